@@ -1,0 +1,72 @@
+//! A confidence sequence for a bounded mean.
+
+use std::ops::RangeInclusive;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Moments, Risk,
+    bets::{self, Returns},
+};
+
+/// An interval that holds the mean at every moment at once, except with probability `risk`.
+///
+/// It is the set of means that no betting test has refuted from either side. A value may be known only within bounds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ConfidenceSequence {
+    range: RangeInclusive<f64>,
+    risk: Risk,
+    lows: Moments,
+    negated_highs: Moments,
+}
+
+impl ConfidenceSequence {
+    /// For values within `range`.
+    pub fn new(range: RangeInclusive<f64>, risk: Risk) -> Self {
+        Self { range, risk, lows: Moments::default(), negated_highs: Moments::default() }
+    }
+
+    /// Counts a value.
+    pub fn observe(&mut self, value: f64) {
+        self.observe_between(value, value);
+    }
+
+    /// Counts a value that is known only to lie between `low` and `high`.
+    pub fn observe_between(&mut self, low: f64, high: f64) {
+        self.lows.observe(low);
+        self.negated_highs.observe(-high);
+    }
+
+    /// How many values were counted.
+    pub fn count(&self) -> u64 {
+        self.lows.count()
+    }
+
+    /// The mean of the values so far, taking the middle of any bounds.
+    pub fn estimate(&self) -> f64 {
+        (self.lows.mean() - self.negated_highs.mean()) / 2.0
+    }
+
+    /// The means that are still possible.
+    pub fn interval(&self) -> RangeInclusive<f64> {
+        let nats = self.risk.part(0.5).nats();
+        lower_bound(&self.lows, *self.range.start(), nats)..=-lower_bound(&self.negated_highs, -self.range.end(), nats)
+    }
+}
+
+/// A refuted margin refutes every lower one, since a true wealth falls as the margin rises. So bisection is sound.
+fn lower_bound(values: &Moments, floor: f64, nats: f64) -> f64 {
+    let count = values.count() as f64;
+    let (mut refuted, mut open) = (floor, values.mean().max(floor));
+    for _ in 0..60 {
+        let margin = refuted.midpoint(open);
+        let per_unit = bets::per_unit(margin - floor);
+        let returns = Returns {
+            sum: count * (values.mean() - margin) * per_unit,
+            squares_of_wins: 0.0,
+            other_squares: count * values.mean_square_about(margin) * per_unit * per_unit,
+        };
+        if returns.reach(nats) { refuted = margin } else { open = margin }
+    }
+    refuted
+}
