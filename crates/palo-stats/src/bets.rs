@@ -15,7 +15,6 @@ pub(crate) struct Bets {
     pub size: [f64; COUNT],
     /// The wealth that each bet starts with; these add up to 1.
     pub weight: [f64; COUNT],
-    log_weight: [f64; COUNT],
     /// ψ(λ) = −ln(1 − λ) − λ.
     penalty: [f64; COUNT],
 }
@@ -24,10 +23,10 @@ pub(crate) static BETS: LazyLock<Bets> = LazyLock::new(|| {
     const LARGE: [f64; 5] = [0.95, 0.75, 0.5, 0.3, 0.17];
     let size: [f64; COUNT] =
         std::array::from_fn(|k| LARGE.get(k).copied().unwrap_or_else(|| 0.17 * 0.53f64.powi(k as i32 - 4)));
-    // Weights fall with √λ, so the long tail of small bets, which only tiny gains need, costs the rest little.
-    let total: f64 = size.iter().map(|bet| bet.sqrt()).sum();
-    let weight = size.map(|bet| bet.sqrt() / total);
-    Bets { size, weight, log_weight: weight.map(f64::ln), penalty: size.map(|bet| -(-bet).ln_1p() - bet) }
+    // Weights fall with λ, so the long tail of small bets, which only tiny gains need, costs the rest little.
+    let total: f64 = size.iter().map(|bet| bet.powf(0.7)).sum();
+    let weight = size.map(|bet| bet.powf(0.7) / total);
+    Bets { size, weight, penalty: size.map(|bet| -(-bet).ln_1p() - bet) }
 });
 
 /// The factor that turns an excess over the margin into a return, when the worst shortfall is `room`.
@@ -40,40 +39,46 @@ pub(crate) fn bounded(gain: f64) -> f64 {
     gain.clamp(-1.0, LARGEST_RETURN)
 }
 
-/// Three sums of the returns, from which every bet's wealth can be bounded below.
+/// Sums of the returns, from which every bet's wealth can be bounded below.
 ///
-/// ln(1 + λx) is at least λx − λ²x²/2 for x ≥ 0, and at least λx − ψ(λ)x² for every x ≥ −1 (Fan, Grama and Liu 2015).
-#[derive(Clone, Copy)]
+/// For any x ≥ −1, ln(1 + λx) ≥ λx − ψ(λ)x² (Fan, Grama and Liu 2015). For a win, with y = λx between 0 and Y,
+/// ln(1 + y) ≥ y − y²/2 + y³/(3 + 9Y/4), which is closer.
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Returns {
     pub sum: f64,
     pub squares_of_wins: f64,
+    pub cubes_of_wins: f64,
+    pub largest_win: f64,
     pub other_squares: f64,
 }
 
 impl Returns {
-    fn log_wealths(self) -> [f64; COUNT] {
+    fn log_growths(self) -> [f64; COUNT] {
         let bets = &*BETS;
         std::array::from_fn(|k| {
             let bet = bets.size[k];
-            bets.log_weight[k] + bet * (self.sum - bet / 2.0 * self.squares_of_wins)
-                - bets.penalty[k] * self.other_squares
+            let cubic = bet * self.cubes_of_wins / (3.0 + 2.25 * bet * self.largest_win);
+            bet * (self.sum + bet * (cubic - self.squares_of_wins / 2.0)) - bets.penalty[k] * self.other_squares
         })
     }
 
     /// A lower bound on the logarithm of the average wealth.
     pub fn log_wealth(self) -> f64 {
-        let each = self.log_wealths();
-        let top = each.into_iter().fold(f64::MIN, f64::max);
-        top + each.into_iter().filter(|log| *log > top - 12.0).map(|log| (log - top).exp()).sum::<f64>().ln()
+        log_average(&self.log_growths())
     }
 
     /// Whether [`log_wealth`](Self::log_wealth) reaches `nats`, mostly decided without working it out.
     pub fn reach(self, nats: f64) -> bool {
-        // No bet can beat the peak of the parabola λ·sum − λ²·squares/2.
-        let squares = self.squares_of_wins + self.other_squares;
-        if self.sum <= 0.0 || self.sum * self.sum < 2.0 * nats * squares {
-            return false;
+        self.sum > nats && {
+            let growths = self.log_growths();
+            growths.iter().any(|growth| *growth >= nats) && log_average(&growths) >= nats
         }
-        self.log_wealths().into_iter().any(|log| log >= nats) || self.log_wealth() >= nats
     }
+}
+
+fn log_average(log_growths: &[f64; COUNT]) -> f64 {
+    let top = log_growths.iter().copied().fold(f64::MIN, f64::max);
+    let weighted =
+        |(growth, weight): (&f64, f64)| if *growth > top - 20.0 { weight * (growth - top).exp() } else { 0.0 };
+    top + log_growths.iter().zip(BETS.weight).map(weighted).sum::<f64>().ln()
 }

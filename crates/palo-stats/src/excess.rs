@@ -1,6 +1,6 @@
-//! The betting test from three sums, for running many thousands side by side.
+//! The betting test from four sums, for running many thousands side by side.
 
-use std::ops::{Add, Mul, Sub};
+use std::ops::{Add, Mul, RangeInclusive, Sub};
 
 use serde::{Deserialize, Serialize};
 
@@ -8,6 +8,8 @@ use crate::{
     Risk,
     bets::{self, Returns},
 };
+
+const LARGEST_WIN: f64 = 1000.0;
 
 /// How far some values lie above a margin, summed so that a betting test can be read off at any time.
 ///
@@ -18,18 +20,18 @@ use crate::{
 /// use palo_stats::{Excess, Risk};
 ///
 /// let sums = Excess::of(1.0) * 30.0 + Excess::of(-1.0) * 10.0;
-/// assert!(sums.proves_positive(1.0, Risk::new(0.05)?));
-/// assert!(!sums.proves_positive(1.0, Risk::new(0.001)?));
+/// assert!(sums.proves_positive(&(-1.0..=1.0), Risk::new(0.05)?));
+/// assert!(!sums.proves_positive(&(-1.0..=1.0), Risk::new(0.001)?));
 /// # Ok::<(), palo_stats::InvalidRisk>(())
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct Excess([f64; 3]);
+pub struct Excess([f64; 4]);
 
 impl Excess {
     /// The sums for one value that exceeds the margin by `excess`, which may be negative.
     pub fn of(excess: f64) -> Self {
-        Self([excess, excess.max(0.0).powi(2), excess.min(0.0).powi(2)])
+        Self([excess, excess.max(0.0).powi(2), excess.max(0.0).powi(3), excess.min(0.0).powi(2)])
     }
 
     /// The sum of the excesses.
@@ -37,28 +39,27 @@ impl Excess {
         self.0[0]
     }
 
-    /// The sum of their squares.
-    pub fn squares(self) -> f64 {
-        self.0[1] + self.0[2]
+    /// Whether the mean excess is proven positive, when each excess lies in `range`.
+    pub fn proves_positive(self, range: &RangeInclusive<f64>, risk: Risk) -> bool {
+        self.total() > 0.0 && (*range.start() >= 0.0 || self.returns(range).reach(risk.nats()))
     }
 
-    /// Whether the mean excess is proven positive, when no value can fall short of the margin by more than `room`.
-    ///
-    /// The sums lose power on wins of more than 10⁴ times the room. Where those can occur, claim more room.
-    pub fn proves_positive(self, room: f64, risk: Risk) -> bool {
-        self.total() > 0.0 && (room <= 0.0 || self.returns(room).reach(risk.nats()))
+    /// The logarithm of the wealth. There is none if no excess can be negative, since then any gain is a proof.
+    pub fn log_wealth(self, range: &RangeInclusive<f64>) -> Option<f64> {
+        (*range.start() < 0.0).then(|| self.returns(range).log_wealth())
     }
 
-    /// The logarithm of the wealth.
-    pub fn log_wealth(self, room: f64) -> f64 {
-        self.returns(room).log_wealth()
-    }
-
-    fn returns(self, room: f64) -> Returns {
-        let per_unit = bets::per_unit(room);
-        let [sum, wins, losses] = self.0;
-        let squared = |squares: f64| squares.max(0.0) * per_unit * per_unit;
-        Returns { sum: sum * per_unit, squares_of_wins: squared(wins), other_squares: squared(losses) }
+    fn returns(self, range: &RangeInclusive<f64>) -> Returns {
+        // Allowing for larger losses than can occur keeps the test valid, and wins within reach of the smallest bet.
+        let per_unit = bets::per_unit((-range.start()).max(range.end() / LARGEST_WIN));
+        let [sum, wins, cubes, losses] = self.0;
+        Returns {
+            sum: sum * per_unit,
+            squares_of_wins: wins.max(0.0) * per_unit.powi(2),
+            cubes_of_wins: cubes * per_unit.powi(3),
+            largest_win: range.end().max(0.0) * per_unit,
+            other_squares: losses.max(0.0) * per_unit.powi(2),
+        }
     }
 }
 

@@ -63,8 +63,8 @@ fn lower_bound(values: &Moments, floor: f64, nats: f64) -> f64 {
         let per_unit = bets::per_unit(margin - floor);
         let returns = Returns {
             sum: count * (values.mean() - margin) * per_unit,
-            squares_of_wins: 0.0,
             other_squares: count * values.mean_square_about(margin) * per_unit * per_unit,
+            ..Returns::default()
         };
         if returns.reach(nats) { refuted = margin } else { open = margin }
     }

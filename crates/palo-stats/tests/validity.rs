@@ -52,9 +52,9 @@ fn the_sums_never_claim_more_wealth_than_the_bets_have() {
             test.observe(value);
             sums = sums + Excess::of(value);
         }
-        let log_wealth = sums.log_wealth(room);
+        let log_wealth = sums.log_wealth(&(-room..=top)).unwrap();
         assert!(log_wealth <= test.wealth().ln() + 1e-9);
-        assert_eq!(sums.proves_positive(room, risk(0.01)), log_wealth >= risk(0.01).nats());
+        assert_eq!(sums.proves_positive(&(-room..=top), risk(0.01)), log_wealth >= risk(0.01).nats());
     }
 }
 

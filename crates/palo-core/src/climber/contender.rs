@@ -1,0 +1,106 @@
+//! An element with all of its running tests.
+
+use palo_stats::Risk;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    draws::Answer,
+    duel::Duel,
+    neighbourhood::{Leader, Neighbourhood},
+};
+use crate::{Baseline, Error, Evidence, Halt, Report};
+
+/// The current element, or a leap that may replace it.
+///
+/// A contender is claimed to be a local optimum only after it is claimed to beat the start. So the first false claim
+/// about it needs one particular test to fail, and those two tests can both use the same share of δ.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Contender<E> {
+    pub element: E,
+    /// The start has none.
+    pub over_start: Option<Duel>,
+    /// Only a leap has one, once the current element is no longer the start.
+    pub over_current: Option<Duel>,
+    /// The fraction of what is left of δ that each duel with a new current element takes.
+    pub rematch_stake: f64,
+    pub halting: Halting,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) enum Halting {
+    /// Its moves are not being tested. A first attempt has its risks set aside; a later one must take new ones.
+    Idle(Option<MoveRisks>),
+    Open(Box<Neighbourhood>),
+    Proven(Halt),
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct MoveRisks {
+    pub halting: Risk,
+    pub climbing: Risk,
+}
+
+impl MoveRisks {
+    pub fn split(risk: Risk, for_climbing: f64) -> Self {
+        Self { halting: risk.part(1.0 - for_climbing), climbing: risk.part(for_climbing) }
+    }
+}
+
+impl<E> Contender<E> {
+    pub fn new(element: E, over_start: Option<Duel>, risks: Option<MoveRisks>) -> Self {
+        Self { element, over_start, over_current: None, rematch_stake: 0.0, halting: Halting::Idle(risks) }
+    }
+
+    pub fn neighbourhood(&self) -> Option<&Neighbourhood> {
+        match &self.halting {
+            Halting::Open(neighbourhood) => Some(neighbourhood),
+            _ => None,
+        }
+    }
+
+    pub fn leader(&self) -> Option<Leader> {
+        self.neighbourhood()?.leader
+    }
+
+    pub fn halt(&self) -> Option<Halt> {
+        match self.halting {
+            Halting::Proven(halt) => Some(halt),
+            _ => None,
+        }
+    }
+
+    pub fn check(&self, report: &Report) -> Result<(), Error> {
+        self.over_start.iter().chain(&self.over_current).try_for_each(|duel| duel.check(report))?;
+        self.neighbourhood().map_or(Ok(()), |neighbourhood| neighbourhood.check(report))
+    }
+
+    /// Counts a draw, and returns how many gains that was.
+    pub fn count(&mut self, answer: &Answer) -> usize {
+        let duels = self.over_start.iter_mut().chain(&mut self.over_current);
+        let moves = match &mut self.halting {
+            Halting::Open(neighbourhood) => neighbourhood.count(answer),
+            _ => 0,
+        };
+        moves + duels.map(|duel| usize::from(duel.count(answer))).sum::<usize>()
+    }
+
+    /// The duel that entitles this leap to replace the current element, if one does.
+    fn winning_duel(&self) -> Option<(&Duel, Baseline)> {
+        let over_start = self.over_start.as_ref()?;
+        let over_current = self.over_current.as_ref().unwrap_or(over_start);
+        if over_current.is_won() {
+            return Some((over_current, Baseline::Previous));
+        }
+        // Theorem 1 asks no more of a last step, and proving it better than a nearly equal element could take for ever.
+        let finishes = self.halt().is_some() && over_start.is_won() && over_current.keeps_up();
+        finishes.then_some((over_start, Baseline::Start))
+    }
+
+    pub fn has_won(&self) -> bool {
+        self.winning_duel().is_some()
+    }
+
+    pub fn win(&self) -> Option<(Evidence, Baseline)> {
+        self.winning_duel().and_then(|(duel, baseline)| Some((duel.win()?, baseline)))
+    }
+}

@@ -1,0 +1,288 @@
+//! The climber: Figure 1's loop as a state machine that the caller drives.
+
+mod contender;
+mod draws;
+mod duel;
+mod neighbourhood;
+mod parallel;
+mod policy;
+mod staking;
+mod stepping;
+mod tally;
+
+use std::sync::Arc;
+
+pub use draws::PATIENCE;
+use palo_stats::{Budget, Risk};
+use serde::{Deserialize, Serialize};
+pub use staking::{Leap, MOST_MOVES};
+
+use self::{
+    contender::{Contender, Halting},
+    draws::{Answer, Draws},
+};
+use crate::{
+    Certificate, Error, GainInterval, Method, Outcome, Population, Report, Settings, Space, Step, Trial, trial::LineUp,
+};
+
+/// The most that the interval on the gain risks, on top of δ.
+const INTERVAL_RISK: f64 = 0.05;
+
+/// Changes an element only on proof, and owns the δ that the proofs spend.
+///
+/// It holds no problem, domain or thread: [`ask`](Self::ask) says what to measure on the next problem, and
+/// [`tell`](Self::tell) takes the result. Any number of trials may be out at once. Most programs want a
+/// [`Learner`](crate::Learner), which drives one of these and proposes its leaps.
+///
+/// ```
+/// use palo_core::{Climber, Gain, Leap, Outcome, Settings, Space};
+///
+/// /// Configurations that are run somewhere else, and score between 0 and 1.
+/// struct Remote;
+/// impl Space for Remote {
+///     type Element = &'static str;
+///     fn range(&self, _: &&str, _: &&str) -> std::ops::RangeInclusive<f64> { -1.0..=1.0 }
+/// }
+/// let score = |name: &str, run: u64| f64::from(name == "tuned" || run % 2 == 0);
+///
+/// let mut climber = Climber::new(&Remote, "default", Settings::new(0.05, 0.05)?)?;
+/// climber.challenge(&Remote, Leap::new("tuned", 0.9))?;
+/// while climber.outcome() == Outcome::Undecided {
+///     let trial = climber.ask();
+///     let gain = |from: &&str, to: &&str| Gain::exact(score(to, trial.draw()) - score(from, trial.draw()));
+///     climber.tell(&Remote, trial.report(gain, |_, _| ()))?;
+/// }
+/// assert_eq!(*climber.current(), "tuned");
+/// assert!(climber.problems_used() < 20);
+/// # Ok::<(), palo_core::Error>(())
+/// ```
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Climber<E> {
+    settings: Settings,
+    start: E,
+    steps: Vec<Step<E>>,
+    incumbent: Contender<E>,
+    /// Oldest first.
+    leaps: Vec<Contender<E>>,
+    held: bool,
+    budget: Budget,
+    interval_budget: Budget,
+    /// What earlier steps have shown the current element to gain, at least.
+    inherited_gain: f64,
+    /// Figure 1's i, as of the last neighbourhood that closed.
+    comparisons: u64,
+    draws: Draws,
+    problems_used: u64,
+    evaluations: u64,
+    #[serde(skip, default = "Option::default")]
+    line_up: Option<Arc<LineUp<E>>>,
+    /// Goes up whenever an earlier line-up would no longer measure all that is needed.
+    #[serde(skip)]
+    demands: u64,
+}
+
+impl<E: Clone + PartialEq> Climber<E> {
+    /// A climber that stands at `start`, with all of δ to spend.
+    pub fn new(space: &impl Space<Element = E>, start: E, settings: Settings) -> Result<Self, Error> {
+        Self::begin(space, start, settings, Draws::default())
+    }
+
+    fn begin(space: &impl Space<Element = E>, start: E, settings: Settings, draws: Draws) -> Result<Self, Error> {
+        let mut climber = Self {
+            settings,
+            incumbent: Contender::new(start.clone(), None, None),
+            start,
+            steps: Vec::new(),
+            leaps: Vec::new(),
+            held: false,
+            budget: Budget::new(settings.delta()),
+            interval_budget: Budget::new(interval_risk(settings.delta())),
+            inherited_gain: 0.0,
+            comparisons: 0,
+            draws,
+            problems_used: 0,
+            evaluations: 0,
+            line_up: None,
+            demands: 0,
+        };
+        climber.open_incumbent(space)?;
+        Ok(climber)
+    }
+
+    /// Starts over from the current element with a new δ, for when the problems have changed.
+    ///
+    /// The old certificate says nothing of the new problems. Answers to trials that are still out are ignored.
+    pub fn restart(&mut self, space: &impl Space<Element = E>) -> Result<(), Error> {
+        *self = Self::begin(space, self.current().clone(), self.settings, self.draws.afresh())?;
+        Ok(())
+    }
+
+    /// Issues the next draw.
+    pub fn ask(&mut self) -> Trial<E> {
+        Trial { line_up: self.line_up(), draw: self.draws.issue() }
+    }
+
+    /// Takes a report. Reports may come in any order, and are counted in the order of their draws.
+    ///
+    /// Returns `false`, and counts nothing, if the draw already has an answer or was given up. A gain that is NaN or
+    /// out of range is an error, and leaves the climber as it was.
+    pub fn tell(&mut self, space: &impl Space<Element = E>, report: Report) -> Result<bool, Error> {
+        if !self.draws.awaits(report.draw)? {
+            return Ok(false);
+        }
+        self.contenders().try_for_each(|contender| contender.check(&report))?;
+        self.receive(space, Answer::Told(report))?;
+        Ok(true)
+    }
+
+    /// Gives up on a draw. That happens by itself once more than [`PATIENCE`] later answers are waiting for it.
+    ///
+    /// The hard problems may be the ones that get lost, so it counts as the worst case for every test. Halting then
+    /// needs the share of lost draws to stay well below ε divided by the largest gain.
+    pub fn abandon(&mut self, space: &impl Space<Element = E>, draw: u64) -> Result<(), Error> {
+        if self.draws.awaits(draw)? { self.receive(space, Answer::Lost(draw)) } else { Ok(()) }
+    }
+
+    /// The loop of Figure 1.
+    fn receive(&mut self, space: &impl Space<Element = E>, answer: Answer) -> Result<(), Error> {
+        let mut next = self.draws.receive(answer);
+        while let Some(answer) = next {
+            self.record(&answer); // L2: one more problem
+            self.review_moves(false); // Equations 2 and 3, or their betting forms
+            if self.held {
+                self.drop_overtaken();
+            } else {
+                while self.take_leap(space)? || self.take_move(space)? {} // L1: climb
+            }
+            next = self.draws.next();
+        }
+        Ok(())
+    }
+
+    fn record(&mut self, answer: &Answer) {
+        let contenders = std::iter::once(&mut self.incumbent).chain(&mut self.leaps);
+        let gains: usize = contenders.map(|contender| contender.count(answer)).sum();
+        self.problems_used += 1;
+        self.evaluations += if answer.report().is_some() { gains as u64 } else { 0 };
+    }
+
+    /// Tests the moves whose turn has come, or all of them if `now`.
+    fn review_moves(&mut self, now: bool) {
+        for contender in std::iter::once(&mut self.incumbent).chain(&mut self.leaps) {
+            let Halting::Open(neighbourhood) = &mut contender.halting else { continue };
+            if !(now || neighbourhood.review_is_due()) {
+                continue;
+            }
+            let before = (neighbourhood.live(), neighbourhood.need_exact);
+            let halt = neighbourhood.review();
+            if halt.is_some() || before != (neighbourhood.live(), neighbourhood.need_exact) {
+                self.line_up = None;
+                self.demands += u64::from(before.1 != neighbourhood.need_exact);
+            }
+            if let Some(halt) = halt {
+                self.comparisons = neighbourhood.policy.comparisons();
+                contender.halting = Halting::Proven(halt);
+            }
+        }
+    }
+
+    fn contenders(&self) -> impl Iterator<Item = &Contender<E>> {
+        std::iter::once(&self.incumbent).chain(&self.leaps)
+    }
+
+    fn line_up(&mut self) -> Arc<LineUp<E>> {
+        if let Some(line_up) = &self.line_up {
+            return Arc::clone(line_up);
+        }
+        let mut line_up = LineUp { current: self.current().clone(), pairs: Vec::new(), neighbourhoods: Vec::new() };
+        for contender in self.contenders() {
+            for (duel, from) in [(&contender.over_start, &self.start), (&contender.over_current, self.current())] {
+                line_up.pairs.extend(duel.iter().map(|duel| (duel.entry.id, from.clone(), contender.element.clone())));
+            }
+            let moves = contender.neighbourhood().map(|open| (open.entry.id, open.moves(contender.element.clone())));
+            line_up.neighbourhoods.extend(moves);
+        }
+        Arc::clone(self.line_up.insert(Arc::new(line_up)))
+    }
+
+    /// The element to use now. It is never worse than the start, with probability at least 1 − δ.
+    pub fn current(&self) -> &E {
+        &self.incumbent.element
+    }
+
+    /// The element that the climb began with.
+    pub fn start(&self) -> &E {
+        &self.start
+    }
+
+    /// The steps taken so far.
+    pub fn steps(&self) -> &[Step<E>] {
+        &self.steps
+    }
+
+    /// ε, δ and the method.
+    pub fn settings(&self) -> Settings {
+        self.settings
+    }
+
+    /// What is proven of the current element. The climber can always go on, though after a halt only by a leap.
+    pub fn outcome(&self) -> Outcome {
+        Outcome::of(self.incumbent.halt().is_some(), !self.steps.is_empty())
+    }
+
+    /// How many draws have been counted.
+    pub fn problems_used(&self) -> u64 {
+        self.problems_used
+    }
+
+    /// How many gains have been counted, the zeros that cost nothing included.
+    pub fn evaluations(&self) -> u64 {
+        self.evaluations
+    }
+
+    /// The neighbour that looks best, if any looks better than the current element. It is not proven.
+    pub fn likeliest_neighbour(&self, space: &impl Space<Element = E>) -> Option<E> {
+        space.neighbour(self.current(), self.incumbent.leader()?.number)
+    }
+
+    /// All that is proven so far.
+    pub fn certificate(&self, space: &impl Space<Element = E>) -> Certificate<E> {
+        Certificate {
+            measure: space.measure_name(),
+            population: Population::Stream,
+            method: self.settings.method(),
+            epsilon: self.settings.epsilon(),
+            delta: self.settings.delta().get(),
+            seed: None,
+            start: self.start.clone(),
+            steps: self.steps.clone(),
+            halt: self.incumbent.halt(),
+            gain: self.gain(),
+        }
+    }
+
+    fn gain(&self) -> GainInterval {
+        let Some(duel) = &self.incumbent.over_start else {
+            return GainInterval { low: 0.0, estimate: Some(0.0), high: 0.0, confidence: 1.0, problems: 0 };
+        };
+        let (delta, problems) = (self.settings.delta(), duel.gains.count());
+        let (low, high) = duel.gains.interval().into_inner();
+        // The steps' own proofs raise the lower end, so their δ counts against the confidence.
+        let low = low.max(self.inherited_gain);
+        GainInterval {
+            low,
+            estimate: (problems > 0).then(|| duel.gains.estimate()),
+            high: high.max(low),
+            confidence: (1.0 - (delta.get() + interval_risk(delta).get())).max(0.0),
+            problems,
+        }
+    }
+
+    pub(crate) fn takes_leaps(&self) -> bool {
+        self.settings.method() == Method::Betting
+    }
+}
+
+fn interval_risk(delta: Risk) -> Risk {
+    delta.part(INTERVAL_RISK / delta.get())
+}

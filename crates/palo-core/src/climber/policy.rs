@@ -1,0 +1,129 @@
+//! The two policies: how Figure 1 and the default method judge the same sums.
+
+use std::ops::RangeInclusive;
+
+use palo_stats::{Excess, Risk, chernoff::Chernoff};
+use serde::{Deserialize, Serialize};
+
+use super::tally::Sums;
+use crate::Evidence;
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) enum Policy {
+    /// Equations 2 and 3. Every move is tested until all pass together.
+    Figure1 {
+        delta: Risk,
+        /// The paper's i.
+        comparisons: u64,
+        /// The paper's Λ_max.
+        widest: f64,
+    },
+    /// Halting needs every move's test to pass, so each has all of that risk; climbing needs any, so they share it.
+    Betting { halting: Risk, climbing_each: Risk },
+}
+
+/// One move as it stands.
+pub(super) struct Standing<'a> {
+    pub sums: Sums,
+    pub range: &'a RangeInclusive<f64>,
+    pub problems: u64,
+    pub epsilon: f64,
+}
+
+impl Standing<'_> {
+    fn width(&self) -> f64 {
+        self.range.end() - self.range.start()
+    }
+
+    pub fn least_mean(&self) -> f64 {
+        self.sums.least_total() / self.problems as f64
+    }
+
+    pub fn greatest_mean(&self) -> f64 {
+        self.sums.greatest_total() / self.problems as f64
+    }
+}
+
+impl Policy {
+    /// The climbing test: the proof that this move gains.
+    pub fn proves_better(&self, at: &Standing) -> Option<Evidence> {
+        let (risk, log_wealth) = match *self {
+            _ if at.sums.least_total() <= 0.0 || at.sums.raw < 0.0 => return None,
+            Self::Figure1 { delta, comparisons, .. } => {
+                let test = Chernoff::new(comparisons, delta);
+                (at.sums.least_total() >= test.climbing_total(at.width(), at.problems)).then(|| (test.risk(), None))?
+            }
+            Self::Betting { climbing_each: risk, .. } => {
+                let gains = at.sums.climbing;
+                gains.proves_positive(at.range, risk).then(|| (risk.get(), gains.log_wealth(at.range)))?
+            }
+        };
+        Some(Evidence { problems: at.problems, mean_gain: at.least_mean(), risk, log_wealth })
+    }
+
+    /// The halting test: whether this move is proven to gain at most ε.
+    pub fn proves_small(&self, at: &Standing) -> bool {
+        match *self {
+            Self::Figure1 { delta, comparisons, widest } => {
+                at.sums.greatest_total() <= Chernoff::halting_total(at.epsilon, at.problems)
+                    && at.problems as f64 >= Chernoff::new(comparisons, delta).halting_problems(widest, at.epsilon)
+            }
+            Self::Betting { halting, .. } => {
+                let shortfalls = at.sums.halting + Excess::of(at.epsilon) * at.problems as f64;
+                let range = at.epsilon - at.range.end()..=at.epsilon - at.range.start();
+                *range.start() >= 0.0 || shortfalls.proves_positive(&range, halting)
+            }
+        }
+    }
+
+    /// Whether a move that passes the halting test is done with, while others have not passed.
+    pub fn retires_moves(&self) -> bool {
+        matches!(self, Self::Betting { .. })
+    }
+
+    /// Records that so many more gains were measured.
+    pub fn compared(&mut self, moves: usize) {
+        if let Self::Figure1 { comparisons, .. } = self {
+            *comparisons += moves as u64;
+        }
+    }
+
+    /// The paper's i, which the default method has no use for.
+    pub fn comparisons(&self) -> u64 {
+        match *self {
+            Self::Figure1 { comparisons, .. } => comparisons,
+            Self::Betting { .. } => 0,
+        }
+    }
+
+    /// The problems that can pass before this move's climbing test is worth trying again.
+    ///
+    /// Figure 1 looks after every problem, so it skips only those on which the test cannot pass.
+    pub fn wait_to_climb(&self, at: &Standing) -> f64 {
+        match *self {
+            Self::Figure1 { delta, comparisons, .. } if *at.range.end() > 0.0 => {
+                let needed = Chernoff::new(comparisons, delta).climbing_total(at.width(), at.problems);
+                (needed - at.sums.least_total()) / at.range.end()
+            }
+            _ => f64::INFINITY,
+        }
+    }
+
+    /// The problems that can pass before the halting test is worth trying again, with `live` moves left.
+    pub fn wait_to_halt(&self, problems: u64, live: usize, epsilon: f64) -> f64 {
+        match *self {
+            Self::Figure1 { delta, comparisons, widest } => {
+                Chernoff::new(comparisons, delta).halting_problems(widest, epsilon) - problems as f64
+            }
+            // A look costs as much as there are moves, and a late look costs under 1% more problems on average.
+            Self::Betting { .. } => (problems as f64 / 64.0).max(live as f64 / 48.0),
+        }
+    }
+
+    pub fn halting_risk(&self) -> f64 {
+        match *self {
+            Self::Figure1 { delta, comparisons, .. } => Chernoff::new(comparisons, delta).risk(),
+            Self::Betting { halting, .. } => halting.get(),
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! Starting tests. Every share of δ is taken here, before the test that spends it has seen a problem.
+
+use palo_stats::Risk;
+
+use super::{
+    Climber,
+    contender::{Contender, Halting, MoveRisks},
+    duel::Duel,
+    neighbourhood::{MoveList, Neighbourhood},
+    policy::Policy,
+};
+use crate::{Error, Method, Settings, Space, gain::checked_range};
+
+/// The most move numbers that are tested. Past it only leaps run, and the outcome is at most `Improved`.
+pub const MOST_MOVES: usize = 100_000;
+
+/// The most leaps under test at once. A further one replaces the oldest.
+const MOST_LEAPS: usize = 6;
+/// The stake of an element that was not proposed: the start, or one reached by a move.
+const PLAIN_STAKE: f64 = 0.1;
+/// The part of such a stake that goes to climbing. The moves divide it, so a larger part would hardly help.
+const PLAIN_CLIMBING: f64 = 0.25;
+/// The same for a leap, which was fitted and so should have no good move.
+const LEAP_CLIMBING: f64 = 1.0 / 32.0;
+/// A leap that can end the climb by halting needs little for beating the current element.
+const HALTING_LEAP_REMATCH: f64 = 1.0 / 16.0;
+
+/// An element proposed to a [`Climber`].
+#[derive(Clone, Debug)]
+pub struct Leap<E> {
+    element: E,
+    stake: f64,
+    tries_halting: bool,
+}
+
+impl<E> Leap<E> {
+    /// Proposes `element`, staking on it the fraction `stake` of what is left of δ. A larger stake is proven sooner.
+    pub fn new(element: E, stake: f64) -> Self {
+        Self { element, stake, tries_halting: true }
+    }
+
+    /// Whether to test its moves from the outset, as by default, or only once it has been adopted.
+    pub fn trying_to_halt(self, tries_halting: bool) -> Self {
+        Self { tries_halting, ..self }
+    }
+}
+
+impl<E: Clone + PartialEq> Climber<E> {
+    /// Enters a leap. It is tested only on trials asked for from now on, so it may be fitted to any earlier problem.
+    ///
+    /// Returns `false`, and spends nothing, if it is the start, the current element or already under test.
+    pub fn challenge(&mut self, space: &impl Space<Element = E>, leap: Leap<E>) -> Result<bool, Error> {
+        if !self.takes_leaps() {
+            return Err(Error::LeapInFigure1);
+        }
+        if leap.element == self.start || self.contenders().any(|contender| contender.element == leap.element) {
+            return Ok(false);
+        }
+        let over_start = self.duel_with_start(space, &leap.element, leap.stake)?;
+        let has_moves = (1..=MOST_MOVES).contains(&space.moves(&leap.element));
+        let halts = leap.tries_halting && has_moves;
+        // Without a halt, beating the start counts for nothing once the climb has left it.
+        let risks = (has_moves || self.steps.is_empty())
+            .then(|| MoveRisks::split(self.budget.take(leap.stake), if has_moves { LEAP_CLIMBING } else { 0.0 }));
+        let over_start = risks.into_iter().fold(over_start, |duel, risks| duel.testing_better(risks.halting));
+
+        let mut contender = Contender::new(leap.element, Some(over_start), risks);
+        contender.rematch_stake = leap.stake * if halts && !self.held { HALTING_LEAP_REMATCH } else { 1.0 };
+        if !self.steps.is_empty() {
+            self.rematch(space, &mut contender)?;
+        }
+        if halts {
+            contender.halting = self.open(space, &contender.element, risks)?;
+        }
+        if self.leaps.len() == MOST_LEAPS {
+            self.leaps.remove(0);
+        }
+        self.leaps.push(contender);
+        self.demand_more();
+        Ok(true)
+    }
+
+    /// Changes ε. The steps stand, and so does a halt that implies the new one; other halting tests begin again.
+    pub fn set_epsilon(&mut self, space: &impl Space<Element = E>, epsilon: f64) -> Result<(), Error> {
+        let old = self.settings;
+        self.settings = Settings::new(epsilon, old.delta().get())?.with_method(old.method());
+        if epsilon == old.epsilon() {
+            return Ok(());
+        }
+        self.close_incumbent();
+        for contender in std::iter::once(&mut self.incumbent).chain(&mut self.leaps) {
+            let stands = match contender.halting {
+                Halting::Idle(_) => true,
+                Halting::Open(_) => false,
+                Halting::Proven(_) => epsilon > old.epsilon(),
+            };
+            if !stands {
+                contender.halting = Halting::Idle(None);
+            }
+        }
+        self.open_incumbent(space)
+    }
+
+    /// The risk that a leap entered now with this stake would be tested at.
+    pub(crate) fn risk_of(&self, stake: f64) -> Risk {
+        self.budget.preview(stake)
+    }
+
+    /// The contender for an element that a move has reached.
+    pub(super) fn arrive_at(&mut self, space: &impl Space<Element = E>, element: E) -> Result<Contender<E>, Error> {
+        let over_start = self.duel_with_start(space, &element, PLAIN_STAKE)?;
+        Ok(Contender::new(element, Some(over_start), None))
+    }
+
+    fn duel_with_start(&mut self, space: &impl Space<Element = E>, element: &E, stake: f64) -> Result<Duel, Error> {
+        let range = checked_range(space.range(&self.start, element))?;
+        Ok(Duel::new(self.draws.enter_test(), range, self.interval_budget.take(stake)))
+    }
+
+    /// Starts a leap's duel with the current element.
+    pub(super) fn rematch(&mut self, space: &impl Space<Element = E>, leap: &mut Contender<E>) -> Result<(), Error> {
+        let range = checked_range(space.range(self.current(), &leap.element))?;
+        let (risk, delta) = (self.budget.take(leap.rematch_stake), self.settings.delta());
+        let duel = Duel::new(self.draws.enter_test(), range, delta).testing_better(risk);
+        leap.over_current = Some(duel.testing_keeps_up(self.settings.epsilon(), delta));
+        Ok(())
+    }
+
+    /// Makes sure that the current element's moves are under test, unless they have all passed.
+    pub(super) fn open_incumbent(&mut self, space: &impl Space<Element = E>) -> Result<(), Error> {
+        if let Halting::Idle(risks) = self.incumbent.halting {
+            self.incumbent.halting = self.open(space, &self.current().clone(), risks)?;
+        }
+        self.demand_more();
+        Ok(())
+    }
+
+    /// Stops testing the current element's moves.
+    pub(super) fn close_incumbent(&mut self) {
+        if let Some(neighbourhood) = self.incumbent.neighbourhood() {
+            self.comparisons = neighbourhood.policy.comparisons();
+            self.incumbent.halting = Halting::Idle(None);
+            self.line_up = None;
+        }
+    }
+
+    fn open(&mut self, space: &impl Space<Element = E>, at: &E, risks: Option<MoveRisks>) -> Result<Halting, Error> {
+        let numbers = space.moves(at);
+        match (numbers, self.settings.method()) {
+            (1..=MOST_MOVES, _) => {}
+            (0, _) | (_, Method::Betting) => return Ok(Halting::Idle(risks)),
+            (_, Method::Figure1) => return Err(Error::TooManyMoves(numbers)),
+        }
+        let moves = MoveList::of(space, at)?;
+        let policy = match self.settings.method() {
+            Method::Figure1 => {
+                Policy::Figure1 { delta: self.settings.delta(), comparisons: self.comparisons, widest: moves.widest() }
+            }
+            Method::Betting => {
+                let risks = risks.unwrap_or_else(|| MoveRisks::split(self.budget.take(PLAIN_STAKE), PLAIN_CLIMBING));
+                Policy::Betting { halting: risks.halting, climbing_each: risks.climbing.part(1.0 / moves.len() as f64) }
+            }
+        };
+        let mut open = Neighbourhood::new(self.draws.enter_test(), numbers, moves, policy, self.settings.epsilon());
+        Ok(open.review().map_or_else(|| Halting::Open(Box::new(open)), Halting::Proven))
+    }
+
+    fn demand_more(&mut self) {
+        self.line_up = None;
+        self.demands += 1;
+    }
+}

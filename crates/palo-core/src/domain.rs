@@ -1,0 +1,66 @@
+//! The two traits that a domain implements.
+
+use std::ops::RangeInclusive;
+
+use crate::{Gain, MoveGains, Moves};
+
+/// What may change: the elements, and the moves between them. It runs nothing.
+///
+/// Moves are numbered and never stored. A space without moves can only take leaps, and its best outcome is
+/// [`Improved`](crate::Outcome::Improved).
+pub trait Space {
+    /// What is being improved: an order, a set of priorities, a configuration.
+    type Element: Clone + PartialEq;
+
+    /// Bounds on what `to` can gain over `from` on any one problem. The paper's Λ is their width.
+    ///
+    /// They must hold for problems not yet seen, so never take them from the data. Tighter bounds need fewer problems.
+    fn range(&self, from: &Self::Element, to: &Self::Element) -> RangeInclusive<f64>;
+
+    /// How many move numbers `at` has.
+    fn moves(&self, _at: &Self::Element) -> usize {
+        0
+    }
+
+    /// Where move `number` leads from `at`, or `None` if it is forbidden.
+    fn neighbour(&self, _at: &Self::Element, _number: usize) -> Option<Self::Element> {
+        None
+    }
+
+    /// The range of a move, or `None` if it is forbidden. Override it where building a neighbour is costly.
+    fn move_range(&self, at: &Self::Element, number: usize) -> Option<RangeInclusive<f64>> {
+        self.neighbour(at, number).map(|to| self.range(at, &to))
+    }
+
+    /// What a gain measures, in words, for the certificate.
+    fn measure_name(&self) -> String {
+        "mean gain".to_owned()
+    }
+}
+
+/// A space whose gains are measured in this process.
+pub trait Measure: Space<Element: Send + Sync> + Sync {
+    /// One thing that an element is asked to do. It carries any seed or history that its result depends on.
+    type Problem: Send + Sync;
+
+    /// How much better `to` does than `from` on one problem.
+    fn gain(&self, from: &Self::Element, to: &Self::Element, on: &Self::Problem) -> Gain;
+
+    /// Adds the gains of the live moves that are not zero.
+    ///
+    /// Override it to read them all from one run of `moves.at()`. They may be bounds unless `moves.need_exact()`.
+    fn move_gains(&self, moves: &Moves<Self::Element>, on: &Self::Problem, gains: &mut MoveGains) {
+        for number in moves.live() {
+            if let Some(to) = self.neighbour(moves.at(), number) {
+                gains.add(number..number + 1, self.gain(moves.at(), &to, on));
+            }
+        }
+    }
+
+    /// Proposes a leap: any element at all that looks good on the problems `seen`.
+    ///
+    /// It is tested only on later problems, so a poor proposal costs problems and never validity.
+    fn propose(&self, _current: &Self::Element, _seen: &[Self::Problem]) -> Option<Self::Element> {
+        None
+    }
+}

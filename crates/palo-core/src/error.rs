@@ -1,0 +1,45 @@
+//! What can go wrong.
+
+use std::ops::RangeInclusive;
+
+use crate::{Gain, MOST_MOVES};
+
+/// A mistake in the settings, in what a domain declared, or in what a climber was told.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// δ is not strictly between 0 and 1.
+    #[error("δ must be above 0 and below 1, but it is {0}")]
+    InvalidDelta(f64),
+    /// ε is not a positive number.
+    #[error("ε must be a number above 0, but it is {0}")]
+    InvalidEpsilon(f64),
+    /// A domain declared a range that is empty or not finite.
+    #[error("the range of a gain must be finite and not empty, but it is {0:?}")]
+    InvalidRange(RangeInclusive<f64>),
+    /// A gain is NaN, or outside the range declared for it. No test could be trusted after counting it.
+    #[error("a gain of {}..={} is outside its declared range {range:?}, or is not a number", gain.low, gain.high)]
+    GainOutOfRange {
+        /// What was reported.
+        gain: Gain,
+        /// What was declared.
+        range: RangeInclusive<f64>,
+    },
+    /// A gain was reported for a move number that the element does not have.
+    #[error("a gain was reported for move {number}, but there are only {moves}")]
+    NoSuchMove {
+        /// The highest number reported.
+        number: usize,
+        /// How many there are.
+        moves: usize,
+    },
+    /// A report does not answer any trial that this climber issued.
+    #[error("draw {0} was not issued by this climber")]
+    UnknownDraw(u64),
+    /// Figure 1 was asked to test more than [`MOST_MOVES`] moves.
+    #[error("Figure 1 tests every move and takes at most {MOST_MOVES}, but there are {0}; use the default method")]
+    TooManyMoves(usize),
+    /// Figure 1 was offered a leap.
+    #[error("Figure 1 takes no leaps; use the default method")]
+    LeapInFigure1,
+}

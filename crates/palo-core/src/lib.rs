@@ -1,0 +1,74 @@
+//! Hill-climbing that proves each step, after Greiner's PALO (1992).
+//!
+//! Give it something that works and the problems that it really meets. It changes the thing only on proof, and stops
+//! when no single move could gain more than ε. The chance that any of that is false is at most δ.
+//!
+//! A domain of your own takes two small traits. Here a shop chooses how many loaves to bake:
+//!
+//! ```
+//! use palo_core::{Gain, Learner, Measure, Outcome, Settings, Space};
+//! use rand::{RngExt, SeedableRng};
+//! use std::ops::RangeInclusive;
+//!
+//! /// A loaf costs 1 to bake and sells for 3.
+//! struct Bakery;
+//!
+//! impl Space for Bakery {
+//!     type Element = i32;
+//!     fn range(&self, from: &i32, to: &i32) -> RangeInclusive<f64> {
+//!         let most = 2.0 * f64::from((to - from).abs());
+//!         -most..=most
+//!     }
+//!     fn moves(&self, _: &i32) -> usize { 2 }
+//!     fn neighbour(&self, loaves: &i32, number: usize) -> Option<i32> {
+//!         Some(loaves + [1, -1][number]).filter(|loaves| *loaves >= 0)
+//!     }
+//! }
+//!
+//! impl Measure for Bakery {
+//!     type Problem = i32; // one day's demand
+//!     fn gain(&self, from: &i32, to: &i32, demand: &i32) -> Gain {
+//!         let profit = |loaves: i32| f64::from(3 * loaves.min(*demand) - loaves);
+//!         Gain::exact(profit(*to) - profit(*from))
+//!     }
+//! }
+//!
+//! let mut rng = rand_pcg::Pcg64::seed_from_u64(1);
+//! let mut learner = Learner::new(Bakery, 2, Settings::new(0.05, 0.05)?)?;
+//! learner.stream(std::iter::repeat_with(|| rng.random_range(1..=10)))?;
+//!
+//! let verdict = learner.verdict();
+//! assert_eq!((verdict.outcome, verdict.result), (Outcome::LocalOptimum, 7));
+//! assert!(verdict.certificate.gain.low > 3.0);
+//! # Ok::<(), palo_core::Error>(())
+//! ```
+//!
+//! | to | use |
+//! |---|---|
+//! | learn from a file or a stream | [`Learner`] |
+//! | need far fewer problems | [`Measure::propose`] |
+//! | measure all the moves in one run | [`Measure::move_gains`] |
+//! | learn inside a threaded service | [`Live`] |
+//! | run the trials yourself, or choose the leaps | [`Climber`] |
+//! | improve an order | [`order`] |
+
+mod certificate;
+mod climber;
+mod domain;
+mod error;
+mod gain;
+mod learner;
+mod live;
+pub mod order;
+mod settings;
+mod trial;
+
+pub use certificate::{Baseline, Certificate, Evidence, GainInterval, Halt, Outcome, Population, Route, Step};
+pub use climber::{Climber, Leap, MOST_MOVES, PATIENCE};
+pub use domain::{Measure, Space};
+pub use error::Error;
+pub use gain::{Gain, MoveGains};
+pub use learner::{Learner, LearnerState, Verdict};
+pub use live::{Live, Request};
+pub use settings::{Method, Settings};
+pub use trial::{Moves, Report, Trial};
