@@ -1,0 +1,42 @@
+//! Bytes into UTF-8, without waiting for more of a pipe than has arrived.
+
+use std::io::{self, Cursor, Read};
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+/// ASCII reads the same in every encoding, so chardetng is asked at the first read that has anything else.
+pub(crate) struct Utf8 {
+    bytes: Box<dyn Read + Send>,
+    decoding: bool,
+}
+
+impl Utf8 {
+    pub fn new(bytes: Box<dyn Read + Send>) -> Self {
+        Self { bytes, decoding: false }
+    }
+}
+
+impl Read for Utf8 {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let len = self.bytes.read(buffer)?;
+        if self.decoding || buffer[..len].is_ascii() {
+            return Ok(len);
+        }
+        let mut sample = buffer[..len].to_vec();
+        // A read may end in the middle of the only character that tells the encoding.
+        if sample.last().is_some_and(|last| !last.is_ascii()) {
+            let more = self.bytes.read(buffer)?;
+            sample.extend(&buffer[..more]);
+        }
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        detector.feed(&sample, false);
+        let rest = Cursor::new(sample).chain(std::mem::replace(&mut self.bytes, Box::new(io::empty())));
+        let encoding = detector.guess(None, Utf8Detection::Allow);
+        self.bytes = Box::new(
+            DecodeReaderBytesBuilder::new().encoding(Some(encoding)).bom_override(true).strip_bom(true).build(rest),
+        );
+        self.decoding = true;
+        self.bytes.read(buffer)
+    }
+}

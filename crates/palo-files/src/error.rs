@@ -1,0 +1,35 @@
+//! An error that says where.
+
+use std::fmt;
+
+/// What is wrong with a file, and where: `votes.csv:12: the row has 9 cells, but the header has 8`.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub struct Error {
+    /// The file, as the user named it.
+    pub file: String,
+    /// The line, from 1, if the fault has one.
+    pub line: Option<u64>,
+    /// What is wrong and, where we can tell, what to do.
+    pub cause: String,
+}
+
+impl Error {
+    /// A fault of the whole file.
+    pub fn new(file: impl fmt::Display, cause: impl fmt::Display) -> Self {
+        Self { file: file.to_string(), line: None, cause: cause.to_string() }
+    }
+
+    /// The same fault, at a line.
+    pub fn at(self, line: u64) -> Self {
+        Self { line: Some(line), ..self }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.line {
+            Some(line) => write!(f, "{}:{line}: {}", self.file, self.cause),
+            None => write!(f, "{}: {}", self.file, self.cause),
+        }
+    }
+}

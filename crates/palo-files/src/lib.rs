@@ -1,0 +1,32 @@
+//! Files as people save them: text, gzip and tables in, errors with a place, atomic writes, and one versioned
+//! envelope for everything that PALO stores.
+//!
+//! ```
+//! use palo_files::{Source, Table};
+//!
+//! let saved = "\u{feff}Quarterly report\r\n\r\nName; Label\r\nAda; yes\r\n";
+//! let mut table = Table::open(Source::from_bytes("people.csv", saved), &["label"])?;
+//! let label = table.column("label")?;
+//! let row = table.next_row()?.unwrap();
+//! assert_eq!((row.line(), row.cell(label)), (4, "yes".as_bytes()));
+//! # Ok::<(), palo_files::Error>(())
+//! ```
+
+mod atomic;
+mod decode;
+mod envelope;
+mod error;
+mod header;
+mod ledger;
+mod lines;
+mod source;
+mod spelling;
+mod table;
+
+pub use atomic::{Replacement, same_file};
+pub use envelope::Format;
+pub use error::Error;
+pub use ledger::{Fingerprint, Ledger, Novelty, UnknownFile};
+pub use source::Source;
+pub use spelling::{as_spreadsheet_text, plain_number, printable, quoted_list};
+pub use table::{LONGEST_ROW, MOST_COLUMNS, Row, Table};

@@ -1,0 +1,76 @@
+//! Named bytes from a file, a pipe or memory.
+
+use std::{
+    fs::File,
+    io::{self, BufRead, BufReader, Cursor, Read},
+    path::Path,
+};
+
+use flate2::bufread::MultiGzDecoder;
+
+use crate::{Error, decode};
+
+const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
+
+/// Something to read, with the name that errors give it.
+pub struct Source {
+    name: String,
+    len: Option<u64>,
+    bytes: Box<dyn Read + Send>,
+}
+
+impl Source {
+    /// Opens a file, or standard input for `-`.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        if path == Path::new("-") {
+            return Ok(Self::from_reader("standard input", io::stdin()));
+        }
+        let file = File::open(path).map_err(|cause| Error::new(path.display(), cause))?;
+        let len = file.metadata().ok().filter(|about| about.is_file()).map(|about| about.len());
+        Ok(Self { len, ..Self::from_reader(path.display().to_string(), file) })
+    }
+
+    /// Reads from anything.
+    pub fn from_reader(name: impl Into<String>, bytes: impl Read + Send + 'static) -> Self {
+        Self { name: name.into(), len: None, bytes: Box::new(bytes) }
+    }
+
+    /// Reads from memory.
+    pub fn from_bytes(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
+        Self::from_reader(name, Cursor::new(bytes.into()))
+    }
+
+    /// The name that errors give it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its size in bytes, if it is a regular file.
+    pub fn size(&self) -> Option<u64> {
+        self.len
+    }
+
+    /// Passes the bytes through an adapter, such as one that shows progress.
+    pub fn through<R: Read + Send + 'static>(self, adapter: impl FnOnce(Box<dyn Read + Send>) -> R) -> Self {
+        Self { bytes: Box::new(adapter(self.bytes)), ..self }
+    }
+
+    /// All of it as text, which may be at most `limit` bytes.
+    pub fn read_text(self, limit: u64) -> Result<String, Error> {
+        let (name, mut text) = (self.name.clone(), String::new());
+        self.into_text()?.take(limit + 1).read_to_string(&mut text).map_err(|cause| Error::new(&name, cause))?;
+        if text.len() as u64 > limit {
+            return Err(Error::new(name, format_args!("it is longer than the limit of {} MiB", limit >> 20)));
+        }
+        Ok(text)
+    }
+
+    /// The text as UTF-8, unzipped if need be.
+    pub(crate) fn into_text(self) -> Result<Box<dyn Read + Send>, Error> {
+        let mut bytes = BufReader::with_capacity(1 << 16, self.bytes);
+        let zipped = bytes.fill_buf().map_err(|cause| Error::new(&self.name, cause))?.starts_with(GZIP_MAGIC);
+        let bytes: Box<dyn Read + Send> = if zipped { Box::new(MultiGzDecoder::new(bytes)) } else { Box::new(bytes) };
+        Ok(Box::new(decode::Utf8::new(bytes)))
+    }
+}

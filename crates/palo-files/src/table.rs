@@ -1,0 +1,186 @@
+//! Reading a table a row at a time.
+
+use std::{
+    collections::HashMap,
+    io::{self, Cursor, Read},
+};
+
+use crate::{
+    Error, Source,
+    header::{self, same_name},
+    lines::Lines,
+    quoted_list,
+};
+
+/// The most columns in a table.
+pub const MOST_COLUMNS: usize = 100_000;
+/// The most bytes in a row.
+pub const LONGEST_ROW: u64 = 16 << 20;
+
+/// Follows the text. It is a row of its own, unless a quote that was never closed swallows it.
+const END_MARKER: &[u8] = b"\n\0";
+
+/// A table with a header, separated by commas, semicolons, tabs or bars.
+///
+/// Titles above the header, blank lines and repeats of the header are skipped. Cells lose the spaces around them.
+pub struct Table {
+    file: String,
+    header: Vec<String>,
+    header_line: u64,
+    reader: csv::Reader<Lines>,
+    record: csv::ByteRecord,
+    /// The empty cells that the first row had beyond the header, as some programs end every row with a separator.
+    spare_cells: Option<usize>,
+}
+
+/// One row of a [`Table`]. Its cells are UTF-8.
+pub struct Row<'a> {
+    line: u64,
+    record: &'a csv::ByteRecord,
+}
+
+impl Table {
+    /// Opens the table whose header is the first row with all the `wanted` columns, in any letter case.
+    pub fn open(source: Source, wanted: &[&str]) -> Result<Self, Error> {
+        let file = source.name().to_owned();
+        let mut text = source.into_text()?;
+        let (header, mut top) = header::find(&file, &mut text, wanted)?;
+        let mut lines = Lines::new(Cursor::new(top.drain(..header.span.start).collect::<Vec<_>>()));
+        io::copy(&mut lines, &mut io::sink()).map_err(|cause| Error::new(&file, cause))?;
+        let header_line = lines.ended() + 1;
+        let lines = Lines::new(Cursor::new(top).chain(text).chain(END_MARKER));
+
+        let mut reader = header::csv_reader(lines, header.separator);
+        let mut record = csv::ByteRecord::new();
+        reader.read_byte_record(&mut record).map_err(|cause| Error::new(&file, cause))?;
+        let table = Self { file, header: header.names, header_line, reader, record, spare_cells: None };
+        if table.header.len() > MOST_COLUMNS {
+            return Err(table.header_error(format_args!("there are more than {MOST_COLUMNS} columns")));
+        }
+        Ok(table)
+    }
+
+    /// The columns' names, some of which may be empty.
+    pub fn header(&self) -> &[String] {
+        &self.header
+    }
+
+    /// The column of this name, or failing that of this name in another letter case.
+    pub fn find_column(&self, name: &str) -> Result<Option<usize>, Error> {
+        let matching = |same: fn(&str, &str) -> bool| -> Vec<usize> {
+            (0..self.header.len()).filter(|&column| same(&self.header[column], name)).collect()
+        };
+        let exact = matching(|a, b| a == b);
+        match if exact.is_empty() { matching(same_name) } else { exact }[..] {
+            [] => Ok(None),
+            [column] => Ok(Some(column)),
+            [first, second, ..] => {
+                Err(self.header_error(format_args!("columns {} and {} are both named {name:?}", first + 1, second + 1)))
+            }
+        }
+    }
+
+    /// [`find_column`](Self::find_column), for a column that must be there.
+    pub fn column(&self, name: &str) -> Result<usize, Error> {
+        self.find_column(name)?.ok_or_else(|| {
+            self.header_error(format_args!("there is no column {name:?}; the header has {}", quoted_list(&self.header)))
+        })
+    }
+
+    /// [`column`](Self::column) for many names at once.
+    pub fn columns(&self, names: &[String]) -> Result<Vec<usize>, Error> {
+        let mut unique: HashMap<&str, Option<usize>> = HashMap::new();
+        for (column, name) in self.header.iter().enumerate() {
+            unique.entry(name).and_modify(|repeated| *repeated = None).or_insert(Some(column));
+        }
+        names
+            .iter()
+            .map(|name| unique.get(name.as_str()).copied().flatten().map_or_else(|| self.column(name), Ok))
+            .collect()
+    }
+
+    /// A fault of the whole table.
+    pub fn error(&self, cause: impl std::fmt::Display) -> Error {
+        Error::new(&self.file, cause)
+    }
+
+    /// A fault of the header.
+    pub fn header_error(&self, cause: impl std::fmt::Display) -> Error {
+        self.error(cause).at(self.header_line)
+    }
+
+    /// The next row. One that is short reads as if its last cells were empty; one that is too long is an error.
+    pub fn next_row(&mut self) -> Result<Option<Row<'_>>, Error> {
+        loop {
+            let start = self.reader.position().byte();
+            self.reader.get_mut().row_begins(start);
+            let more = self.reader.read_byte_record(&mut self.record);
+            let line = self.header_line + self.reader.get_ref().before_row();
+            if !more.map_err(|cause| self.error(cause).at(line))? {
+                return Ok(None);
+            }
+            match self.record.as_slice() {
+                b"\0" if self.record.len() == 1 => continue,
+                cells if cells.ends_with(END_MARKER) => return Err(self.error("a quote is never closed").at(line)),
+                _ if self.repeats_header() => continue,
+                _ => self.check_width(line)?,
+            }
+            return Ok(Some(Row { line, record: &self.record }));
+        }
+    }
+
+    fn repeats_header(&self) -> bool {
+        let same = |(cell, name): (&[u8], &String)| cell.trim_ascii() == name.as_bytes();
+        self.record.len() == self.header.len() && self.record.iter().zip(&self.header).rev().all(same)
+    }
+
+    fn check_width(&mut self, line: u64) -> Result<(), Error> {
+        let (cells, columns) = (self.record.len(), self.header.len());
+        let blank_from = |first: usize| (first..cells).all(|cell| self.record[cell].trim_ascii().is_empty());
+        if blank_from(0) {
+            return Ok(());
+        }
+        let spare = *self.spare_cells.get_or_insert(cells.saturating_sub(columns));
+        if cells > columns + spare || !blank_from(columns) {
+            return Err(self.error(format_args!("the row has {cells} cells, but the header has {columns}")).at(line));
+        }
+        Ok(())
+    }
+}
+
+impl<'a> Row<'a> {
+    /// The line on which the row begins, from 1.
+    pub fn line(&self) -> u64 {
+        self.line
+    }
+
+    /// One cell.
+    #[inline]
+    pub fn cell(&self, column: usize) -> &'a [u8] {
+        self.record.get(column).unwrap_or_default().trim_ascii()
+    }
+
+    /// Visits each of the first `columns` cells that is not `filler`, which is the quick way through a sparse row.
+    #[inline]
+    pub fn try_for_each_cell_but<E>(
+        &self,
+        filler: &[u8],
+        columns: usize,
+        mut visit: impl FnMut(usize, &'a [u8]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        // Cells are a few bytes long, so a call to memcmp would cost more than the comparison.
+        let is_filler = |cell: &[u8]| cell.len() == filler.len() && cell.iter().zip(filler).all(|(a, b)| a == b);
+        for (column, cell) in self.record.iter().take(columns).enumerate() {
+            if !is_filler(cell) && !is_filler(cell.trim_ascii()) {
+                visit(column, cell.trim_ascii())?;
+            }
+        }
+        let missing = if filler.is_empty() { 0..0 } else { self.record.len()..columns };
+        missing.into_iter().try_for_each(|column| visit(column, b""))
+    }
+
+    /// Whether every cell is empty.
+    pub fn is_blank(&self) -> bool {
+        self.record.as_slice().trim_ascii().is_empty()
+    }
+}
