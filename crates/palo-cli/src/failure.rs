@@ -1,0 +1,61 @@
+//! How a command can fail, and the exit code of each way.
+
+use std::{
+    fmt::Display,
+    io::{self, Write},
+    process::ExitCode,
+};
+
+use palo_files::printable;
+
+pub const EXIT_CODES: &str = "Exits with 0 for any outcome, 1 for a run that failed, and 2 for bad usage or input.";
+
+pub enum Failure {
+    /// The user can mend the command or a file.
+    Input(String),
+    /// Something went wrong on the way, such as a full disk.
+    Run(String),
+    /// Whoever was reading our output has seen enough.
+    ClosedPipe,
+}
+
+impl Failure {
+    pub fn input(cause: impl Display) -> Self {
+        Self::Input(cause.to_string())
+    }
+
+    pub fn run(cause: impl Display) -> Self {
+        Self::Run(cause.to_string())
+    }
+
+    pub fn report(self) -> ExitCode {
+        let (cause, code) = match self {
+            Self::Input(cause) => (cause, 2),
+            Self::Run(cause) => (cause, 1),
+            Self::ClosedPipe => return ExitCode::SUCCESS,
+        };
+        to_stderr(format_args!("error: {cause}"));
+        ExitCode::from(code)
+    }
+}
+
+/// Prints a line that may hold users' text. If even that fails, there is nobody left to tell.
+pub fn to_stderr(line: impl Display) {
+    let _ = writeln!(io::stderr(), "{}", printable(&line.to_string()));
+}
+
+impl From<palo_files::Error> for Failure {
+    fn from(cause: palo_files::Error) -> Self {
+        Self::input(cause)
+    }
+}
+
+/// Inputs are read through `palo_files`, so a bare I/O error is one of writing.
+impl From<io::Error> for Failure {
+    fn from(cause: io::Error) -> Self {
+        match cause.kind() {
+            io::ErrorKind::BrokenPipe => Self::ClosedPipe,
+            _ => Self::run(format_args!("cannot write the output: {cause}")),
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! The options that every command that learns has.
+
+use std::{num::NonZeroUsize, path::PathBuf};
+
+use clap::ValueEnum;
+use palo_core::{Method, Settings};
+use palo_files::Source;
+
+use crate::failure::Failure;
+
+#[derive(clap::Args)]
+pub struct LearningArgs {
+    /// The chance of a false certificate [default: 0.05]
+    #[arg(long, value_name = "P", value_parser = delta, allow_negative_numbers = true, help_heading = "Proof")]
+    pub delta: Option<f64>,
+    /// A gain too small to care about, in the units of the score
+    #[arg(long, value_name = "E", value_parser = epsilon, allow_negative_numbers = true, help_heading = "Proof")]
+    pub epsilon: Option<f64>,
+    /// The seed that shuffles the problems. Trying seeds until one gives a proof voids the certificate
+    #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Proof")]
+    pub seed: u64,
+    /// The tests to use [default: betting]
+    #[arg(long, value_enum, hide_possible_values = false, help_heading = "Proof")]
+    method: Option<MethodName>,
+
+    /// Take problems in the order given, as they arrive, and stop once all is proven or on Ctrl-C
+    #[arg(long, help_heading = "Problems")]
+    pub stream: bool,
+    /// Save the climber here, and go on from it under the same δ
+    #[arg(long, value_name = "FILE", help_heading = "Problems")]
+    pub state: Option<PathBuf>,
+    /// Promise that a file which the state does not know has only new problems
+    #[arg(long, requires = "state", help_heading = "Problems")]
+    pub all_new: bool,
+    /// The column by which a problem is known again
+    #[arg(long, value_name = "COLUMN", help_heading = "Problems")]
+    pub id: Option<String>,
+    /// Count rows with the same value in this column as one problem
+    #[arg(long, value_name = "COLUMN", help_heading = "Problems")]
+    pub group: Option<String>,
+
+    /// Write the result to this file
+    #[arg(long, short, value_name = "FILE", help_heading = "Output")]
+    pub output: Option<PathBuf>,
+    /// Write the best guess to --output instead of the proven result
+    #[arg(long, requires = "output", help_heading = "Output")]
+    pub unproven: bool,
+    /// Print one JSON object
+    #[arg(long, help_heading = "Output")]
+    pub json: bool,
+    /// How many threads to use; it never changes the result [default: one for each core]
+    #[arg(long, short, value_name = "N", help_heading = "Output")]
+    jobs: Option<NonZeroUsize>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum MethodName {
+    /// Betting tests with leaps
+    Betting,
+    /// The paper's own tests, for reference
+    #[value(name = "figure-1")]
+    Figure1,
+}
+
+impl LearningArgs {
+    pub fn method(&self) -> Option<Method> {
+        self.method.map(|name| match name {
+            MethodName::Betting => Method::Betting,
+            MethodName::Figure1 => Method::Figure1,
+        })
+    }
+
+    /// Applies `--jobs`.
+    pub fn start_threads(&self) -> Result<(), Failure> {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let threads = self.jobs.map_or(cores, |jobs| jobs.get().min(4 * cores));
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().map_err(Failure::run)
+    }
+
+    /// The state to go on from, if there is one yet.
+    pub fn stored_state(&self) -> Result<Option<Source>, Failure> {
+        Ok(self.state.as_ref().filter(|path| path.exists()).map(Source::open).transpose()?)
+    }
+}
+
+fn delta(text: &str) -> Result<f64, String> {
+    let delta = number(text)?;
+    Settings::new(1.0, delta).map(|_| delta).map_err(|cause| cause.to_string())
+}
+
+fn epsilon(text: &str) -> Result<f64, String> {
+    let epsilon = number(text)?;
+    Settings::new(epsilon, 0.5).map(|_| epsilon).map_err(|cause| cause.to_string())
+}
+
+fn number(text: &str) -> Result<f64, String> {
+    text.parse().map_err(|_| "expected a number such as 0.05".to_owned())
+}

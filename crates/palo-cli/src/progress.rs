@@ -1,0 +1,60 @@
+//! A progress line on standard error, for long work on a terminal.
+
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use palo_files::Source;
+
+/// Work that ends sooner than this shows nothing.
+const QUIET: Duration = Duration::from_millis(400);
+
+/// Cleared when dropped.
+pub struct Progress {
+    bar: ProgressBar,
+    stage: &'static str,
+}
+
+impl Progress {
+    pub fn new() -> Self {
+        let bar = ProgressBar::hidden();
+        let (weak, began) = (bar.downgrade(), Instant::now());
+        std::thread::spawn(move || {
+            std::thread::sleep(QUIET);
+            if let Some(bar) = weak.upgrade().filter(|bar| !bar.is_finished()) {
+                bar.set_draw_target(ProgressDrawTarget::stderr());
+                bar.with_elapsed(began.elapsed()).enable_steady_tick(Duration::from_millis(200));
+            }
+        });
+        Self { bar, stage: "" }
+    }
+
+    /// Follows the reading of `source`.
+    pub fn reading(&mut self, source: Source) -> Source {
+        self.enter("reading", source.size(), "{bytes}", "{total_bytes}");
+        source.through(|bytes| self.bar.wrap_read(bytes))
+    }
+
+    /// Shows that `done` problems are through `stage`, out of `total` if that is known.
+    pub fn count(&mut self, stage: &'static str, done: u64, total: Option<u64>) {
+        if self.stage != stage {
+            self.enter(stage, total, "{human_pos}", "{human_len}");
+        }
+        self.bar.set_position(done);
+    }
+
+    fn enter(&mut self, stage: &'static str, total: Option<u64>, done: &str, of: &str) {
+        let template = match total {
+            Some(_) => format!("{stage} {{bar:30}} {done} of {of} ({{elapsed}})"),
+            None => format!("{stage} {{spinner}} {done} ({{elapsed}})"),
+        };
+        self.bar.set_style(ProgressStyle::with_template(&template).expect("the templates are valid"));
+        self.bar.set_length(total.unwrap_or(0));
+        self.stage = stage;
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}

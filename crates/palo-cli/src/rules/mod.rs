@@ -1,0 +1,132 @@
+//! `palo rules`.
+
+mod apply;
+mod summary;
+
+use std::path::PathBuf;
+
+use palo_files::Source;
+use theorist::rules::{self, Options, Reading, State, Watcher};
+
+use crate::{
+    failure::{EXIT_CODES, Failure, to_stderr},
+    interrupt,
+    learning::LearningArgs,
+    outputs,
+    progress::Progress,
+};
+
+/// Prove a better order for rules that conflict, from a table of their votes
+///
+/// The first rule that fires on a row decides it, and scores +1 if it is right and -1 if it is wrong; a row on which
+/// none fires scores 0. The start is the columns' order. --epsilon is 0.01 unless it is given.
+#[derive(clap::Args)]
+#[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true, after_help = EXIT_CODES)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// A table with a row for each example, a column for each rule, and the right answer; - is standard input
+    #[arg(value_name = "VOTES", required = true)]
+    table: Option<PathBuf>,
+    /// Allow rules to be removed, which trades coverage for fewer errors
+    #[arg(long)]
+    drop: bool,
+    /// What a wrong answer costs, where a right one earns 1 [default: 1]
+    #[arg(long, value_name = "X", allow_negative_numbers = true)]
+    wrong_cost: Option<f64>,
+    /// Keep rule A before rule B; may be repeated
+    #[arg(long, value_name = "A:B")]
+    before: Vec<String>,
+    #[command(flatten)]
+    table_args: TableArgs,
+    /// Read this column as a rule, whatever it looks like; may be repeated
+    #[arg(long, value_name = "COLUMN", help_heading = "The table")]
+    rule: Vec<String>,
+    /// Leave this column out; may be repeated
+    #[arg(long, value_name = "COLUMN", help_heading = "The table")]
+    ignore: Vec<String>,
+    #[command(flatten)]
+    learning: LearningArgs,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    Apply(apply::Args),
+}
+
+#[derive(clap::Args)]
+struct TableArgs {
+    /// The column of right answers [default: label]
+    #[arg(long, value_name = "COLUMN", help_heading = "The table")]
+    label: Option<String>,
+    /// The value with which rules abstain, beside an empty cell [default: -1 or NA, unless that is a label]
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true, help_heading = "The table")]
+    abstain: Option<String>,
+    /// Read a true/false column as a rule that votes for LABEL where it is true; may be repeated
+    #[arg(long, value_name = "COLUMN=LABEL", help_heading = "The table")]
+    votes: Vec<String>,
+    /// Take classes that differ only in letter case as different
+    #[arg(long, help_heading = "The table")]
+    match_case: bool,
+}
+
+impl From<TableArgs> for Reading {
+    fn from(TableArgs { label, abstain, votes, match_case }: TableArgs) -> Self {
+        Self { label, abstain, votes, match_case, ..Self::default() }
+    }
+}
+
+impl Watcher for Progress {
+    fn tested(&mut self, done: u64, total: Option<u64>) {
+        self.count("testing", done, total);
+    }
+
+    fn wants_to_stop(&self) -> bool {
+        interrupt::requested()
+    }
+}
+
+pub fn run(args: Args) -> Result<(), Failure> {
+    let Args { command, table, drop, wrong_cost, before, table_args, rule, ignore, learning } = args;
+    if let Some(Command::Apply(args)) = command {
+        return apply::run(args);
+    }
+    let table = table.expect("clap requires it without a subcommand");
+    let (id, group) = (learning.id.clone(), learning.group.clone());
+    let options = Options {
+        reading: Reading { rule, ignore, id, group, ..table_args.into() },
+        drop,
+        wrong_cost,
+        before,
+        epsilon: learning.epsilon,
+        delta: learning.delta,
+        method: learning.method(),
+        seed: learning.seed,
+        stream: learning.stream,
+        all_new: learning.all_new,
+    };
+    let (state_path, output_path) = (learning.state.as_deref(), learning.output.as_deref());
+    outputs::check(&[&table], &[("--state", state_path), ("--output", output_path)])?;
+    learning.start_threads()?;
+    let state = learning.stored_state()?.map(State::read).transpose()?;
+
+    let source = Source::open(&table)?;
+    let file = source.name().to_owned();
+    let learned = {
+        let mut progress = Progress::new();
+        let source = if options.stream { interrupt::ends(source)? } else { progress.reading(source) };
+        rules::learn(source, &options, state, &mut progress).map_err(Failure::input)?
+    };
+
+    let order = if learning.unproven { &learned.verdict.best_guess } else { &learned.verdict.result };
+    let state_file = state_path.map(|path| (path, learned.state.to_text()));
+    outputs::replace(
+        state_file.into_iter().chain(output_path.map(|path| (path, learned.order_file(order).to_string()))),
+    )?;
+    summary::notes(&learned, &file).iter().for_each(|note| to_stderr(format_args!("note: {note}")));
+    if learning.json {
+        outputs::print_json(&summary::json(&learned, &options))
+    } else {
+        outputs::print(&summary::text(&learned, &options, &learning))
+    }
+}

@@ -1,0 +1,144 @@
+//! What `palo rules` prints.
+
+use std::collections::HashSet;
+
+use palo_core::Verdict;
+use palo_files::{printable, quoted_list};
+use serde::Serialize;
+use theorist::rules::{Learned, LeftOut, Options, Scores};
+
+use crate::{
+    learning::LearningArgs,
+    wording::{self, Nouns, count, line, names},
+};
+
+#[derive(Serialize)]
+pub struct Json<'a> {
+    #[serde(flatten)]
+    verdict: &'a Verdict<Vec<String>>,
+    dropped: Vec<&'a String>,
+    /// On rows that the orders were mostly fitted to.
+    fitted_scores: FourScores,
+    left_out: &'a LeftOut,
+}
+
+#[derive(Serialize)]
+struct FourScores {
+    start: ScoresJson,
+    result: ScoresJson,
+    best_guess: ScoresJson,
+    majority_vote: ScoresJson,
+}
+
+#[derive(Serialize)]
+pub struct ScoresJson {
+    rows: u64,
+    accuracy: Option<f64>,
+    coverage: f64,
+    score: f64,
+}
+
+impl ScoresJson {
+    pub fn of(scores: Scores, wrong_cost: f64) -> Self {
+        Self {
+            rows: scores.rows,
+            accuracy: scores.accuracy(),
+            coverage: scores.coverage(),
+            score: scores.mean(wrong_cost),
+        }
+    }
+}
+
+pub fn json<'a>(learned: &'a Learned, options: &Options) -> Json<'a> {
+    let (scores, of) = (learned.scores, |scores| ScoresJson::of(scores, options.wrong_cost.unwrap_or(1.0)));
+    let fitted_scores = FourScores {
+        start: of(scores.start),
+        result: of(scores.result),
+        best_guess: of(scores.best_guess),
+        majority_vote: of(scores.majority_vote),
+    };
+    Json { verdict: &learned.verdict, dropped: dropped(learned), fitted_scores, left_out: &learned.left_out }
+}
+
+pub fn text(learned: &Learned, options: &Options, learning: &LearningArgs) -> String {
+    let verdict = &learned.verdict;
+    let nouns = Nouns { element: "order", problem: if options.reading.group.is_some() { "group" } else { "row" } };
+    let mut text = wording::headline(verdict, nouns) + "\n" + &line("order", names(&verdict.result));
+    let dropped = dropped(learned);
+    if !dropped.is_empty() {
+        text += &line("dropped", names(&dropped));
+    }
+    text += &(wording::gain(&verdict.certificate, nouns) + &wording::proof(verdict, nouns));
+    if verdict.best_guess != verdict.result {
+        text += &line("best guess", format_args!("(unproven) {}", names(&verdict.best_guess)));
+    }
+    text += &wording::next_step(verdict, nouns, learning.state.is_some());
+    if let Some(path) = &learning.output {
+        let what = if learning.unproven { "the unproven best guess" } else { "the order" };
+        text += &line("wrote", format_args!("{what} to {}", printable(&path.display().to_string())));
+    }
+    text + "\n" + &score_table(learned, options.wrong_cost.unwrap_or(1.0))
+}
+
+fn score_table(learned: &Learned, wrong_cost: f64) -> String {
+    let (scores, verdict) = (learned.scores, &learned.verdict);
+    let guess = (verdict.best_guess != verdict.result).then_some(("best guess", scores.best_guess));
+    let rows = [
+        Some(("before", scores.start)),
+        Some(("after", scores.result)),
+        guess,
+        Some(("majority vote", scores.majority_vote)),
+    ];
+    let mut table = format!("{:<14}{:>9}{:>10}{:>8}\n", "", "accuracy", "coverage", "score");
+    for (name, scores) in rows.into_iter().flatten() {
+        let (accuracy, coverage) = shares(scores);
+        table += &format!("{name:<14}{accuracy:>9}{coverage:>10}{:>8.3}\n", scores.mean(wrong_cost));
+    }
+    let rows = count(scores.start.rows, "row");
+    table + &format!("These are on {rows} that include those fitted to, so they flatter a new order.\n")
+}
+
+/// Accuracy and coverage as percentages.
+pub fn shares(scores: Scores) -> (String, String) {
+    let percent = |share: f64| format!("{:.1}%", share * 100.0);
+    (scores.accuracy().map_or("-".to_owned(), percent), percent(scores.coverage()))
+}
+
+fn dropped(learned: &Learned) -> Vec<&String> {
+    let kept: HashSet<&String> = learned.verdict.result.iter().collect();
+    learned.rules.iter().filter(|rule| !kept.contains(rule)).collect()
+}
+
+/// All that the user should know of how the table was read.
+pub fn notes(learned: &Learned, file: &str) -> Vec<String> {
+    const STRAYS_SHOWN: usize = 5;
+    let (left_out, mut notes) = (&learned.left_out, Vec::new());
+    if !left_out.columns.is_empty() {
+        let (columns, names) = (count(left_out.columns.len() as u64, "column"), quoted_list(&left_out.columns));
+        notes.push(format!("left out {columns} with no votes: {names} (see --rule and --votes)"));
+    }
+    for (rows, why) in [
+        (left_out.unlabelled_rows, "with no label"),
+        (left_out.known_rows, "already used"),
+        (left_out.late_rows, "of a group that was already counted"),
+    ] {
+        notes.extend((rows > 0).then(|| format!("left out {} {why}", count(rows, "row"))));
+    }
+    for stray in left_out.stray_votes.iter().take(STRAYS_SHOWN) {
+        let (rule, class, votes) = (&stray.rule, quoted_list(&[&stray.class]), count(stray.votes, "vote"));
+        notes.push(format!(
+            "{file}:{}: {rule:?} votes for {class}, which is never a label; {votes} counted as wrong",
+            stray.line
+        ));
+    }
+    if left_out.stray_votes.len() > STRAYS_SHOWN {
+        notes.push(format!("--json lists {} more such rules and classes", left_out.stray_votes.len() - STRAYS_SHOWN));
+    }
+    if let Some((one, other)) = left_out.merged_spellings.first() {
+        notes.push(format!("took {one:?} and {other:?} for one class (see --match-case)"));
+    }
+    if learned.verdict.certificate.start != learned.rules {
+        notes.push(format!("to follow --before, the start is {}", names(&learned.verdict.certificate.start)));
+    }
+    notes
+}

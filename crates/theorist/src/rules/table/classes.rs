@@ -1,0 +1,122 @@
+//! The values in a table's cells: which are the same class, and which mean "no vote".
+
+use foldhash::HashMap;
+use palo_files::{Fingerprint, plain_number};
+
+/// Values that programs write for a missing one.
+pub(super) const MISSING: [&str; 6] = ["na", "nan", "n/a", "#n/a", "<na>", "null"];
+/// Values that mean "no vote" in some tables, and are a class in others.
+pub(super) const TWO_FACED: [&str; 3] = ["-1", "none", "abstain"];
+
+const TRUE: [&str; 9] = ["true", "1", "t", "yes", "y", "x", "wahr", "vrai", "verdadero"];
+const FALSE: [&str; 8] = ["false", "0", "f", "no", "n", "falsch", "faux", "falso"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct ClassId(u32);
+
+impl ClassId {
+    pub const EMPTY: Self = Self(0);
+}
+
+#[derive(Debug)]
+pub(crate) struct Class {
+    /// As it was first spelled.
+    pub name: String,
+    /// What its spellings have in common.
+    pub key: String,
+    pub fingerprint: Fingerprint,
+    pub is_label: bool,
+    /// Whether it stands for no value at all.
+    pub silent: bool,
+    /// A spelling in another letter case, if one was met.
+    pub other_case: Option<String>,
+}
+
+impl Class {
+    pub fn truth(&self) -> Option<bool> {
+        let among = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(&self.key));
+        if among(&TRUE) { Some(true) } else { (self.silent || among(&FALSE)).then_some(false) }
+    }
+
+    pub fn is_one_of(&self, markers: &[&str]) -> bool {
+        markers.iter().any(|marker| marker.eq_ignore_ascii_case(&self.key))
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Classes {
+    all: Vec<Class>,
+    by_spelling: HashMap<Box<[u8]>, ClassId>,
+    by_key: HashMap<String, ClassId>,
+    match_case: bool,
+    /// Whether the user said how rules abstain, so that nothing else is taken for it.
+    told: bool,
+}
+
+impl Classes {
+    pub fn new(abstain: Option<&str>, match_case: bool) -> Self {
+        let (all, by_spelling, by_key) = Default::default();
+        let mut classes = Self { all, by_spelling, by_key, match_case, told: abstain.is_some() };
+        for silent in ["", abstain.unwrap_or_default()] {
+            let id = classes.id(silent.as_bytes());
+            classes[id].silent = true;
+        }
+        classes
+    }
+
+    pub fn told_how_rules_abstain(&self) -> bool {
+        self.told
+    }
+
+    #[inline]
+    pub fn id(&mut self, cell: &[u8]) -> ClassId {
+        self.by_spelling.get(cell).copied().unwrap_or_else(|| self.add_spelling(cell))
+    }
+
+    #[cold]
+    fn add_spelling(&mut self, cell: &[u8]) -> ClassId {
+        let name = plain_number(String::from_utf8_lossy(cell).trim()).into_owned();
+        let key = if self.match_case { name.clone() } else { name.to_lowercase() };
+        let id = *self.by_key.entry(key.clone()).or_insert(ClassId(self.all.len() as u32));
+        match self.all.get_mut(id.0 as usize) {
+            Some(class) if class.name != name => class.other_case = Some(name),
+            Some(_) => {}
+            None => {
+                let fingerprint = Fingerprint::of(&key);
+                let mut class = Class { name, key, fingerprint, is_label: false, silent: false, other_case: None };
+                class.silent = !self.told && (class.is_one_of(&MISSING) || class.is_one_of(&TWO_FACED));
+                self.all.push(class);
+            }
+        }
+        self.by_spelling.insert(cell.into(), id);
+        id
+    }
+
+    pub fn len(&self) -> usize {
+        self.all.len()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (ClassId, &Class)> {
+        (0..).map(ClassId).zip(&self.all)
+    }
+
+    pub fn labels(&self) -> impl Iterator<Item = &Class> {
+        self.all.iter().filter(|class| class.is_label && !class.silent)
+    }
+}
+
+impl std::ops::Index<ClassId> for Classes {
+    type Output = Class;
+
+    #[inline]
+    fn index(&self, id: ClassId) -> &Class {
+        &self.all[id.0 as usize]
+    }
+}
+
+impl std::ops::IndexMut<ClassId> for Classes {
+    #[inline]
+    fn index_mut(&mut self, id: ClassId) -> &mut Class {
+        &mut self.all[id.0 as usize]
+    }
+}

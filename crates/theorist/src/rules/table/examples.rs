@@ -1,0 +1,194 @@
+//! Labelled rows as cases for the climber, with an account of all that was left out.
+
+use foldhash::HashMap;
+use palo_files::{Error, Fingerprint, Source, Table, quoted_list};
+use serde::Serialize;
+
+use super::{ClassId, Known, LOOK_AHEAD, MOST_RULES, Purpose, Votes, sheet::Role};
+use crate::rules::{Case, Mark, Reading};
+
+/// The labelled rows of a table of votes.
+pub struct Examples {
+    votes: Votes,
+    rules: Vec<String>,
+    rule_prints: Vec<Fingerprint>,
+    unlabelled: u64,
+    /// Votes for a class that had not been a label when they were read, by rule and class: how many, and the first line.
+    strays: HashMap<(usize, ClassId), (u64, u64)>,
+    ballot: Vec<ClassId>,
+}
+
+/// One labelled row.
+pub struct Example {
+    /// What the climber needs of it.
+    pub case: Case,
+    pub(crate) id: Fingerprint,
+    pub(crate) group: Fingerprint,
+    /// The same for the same row, however the file was saved.
+    pub(crate) content: Fingerprint,
+}
+
+/// What in a table was not used, or was not what it seemed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct LeftOut {
+    /// Columns that hold no votes.
+    pub columns: Vec<String>,
+    /// Rows that have no label.
+    pub unlabelled_rows: u64,
+    /// Rows that were used before: by an earlier run, or as another row with the same id.
+    pub known_rows: u64,
+    /// Rows of a group that was already counted.
+    pub late_rows: u64,
+    /// Votes for a class that is never a label. They count as wrong.
+    pub stray_votes: Vec<StrayVote>,
+    /// Pairs of spellings that differ in letter case, and were taken for one class.
+    pub merged_spellings: Vec<(String, String)>,
+}
+
+/// One rule's votes for a class that is never a label.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct StrayVote {
+    /// The rule.
+    pub rule: String,
+    /// The class.
+    pub class: String,
+    /// How many such votes it cast.
+    pub votes: u64,
+    /// The line of the first.
+    pub line: u64,
+}
+
+impl Examples {
+    /// Reads a whole table.
+    pub fn read(source: Source, reading: &Reading) -> Result<Self, Error> {
+        Self::open(Table::open(source, &[reading.label()])?, reading, None, false)
+    }
+
+    /// With `stream`, only the first rows are read now.
+    pub(crate) fn open(table: Table, reading: &Reading, known: Option<&Known>, stream: bool) -> Result<Self, Error> {
+        let surveyed = if stream { LOOK_AHEAD } else { usize::MAX };
+        let votes = Votes::open(table, reading, known.unwrap_or(&Known::default()), Purpose::Learn, surveyed)?;
+        let rules = votes.rules();
+        let rule_prints = rules.iter().map(|name| Fingerprint::of(name)).collect();
+        let (strays, ballot) = Default::default();
+        let examples = Self { votes, rules, rule_prints, unlabelled: 0, strays, ballot };
+        examples.check(reading, known, surveyed)?;
+        Ok(examples)
+    }
+
+    fn check(&self, reading: &Reading, known: Option<&Known>, surveyed: usize) -> Result<(), Error> {
+        let (table, rows) = (self.table(), self.votes.pending.rows.len());
+        if self.rules.len() > MOST_RULES {
+            return Err(
+                table.header_error(format_args!("there are {} rules; the limit is {MOST_RULES}", self.rules.len()))
+            );
+        }
+        table.columns(&self.rules)?;
+        if let Some(known) = known {
+            let mut labels = self.votes.sheet.columns.classes.labels();
+            return match labels.find(|label| known.abstentions.contains(&label.key)) {
+                Some(label) => {
+                    Err(table.error(format_args!("{} is a label here, but meant no vote before", label.name)))
+                }
+                None => Ok(()),
+            };
+        }
+        if rows == 0 && !self.rules.is_empty() {
+            return Err(table.error(format_args!("no row has a value in the column {:?}", reading.label())));
+        }
+        if self.rules.is_empty() || (!self.votes.any_fired && rows < surveyed) {
+            let others = self.left_out().columns;
+            let others = if others.is_empty() { String::new() } else { format!("; {} do not", quoted_list(&others)) };
+            return Err(table.header_error(format_args!(
+                "there is no column of votes. A rule's cells hold a label or nothing{others}. For a true/false column, \
+                 use --votes COLUMN=LABEL"
+            )));
+        }
+        Ok(())
+    }
+
+    /// The rules' names. A rule's number is its place here.
+    pub fn rules(&self) -> &[String] {
+        &self.rules
+    }
+
+    /// The next labelled row.
+    pub fn next_example(&mut self) -> Result<Option<Example>, Error> {
+        while let Some(row) = self.votes.next_row()? {
+            let Some(label) = row.label else {
+                self.unlabelled += 1;
+                continue;
+            };
+            let mut content = row.classes[label].fingerprint.then(row.raw.group);
+            for &(rule, class) in row.votes {
+                content = content.with(self.rule_prints[rule].then(row.classes[class].fingerprint));
+                if !row.classes[class].is_label {
+                    self.strays.entry((rule, class)).or_insert((0, row.raw.line)).0 += 1;
+                }
+            }
+            self.ballot.clear();
+            self.ballot.extend(row.votes.iter().map(|(_, class)| *class));
+            let case = Case::new(row.votes.iter().map(|&(rule, class)| (rule, class == label)));
+            let case = case.with_majority(majority(&mut self.ballot, label));
+            return Ok(Some(Example { case, id: row.raw.id, group: row.raw.group, content }));
+        }
+        Ok(None)
+    }
+
+    /// The account of the rows read so far.
+    pub fn left_out(&self) -> LeftOut {
+        let columns = &self.votes.sheet.columns;
+        let named = |(place, name): (usize, &String)| {
+            if name.is_empty() { format!("column {}", place + 1) } else { name.clone() }
+        };
+        let texts = self.table().header().iter().enumerate().filter(|(place, _)| columns.roles[*place] == Role::Text);
+        let mut strays: Vec<_> =
+            self.strays.iter().filter(|((_, class), _)| !columns.classes[*class].is_label).collect();
+        strays.sort_by_key(|&(key, (_, line))| (*line, *key));
+        let stray = |(&(rule, class), &(votes, line)): (&(usize, ClassId), &(u64, u64))| StrayVote {
+            rule: self.rules[rule].clone(),
+            class: columns.classes[class].name.clone(),
+            votes,
+            line,
+        };
+        let merged = columns.classes.labels().filter_map(|class| Some((class.name.clone(), class.other_case.clone()?)));
+        LeftOut {
+            columns: texts.map(named).collect(),
+            unlabelled_rows: self.unlabelled + columns.unlabelled,
+            stray_votes: strays.into_iter().map(stray).collect(),
+            merged_spellings: merged.collect(),
+            ..LeftOut::default()
+        }
+    }
+
+    pub(crate) fn table(&self) -> &Table {
+        self.votes.table()
+    }
+
+    pub(crate) fn odd_labels(&self) -> Vec<String> {
+        self.votes.odd_labels()
+    }
+
+    pub(crate) fn known(&self) -> Known {
+        Known {
+            rules: self.rules.clone(),
+            not_rules: self.left_out().columns,
+            labels: self.votes.sheet.columns.classes.labels().map(|class| class.name.clone()).collect(),
+            abstentions: self.votes.abstentions.clone(),
+        }
+    }
+}
+
+/// A tie for first place is no answer.
+fn majority(ballot: &mut [ClassId], label: ClassId) -> Mark {
+    ballot.sort_unstable();
+    let (mut most, mut mark) = (0, Mark::Silent);
+    for votes in ballot.chunk_by(|a, b| a == b) {
+        if votes.len() > most {
+            (most, mark) = (votes.len(), Mark::of(Some(votes[0] == label)));
+        } else if votes.len() == most {
+            mark = Mark::Silent;
+        }
+    }
+    mark
+}

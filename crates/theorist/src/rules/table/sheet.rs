@@ -1,0 +1,215 @@
+//! A table's rows as sparse lists of classes, before it is known which columns are rules.
+
+use std::ops::Range;
+
+use palo_files::{Error, Fingerprint, Row, Table, plain_number};
+
+use super::classes::{ClassId, Classes};
+use crate::rules::{Reading, options::splits};
+
+/// A column that brings in this many values of its own, and seldom the label, is text or an id, and is read no further.
+const MOST_OWN_VALUES: u32 = 1000;
+const MOST_CLASSES: usize = 1 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Role {
+    /// It has another job, or was ruled out.
+    Other,
+    /// It holds no votes.
+    Text,
+    /// It may be a rule.
+    Unknown,
+    Rule,
+    /// A rule that votes for this class where it is true.
+    Flag(ClassId),
+}
+
+#[derive(Clone, Copy, Default)]
+struct Habits {
+    filled: u32,
+    agreed: u32,
+    own_values: u32,
+}
+
+pub(crate) struct RawRow {
+    pub line: u64,
+    pub label: ClassId,
+    pub id: Fingerprint,
+    pub group: Fingerprint,
+    cells: Range<usize>,
+}
+
+/// The rows that have been read and not yet used.
+#[derive(Default)]
+pub(crate) struct Pending {
+    pub rows: Vec<RawRow>,
+    /// The column and class of each cell that is not the filler.
+    cells: Vec<(u32, ClassId)>,
+    /// The text of each row's id, where it is wanted.
+    pub id_texts: Vec<String>,
+}
+
+impl Pending {
+    pub fn cells(&self, row: &RawRow) -> &[(u32, ClassId)] {
+        &self.cells[row.cells.clone()]
+    }
+
+    pub fn clear(&mut self) {
+        self.rows.clear();
+        self.cells.clear();
+        self.id_texts.clear();
+    }
+}
+
+pub(crate) struct Sheet {
+    pub table: Table,
+    pub columns: Columns,
+}
+
+pub(crate) struct Columns {
+    pub classes: Classes,
+    pub roles: Vec<Role>,
+    pub label: Option<usize>,
+    pub id: Option<usize>,
+    group: Option<usize>,
+    /// The way of abstaining that fills most of the table, as its first row spells it. Such cells are not stored.
+    filler: Option<(Vec<u8>, ClassId)>,
+    habits: Vec<Habits>,
+    /// Whether every row is wanted with its id as text, as in applying an order, or only the labelled ones.
+    every_row: bool,
+    pub unlabelled: u64,
+}
+
+impl Sheet {
+    pub fn new(table: Table, reading: &Reading, every_row: bool) -> Result<Self, Error> {
+        let named = |name: &Option<String>| name.as_deref().map(|name| table.column(name)).transpose();
+        let label = match table.find_column(reading.label())? {
+            None if !every_row || reading.label.is_some() => {
+                let missing = table.column(reading.label()).expect_err("it was not found");
+                return Err(Error {
+                    cause: missing.cause + ". Name the column of right answers with --label",
+                    ..missing
+                });
+            }
+            label => label,
+        };
+        let (id, group) = (named(&reading.id)?, named(&reading.group)?);
+        let mut classes = Classes::new(reading.abstain.as_deref(), reading.match_case);
+        let mut roles = vec![Role::Unknown; table.header().len()];
+        for name in &reading.rule {
+            roles[table.column(name)?] = Role::Rule;
+        }
+        for pair in &reading.votes {
+            let (column, class) = flag(&table, pair)?;
+            let class = classes.id(class.as_bytes());
+            classes[class].silent = false;
+            roles[column] = Role::Flag(class);
+        }
+        for name in &reading.ignore {
+            roles[table.column(name)?] = Role::Other;
+        }
+        [label, id, group].into_iter().flatten().for_each(|column| roles[column] = Role::Other);
+        let habits = vec![Habits::default(); roles.len()];
+        let columns = Columns { classes, roles, label, id, group, filler: None, habits, every_row, unlabelled: 0 };
+        Ok(Self { table, columns })
+    }
+
+    /// Reads until `pending` has `most` rows or the table ends.
+    pub fn fill(&mut self, pending: &mut Pending, most: usize) -> Result<(), Error> {
+        while pending.rows.len() < most {
+            let Some(row) = self.table.next_row()? else { break };
+            let line = row.line();
+            if let Err((column, fault)) = self.columns.take(&row, pending) {
+                return Err(self
+                    .table
+                    .error(format_args!("column {:?} {fault}", self.table.header()[column]))
+                    .at(line));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Columns {
+    pub fn filler(&self) -> ClassId {
+        self.filler.as_ref().map_or(ClassId::EMPTY, |(_, class)| *class)
+    }
+
+    /// Adds a row to `pending`. A fault comes with its column.
+    fn take(&mut self, row: &Row, pending: &mut Pending) -> Result<(), (usize, String)> {
+        let label = self.label.map_or(ClassId::EMPTY, |column| self.classes.id(row.cell(column)));
+        if label == ClassId::EMPTY && !self.every_row {
+            self.unlabelled += u64::from(!row.is_blank());
+            return Ok(());
+        }
+        self.classes[label].is_label = true;
+        let filler = self.filler.take().unwrap_or_else(|| self.commonest_abstention(row));
+        let first = pending.cells.len();
+        let taken = row.try_for_each_cell_but(&filler.0, self.roles.len(), |column, cell| {
+            let class = self.class_of(column, cell, label).map_err(|fault| (column, fault))?;
+            pending.cells.extend(class.map(|class| (column as u32, class)));
+            Ok(())
+        });
+        self.filler = Some(filler);
+        taken?;
+
+        let text = |column: usize| String::from_utf8_lossy(row.cell(column));
+        let print = |column: Option<usize>| column.map(|column| Fingerprint::of(&plain_number(&text(column))));
+        match self.id {
+            Some(column) if self.every_row => pending.id_texts.push(text(column).into_owned()),
+            Some(column) if row.cell(column).is_empty() => return Err((column, "has no id in this row".to_owned())),
+            _ => {}
+        }
+        let (id, group) = (print(self.id).unwrap_or_default(), print(self.group).unwrap_or_default());
+        pending.rows.push(RawRow { line: row.line(), label, id, group, cells: first..pending.cells.len() });
+        Ok(())
+    }
+
+    #[inline]
+    fn class_of(&mut self, column: usize, cell: &[u8], label: ClassId) -> Result<Option<ClassId>, String> {
+        let role = self.roles[column];
+        if matches!(role, Role::Other | Role::Text) {
+            return Ok(None);
+        }
+        let known = self.classes.len();
+        let class = self.classes.id(cell);
+        if self.classes.len() > MOST_CLASSES {
+            return Err(format!("brings the number of different votes past the limit of {MOST_CLASSES}"));
+        }
+        if let Role::Flag(vote) = role {
+            let truth = self.classes[class].truth();
+            let fault = || format!("has {:?}, but --votes needs true or false", self.classes[class].name);
+            return Ok(truth.ok_or_else(fault)?.then_some(vote));
+        }
+        if role == Role::Unknown {
+            let habits = &mut self.habits[column];
+            habits.filled = habits.filled.saturating_add(1);
+            habits.agreed = habits.agreed.saturating_add(u32::from(class == label));
+            habits.own_values += u32::from(self.classes.len() > known);
+            if habits.own_values > MOST_OWN_VALUES && habits.agreed < habits.filled / 10 {
+                self.roles[column] = Role::Text;
+            }
+        }
+        Ok(Some(class))
+    }
+
+    fn commonest_abstention(&mut self, row: &Row) -> (Vec<u8>, ClassId) {
+        let mut cells: Vec<&[u8]> = (0..self.roles.len()).map(|column| row.cell(column)).collect();
+        cells.sort_unstable();
+        let commonest = cells.chunk_by(|a, b| a == b).max_by_key(|same| same.len()).map_or(&b""[..], |same| same[0]);
+        let class = self.classes.id(commonest);
+        if self.classes[class].silent { (commonest.to_vec(), class) } else { (Vec::new(), ClassId::EMPTY) }
+    }
+}
+
+/// The column and the class of one `--votes COLUMN=LABEL`.
+pub(crate) fn flag<'a>(table: &Table, pair: &'a str) -> Result<(usize, &'a str), Error> {
+    let mut fault = table.error(format_args!("--votes takes COLUMN=LABEL, but this is {pair:?}"));
+    for (name, class) in splits(pair, '=').filter(|(_, class)| !class.is_empty()) {
+        match table.column(name) {
+            Ok(column) => return Ok((column, class)),
+            Err(missing) => fault = missing,
+        }
+    }
+    Err(fault)
+}
