@@ -1,7 +1,11 @@
 //! The project's chores and experiments: `cargo xtask --help`.
 
+mod cnf;
+mod defaults;
 mod engine;
 mod layers;
+mod order;
+mod prolog;
 mod support;
 
 use clap::Parser;
@@ -14,11 +18,23 @@ enum Task {
     Layers,
     #[command(flatten)]
     Engine(engine::Task),
+    #[command(flatten)]
+    Order(order::Task),
+    #[command(flatten)]
+    Prolog(prolog::Task),
+    #[command(flatten)]
+    Theorist(defaults::Task),
+    #[command(flatten)]
+    Horn(cnf::Task),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Layers => layers::check(),
         Task::Engine(task) => task.run(),
+        Task::Order(task) => task.run(),
+        Task::Prolog(task) => task.run(),
+        Task::Theorist(task) => task.run(),
+        Task::Horn(task) => task.run(),
     }
 }

@@ -1,10 +1,14 @@
 //! The `palo` command: arguments, progress and printing. It holds no algorithm.
 
+mod cnf;
+mod defaults;
 mod failure;
 mod interrupt;
 mod learning;
+mod order;
 mod outputs;
 mod progress;
+mod prolog;
 mod rules;
 mod wording;
 
@@ -24,11 +28,19 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Rules(rules::Args),
+    Order(order::Args),
+    Prolog(prolog::Args),
+    Theorist(defaults::Args),
+    Horn(cnf::Args),
 }
 
 fn main() -> ExitCode {
     let finished = match Cli::parse().command {
         Command::Rules(args) => rules::run(args),
+        Command::Order(args) => order::run(args),
+        Command::Prolog(args) => prolog::run(args),
+        Command::Theorist(args) => defaults::run(args),
+        Command::Horn(args) => cnf::run(args),
     };
     finished.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
 }

@@ -1,0 +1,1 @@
+//! Exact answers from a CNF theory, through learned Horn bounds.

@@ -1,0 +1,1 @@
+//! Inference graphs, and the cheapest order in which to try things.

@@ -1,0 +1,1 @@
+//! Terms, a reader, unification, indexed facts and a prover.

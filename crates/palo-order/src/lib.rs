@@ -1,0 +1,1 @@
+//! The order of tests or solvers that reaches an answer soonest.

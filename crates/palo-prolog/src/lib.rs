@@ -1,0 +1,1 @@
+//! Reordering Prolog programs for the queries that they meet.

@@ -1,0 +1,1 @@
+//! Literals, unit propagation and a SAT solver behind a small trait.
