@@ -1,22 +1,51 @@
 //! Experiments on the climber and on `palo rules`.
 
+mod real;
 mod rows;
+mod scale;
+mod stopping;
+mod traps;
+mod validity;
 mod worlds;
 
 #[derive(clap::Subcommand)]
 pub enum Task {
+    /// Count false certificates on worlds with exactly known utilities
+    Validity {
+        /// Runs for each world, method and way of feeding
+        #[arg(long, default_value_t = 1000)]
+        runs: u64,
+    },
     /// Rows that a stream needs for a local optimum, beside Figure 1
     Rows {
-        /// Worlds of each kind, as a multiple of the standard nine
+        /// Worlds, as a multiple of the standard nine
         #[arg(long, default_value_t = 10)]
         repeats: u64,
     },
+    /// One test's stopping time, against its limit and beside the Python package ville
+    Stopping {
+        /// Leave ville out
+        #[arg(long)]
+        no_peer: bool,
+    },
+    /// How much of an unproven fit's gain survives proof, on public rule sets
+    RulesReal {
+        /// Shuffles of each train file
+        #[arg(long, default_value_t = 40)]
+        seeds: u64,
+    },
+    /// Time and memory of palo rules on large tables
+    RulesScale,
 }
 
 impl Task {
     pub fn run(self) -> anyhow::Result<()> {
         match self {
+            Self::Validity { runs } => validity::run(runs),
             Self::Rows { repeats } => rows::run(repeats),
+            Self::Stopping { no_peer } => stopping::run(!no_peer),
+            Self::RulesReal { seeds } => real::run(seeds),
+            Self::RulesScale => scale::run(),
         }
     }
 }

@@ -5,16 +5,16 @@
 use rand::{Rng, RngExt};
 use theorist::rules::Case;
 
-/// Each rule that fires, with whether it is right.
+/// Each rule that fires, in order, with whether it is right.
 pub type Row = Vec<(usize, bool)>;
 
-pub trait World: Sync {
+pub trait World: Send + Sync {
     fn rules(&self) -> usize;
-    fn draw(&self, rng: &mut impl Rng) -> Row;
+    fn draw(&self, rng: &mut dyn Rng) -> Row;
     /// The mean score of an order.
     fn utility(&self, order: &[usize]) -> f64;
 
-    fn case(&self, rng: &mut impl Rng) -> Case {
+    fn case(&self, rng: &mut dyn Rng) -> Case {
         Case::new(self.draw(rng))
     }
 
@@ -55,7 +55,7 @@ impl World for Independent {
         self.rules.len()
     }
 
-    fn draw(&self, rng: &mut impl Rng) -> Row {
+    fn draw(&self, rng: &mut dyn Rng) -> Row {
         let vote = |(rule, &(fires, right)): (usize, &(f64, f64))| {
             rng.random_bool(fires).then(|| (rule, rng.random_bool(right)))
         };
@@ -70,4 +70,53 @@ impl World for Independent {
         }
         utility
     }
+}
+
+/// A few kinds of row, each with its chance, so that rules can depend on each other in any way.
+pub struct Patterns {
+    pub rules: usize,
+    pub wrong_cost: f64,
+    /// On the rest of the rows no rule fires.
+    pub rows: Vec<(f64, Row)>,
+}
+
+impl World for Patterns {
+    fn rules(&self) -> usize {
+        self.rules
+    }
+
+    fn draw(&self, rng: &mut dyn Rng) -> Row {
+        let mut left: f64 = rng.random();
+        let mut is_drawn = |chance: f64| {
+            left -= chance;
+            left < 0.0
+        };
+        self.rows.iter().find(|(chance, _)| is_drawn(*chance)).map(|(_, row)| row.clone()).unwrap_or_default()
+    }
+
+    fn utility(&self, order: &[usize]) -> f64 {
+        let score = |row: &Row| match order.iter().find_map(|rule| row.iter().find(|(fired, _)| fired == rule)) {
+            Some((_, true)) => 1.0,
+            Some((_, false)) => -self.wrong_cost,
+            None => 0.0,
+        };
+        self.rows.iter().map(|(chance, row)| chance * score(row)).sum()
+    }
+}
+
+/// The header of a table of votes whose rules are `r0`, `r1` and so on.
+pub fn header(rules: usize) -> String {
+    (0..rules).map(|rule| format!("r{rule},")).chain(["id,label\n".to_owned()]).collect()
+}
+
+/// One line of that table, with one of two labels.
+pub fn line(world: &dyn World, id: u64, rng: &mut dyn Rng) -> String {
+    let (label, mut line, mut column) = (rng.random_bool(0.5), String::new(), 0);
+    let name = |class: bool| if class { 'y' } else { 'n' };
+    for (rule, right) in world.draw(rng) {
+        line.extend(std::iter::repeat_n(',', rule - column).chain([name(right == label)]));
+        column = rule;
+    }
+    line.extend(std::iter::repeat_n(',', world.rules() - column));
+    line + &format!("{id},{}\n", name(label))
 }

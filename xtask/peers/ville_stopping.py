@@ -1,0 +1,32 @@
+"""Prints the mean stopping time of ville's one-sided betting test for each case of the JSON job in the argument."""
+
+import json
+import sys
+
+import numpy as np
+import ville
+
+
+def stopping_time(gains: list[tuple[float, float]], alpha: float, cut: int, seed: int) -> int:
+    values, chances = zip(*gains, strict=True)
+    draws = np.random.default_rng(seed).choice(values, size=cut, p=chances)
+    # Most runs stop early, and the test's cost grows with the length that it is given.
+    for length in (cut // 16, cut // 4, cut):
+        test = ville.BettingTest(0.0, bounds=(-1.0, 1.0), alternative="greater").fit(draws[:length])
+        stopped = test.stopping_time(alpha)
+        if stopped is not None:
+            return int(stopped)
+    return cut
+
+
+def main() -> None:
+    job = json.loads(sys.argv[1])
+    means = [
+        float(np.mean([stopping_time(case["gains"], job["alpha"], case["cut"], seed) for seed in range(job["runs"])]))
+        for case in job["cases"]
+    ]
+    print(json.dumps(means))
+
+
+if __name__ == "__main__":
+    main()
