@@ -1,6 +1,7 @@
 //! Accuracy and coverage, for people to read.
 
 use palo_core::order::Order;
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Case, Mark, case::decider};
@@ -19,22 +20,29 @@ pub struct Scores {
 impl Scores {
     /// The scores of an order.
     pub fn of(order: &Order, cases: &[Case]) -> Self {
-        let mut scores = Self::default();
-        for case in cases {
+        let add_case = |mut scores: Self, case: &Case| {
             scores.rows += u64::from(case.rows());
             for vote in case.voted_rows().filter_map(|votes| decider(order, votes)) {
                 scores.right += u64::from(vote.is_right());
                 scores.wrong += u64::from(!vote.is_right());
             }
-        }
-        scores
+            scores
+        };
+        cases
+            .par_chunks(1 << 14)
+            .map(|part| part.iter().fold(Self::default(), add_case))
+            .reduce(Self::default, Self::plus)
+    }
+
+    fn plus(self, other: Self) -> Self {
+        Self { rows: self.rows + other.rows, right: self.right + other.right, wrong: self.wrong + other.wrong }
     }
 
     /// The scores of a majority vote among all the rules, which gives no answer on a tie.
     pub fn of_majority(cases: &[Case]) -> Self {
         cases.iter().fold(Self::default(), |sum, case| {
             let [right, wrong] = case.majority().map(u64::from);
-            Self { rows: sum.rows + u64::from(case.rows()), right: sum.right + right, wrong: sum.wrong + wrong }
+            sum.plus(Self { rows: case.rows().into(), right, wrong })
         })
     }
 

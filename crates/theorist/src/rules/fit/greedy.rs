@@ -1,7 +1,5 @@
 //! The greedy order: again and again, the rule that is most accurate on the rows that are still open.
 
-use std::{cmp::Reverse, collections::BinaryHeap};
-
 use palo_core::order::Order;
 
 use super::index::{Index, Record};
@@ -23,37 +21,26 @@ pub(super) fn best_first(index: &Index) -> Vec<usize> {
     let cost = index.priorities.wrong_cost();
     let break_even = if index.priorities.orderings().may_drop() { cost / (1.0 + cost) } else { f64::MIN };
     let mut open = index.overall.clone();
-    // The bits of a number that is not negative sort as it does. Ties go to the earlier rule.
-    let key = |open: &[Record], rule: usize| {
-        (open[rule].accuracy_towards(prior[rule], trust).max(0.0).to_bits(), Reverse(rule))
-    };
-    let mut queue: BinaryHeap<_> = (0..index.rules()).map(|rule| key(&open, rule)).collect();
-    let (mut order, mut placed, mut closed) = (Vec::new(), vec![false; index.rules()], vec![false; index.shared.len()]);
-    let (mut changed, mut is_changed) = (Vec::new(), vec![false; index.rules()]);
-    while let Some(top @ (accuracy, Reverse(rule))) = queue.pop() {
-        if placed[rule] || top != key(&open, rule) {
-            continue;
-        }
-        if f64::from_bits(accuracy) < break_even {
-            break;
-        }
-        placed[rule] = true;
+    let (mut order, mut left): (Vec<usize>, Vec<usize>) = (Vec::new(), (0..index.rules()).rev().collect());
+    let (mut closed, mut closing) = (vec![false; index.shared_rows().len()], Vec::new());
+    // Ties go to the last in `left`, which is the earliest rule.
+    while let Some((accuracy, place)) = (left.iter().enumerate())
+        .map(|(place, &rule)| (open[rule].accuracy_towards(prior[rule], trust), place))
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        && accuracy >= break_even
+    {
+        let rule = left.remove(place);
         order.push(rule);
-        for &(row, _) in &index.shared_by[rule] {
-            if std::mem::replace(&mut closed[row as usize], true) {
-                continue;
-            }
-            let row = index.shared[row as usize];
-            for &vote in row.votes {
-                open[vote.rule()] -= Record::of(vote, row.weight);
-                if !std::mem::replace(&mut is_changed[vote.rule()], true) {
-                    changed.push(vote.rule());
-                }
-            }
+        // Collecting the rows first, without a branch, lets their votes be fetched from memory side by side.
+        let appearances = &index.appearances[rule];
+        closing.resize(appearances.len(), 0);
+        let mut count = 0;
+        for appearance in appearances {
+            closing[count] = appearance.row;
+            count += usize::from(!std::mem::replace(&mut closed[appearance.row as usize], true));
         }
-        for other in changed.drain(..) {
-            is_changed[other] = false;
-            queue.push(key(&open, other));
+        for &row in &closing[..count] {
+            index.votes(row).iter().for_each(|&vote| open[vote.rule()] -= Record::of(vote, index.weight(row)));
         }
     }
     order
@@ -68,9 +55,9 @@ fn trust_in_overall(index: &Index, prior: &[f64]) -> f64 {
     by_prior.sort_by(|&a, &b| prior[b].total_cmp(&prior[a]));
     let order = Order::new(index.rules(), by_prior).expect("each rule is there once");
     let mut deciding = index.alone.clone();
-    for row in &index.shared {
-        if let Some(vote) = decider(&order, row.votes) {
-            deciding[vote.rule()] += Record::of(vote, row.weight);
+    for row in index.shared_rows() {
+        if let Some(vote) = decider(&order, index.votes(row)) {
+            deciding[vote.rule()] += Record::of(vote, index.weight(row));
         }
     }
     let (mut beyond_chance, mut compared, mut information) = (0.0, 0.0f64, 0.0);

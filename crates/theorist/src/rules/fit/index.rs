@@ -1,6 +1,6 @@
 //! Rows arranged for fitting: for each rule, the rows that it shares with others.
 
-use std::ops::{AddAssign, SubAssign};
+use std::ops::{AddAssign, Range, SubAssign};
 
 use crate::rules::{Case, Priorities, case::Vote};
 
@@ -36,52 +36,80 @@ impl SubAssign for Record {
     }
 }
 
-/// A row on which several rules fired.
+/// One rule's vote on a row that it shares.
 #[derive(Clone, Copy)]
-pub(super) struct SharedRow<'a> {
-    pub votes: &'a [Vote],
-    pub weight: f64,
+pub(super) struct Appearance {
+    pub row: u32,
+    /// The row's weight, negated if the vote is wrong.
+    pub signed_weight: f32,
 }
 
+/// Fitting jumps from row to row, so they are packed to stay in the cache.
 pub(super) struct Index<'a> {
     pub priorities: &'a Priorities,
     /// Each rule's record on all the rows.
     pub overall: Vec<Record>,
     /// Its record on the rows where it alone fired.
     pub alone: Vec<Record>,
-    pub shared: Vec<SharedRow<'a>>,
-    /// For each rule, its places in `shared` with its vote there.
-    pub shared_by: Vec<Vec<(u32, Vote)>>,
+    /// Its votes on the other rows.
+    pub appearances: Vec<Vec<Appearance>>,
+    shared_votes: Vec<Vote>,
+    starts: Vec<usize>,
+    weights: Vec<f32>,
 }
 
 impl<'a> Index<'a> {
-    pub fn new(priorities: &'a Priorities, cases: &'a [Case]) -> Self {
+    pub fn new(priorities: &'a Priorities, cases: &[Case]) -> Self {
         let rules = priorities.orderings().items();
-        let nothing = vec![Record::default(); rules];
-        let (shared, shared_by) = (Vec::new(), vec![Vec::new(); rules]);
-        let mut index = Self { priorities, overall: nothing.clone(), alone: nothing, shared, shared_by };
+        let mut index = Self {
+            priorities,
+            overall: vec![Record::default(); rules],
+            alone: vec![Record::default(); rules],
+            appearances: vec![Vec::new(); rules],
+            shared_votes: Vec::new(),
+            starts: vec![0],
+            weights: Vec::new(),
+        };
         for case in cases {
-            let weight = 1.0 / f64::from(case.rows());
-            case.voted_rows().for_each(|votes| index.add(votes, weight));
+            case.voted_rows().for_each(|votes| index.add(votes, 1.0 / case.rows() as f32));
+        }
+        for ((overall, alone), appearances) in index.overall.iter_mut().zip(&index.alone).zip(&index.appearances) {
+            *overall = *alone;
+            for weight in appearances.iter().map(|appearance| f64::from(appearance.signed_weight)) {
+                *overall += Record { fired: weight.abs(), right: weight.max(0.0) };
+            }
         }
         index
     }
 
-    fn add(&mut self, votes: &'a [Vote], weight: f64) {
-        for &vote in votes {
-            self.overall[vote.rule()] += Record::of(vote, weight);
-            if votes.len() == 1 {
-                self.alone[vote.rule()] += Record::of(vote, weight);
-            } else {
-                self.shared_by[vote.rule()].push((self.shared.len() as u32, vote));
-            }
+    fn add(&mut self, votes: &[Vote], weight: f32) {
+        if let [vote] = *votes {
+            return self.alone[vote.rule()] += Record::of(vote, weight.into());
         }
-        if votes.len() > 1 {
-            self.shared.push(SharedRow { votes, weight });
+        let row = self.weights.len() as u32;
+        for vote in votes {
+            let signed_weight = [-weight, weight][usize::from(vote.is_right())];
+            self.appearances[vote.rule()].push(Appearance { row, signed_weight });
         }
+        self.shared_votes.extend(votes);
+        self.starts.push(self.shared_votes.len());
+        self.weights.push(weight);
     }
 
     pub fn rules(&self) -> usize {
         self.overall.len()
+    }
+
+    /// The numbers of the rows on which several rules fired.
+    pub fn shared_rows(&self) -> Range<u32> {
+        0..self.weights.len() as u32
+    }
+
+    pub fn votes(&self, row: u32) -> &[Vote] {
+        &self.shared_votes[self.starts[row as usize]..self.starts[row as usize + 1]]
+    }
+
+    pub fn weight(&self, row: u32) -> f64 {
+        self.weights[row as usize].into()
     }
 }

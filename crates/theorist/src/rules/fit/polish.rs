@@ -20,19 +20,27 @@ struct Edge {
     squares: f64,
 }
 
+/// A row's deciding vote and the next one, each as its place in a table: twice the rule, plus 1 if it is right.
+/// Where there is none, the rule is one past the last.
+type Leaders = [u32; 2];
+
 pub(super) fn polish(index: &Index, mut order: Order) -> Order {
-    let mut leaders: Vec<_> = index.shared.iter().map(|row| first_two(&order, row.votes)).collect();
+    let leaders_of = |order: &Order, row: u32| -> Leaders {
+        let slot = |vote: Vote| 2 * vote.rule() + usize::from(vote.is_right());
+        first_two(order, index.votes(row)).map(|vote| vote.map_or(2 * index.rules(), slot) as u32)
+    };
+    let mut leaders: Vec<_> = index.shared_rows().map(|row| leaders_of(&order, row)).collect();
     let mut edges = Vec::new();
     for _ in 0..MOST_PASSES {
-        let mut moved = false;
+        let (mut moved, mut rivals) = (false, rivals_in(index, &order));
         for rule in 0..index.rules() {
-            collect_edges(index, &order, &leaders, rule, &mut edges);
+            collect_edges(index, &leaders, &rivals, rule, order.kept().len(), &mut edges);
             if let Some(gap) = clearly_better_gap(index, &order, rule, &edges) {
                 order = order.with_item_at(rule, gap);
-                for &(row, _) in &index.shared_by[rule] {
-                    leaders[row as usize] = first_two(&order, index.shared[row as usize].votes);
+                for appearance in &index.appearances[rule] {
+                    leaders[appearance.row as usize] = leaders_of(&order, appearance.row);
                 }
-                moved = true;
+                (moved, rivals) = (true, rivals_in(index, &order));
             }
         }
         if !moved {
@@ -42,20 +50,34 @@ pub(super) fn polish(index: &Index, mut order: Order) -> Order {
     order
 }
 
+/// The table that [`Leaders`] point into: where such a vote decides a row, and what it scores.
+fn rivals_in(index: &Index, order: &Order) -> Vec<(usize, f64)> {
+    let (end, cost) = (order.kept().len(), index.priorities.wrong_cost());
+    let places = (0..index.rules()).map(|rule| order.place(rule).unwrap_or(end));
+    places.flat_map(|place| [(place, -cost), (place, 1.0)]).chain([(end, 0.0)]).collect()
+}
+
 /// For each place, the rule's edge on the rows that would otherwise be decided there. The last is for open rows.
-fn collect_edges(index: &Index, order: &Order, leaders: &[[Option<Vote>; 2]], rule: usize, edges: &mut Vec<Edge>) {
-    let (end, priorities, alone) = (order.kept().len(), index.priorities, index.alone[rule]);
-    let (wrong, cost) = (alone.fired - alone.right, priorities.wrong_cost());
+fn collect_edges(
+    index: &Index,
+    leaders: &[Leaders],
+    rivals: &[(usize, f64)],
+    rule: usize,
+    end: usize,
+    edges: &mut Vec<Edge>,
+) {
+    let (alone, cost) = (index.alone[rule], index.priorities.wrong_cost());
+    let wrong = alone.fired - alone.right;
     edges.clear();
     edges.resize(end, Edge::default());
     edges.push(Edge { sum: alone.right - cost * wrong, squares: alone.right + cost * cost * wrong });
-    for &(row, vote) in &index.shared_by[rule] {
-        let [first, second] = leaders[row as usize];
-        let rival = if first == Some(vote) { second } else { first };
-        let gain = (priorities.value(Some(vote)) - priorities.value(rival)) * index.shared[row as usize].weight;
-        let edge = &mut edges[rival.and_then(|rival| order.place(rival.rule())).unwrap_or(end)];
-        edge.sum += gain;
-        edge.squares += gain * gain;
+    for appearance in &index.appearances[rule] {
+        let leaders = leaders[appearance.row as usize];
+        let (place, value) = rivals[leaders[usize::from(leaders[0] as usize / 2 == rule)] as usize];
+        let weight = f64::from(appearance.signed_weight);
+        let gain = weight.max(0.0) + cost * weight.min(0.0) - value * weight.abs();
+        edges[place].sum += gain;
+        edges[place].squares += gain * gain;
     }
 }
 
@@ -65,9 +87,11 @@ fn clearly_better_gap(index: &Index, order: &Order, rule: usize, edges: &[Edge])
     let (allowed, dropped): (Range<usize>, _) = (orderings.gaps(order, rule), edges.len());
     let here = order.place(rule).unwrap_or(dropped);
     let mut best = (0.0, None);
-    let mut walk = |sign: f64, steps: &mut dyn Iterator<Item = (usize, usize)>| {
+    for (sign, steps) in [(1.0, here), (-1.0, dropped - here)] {
         let mut total = Edge::default();
-        for (passed, gap) in steps {
+        for step in 0..steps {
+            let (passed, gap) =
+                if sign > 0.0 { (here - 1 - step, here - 1 - step) } else { (here + step, here + step + 1) };
             total.sum += sign * edges[passed].sum;
             total.squares += edges[passed].squares;
             let clear = total.sum > best.0 && total.sum * total.sum > CLEAR_GAIN * CLEAR_GAIN * total.squares;
@@ -75,8 +99,6 @@ fn clearly_better_gap(index: &Index, order: &Order, rule: usize, edges: &[Edge])
                 best = (total.sum, Some((gap < dropped).then_some(gap)));
             }
         }
-    };
-    walk(1.0, &mut (0..here).rev().map(|place| (place, place)));
-    walk(-1.0, &mut (here..dropped).map(|place| (place, place + 1)));
+    }
     best.1
 }
