@@ -9,6 +9,8 @@ pub struct Error {
     pub file: String,
     /// The line, from 1, if the fault has one.
     pub line: Option<u64>,
+    /// The column of text within that line, from 1, if it is known.
+    pub column: Option<u64>,
     /// What is wrong and, where we can tell, what to do.
     pub cause: String,
 }
@@ -16,20 +18,24 @@ pub struct Error {
 impl Error {
     /// A fault of the whole file.
     pub fn new(file: impl fmt::Display, cause: impl fmt::Display) -> Self {
-        Self { file: file.to_string(), line: None, cause: cause.to_string() }
+        Self { file: file.to_string(), line: None, column: None, cause: cause.to_string() }
     }
 
     /// The same fault, at a line.
     pub fn at(self, line: u64) -> Self {
         Self { line: Some(line), ..self }
     }
+
+    /// The same fault, at a column of its line.
+    pub fn at_column(self, column: u64) -> Self {
+        Self { column: Some(column), ..self }
+    }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.line {
-            Some(line) => write!(f, "{}:{line}: {}", self.file, self.cause),
-            None => write!(f, "{}: {}", self.file, self.cause),
-        }
+        write!(f, "{}", self.file)?;
+        self.line.iter().chain(&self.column).try_for_each(|place| write!(f, ":{place}"))?;
+        write!(f, ": {}", self.cause)
     }
 }
