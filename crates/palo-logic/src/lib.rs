@@ -1,4 +1,31 @@
-//! Terms with interned symbols, and a reader of Prolog's syntax with spans and the caller's own operators.
+//! Terms with interned symbols, a reader of Prolog's syntax with spans and the caller's own operators, and a prover.
+//!
+//! ```
+//! use palo_logic::{Answer, Clause, Ending, Operators, Prover, Query, Reader, Symbols, Term};
+//! use std::ops::ControlFlow;
+//!
+//! let mut symbols = Symbols::new();
+//! let operators = Operators::prolog(&mut symbols);
+//! let mut reader = Reader::new("age(ann, 71). age(bob, 9). adult(X) :- age(X, A), A >= 18. adult(Who).");
+//! let mut clauses = Vec::new();
+//! while let Some(sentence) = reader.next_sentence(&mut symbols, &operators)? {
+//!     clauses.push(Clause::new(sentence.term, &symbols));
+//! }
+//! let goal = clauses.pop().unwrap().head;
+//!
+//! let prover = Prover::new(&clauses, &[], &mut symbols);
+//! let mut adults = Vec::new();
+//! let mut collect = |answer: Answer<'_>| {
+//!     adults.extend(answer.values().unwrap());
+//!     ControlFlow::Continue(())
+//! };
+//! let run = prover.machine().run(&Query::new(&goal, &symbols, &prover), prover.as_written(), 1000, &mut collect);
+//! assert_eq!((run.ending, run.inferences), (Ending::Exhausted, 5));
+//! assert_eq!(adults, [Term::Atom(symbols.intern("ann"))]);
+//! # Ok::<(), palo_logic::SyntaxError>(())
+//! ```
+//!
+//! Another language brings its own operators:
 //!
 //! ```
 //! use palo_logic::{Fixity, Operators, Reader, Symbols};
@@ -18,12 +45,16 @@
 //! ```
 
 mod operators;
+mod prover;
 mod reader;
 mod show;
 mod symbols;
 mod term;
 
 pub use operators::{Fixity, Operators};
+pub use prover::{
+    Answer, Arrangement, Clause, Ending, Listener, MOST_ARRANGED_CLAUSES, Machine, Prover, Query, Run, is_function,
+};
 pub use reader::{DEEPEST, LONGEST_TEXT, Reader, Sentence, Span, Spanned, SyntaxError};
 pub use show::Shown;
 pub use symbols::{Symbol, Symbols};

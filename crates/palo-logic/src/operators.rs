@@ -97,6 +97,12 @@ impl Operators {
         });
     }
 
+    /// The highest priority that `name` has as an operator, or 0.
+    pub fn priority(&self, name: Symbol) -> u16 {
+        let Uses { prefix, infix, postfix } = self.uses(name);
+        [prefix, infix, postfix].into_iter().flatten().map(|operator| operator.priority).max().unwrap_or(0)
+    }
+
     #[inline]
     pub(crate) fn uses(&self, name: Symbol) -> Uses {
         self.0.get(name.index()).copied().unwrap_or_default()

@@ -1,0 +1,276 @@
+//! Depth-first search for proofs, in Prolog's order.
+
+use std::ops::ControlFlow;
+
+use super::{
+    Answer, Arrangement, Ending, Listener, Prover, Query, Run,
+    cell::{Cell, Tag, Template},
+    compile::{ANSWER, Instruction, Predicate, RETURN},
+    heap::Heap,
+    table::Table,
+};
+use crate::Functor;
+
+/// The fuel of one inference. Lesser work, such as a head that does not match, takes one unit.
+const INFERENCE: i64 = 64;
+
+/// The memory for running queries, one after another. Each thread needs its own.
+#[derive(Debug)]
+pub struct Machine<'p> {
+    pub(super) prover: &'p Prover,
+    pub(super) heap: Heap,
+    /// What each open `findall/3` has collected, where its part of that begins, and the size of it all.
+    pub(super) collected: Vec<(Template, usize)>,
+    pub(super) bags: Vec<usize>,
+    pub(super) collected_cells: usize,
+    frames: Vec<Frame>,
+    choices: Vec<Choice<'p>>,
+    at: Position,
+}
+
+/// What to do next.
+#[derive(Clone, Copy, Debug, Default)]
+struct Position {
+    instruction: u32,
+    frame: u32,
+    /// Where the variables of the frame's clause begin.
+    base: u32,
+}
+
+/// A clause that has been entered.
+#[derive(Clone, Copy, Debug)]
+struct Frame {
+    then: Position,
+    /// How many choices a cut leaves.
+    choices: u32,
+}
+
+/// Where to go back to on failure, with the sizes that everything had then.
+#[derive(Clone, Copy, Debug)]
+struct Choice<'p> {
+    at: Position,
+    cells: u32,
+    bindings: u32,
+    frames: u32,
+    args: u32,
+    /// The predicate and the rows that are left to try, or none for the other side of an `Or`.
+    predicate: Option<&'p Predicate>,
+    rows: &'p [u32],
+    has_matched: bool,
+}
+
+impl<'p> Machine<'p> {
+    pub(super) fn new(prover: &'p Prover) -> Self {
+        let (heap, collected, bags, frames, choices, at) = Default::default();
+        Self { prover, heap, collected, bags, collected_cells: 0, frames, choices, at }
+    }
+
+    /// Searches until the listener has had enough, nothing is left, or `limit` inferences are used.
+    pub fn run(&mut self, query: &Query, arrangement: &Arrangement, limit: u64, listener: &mut impl Listener) -> Run {
+        let fuel = limit.min(1 << 48) as i64 * INFERENCE;
+        (self.heap.fuel, self.collected_cells, self.at) =
+            (fuel, 0, Position { instruction: ANSWER, frame: 0, base: 0 });
+        self.heap.cells.clear();
+        self.heap.trail.clear();
+        self.collected.clear();
+        self.bags.clear();
+        self.frames.clear();
+        self.choices.clear();
+        let Err(ending) = self.search(query, arrangement, listener);
+        if ending == Ending::CutOff || self.heap.fuel < 0 {
+            return Run { ending: Ending::CutOff, inferences: limit };
+        }
+        Run { ending, inferences: ((fuel - self.heap.fuel) / INFERENCE) as u64 }
+    }
+
+    fn search(
+        &mut self,
+        query: &Query,
+        arrangement: &Arrangement,
+        listener: &mut impl Listener,
+    ) -> Result<std::convert::Infallible, Ending> {
+        let code = &self.prover.code;
+        let base = self.heap.add_variables(query.variables);
+        let goal = self.heap.add(&query.goal, base);
+        let mut succeeded = self.call_term(goal, 1, arrangement, listener)?;
+        loop {
+            if !self.heap.spend() {
+                return Err(Ending::CutOff);
+            }
+            if !succeeded {
+                succeeded = self.backtrack(arrangement, listener)?;
+                continue;
+            }
+            let (here, base) = (self.at.instruction as usize, self.at.base as usize);
+            self.at.instruction = arrangement.successors[here];
+            match &code.instructions[here] {
+                Instruction::Call(predicate, args) => {
+                    let args = self.heap.add(args, base);
+                    succeeded = self.call(&code.predicates[*predicate as usize], args, arrangement, listener)?;
+                }
+                Instruction::Builtin(builtin, args) => {
+                    self.heap.fuel -= INFERENCE;
+                    let args = self.heap.add(args, base);
+                    succeeded = self.builtin(*builtin, args, query)?;
+                }
+                Instruction::CallTerm(count, args) => {
+                    let args = self.heap.add(args, base);
+                    succeeded = self.call_term(args, *count, arrangement, listener)?;
+                }
+                Instruction::Return => self.at = self.frames[self.at.frame as usize].then,
+                Instruction::Or(other) => self.choose(Position { instruction: *other, ..self.at }, None, &[], 0),
+                Instruction::Mark(mark) => self.heap.cells[base + mark] = Cell::int(self.choices.len() as i64),
+                Instruction::CutTo(mark, kept) => self.choices.truncate(self.heap.cells[base + mark].place() + kept),
+                Instruction::Cut => self.choices.truncate(self.frames[self.at.frame as usize].choices as usize),
+                Instruction::Fail => succeeded = false,
+                Instruction::Skip => {}
+                Instruction::Answer => match listener.answer(Answer { heap: &self.heap, variables: query.variables }) {
+                    ControlFlow::Break(()) => return Err(Ending::Stopped),
+                    ControlFlow::Continue(()) => succeeded = false,
+                },
+            }
+        }
+    }
+
+    /// Calls the first of `count` terms, with the others as further arguments.
+    fn call_term(
+        &mut self,
+        terms: usize,
+        count: usize,
+        arrangement: &Arrangement,
+        listener: &mut impl Listener,
+    ) -> Result<bool, Ending> {
+        let (goal, code) = (self.heap.cells[terms], &self.prover.code);
+        let (functor, own) = match goal.tag {
+            Tag::Atom => (goal.functor(), 0),
+            Tag::Struct => self.heap.open(goal),
+            _ => return Err(Ending::Raised),
+        };
+        let args = self.heap.cells.len();
+        for place in (own..own + functor.arity as usize).chain(terms + 1..terms + count) {
+            self.heap.cells.push(self.heap.resolve(self.heap.cells[place]));
+        }
+        let functor = Functor { arity: functor.arity + count as u32 - 1, ..functor };
+        let predicate = code.by_functor.get(&functor).ok_or(Ending::Unknown(functor))?;
+        self.call(&code.predicates[*predicate as usize], args, arrangement, listener)
+    }
+
+    #[inline(always)]
+    fn call(
+        &mut self,
+        predicate: &'p Predicate,
+        args: usize,
+        arrangement: &Arrangement,
+        listener: &mut impl Listener,
+    ) -> Result<bool, Ending> {
+        self.heap.fuel -= INFERENCE;
+        let heads = match predicate {
+            Predicate::Facts(heads) | Predicate::Rules { heads, .. } => heads,
+            Predicate::Unknown(functor) => return Err(Ending::Unknown(*functor)),
+        };
+        let Some((&row, rest)) = heads.candidates(&self.heap.cells, args).split_first() else { return Ok(false) };
+        let choices = self.choices.len();
+        if !rest.is_empty() {
+            self.choose(self.at, Some(predicate), rest, args);
+        }
+        Ok(self.try_row(predicate, row, args, choices, arrangement, listener))
+    }
+
+    #[inline]
+    fn choose(&mut self, at: Position, predicate: Option<&'p Predicate>, rows: &'p [u32], args: usize) {
+        let [cells, bindings, frames, args] =
+            [self.heap.cells.len(), self.heap.trail.len(), self.frames.len(), args].map(|len| len as u32);
+        self.choices.push(Choice { at, cells, bindings, frames, args, predicate, rows, has_matched: false });
+    }
+
+    #[inline(always)]
+    fn backtrack(&mut self, arrangement: &Arrangement, listener: &mut impl Listener) -> Result<bool, Ending> {
+        let choices = self.choices.len().checked_sub(1).ok_or(Ending::Exhausted)?;
+        let choice = &mut self.choices[choices];
+        self.heap.undo(choice.bindings as usize);
+        self.heap.cells.truncate(choice.cells as usize);
+        self.frames.truncate(choice.frames as usize);
+        self.at = choice.at;
+        let (Some(predicate), [row, rest @ ..]) = (choice.predicate, choice.rows) else {
+            self.choices.pop();
+            return Ok(true);
+        };
+        let (args, has_matched) = (choice.args as usize, choice.has_matched);
+        choice.rows = rest;
+        if rest.is_empty() {
+            self.choices.pop();
+        }
+        let matches = self.try_row(predicate, *row, args, choices, arrangement, listener);
+        self.heap.fuel -= if matches && has_matched { INFERENCE } else { 0 };
+        Ok(matches)
+    }
+
+    /// Tries one clause of a call that was made when there were so many `choices`.
+    #[inline(always)]
+    fn try_row(
+        &mut self,
+        predicate: &Predicate,
+        row: u32,
+        args: usize,
+        choices: usize,
+        arrangement: &Arrangement,
+        listener: &mut impl Listener,
+    ) -> bool {
+        let matches = match predicate {
+            Predicate::Facts(facts) => self.match_fact(facts, row, args),
+            Predicate::Rules { first, .. } => {
+                self.enter(arrangement.rules[first + row as usize], args, choices, arrangement, listener)
+            }
+            Predicate::Unknown(_) => false,
+        };
+        if let Some(choice) = self.choices.get_mut(choices) {
+            choice.has_matched |= matches;
+        }
+        matches
+    }
+
+    /// The index has compared the bound arguments. A variable may stand in several of the others.
+    #[inline(always)]
+    fn match_fact(&mut self, facts: &Table, row: u32, args: usize) -> bool {
+        for (place, &value) in (args..).zip(facts.row(row)) {
+            let arg = self.heap.cells[place];
+            if arg.tag == Tag::Ref {
+                match self.heap.cells[arg.place()] {
+                    held if held.tag == Tag::Ref => self.heap.bind(arg, value),
+                    held if held != value => return false,
+                    _ => {}
+                }
+            }
+        }
+        true
+    }
+
+    fn enter(
+        &mut self,
+        rule: u32,
+        args: usize,
+        choices: usize,
+        arrangement: &Arrangement,
+        listener: &mut impl Listener,
+    ) -> bool {
+        let (rule, heap) = (&self.prover.code.rules[rule as usize], &mut self.heap);
+        let base = heap.add_variables(rule.variables);
+        for &(arg, variable) in &rule.copied {
+            heap.cells[base + variable] = heap.cells[args + arg];
+        }
+        let patterns = heap.add(&rule.patterns, base);
+        let matches = |(pattern, arg): (usize, &usize)| heap.unify(heap.cells[pattern], heap.cells[args + arg]);
+        if !(patterns..).zip(&rule.matched).all(matches) {
+            return false;
+        }
+        if let Some(clause) = rule.clause {
+            listener.entered(clause);
+        }
+        // A last call returns straight to its caller's caller, so that an answer from deep recursion is cheap.
+        let then = if self.at.instruction == RETURN { self.frames[self.at.frame as usize].then } else { self.at };
+        let instruction = arrangement.successors[rule.entry as usize];
+        self.at = Position { instruction, frame: self.frames.len() as u32, base: base as u32 };
+        self.frames.push(Frame { then, choices: choices as u32 });
+        heap.has_room(heap.cells.len() + self.frames.len() + 4 * self.choices.len())
+    }
+}
