@@ -5,6 +5,8 @@ use std::io::{self, Cursor, Read};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+const SAMPLE: usize = 1 << 17;
+
 /// ASCII reads the same in every encoding, so chardetng is asked at the first read that has anything else.
 pub(crate) struct Utf8 {
     bytes: Box<dyn Read + Send>,
@@ -24,10 +26,13 @@ impl Read for Utf8 {
             return Ok(len);
         }
         let mut sample = buffer[..len].to_vec();
-        // A read may end in the middle of the only character that tells the encoding.
-        if sample.last().is_some_and(|last| !last.is_ascii()) {
+        // A read may end within the only word that tells the encoding, so take the rest of its line.
+        while !sample.ends_with(b"\n") && !sample.ends_with(b"\r") && sample.len() < SAMPLE {
             let more = self.bytes.read(buffer)?;
             sample.extend(&buffer[..more]);
+            if more == 0 {
+                break;
+            }
         }
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
         detector.feed(&sample, false);

@@ -2,11 +2,11 @@
 
 use std::{
     fs::File,
-    io::{self, BufRead, BufReader, Cursor, Read},
+    io::{self, Cursor, Read},
     path::Path,
 };
 
-use flate2::bufread::MultiGzDecoder;
+use flate2::read::MultiGzDecoder;
 
 use crate::{Error, decode};
 
@@ -68,8 +68,9 @@ impl Source {
 
     /// The text as UTF-8, unzipped if need be.
     pub(crate) fn into_text(self) -> Result<Box<dyn Read + Send>, Error> {
-        let mut bytes = BufReader::with_capacity(1 << 16, self.bytes);
-        let zipped = bytes.fill_buf().map_err(|cause| Error::new(&self.name, cause))?.starts_with(GZIP_MAGIC);
+        let (mut rest, mut magic) = (self.bytes, Vec::new());
+        rest.by_ref().take(2).read_to_end(&mut magic).map_err(|cause| Error::new(&self.name, cause))?;
+        let (zipped, bytes) = (magic == GZIP_MAGIC, Cursor::new(magic).chain(rest));
         let bytes: Box<dyn Read + Send> = if zipped { Box::new(MultiGzDecoder::new(bytes)) } else { Box::new(bytes) };
         Ok(Box::new(decode::Utf8::new(bytes)))
     }

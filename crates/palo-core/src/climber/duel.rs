@@ -69,6 +69,10 @@ impl Duel {
         })
     }
 
+    pub fn nats_to_go(&self) -> Option<f64> {
+        self.better.as_ref().map(|test| test.risk().nats() - test.wealth().ln())
+    }
+
     pub fn is_won(&self) -> bool {
         self.passed(&self.better)
     }

@@ -1,7 +1,5 @@
 //! Starting tests. Every share of δ is taken here, before the test that spends it has seen a problem.
 
-use palo_stats::Risk;
-
 use super::{
     Climber,
     contender::{Contender, Halting, MoveRisks},
@@ -101,9 +99,13 @@ impl<E: Clone + PartialEq> Climber<E> {
         self.open_incumbent(space)
     }
 
-    /// The risk that a leap entered now with this stake would be tested at.
-    pub(crate) fn risk_of(&self, stake: f64) -> Risk {
-        self.budget.preview(stake)
+    /// The evidence still needed to prove `element` better, if it is under test or were entered now with `stake`.
+    pub(crate) fn nats_to_prove(&self, element: &E, stake: f64) -> f64 {
+        // Not knowing the best bet costs about a nat.
+        let afresh = self.budget.preview(stake).nats() + 1.0;
+        let leap = self.leaps.iter().find(|leap| leap.element == *element);
+        let duel = leap.and_then(|leap| leap.over_current.as_ref().or(leap.over_start.as_ref()));
+        duel.and_then(Duel::nats_to_go).map_or(afresh, |nats| nats.clamp(1.0, afresh.max(1.0)))
     }
 
     /// The contender for an element that a move has reached.

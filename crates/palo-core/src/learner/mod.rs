@@ -11,6 +11,9 @@ pub use verdict::Verdict;
 use self::memory::Memory;
 use crate::{Certificate, Climber, Error, Measure, Outcome, Population, Settings};
 
+/// A fit is serious once it has seen this many problems for each ε in the largest gain.
+const SERIOUS_FIT: f64 = 3.0;
+
 /// Improves an element from problems: a [`sample`](Self::sample) that is all at hand, or a [`stream`](Self::stream).
 ///
 /// It remembers the latest problems for [`Measure::propose`], and sees to it that no leap is tested on a problem that
@@ -132,6 +135,11 @@ impl<M: Measure> Learner<M> {
     fn scale(&self, leap: &M::Element) -> f64 {
         let range = self.measure.range(self.current(), leap);
         (range.end() - range.start()) / 2.0 / self.epsilon()
+    }
+
+    /// Whether enough problems have been seen for a fit to them to be near a local optimum.
+    fn is_serious(&self, fit: &M::Element) -> bool {
+        self.state.memory.seen() as f64 >= SERIOUS_FIT * self.scale(fit)
     }
 
     /// The proposal from all that is remembered.

@@ -9,9 +9,7 @@ const FIRST_PROPOSAL: u64 = 16;
 const GROWTH: f64 = 1.6;
 /// Rough fits give users something better early, and are proven by their large gains even on a small stake.
 const ROUGH_STAKE: f64 = 0.01;
-/// A later fit can end the climb once it has seen this many problems for each ε in the largest gain.
-const SERIOUS_FIT: f64 = 3.0;
-/// One of the first few such fits usually does, so they get most of δ.
+/// One of the first few serious fits usually ends the climb, so they get most of δ.
 const SERIOUS_STAKE: f64 = 0.45;
 
 impl<M: Measure> Learner<M> {
@@ -84,7 +82,7 @@ impl<M: Measure> Learner<M> {
         if !self.is_done() && seen >= self.next_proposal() {
             self.state.proposed_at = seen;
             if let Some(element) = self.propose() {
-                let serious = seen as f64 >= SERIOUS_FIT * self.scale(&element);
+                let serious = self.is_serious(&element);
                 let leap = Leap::new(element.clone(), if serious { SERIOUS_STAKE } else { ROUGH_STAKE })
                     .trying_to_halt(serious);
                 if self.state.climber.challenge(&self.measure, leap)? {

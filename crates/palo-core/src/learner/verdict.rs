@@ -65,7 +65,10 @@ impl<M: Measure> Learner<M> {
         let epsilon = self.epsilon();
         // A fit flatters itself on its own problems, so if even there it gains little, there is little to gain.
         let guess = if self.climber().takes_leaps() { self.propose() } else { None };
-        let flattered = guess.map_or(0.0, |guess| self.gains(self.current(), &guess, self.remembered()).mean());
+        let small_though_flattered = guess.is_none_or(|guess| {
+            let gains = self.gains(self.current(), &guess, self.remembered());
+            self.is_serious(&guess) && gains.mean() + gains.standard_error() <= epsilon
+        });
         let small_on_fresh_problems = |(fitted_to, leap): &(u64, M::Element)| {
             let gains = self.gains(self.current(), leap, self.state.memory.since(*fitted_to));
             // More problems than can be remembered would not shrink the error, so then it is not allowed for.
@@ -74,7 +77,7 @@ impl<M: Measure> Learner<M> {
             at_limit && gains.mean() <= epsilon || enough && gains.mean() + 2.0 * gains.standard_error() <= epsilon
         };
         let latest_leap = self.state.latest_leap.as_ref().filter(|(_, leap)| leap != self.current());
-        let content = flattered <= epsilon || latest_leap.is_some_and(small_on_fresh_problems);
+        let content = small_though_flattered || latest_leap.is_some_and(small_on_fresh_problems);
         self.state.content_after = content.then_some(self.climber().steps().len());
     }
 
@@ -91,9 +94,9 @@ impl<M: Measure> Learner<M> {
     fn more_problems(&self, guess: &M::Element) -> Option<u64> {
         let gains = self.gains(self.current(), guess, self.remembered());
         let range = self.measure.range(self.current(), guess);
-        let nats = self.climber().risk_of(LATER_STAKE).nats() + 1.0;
+        let nats = self.climber().nats_to_prove(guess, LATER_STAKE);
         // The guess was fitted to these problems, so its gain is marked down.
-        let gain = (gains.mean() - gains.standard_error()).max(0.0);
+        let gain = (gains.mean() - gains.standard_error() / 2.0).max(0.0);
         let problems_to_clear = |margin: f64, excess: f64, room: f64| {
             let for_noise = 2.0 * gains.mean_square_about(margin) / excess.powi(2);
             (excess > 0.0).then(|| nats * for_noise.max(room / excess))

@@ -1,0 +1,102 @@
+//! Replacing files, the envelope, the ledger, and text that must stay text.
+
+use std::{fs, io::Write};
+
+use palo_files::{Fingerprint, Format, Ledger, Replacement, Source, UnknownFile, as_spreadsheet_text, plain_number};
+
+#[test]
+fn a_file_is_replaced_whole_or_not_at_all() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("order.txt");
+    fs::write(&path, "old").unwrap();
+
+    let mut abandoned = Replacement::begin(&path).unwrap();
+    abandoned.write_all(&[b'x'; 100_000]).unwrap();
+    drop(abandoned);
+    assert_eq!(fs::read_to_string(&path).unwrap(), "old");
+
+    Replacement::begin(&path).unwrap().finish(b"new").unwrap();
+    assert_eq!(fs::read_to_string(&path).unwrap(), "new");
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    assert!(Replacement::begin(folder.path().join("missing/order.txt")).is_err());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_and_its_target_s_permissions_survive() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let folder = tempfile::tempdir().unwrap();
+    let (target, link) = (folder.path().join("target"), folder.path().join("link"));
+    fs::write(&target, "old").unwrap();
+    fs::set_permissions(&target, fs::Permissions::from_mode(0o640)).unwrap();
+    symlink(&target, &link).unwrap();
+
+    Replacement::begin(&link).unwrap().finish(b"new").unwrap();
+    assert!(link.is_symlink() && palo_files::same_file(&link, &target));
+    assert_eq!(fs::read_to_string(&target).unwrap(), "new");
+    assert_eq!(fs::metadata(&target).unwrap().permissions().mode() & 0o777, 0o640);
+}
+
+#[test]
+fn an_envelope_refuses_any_damage_and_other_kinds() {
+    const STATE: Format = Format { name: "state", version: 1 };
+    let open = |bytes: &[u8]| STATE.open::<Vec<f64>>(Source::from_bytes("s", bytes));
+    let stored = STATE.seal(&[0.1, 1e-300]).trim_end().as_bytes().to_vec();
+    assert_eq!(open(&stored).unwrap(), [0.1, 1e-300]);
+    for place in 0..stored.len() {
+        let mut flipped = stored.clone();
+        flipped[place] ^= 1;
+        assert!(open(&flipped).is_err() && open(&stored[..place]).is_err(), "{place}");
+    }
+    let refusal = |format: Format| open(format.seal(&[0.1]).as_bytes()).unwrap_err().cause;
+    assert!(refusal(Format { version: 2, ..STATE }).contains("version 2"));
+    assert!(refusal(Format { name: "journal", ..STATE }).contains("\"journal\", not a state"));
+}
+
+/// Feeds a file whose rows are letters, and returns those that are new.
+fn feed(ledger: &mut Ledger, rows: &str, all_new: bool) -> Result<String, UnknownFile> {
+    let (mut novelty, mut new) = (ledger.novelty(all_new), String::new());
+    for row in rows.chars() {
+        novelty.push(Fingerprint::of(&row.to_string()), row)?;
+        new.extend(std::iter::from_fn(|| novelty.pop()));
+    }
+    novelty.end()?;
+    new.extend(std::iter::from_fn(|| novelty.pop()));
+    ledger.record(&novelty);
+    Ok(new)
+}
+
+#[test]
+fn a_growing_file_gives_only_its_new_rows_even_if_they_equal_old_ones() {
+    let mut ledger = Ledger::default();
+    assert_eq!(feed(&mut ledger, "aab", false).unwrap(), "aab");
+    assert_eq!(feed(&mut ledger, "aabaa", false).unwrap(), "aa");
+    assert_eq!(feed(&mut ledger, "aabaa", false).unwrap(), "");
+    for changed in ["aab", "aabbac", "baa", ""] {
+        assert_eq!(feed(&mut ledger, changed, false), Err(UnknownFile { rows: 5 }));
+    }
+}
+
+#[test]
+fn all_new_takes_another_file_whole_but_not_the_same_one_twice() {
+    let (mut ledger, first, second) = (Ledger::default(), "ab".repeat(30), "ab".repeat(20) + "c");
+    feed(&mut ledger, &first, false).unwrap();
+    assert_eq!(feed(&mut ledger, &second, true).unwrap(), second);
+    assert_eq!(feed(&mut ledger, &format!("{first}d"), true).unwrap(), "d");
+    assert_eq!(feed(&mut ledger, &format!("{second}e"), false).unwrap(), "e");
+}
+
+#[test]
+fn fingerprints_never_change_since_states_store_them() {
+    let print = Fingerprint::of("a").then(Fingerprint::of("b")).with(Fingerprint::of("c"));
+    assert_eq!(serde_json::to_string(&print).unwrap(), "15796884695168953284");
+}
+
+#[test]
+fn numbers_lose_their_trimmings_and_formulas_their_force() {
+    assert_eq!(["1.0", "+1", "1,00", "−1.0", "-0"].map(plain_number), ["1", "1", "1", "-1", "0"]);
+    for name in ["1.10", "007", "10,000", "1.", "-", "a.0"] {
+        assert_eq!(plain_number(name), name);
+    }
+    assert_eq!(["=1+1", "@a", "-a", "-1", "a=b"].map(as_spreadsheet_text), ["'=1+1", "'@a", "'-a", "-1", "a=b"]);
+}

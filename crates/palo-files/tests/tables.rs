@@ -1,0 +1,107 @@
+//! Tables as people save them.
+
+use std::io::{Read, Write};
+
+use palo_files::{LONGEST_ROW, Source, Table};
+
+const CLEAN: &str = "name,label\nZoë,café\n\"a, b\",x\n";
+
+/// Gives one byte at a time, as a slow pipe may.
+struct Trickle(std::vec::IntoIter<u8>);
+
+impl Read for Trickle {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        Ok(buffer.iter_mut().take(1).zip(&mut self.0).map(|(slot, byte)| *slot = byte).count())
+    }
+}
+
+fn read(source: Source) -> Result<Vec<(u64, String, String)>, String> {
+    let mut table = Table::open(source, &["label"]).map_err(|error| error.to_string())?;
+    let (label, mut rows) = (table.column("label").map_err(|error| error.to_string())?, Vec::new());
+    while let Some(row) = table.next_row().map_err(|error| error.to_string())? {
+        let text = |column| String::from_utf8(row.cell(column).to_vec()).unwrap();
+        rows.extend((!row.is_blank()).then(|| (row.line(), text(0), text(label))));
+    }
+    Ok(rows)
+}
+
+fn cells(source: Source) -> Vec<(String, String)> {
+    read(source).unwrap().into_iter().map(|(_, name, label)| (name, label)).collect()
+}
+
+fn bytes(content: impl Into<Vec<u8>>) -> Source {
+    Source::from_bytes("t.csv", content)
+}
+
+fn gzip(text: &str) -> Vec<u8> {
+    let mut zipped = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    zipped.write_all(text.as_bytes()).unwrap();
+    zipped.finish().unwrap()
+}
+
+#[test]
+fn every_way_of_saving_gives_the_same_cells() {
+    let utf16 = format!("\u{feff}{CLEAN}").encode_utf16().collect::<Vec<_>>();
+    let variants: Vec<Vec<u8>> = vec![
+        CLEAN.into(),
+        CLEAN.trim_end().into(),
+        CLEAN.replace('\n', "\r\n").into(),
+        CLEAN.replace('\n', "\r").into(),
+        format!("\u{feff}{CLEAN}").into(),
+        format!("Labels, 5\" disks\n\nlabel\n,\n{CLEAN}").into(),
+        "sep=;\n Name ; LABEL \nZoë; café\n;\n\na, b;x\n".into(),
+        "name\tlabel\nZoë\tcafé\t\na, b\tx\t\n".into(),
+        "name|label\nZoë|café\nname|label\na, b|x\n".into(),
+        encoding_rs::WINDOWS_1252.encode(CLEAN).0.into(),
+        utf16.iter().flat_map(|unit| unit.to_le_bytes()).collect(),
+        utf16.iter().flat_map(|unit| unit.to_be_bytes()).collect(),
+        gzip(CLEAN),
+    ];
+    let expected = [("Zoë", "café"), ("a, b", "x")].map(|(name, label)| (name.to_owned(), label.to_owned()));
+    for variant in variants {
+        assert_eq!(cells(bytes(variant.clone())), expected, "{variant:?}");
+        assert_eq!(cells(Source::from_reader("pipe", Trickle(variant.clone().into_iter()))), expected, "{variant:?}");
+    }
+}
+
+#[test]
+fn an_encoding_shows_itself_however_late() {
+    let text = format!("name,label\n{}Zoë,café\n", "a,b\n".repeat(50_000));
+    assert_eq!(cells(bytes(encoding_rs::WINDOWS_1252.encode(&text).0)).pop().unwrap().1, "café");
+}
+
+#[test]
+fn lines_are_counted_past_titles_blanks_and_quoted_breaks() {
+    for end in ["\n", "\r\n", "\r"] {
+        let text = "title\n\nname,label\n\"two\nlines\",x\n\n\nb,y\n".replace('\n', end);
+        assert_eq!(read(bytes(text)).unwrap().iter().map(|row| row.0).collect::<Vec<_>>(), [4, 8]);
+    }
+}
+
+#[test]
+fn faults_have_a_place_and_a_cause() {
+    let cut_off = gzip(&CLEAN.repeat(3));
+    for (content, message) in [
+        ("name,label\na,b\nc,d,e\n".into(), "t.csv:3: the row has 3 cells, but the header has 2"),
+        ("name,label\na,b\nc,d,\n".into(), "t.csv:3: the row has 3 cells"),
+        ("name,label\na,b\n\"c,d\ne,f\n".into(), "t.csv:3: a quote is never closed"),
+        (
+            "title\nname;class\na;b\n".into(),
+            "t.csv:2: there is no column \"label\"; the header has \"name\", \"class\"",
+        ),
+        ("label,x,label\n".into(), "t.csv:1: columns 1 and 3 are both named \"label\""),
+        ("\n\n".into(), "t.csv: it is empty"),
+        (b"PK\x03\x04\0\0".to_vec(), "t.csv: this is not a text file"),
+        (cut_off[..cut_off.len() - 6].to_vec(), "t.csv:"),
+    ] {
+        let error = read(bytes(content)).unwrap_err();
+        assert!(error.starts_with(message), "{error}");
+    }
+}
+
+#[test]
+fn an_endless_row_is_refused() {
+    let row = Source::from_reader("pipe", b"name,label\na,".chain(std::io::repeat(b'x')));
+    assert!(read(row).unwrap_err().starts_with(&format!("pipe:2: the row is longer than {} MiB", LONGEST_ROW >> 20)));
+    assert!(read(Source::from_reader("pipe", std::io::repeat(b'x'))).unwrap_err().contains("no header ends"));
+}
