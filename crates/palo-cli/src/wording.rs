@@ -76,6 +76,7 @@ pub fn proof<E>(verdict: &Verdict<E>, nouns: Nouns) -> String {
     let population = match certificate.population {
         Population::Sample => format!("{problem}s drawn like these"),
         Population::Stream => format!("{problem}s drawn like these, if they came in random order"),
+        Population::History => format!("these {problem}s only, not for later ones"),
     };
     let risk = percent(certificate.delta);
     line("proven", format_args!("from {used}, for {population}; the chance that it is false is at most {risk}"))

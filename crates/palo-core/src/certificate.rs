@@ -27,6 +27,8 @@ pub enum Population {
     /// The problems kept their order: it speaks of their source if they are independent draws from one that does not
     /// change, and otherwise only of the problems that it tested.
     Stream,
+    /// The problems are a history in time: it speaks only of those that it tested, and δ does not cover the future.
+    History,
 }
 
 /// The claim, and every step that leads to it.

@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use crate::{Error, LONGEST_ROW, quoted_list};
+use crate::{Error, LONGEST_ROW, normalised, quoted_list};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 /// The most rows of title and notes above a header.
@@ -26,7 +26,10 @@ impl Header {
 }
 
 pub(crate) fn same_name(a: &str, b: &str) -> bool {
-    a.trim().chars().flat_map(char::to_lowercase).eq(b.trim().chars().flat_map(char::to_lowercase))
+    if a.is_ascii() && b.is_ascii() {
+        return a.trim().eq_ignore_ascii_case(b.trim());
+    }
+    normalised(a).to_lowercase() == normalised(b).to_lowercase()
 }
 
 pub(crate) fn csv_reader<R: Read>(text: R, separator: u8) -> csv::Reader<R> {

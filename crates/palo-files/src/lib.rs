@@ -28,5 +28,5 @@ pub use envelope::Format;
 pub use error::Error;
 pub use ledger::{Fingerprint, Ledger, Novelty, UnknownFile};
 pub use source::Source;
-pub use spelling::{as_spreadsheet_text, plain_number, printable, quoted_list};
+pub use spelling::{as_spreadsheet_text, normalised, plain_number, printable, quoted_list};
 pub use table::{LONGEST_ROW, MOST_COLUMNS, Row, Table};

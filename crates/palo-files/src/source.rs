@@ -66,8 +66,8 @@ impl Source {
         Ok(text)
     }
 
-    /// The text as UTF-8, unzipped if need be.
-    pub(crate) fn into_text(self) -> Result<Box<dyn Read + Send>, Error> {
+    /// The text as UTF-8, unzipped if need be. It gives a pipe's lines as they arrive.
+    pub fn into_text(self) -> Result<Box<dyn Read + Send>, Error> {
         let (mut rest, mut magic) = (self.bytes, Vec::new());
         rest.by_ref().take(2).read_to_end(&mut magic).map_err(|cause| Error::new(&self.name, cause))?;
         let (zipped, bytes) = (magic == GZIP_MAGIC, Cursor::new(magic).chain(rest));

@@ -2,22 +2,31 @@
 
 use std::borrow::Cow;
 
-/// A number without the trimmings that programs add: `1.0`, `1,00` and `+1` are all `1`. Other text is unchanged.
+use unicode_normalization::UnicodeNormalization;
+
+/// A whole number without the trimmings that programs add: `1.0`, `1,00`, `+1` and `1.0e+00` are all `1`.
 ///
-/// `1.10` and `007` stay as they are, since they may be names.
+/// Other text is unchanged. So are `1.10`, `007` and `1e5`, which may be names, and `1,000`, which may be a thousand.
 pub fn plain_number(text: &str) -> Cow<'_, str> {
     let unsigned = text.strip_prefix(['+', '-', '−']).unwrap_or(text);
+    let signed =
+        |digits: &str| format!("{}{digits}", if text.starts_with(['-', '−']) && digits != "0" { "-" } else { "" });
+    if unsigned.contains("e+") || unsigned.contains("E+") {
+        let whole = unsigned.parse::<f64>().ok().filter(|number| number.fract() == 0.0 && (0.0..1e15).contains(number));
+        return whole.map_or(Cow::Borrowed(text), |number| Cow::Owned(signed(&number.to_string())));
+    }
     let (whole, zeros) = unsigned.split_once(['.', ',']).unwrap_or((unsigned, "0"));
-    // Three zeros may be thousands.
-    let is_whole = !whole.is_empty() && whole.bytes().all(|digit| digit.is_ascii_digit());
-    if !is_whole
-        || zeros.is_empty()
-        || zeros.bytes().any(|digit| digit != b'0')
-        || (zeros.len() == 3 && whole.len() > 1)
-    {
+    let all = |text: &str, is: fn(&u8) -> bool| !text.is_empty() && text.as_bytes().iter().all(is);
+    let may_be_thousands = zeros.len() == 3 && (whole.len() > 1 || unsigned.contains(','));
+    if whole == text || may_be_thousands || !all(whole, u8::is_ascii_digit) || !all(zeros, |digit| *digit == b'0') {
         return Cow::Borrowed(text);
     }
-    if text.starts_with(['-', '−']) && whole != "0" { Cow::Owned(format!("-{whole}")) } else { Cow::Borrowed(whole) }
+    Cow::Owned(signed(whole))
+}
+
+/// Text in one form however it was typed: accents are composed, wide letters made narrow, and outer spaces removed.
+pub fn normalised(text: &str) -> String {
+    text.trim().nfkc().collect()
 }
 
 /// Text that a spreadsheet will not run as a formula: a leading `=`, `+`, `-` or `@` gets an apostrophe before it.

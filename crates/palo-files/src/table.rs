@@ -122,6 +122,7 @@ impl Table {
             match self.record.as_slice() {
                 b"\0" if self.record.len() == 1 => continue,
                 cells if cells.ends_with(END_MARKER) => return Err(self.error("a quote is never closed").at(line)),
+                cells if self.record.len() == 1 && self.header.len() > 1 && cells.trim_ascii().is_empty() => continue,
                 _ if self.repeats_header() => continue,
                 _ => self.check_width(line)?,
             }

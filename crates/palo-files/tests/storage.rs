@@ -95,7 +95,8 @@ fn fingerprints_never_change_since_states_store_them() {
 #[test]
 fn numbers_lose_their_trimmings_and_formulas_their_force() {
     assert_eq!(["1.0", "+1", "1,00", "−1.0", "-0"].map(plain_number), ["1", "1", "1", "-1", "0"]);
-    for name in ["1.10", "007", "10,000", "1.", "-", "a.0"] {
+    assert_eq!(["-1.000000000000000000e+00", "1.2E+01"].map(plain_number), ["-1", "12"]);
+    for name in ["1e5", "1,000", "1.5e+00", "1.10", "007", "10,000", "1.", "-", "a.0"] {
         assert_eq!(plain_number(name), name);
     }
     assert_eq!(["=1+1", "@a", "-a", "-1", "a=b"].map(as_spreadsheet_text), ["'=1+1", "'@a", "'-a", "-1", "a=b"]);

@@ -47,6 +47,11 @@ impl ConfidenceSequence {
         (self.lows.mean() - self.negated_highs.mean()) / 2.0
     }
 
+    /// The moments of the values, taking the lower of any bounds.
+    pub fn moments(&self) -> &Moments {
+        &self.lows
+    }
+
     /// The means that are still possible.
     pub fn interval(&self) -> RangeInclusive<f64> {
         let nats = self.risk.part(0.5).nats();

@@ -16,6 +16,11 @@ fn mean_score(order: &[usize], rows: &[Row], wrong_cost: f64) -> f64 {
     rows.iter().map(score).sum::<f64>() / rows.len() as f64
 }
 
+fn random_row(rules: usize, accuracy: f64, rng: &mut Pcg64) -> Row {
+    let fired: Vec<usize> = (0..rules).filter(|_| rng.random()).collect();
+    fired.into_iter().map(|rule| (rule, rng.random_bool(accuracy))).collect()
+}
+
 fn cases(kinds: &[(usize, &[(usize, bool)])]) -> Vec<Case> {
     kinds.iter().flat_map(|(count, row)| vec![Case::new(row.iter().copied()); *count]).collect()
 }
@@ -37,8 +42,7 @@ fn one_pass_gives_every_move_s_gain_for_rows_and_for_groups() {
         let priorities = Priorities::new(orderings).with_wrong_cost(cost).unwrap();
 
         let size = rng.random_range(1..4);
-        let mut row = || (0..rules).filter_map(|rule| rng.random_bool(0.4).then(|| (rule, rng.random()))).collect();
-        let rows: Vec<Row> = (0..size).map(|_| row()).collect();
+        let rows: Vec<Row> = (0..size).map(|_| random_row(rules, 0.5, &mut rng)).collect();
         let mut case = Case::new(rows[0].clone());
         rows[1..].iter().for_each(|row| case.absorb(Case::new(row.clone())));
 
@@ -77,9 +81,7 @@ fn proposals_come_close_to_the_best_of_all_orders() {
     let mut regret = 0.0;
     for _ in 0..30 {
         // A few kinds of row, so that the rules depend on each other.
-        let mut kind =
-            || (0..5).filter_map(|rule| rng.random_bool(0.5).then(|| (rule, rng.random_bool(0.6)))).collect();
-        let kinds: Vec<Row> = (0..25).map(|_| kind()).collect();
+        let kinds: Vec<Row> = (0..25).map(|_| random_row(5, 0.6, &mut rng)).collect();
         let rows: Vec<Case> = kinds.iter().flat_map(|kind| vec![Case::new(kind.clone()); 40]).collect();
         let orders = (0..5usize.pow(5)).map(|code| [0, 1, 2, 3, 4].map(|digit| code / 5usize.pow(digit) % 5));
         let permutations = orders.filter(|order| (0..5).all(|rule| order.contains(&rule)));

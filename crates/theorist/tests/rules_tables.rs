@@ -38,6 +38,7 @@ fn abstentions_and_classes_are_the_same_however_they_are_spelled() {
         "a,b,label\n1.0,0,1\n-1.0,0.0,1.0\n,-1,0\n",
         "a,b,label\n1,0,1\nNA,0,1\nNA,NA,0\n0,NA,NA\n",
         "a,b,label\nSpam,ham,SPAM\n ,HAM, spam\nnan,None,Ham\n",
+        "a,b,label\ncafe\u{301},２,café\n-,2e+00,café\n?,,2\n",
         "label,a,b\n1,1,0\n1,,0\n0\n",
         "a,b,label\n-1,1,-1\n,1,-1\n,,1\n",
         "a,b,label\nNA,EU,NA\n,EU,NA\n,,EU\n",

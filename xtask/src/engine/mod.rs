@@ -1,5 +1,6 @@
 //! Experiments on the climber and on `palo rules`.
 
+mod example;
 mod real;
 mod rows;
 mod scale;
@@ -36,6 +37,8 @@ pub enum Task {
     },
     /// Time and memory of palo rules on large tables
     RulesScale,
+    /// Write examples/tickets.csv
+    RulesExample,
 }
 
 impl Task {
@@ -46,6 +49,7 @@ impl Task {
             Self::Stopping { no_peer } => stopping::run(!no_peer),
             Self::RulesReal { seeds } => real::run(seeds),
             Self::RulesScale => scale::run(),
+            Self::RulesExample => example::write(),
         }
     }
 }

@@ -72,9 +72,8 @@ fn mean_stopping_time(gains: &[(f64, f64)], risk: Risk) -> f64 {
 }
 
 fn ville(alpha: f64, limits: &[f64]) -> Result<Vec<f64>> {
-    let case = |((_, gains), limit): (&(&str, &[(f64, f64)]), &f64)| json!({ "gains": gains, "cut": (limit * PEER_CUT) as u64 });
-    let job =
-        json!({ "alpha": alpha, "runs": PEER_RUNS, "cases": GAINS.iter().zip(limits).map(case).collect::<Vec<_>>() });
+    let case = |row: usize| json!({ "gains": GAINS[row].1, "cut": (limits[row] * PEER_CUT) as u64 });
+    let job = json!({ "alpha": alpha, "runs": PEER_RUNS, "cases": (0..GAINS.len()).map(case).collect::<Vec<_>>() });
     let script = support::root().join("xtask/peers/ville_stopping.py");
     let python = support::python("ville", &["ville==0.1.0"])?;
     Ok(serde_json::from_str(&support::output(Command::new(python).arg(script).arg(job.to_string()))?)?)

@@ -73,6 +73,12 @@ impl Duel {
         self.better.as_ref().map(|test| test.risk().nats() - test.wealth().ln())
     }
 
+    /// Roughly how many more problems would win it, if they are like those so far.
+    pub fn problems_to_go(&self) -> Option<u64> {
+        let gains = self.gains.moments();
+        gains.values_to_win(self.nats_to_go()?.max(1.0), 0.0, gains.mean(), -self.range.start())
+    }
+
     pub fn is_won(&self) -> bool {
         self.passed(&self.better)
     }

@@ -103,9 +103,18 @@ impl<E: Clone + PartialEq> Climber<E> {
     pub(crate) fn nats_to_prove(&self, element: &E, stake: f64) -> f64 {
         // Not knowing the best bet costs about a nat.
         let afresh = self.budget.preview(stake).nats() + 1.0;
-        let leap = self.leaps.iter().find(|leap| leap.element == *element);
-        let duel = leap.and_then(|leap| leap.over_current.as_ref().or(leap.over_start.as_ref()));
-        duel.and_then(Duel::nats_to_go).map_or(afresh, |nats| nats.clamp(1.0, afresh.max(1.0)))
+        self.duel_of(element).and_then(Duel::nats_to_go).map_or(afresh, |nats| nats.clamp(1.0, afresh.max(1.0)))
+    }
+
+    /// Roughly how many more problems would prove a leap that is under test, if it has gained so far.
+    pub fn more_problems(&self, leap: &E) -> Option<u64> {
+        self.duel_of(leap)?.problems_to_go()
+    }
+
+    /// The duel of a leap with the current element.
+    fn duel_of(&self, element: &E) -> Option<&Duel> {
+        let leap = self.leaps.iter().find(|leap| leap.element == *element)?;
+        leap.over_current.as_ref().or(leap.over_start.as_ref())
     }
 
     /// The contender for an element that a move has reached.

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Learner, sample::LATER_STAKE};
-use crate::{Certificate, Measure, Outcome};
+use crate::{Certificate, MOST_MOVES, Measure, Outcome};
 
 /// Where a climb stands: what is proven, and beside it what is only likely.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -97,20 +97,11 @@ impl<M: Measure> Learner<M> {
         let nats = self.climber().nats_to_prove(guess, LATER_STAKE);
         // The guess was fitted to these problems, so its gain is marked down.
         let gain = (gains.mean() - gains.standard_error() / 2.0).max(0.0);
-        let problems_to_clear = |margin: f64, excess: f64, room: f64| {
-            let for_noise = 2.0 * gains.mean_square_about(margin) / excess.powi(2);
-            (excess > 0.0).then(|| nats * for_noise.max(room / excess))
-        };
-        let to_climb = problems_to_clear(0.0, gain, -range.start());
-        let can_halt = (1..=crate::MOST_MOVES).contains(&self.measure.moves(self.current()));
-        let to_halt = problems_to_clear(self.epsilon(), self.epsilon() - gain, *range.end()).filter(|_| can_halt);
-        let estimate = to_climb.into_iter().chain(to_halt).reduce(f64::min);
-        estimate.filter(|_| self.climber().takes_leaps() && !self.remembered().is_empty()).map(two_figures)
+        let to_climb = gains.values_to_win(nats, 0.0, gain, -range.start());
+        let can_halt = (1..=MOST_MOVES).contains(&self.measure.moves(self.current()));
+        let to_halt =
+            gains.values_to_win(nats, self.epsilon(), self.epsilon() - gain, *range.end()).filter(|_| can_halt);
+        let estimate = to_climb.into_iter().chain(to_halt).min();
+        estimate.filter(|_| self.climber().takes_leaps() && !self.remembered().is_empty())
     }
-}
-
-/// Rounds up to two significant figures, as the estimate deserves no more.
-fn two_figures(count: f64) -> u64 {
-    let unit = 10f64.powi((count.max(10.0).log10() as i32) - 1);
-    ((count / unit).ceil().max(1.0) * unit) as u64
 }

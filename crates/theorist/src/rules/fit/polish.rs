@@ -20,6 +20,24 @@ struct Edge {
     squares: f64,
 }
 
+impl Edge {
+    /// On the rows where the rule alone fired.
+    fn alone(index: &Index, rule: usize) -> Self {
+        let (alone, cost) = (index.alone[rule], index.priorities.wrong_cost());
+        let wrong = alone.fired - alone.right;
+        Self { sum: alone.right - cost * wrong, squares: alone.right + cost * cost * wrong }
+    }
+
+    fn add(&mut self, gain: f64) {
+        self.sum += gain;
+        self.squares += gain * gain;
+    }
+
+    fn clearly_exceeds(self, best: f64) -> bool {
+        self.sum > best && self.sum * self.sum > CLEAR_GAIN * CLEAR_GAIN * self.squares
+    }
+}
+
 /// A row's deciding vote and the next one, each as its place in a table: twice the rule, plus 1 if it is right.
 /// Where there is none, the rule is one past the last.
 type Leaders = [u32; 2];
@@ -47,7 +65,25 @@ pub(super) fn polish(index: &Index, mut order: Order) -> Order {
             break;
         }
     }
-    order
+    if index.priorities.orderings().may_drop() { without_harmful_tail(index, &leaders, &order) } else { order }
+}
+
+/// Drops the last rules if together they clearly do harm. A constraint can keep any one of them from going alone.
+fn without_harmful_tail(index: &Index, leaders: &[Leaders], order: &Order) -> Order {
+    let (rivals, mut decided) = (rivals_in(index, order), Vec::new());
+    decided.extend(order.kept().iter().map(|&rule| Edge::alone(index, rule)).chain([Edge::default()]));
+    for (row, [first, _]) in index.shared_rows().zip(leaders) {
+        let (place, value) = rivals[*first as usize];
+        decided[place].add(value * index.weight(row));
+    }
+    let (mut tail, mut best) = (Edge::default(), (0.0, order.kept().len()));
+    for (place, edge) in decided.iter().enumerate().rev() {
+        tail = Edge { sum: tail.sum - edge.sum, squares: tail.squares + edge.squares };
+        if tail.clearly_exceeds(best.0) {
+            best = (tail.sum, place);
+        }
+    }
+    index.priorities.orderings().arrange(order.kept()[..best.1].iter().copied())
 }
 
 /// The table that [`Leaders`] point into: where such a vote decides a row, and what it scores.
@@ -66,18 +102,15 @@ fn collect_edges(
     end: usize,
     edges: &mut Vec<Edge>,
 ) {
-    let (alone, cost) = (index.alone[rule], index.priorities.wrong_cost());
-    let wrong = alone.fired - alone.right;
+    let cost = index.priorities.wrong_cost();
     edges.clear();
     edges.resize(end, Edge::default());
-    edges.push(Edge { sum: alone.right - cost * wrong, squares: alone.right + cost * cost * wrong });
+    edges.push(Edge::alone(index, rule));
     for appearance in &index.appearances[rule] {
         let leaders = leaders[appearance.row as usize];
         let (place, value) = rivals[leaders[usize::from(leaders[0] as usize / 2 == rule)] as usize];
         let weight = f64::from(appearance.signed_weight);
-        let gain = weight.max(0.0) + cost * weight.min(0.0) - value * weight.abs();
-        edges[place].sum += gain;
-        edges[place].squares += gain * gain;
+        edges[place].add(weight.max(0.0) + cost * weight.min(0.0) - value * weight.abs());
     }
 }
 
@@ -94,8 +127,9 @@ fn clearly_better_gap(index: &Index, order: &Order, rule: usize, edges: &[Edge])
                 if sign > 0.0 { (here - 1 - step, here - 1 - step) } else { (here + step, here + step + 1) };
             total.sum += sign * edges[passed].sum;
             total.squares += edges[passed].squares;
-            let clear = total.sum > best.0 && total.sum * total.sum > CLEAR_GAIN * CLEAR_GAIN * total.squares;
-            if clear && (allowed.contains(&gap) || gap == dropped && orderings.may_lack(order, rule)) {
+            if total.clearly_exceeds(best.0)
+                && (allowed.contains(&gap) || gap == dropped && orderings.may_lack(order, rule))
+            {
                 best = (total.sum, Some((gap < dropped).then_some(gap)));
             }
         }

@@ -1,12 +1,12 @@
 //! The values in a table's cells: which are the same class, and which mean "no vote".
 
 use foldhash::HashMap;
-use palo_files::{Fingerprint, plain_number};
+use palo_files::{Fingerprint, normalised, plain_number};
 
 /// Values that programs write for a missing one.
-pub(super) const MISSING: [&str; 6] = ["na", "nan", "n/a", "#n/a", "<na>", "null"];
+pub(super) const MISSING: [&str; 7] = ["na", "nan", "n/a", "#n/a", "<na>", "null", "?"];
 /// Values that mean "no vote" in some tables, and are a class in others.
-pub(super) const TWO_FACED: [&str; 3] = ["-1", "none", "abstain"];
+pub(super) const TWO_FACED: [&str; 4] = ["-1", "none", "abstain", "-"];
 
 const TRUE: [&str; 9] = ["true", "1", "t", "yes", "y", "x", "wahr", "vrai", "verdadero"];
 const FALSE: [&str; 8] = ["false", "0", "f", "no", "n", "falsch", "faux", "falso"];
@@ -28,7 +28,7 @@ pub(crate) struct Class {
     pub is_label: bool,
     /// Whether it stands for no value at all.
     pub silent: bool,
-    /// A spelling in another letter case, if one was met.
+    /// A spelling in another letter case or form, if one was met.
     pub other_case: Option<String>,
 }
 
@@ -76,7 +76,8 @@ impl Classes {
     #[cold]
     fn add_spelling(&mut self, cell: &[u8]) -> ClassId {
         let name = plain_number(String::from_utf8_lossy(cell).trim()).into_owned();
-        let key = if self.match_case { name.clone() } else { name.to_lowercase() };
+        let plain = plain_number(&normalised(&name)).into_owned();
+        let key = if self.match_case { plain } else { plain.to_lowercase() };
         let id = *self.by_key.entry(key.clone()).or_insert(ClassId(self.all.len() as u32));
         match self.all.get_mut(id.0 as usize) {
             Some(class) if class.name != name => class.other_case = Some(name),

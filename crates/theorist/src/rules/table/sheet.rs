@@ -142,6 +142,10 @@ impl Columns {
             self.unlabelled += u64::from(!row.is_blank());
             return Ok(());
         }
+        // An empty row is one on which no rule fires, unless such a row would have an id or spell its abstentions out.
+        if row.is_blank() && (self.id.is_some() || self.filler() != ClassId::EMPTY) {
+            return Ok(());
+        }
         self.classes[label].is_label = true;
         let filler = self.filler.take().unwrap_or_else(|| self.commonest_abstention(row));
         let first = pending.cells.len();
