@@ -3,10 +3,12 @@
 mod cnf;
 mod defaults;
 mod engine;
+mod heuristics;
 mod layers;
 mod order;
 mod prolog;
 mod support;
+mod tune;
 
 use clap::Parser;
 
@@ -26,6 +28,10 @@ enum Task {
     Theorist(defaults::Task),
     #[command(flatten)]
     Horn(cnf::Task),
+    #[command(flatten)]
+    Pollyanna(heuristics::Task),
+    #[command(flatten)]
+    Tune(tune::Task),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -36,5 +42,7 @@ fn main() -> anyhow::Result<()> {
         Task::Prolog(task) => task.run(),
         Task::Theorist(task) => task.run(),
         Task::Horn(task) => task.run(),
+        Task::Pollyanna(task) => task.run(),
+        Task::Tune(task) => task.run(),
     }
 }

@@ -15,6 +15,9 @@ pub enum Failure {
     Input(String),
     /// Something went wrong on the way, such as a full disk.
     Run(String),
+    /// The command worked, and what it found fails a gate that the user set.
+    #[allow(dead_code)]
+    Gate(String),
     /// Whoever was reading our output has seen enough.
     ClosedPipe,
 }
@@ -32,6 +35,7 @@ impl Failure {
         let (cause, code) = match self {
             Self::Input(cause) => (cause, 2),
             Self::Run(cause) => (cause, 1),
+            Self::Gate(cause) => (cause, 3),
             Self::ClosedPipe => return ExitCode::SUCCESS,
         };
         to_stderr(format_args!("error: {cause}"));

@@ -1,8 +1,10 @@
 //! The `palo` command: arguments, progress and printing. It holds no algorithm.
 
 mod cnf;
+mod compare;
 mod defaults;
 mod failure;
+mod heuristics;
 mod interrupt;
 mod learning;
 mod order;
@@ -10,6 +12,7 @@ mod outputs;
 mod progress;
 mod prolog;
 mod rules;
+mod tune;
 mod wording;
 
 use std::process::ExitCode;
@@ -26,12 +29,16 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "there is only ever one")]
 enum Command {
     Rules(rules::Args),
     Order(order::Args),
     Prolog(prolog::Args),
     Theorist(defaults::Args),
     Horn(cnf::Args),
+    Pollyanna(heuristics::Args),
+    Tune(tune::Args),
+    Compare(compare::Args),
 }
 
 fn main() -> ExitCode {
@@ -41,6 +48,9 @@ fn main() -> ExitCode {
         Command::Prolog(args) => prolog::run(args),
         Command::Theorist(args) => defaults::run(args),
         Command::Horn(args) => cnf::run(args),
+        Command::Pollyanna(args) => heuristics::run(args),
+        Command::Tune(args) => tune::run(args),
+        Command::Compare(args) => compare::run(args),
     };
     finished.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
 }

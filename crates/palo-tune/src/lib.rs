@@ -1,0 +1,1 @@
+//! Tuning and comparing commands, with proof.

@@ -1,0 +1,1 @@
+//! Heuristics derived from an intractable theory.
