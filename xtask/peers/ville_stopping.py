@@ -1,4 +1,4 @@
-"""Prints the mean stopping time of ville's one-sided betting test for each case of the JSON job in the argument."""
+"""For each case of the JSON job in the argument, prints ville's mean stopping time at its default and best cap."""
 
 import json
 import sys
@@ -6,8 +6,8 @@ import sys
 import numpy as np
 import ville
 
-# The default and two others. Each case gets whichever is best for it.
-BET_CAPS = (0.25, 0.5, 0.9)
+# The default first.
+BET_CAPS = (0.5, 0.25, 0.9)
 
 
 def stopping_time(gains: list[tuple[float, float]], alpha: float, cut: int, cap: float, seed: int) -> int:
@@ -30,7 +30,8 @@ def main() -> None:
             [stopping_time(case["gains"], job["alpha"], case["cut"], cap, seed) for seed in range(job["runs"])]
             for cap in BET_CAPS
         ]
-        means.append(float(np.mean(times, axis=1).min()))
+        each = np.mean(times, axis=1)
+        means.append([float(each[0]), float(each.min())])
     print(json.dumps(means))
 
 

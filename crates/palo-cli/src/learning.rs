@@ -1,10 +1,10 @@
 //! The options that every command that learns has.
 
-use std::{num::NonZeroUsize, path::PathBuf};
+use std::{num::NonZeroUsize, path::PathBuf, sync::OnceLock};
 
 use clap::ValueEnum;
 use palo_core::{Method, Settings};
-use palo_files::Source;
+use palo_files::{Lock, Source};
 
 use crate::failure::Failure;
 
@@ -51,6 +51,8 @@ pub struct LearningArgs {
     /// How many threads to use; it never changes the result [default: one for each core]
     #[arg(long, short, value_name = "N", help_heading = "Output")]
     jobs: Option<NonZeroUsize>,
+    #[arg(skip)]
+    state_lock: OnceLock<Lock>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -77,9 +79,14 @@ impl LearningArgs {
         rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().map_err(Failure::run)
     }
 
-    /// The state to go on from, if there is one yet.
+    /// The state to go on from, if there is one yet. No other run can use it until these arguments are dropped.
     pub fn stored_state(&self) -> Result<Option<Source>, Failure> {
-        Ok(self.state.as_ref().filter(|path| path.exists()).map(Source::open).transpose()?)
+        let Some(path) = &self.state else { return Ok(None) };
+        if self.state_lock.get().is_none() {
+            let lock = Lock::take(path)?;
+            self.state_lock.get_or_init(|| lock);
+        }
+        Ok(path.exists().then(|| Source::open(path)).transpose()?)
     }
 }
 

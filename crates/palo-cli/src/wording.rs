@@ -13,11 +13,20 @@ pub struct Nouns {
 
 /// `1 row`, `1,200 rows`.
 pub fn count(number: u64, noun: &str) -> String {
-    format!("{} {noun}{}", HumanCount(number), if number == 1 { "" } else { "s" })
+    format!("{} {}", HumanCount(number), if number == 1 { noun.to_owned() } else { plural(noun) })
+}
+
+/// `rows`, `queries`.
+pub fn plural(noun: &str) -> String {
+    let stem = noun.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o', 'u']));
+    stem.map_or_else(|| format!("{noun}s"), |stem| format!("{stem}ies"))
 }
 
 /// A share as a percentage, with no more decimals than it needs.
 pub fn percent(share: f64) -> String {
+    if share > 0.0 && share < 1e-9 {
+        return format!("{:.1e}%", share * 100.0);
+    }
     let text = format!("{:.10}", share * 100.0);
     format!("{}%", text.trim_end_matches('0').trim_end_matches('.'))
 }
@@ -57,7 +66,7 @@ pub fn gain<E>(certificate: &Certificate<E>, nouns: Nouns) -> String {
     let Some(estimate) = gain.estimate.filter(|_| !certificate.steps.is_empty()) else { return String::new() };
     // Rounding must not narrow the interval.
     let (low, high) = ((gain.low * 1000.0).floor() / 1000.0, (gain.high * 1000.0).ceil() / 1000.0);
-    let (confidence, fresh) = (percent(gain.confidence), count(gain.problems, nouns.problem));
+    let (confidence, fresh) = (percent(gain.confidence.min(1.0 - 1e-9)), count(gain.problems, nouns.problem));
     line(
         "gain",
         format_args!(
@@ -68,15 +77,15 @@ pub fn gain<E>(certificate: &Certificate<E>, nouns: Nouns) -> String {
 
 /// What the certificate is about, and how sure it is.
 pub fn proof<E>(verdict: &Verdict<E>, nouns: Nouns) -> String {
-    let (certificate, problem) = (&verdict.certificate, nouns.problem);
-    let used = count(verdict.problems_used, problem);
+    let (certificate, problems) = (&verdict.certificate, plural(nouns.problem));
+    let used = count(verdict.problems_used, nouns.problem);
     if verdict.outcome == Outcome::Undecided {
         return line("tested on", used);
     }
     let population = match certificate.population {
-        Population::Sample => format!("{problem}s drawn like these"),
-        Population::Stream => format!("{problem}s drawn like these, if they came in random order"),
-        Population::History => format!("these {problem}s only, not for later ones"),
+        Population::Sample => format!("{problems} drawn like these"),
+        Population::Stream => format!("{problems} drawn like these, if they came in random order"),
+        Population::History => format!("these {problems} only, not for later ones"),
     };
     let risk = percent(certificate.delta);
     line("proven", format_args!("from {used}, for {population}; the chance that it is false is at most {risk}"))
@@ -88,13 +97,9 @@ pub fn next_step<E: PartialEq>(verdict: &Verdict<E>, nouns: Nouns, has_state: bo
     let goal = if verdict.best_guess == verdict.result { "prove a local optimum" } else { "settle the best guess" };
     let more = match verdict.more_problems {
         Some(more) => format!("about {} may {goal}", count(more, &format!("more {}", nouns.problem))),
-        None if verdict.outcome == Outcome::Undecided => format!("more {}s may {goal}", nouns.problem),
+        None if verdict.outcome == Outcome::Undecided => format!("more {} may {goal}", plural(nouns.problem)),
         None => return String::new(),
     };
-    let how = if has_state {
-        "with the same --state"
-    } else {
-        "through --state, which keeps the certificate true across runs"
-    };
-    line("next", format_args!("{more}; add them {how}"))
+    let how = if has_state { "add them with the same --state" } else { "rerun this with --state before you add them" };
+    line("next", format_args!("{more}; {how}"))
 }

@@ -43,7 +43,7 @@ pub trait Measure: Space<Element: Send + Sync> + Sync {
     /// One thing that an element is asked to do. It carries any seed or history that its result depends on.
     type Problem: Send + Sync;
 
-    /// How much better `to` does than `from` on one problem.
+    /// How much better `to` does than `from` on one problem. A leap is proven only from its lower bounds.
     fn gain(&self, from: &Self::Element, to: &Self::Element, on: &Self::Problem) -> Gain;
 
     /// Adds the gains of the live moves that are not zero.

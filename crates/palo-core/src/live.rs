@@ -40,6 +40,7 @@ impl<M: Measure> Live<M> {
     ///
     /// If the learner is busy, or has nothing left to prove, the request goes unwatched and finishing it is free.
     pub fn begin(&self) -> Request<'_, M> {
+        self.learner.clear_poison();
         let learner = self.learner.try_lock().ok().filter(|learner| !learner.is_done());
         Request { live: self, trial: learner.map(|mut learner| learner.ask()) }
     }
@@ -56,10 +57,7 @@ impl<M: Measure> Live<M> {
 
     /// A domain that panics while proposing leaves the learner whole, so the lock's poison is ignored.
     fn lock(&self) -> MutexGuard<'_, Learner<M>> {
-        self.learner.lock().unwrap_or_else(|poison: PoisonError<_>| {
-            self.learner.clear_poison();
-            poison.into_inner()
-        })
+        self.learner.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

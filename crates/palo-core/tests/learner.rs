@@ -2,7 +2,7 @@
 
 mod support;
 
-use palo_core::{Learner, Outcome, Population, Route, Verdict};
+use palo_core::{Gain, Learner, Measure, Outcome, Population, Route, Space, Verdict};
 use support::{Line, coins, settings};
 
 const HILL: [f64; 6] = [0.2, 0.35, 0.5, 0.65, 0.8, 0.6];
@@ -133,4 +133,50 @@ fn an_undecided_verdict_has_a_best_guess_and_a_fair_idea_of_what_would_settle_it
         counts[counts.len() / 2]
     });
     assert!((need / 4..need * 4).contains(&estimate), "{estimate} for {need}");
+}
+
+/// A line on which the last place always gains the same, and every other loses.
+struct Fixed(Line, Gain);
+
+impl Space for Fixed {
+    type Element = usize;
+
+    fn range(&self, from: &usize, to: &usize) -> std::ops::RangeInclusive<f64> {
+        self.0.range(from, to)
+    }
+
+    fn moves(&self, at: &usize) -> usize {
+        self.0.moves(at)
+    }
+
+    fn neighbour(&self, at: &usize, number: usize) -> Option<usize> {
+        self.0.neighbour(at, number)
+    }
+}
+
+impl Measure for Fixed {
+    type Problem = ();
+
+    fn gain(&self, _: &usize, to: &usize, (): &()) -> Gain {
+        if *to == self.0.places - 1 { self.1 } else { Gain::exact(-0.5) }
+    }
+
+    fn propose(&self, _: &usize, _: &[()]) -> Option<usize> {
+        Some(self.0.places - 1)
+    }
+}
+
+#[test]
+fn a_stream_ends_beside_a_gain_that_is_vetoed_or_can_never_be_proven() {
+    let vetoed = Gain::exact(0.5).standing_for(-1.0);
+    for (places, gain, outcome) in [
+        (2, vetoed, Outcome::Undecided),
+        (3, vetoed, Outcome::LocalOptimum),
+        (3, Gain::between(0.0, 0.5), Outcome::LocalOptimum),
+    ] {
+        let mut learner = Learner::new(Fixed(Line::with_moves(places), gain), 0, settings(0.1)).unwrap();
+        learner.stream(std::iter::repeat_n((), 5000)).unwrap();
+        assert!(learner.is_done());
+        assert_eq!((learner.verdict().outcome, *learner.current()), (outcome, 0));
+    }
 }

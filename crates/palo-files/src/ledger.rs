@@ -3,50 +3,48 @@
 //! Equal rows are different problems. A row is known by its id, or by its place in a file whose beginning is
 //! unchanged, and never by its content alone.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-/// Two files that begin with this many equal rows are taken to be the same file.
-const HEAD: u64 = 32;
+use crate::Fingerprint;
 
-/// A hash of some text that is the same on every machine and in every release.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Fingerprint(u64);
+/// A run of rows that changes this often does not come up again by chance, so it gives its file away.
+const TELLING_CHANGES: u64 = 32;
+/// Fewer rows than this can be equal by chance, so they do not overrule a user who says that they are new.
+const FEW_ROWS: u64 = 32;
+/// The base of the hash of a run of rows, which is a polynomial so that it can slide along a file.
+const BASE: u64 = 0x9e37_79b9_7f4a_7c15;
 
-impl Fingerprint {
-    /// The fingerprint of some text.
-    pub fn of(text: &str) -> Self {
-        Self(xxh3_64_with_seed(text.as_bytes(), 0))
-    }
+/// A hash of consecutive rows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct Run {
+    rows: u64,
+    hash: u64,
+}
 
-    /// The fingerprint of this followed by `next`.
-    pub fn then(self, next: Self) -> Self {
-        Self(xxh3_64_with_seed(&next.0.to_le_bytes(), self.0))
-    }
-
-    /// The fingerprint of this together with `other`, in either order.
-    pub fn with(self, other: Self) -> Self {
-        Self(self.0.wrapping_add(other.0))
+impl Run {
+    fn extend(&mut self, row: Fingerprint) {
+        self.rows += 1;
+        self.hash = self.hash.wrapping_mul(BASE).wrapping_add(row.0);
     }
 }
 
 /// The rows of one file that have been used.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Beginning {
-    rows: u64,
-    head: Fingerprint,
-    all: Fingerprint,
+    all: Run,
+    /// The shortest beginning that is telling, if there is one.
+    head: Option<Run>,
+    changes: u64,
+    last: Fingerprint,
 }
 
 impl Beginning {
     fn extend(&mut self, row: Fingerprint) {
-        self.rows += 1;
-        self.all = self.all.then(row);
-        if self.rows <= HEAD {
-            self.head = self.all;
-        }
+        self.all.extend(row);
+        self.changes += u64::from(std::mem::replace(&mut self.last, row) != row);
+        self.head = self.head.or((self.changes == TELLING_CHANGES).then_some(self.all));
     }
 }
 
@@ -57,12 +55,24 @@ pub struct Ledger {
     files: Vec<Beginning>,
 }
 
-/// A file that does not begin with the rows that were used before.
+/// A file in which old rows cannot be told from new ones. Its message says what to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("it does not begin with the {rows} rows that were used before")]
-pub struct UnknownFile {
-    /// The rows of the latest file that was used.
-    pub rows: u64,
+pub enum UnknownFile {
+    /// It does not begin with any file that was used.
+    #[error(
+        "it does not begin with the {rows} rows that were used before, so old rows cannot be told from new ones. \
+         If every row is new, say so with --all-new"
+    )]
+    OtherBeginning {
+        /// The rows of the latest file that was used.
+        rows: u64,
+    },
+    /// It holds the beginning of a file that was used, but changed, cut short or after new rows.
+    #[error(
+        "it repeats rows that were used before, but changed, cut short or in another place, so they would count \
+         twice. Give only the new rows, with --all-new"
+    )]
+    Repeats,
 }
 
 impl Ledger {
@@ -71,51 +81,83 @@ impl Ledger {
         self.ids.insert(id)
     }
 
-    /// Begins sorting a file's rows into old and new. With `all_new`, a file that is not known is accepted whole.
+    /// Begins sorting a file's rows into old and new. It may begin with several files that were used, joined.
+    ///
+    /// With `all_new`, a file that is not known is accepted whole, unless it plainly holds one that is.
     pub fn novelty<T>(&self, all_new: bool) -> Novelty<T> {
-        // A few rows can be equal by chance, so they do not overrule a user who says that they are new.
-        let candidates = self.files.iter().copied().filter(|file| !all_new || file.rows >= HEAD).collect();
-        let refusal = self.files.last().filter(|_| !all_new).map(|file| UnknownFile { rows: file.rows });
-        let (read, taken) = Default::default();
-        Novelty { candidates, refusal, matched: None, read, taken, held: VecDeque::new() }
+        let known: Vec<_> = self.files.iter().copied().filter(|file| !all_new || file.all.rows >= FEW_ROWS).collect();
+        Novelty {
+            candidates: known.iter().map(|file| (*file, Run::default())).collect(),
+            lookout: Lookout::new(known.iter().filter_map(|file| file.head)),
+            known,
+            refusal: self
+                .files
+                .last()
+                .filter(|_| !all_new)
+                .map(|file| UnknownFile::OtherBeginning { rows: file.all.rows }),
+            grown_from: None,
+            read: Beginning::default(),
+            taken: Beginning::default(),
+            old_rows: 0,
+            held: VecDeque::new(),
+        }
     }
 
     /// Records how far a file was used.
     pub fn record<T>(&mut self, novelty: &Novelty<T>) {
-        self.files.retain(|file| Some(*file) != novelty.matched);
-        self.files.extend(Some(novelty.taken).filter(|file| file.rows > 0));
+        self.files.retain(|file| Some(*file) != novelty.grown_from);
+        self.files.extend(Some(novelty.taken).filter(|file| file.all.rows > 0));
     }
 }
 
 /// Sorts the rows of one file into old and new, holding them back for as long as they could be either.
 #[derive(Debug)]
 pub struct Novelty<T> {
-    candidates: Vec<Beginning>,
+    known: Vec<Beginning>,
+    /// The known files that the rows may still turn out to be, each with as much of it as has been read.
+    candidates: Vec<(Beginning, Run)>,
+    lookout: Lookout,
+    /// What is wrong, unless a candidate turns out to match.
     refusal: Option<UnknownFile>,
-    matched: Option<Beginning>,
+    grown_from: Option<Beginning>,
     read: Beginning,
     taken: Beginning,
+    old_rows: u64,
     held: VecDeque<(Fingerprint, T)>,
 }
 
 impl<T> Novelty<T> {
     /// Takes the next row.
     pub fn push(&mut self, content: Fingerprint, row: T) -> Result<(), UnknownFile> {
+        if self.lookout.sees_a_head(content) {
+            self.refusal = Some(UnknownFile::Repeats);
+        }
         // Rows that can only be old, or else be refused, need not be kept.
         if self.refusal.is_none() {
             self.held.push_back((content, row));
         }
-        if self.candidates.is_empty() {
-            return Ok(());
+        if !self.candidates.is_empty() {
+            self.compare(content);
         }
-        self.read.extend(content);
-        let read = self.read;
-        if self.candidates.contains(&read) {
-            (self.matched, self.taken, self.refusal) = (Some(read), read, None);
-            self.held.clear();
-        }
-        self.candidates.retain(|file| file.rows > read.rows && (read.rows != HEAD || file.head == read.head));
         self.refusal.filter(|_| self.candidates.is_empty()).map_or(Ok(()), Err)
+    }
+
+    fn compare(&mut self, content: Fingerprint) {
+        self.read.extend(content);
+        self.candidates.iter_mut().for_each(|(_, read)| read.extend(content));
+        let matched = self.candidates.iter().find(|(file, read)| file.all == *read).map(|(file, _)| *file);
+        self.candidates.retain(|(file, read)| {
+            read.rows < file.all.rows && file.head.is_none_or(|head| head.rows != read.rows || head == *read)
+        });
+        let Some(matched) = matched else { return };
+        if matched.all == self.read.all {
+            self.grown_from = Some(matched);
+        }
+        (self.taken, self.old_rows, self.refusal) = (self.read, self.read.all.rows, None);
+        self.held.clear();
+        // Another known file may follow. A few dull rows that equal the last few are new, though.
+        self.known.retain(|file| *file != matched || file.head.is_some());
+        self.candidates.extend(self.known.iter().map(|file| (*file, Run::default())));
     }
 
     /// Says that the file has ended.
@@ -133,6 +175,35 @@ impl<T> Novelty<T> {
 
     /// How many rows were found to be old.
     pub fn old_rows(&self) -> u64 {
-        self.matched.map_or(0, |file| file.rows)
+        self.old_rows
+    }
+}
+
+/// Watches for the head of a known file anywhere among the rows, as in Rabin and Karp's search.
+#[derive(Debug)]
+struct Lookout {
+    /// The hashes of the heads of each length.
+    heads: BTreeMap<usize, BTreeSet<u64>>,
+    read: Run,
+    /// The hash of all that had been read before each of the latest rows, latest first.
+    before: VecDeque<u64>,
+}
+
+impl Lookout {
+    fn new(runs: impl Iterator<Item = Run>) -> Self {
+        let mut heads = BTreeMap::<_, BTreeSet<_>>::new();
+        runs.for_each(|head| _ = heads.entry(head.rows as usize).or_default().insert(head.hash));
+        Self { heads, read: Run::default(), before: VecDeque::new() }
+    }
+
+    fn sees_a_head(&mut self, row: Fingerprint) -> bool {
+        let Some((&longest, _)) = self.heads.last_key_value() else { return false };
+        self.before.truncate(longest - 1);
+        self.before.push_front(self.read.hash);
+        self.read.extend(row);
+        self.heads.range(..=self.before.len()).any(|(&rows, hashes)| {
+            let earlier = self.before[rows - 1].wrapping_mul(BASE.wrapping_pow(rows as u32));
+            hashes.contains(&self.read.hash.wrapping_sub(earlier))
+        })
     }
 }

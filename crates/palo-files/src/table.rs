@@ -26,7 +26,9 @@ const END_MARKER: &[u8] = b"\n\0";
 pub struct Table {
     file: String,
     header: Vec<String>,
+    sorted_header: Vec<String>,
     header_line: u64,
+    separator: u8,
     reader: csv::Reader<Lines>,
     record: csv::ByteRecord,
     /// The empty cells that the first row had beyond the header, as some programs end every row with a separator.
@@ -53,7 +55,18 @@ impl Table {
         let mut reader = header::csv_reader(lines, header.separator);
         let mut record = csv::ByteRecord::new();
         reader.read_byte_record(&mut record).map_err(|cause| Error::new(&file, cause))?;
-        let table = Self { file, header: header.names, header_line, reader, record, spare_cells: None };
+        let (separator, mut sorted_header) = (header.separator, header.names.clone());
+        sorted_header.sort_unstable();
+        let table = Self {
+            file,
+            header: header.names,
+            sorted_header,
+            header_line,
+            separator,
+            reader,
+            record,
+            spare_cells: None,
+        };
         if table.header.len() > MOST_COLUMNS {
             return Err(table.header_error(format_args!("there are more than {MOST_COLUMNS} columns")));
         }
@@ -123,16 +136,53 @@ impl Table {
                 b"\0" if self.record.len() == 1 => continue,
                 cells if cells.ends_with(END_MARKER) => return Err(self.error("a quote is never closed").at(line)),
                 cells if self.record.len() == 1 && self.header.len() > 1 && cells.trim_ascii().is_empty() => continue,
-                _ if self.repeats_header() => continue,
-                _ => self.check_width(line)?,
+                _ if self.repeats_header(line)? => continue,
+                _ => self.check_quotes(line).and_then(|()| self.check_width(line))?,
             }
             return Ok(Some(Row { line, record: &self.record }));
         }
     }
 
-    fn repeats_header(&self) -> bool {
-        let same = |(cell, name): (&[u8], &String)| cell.trim_ascii() == name.as_bytes();
-        self.record.len() == self.header.len() && self.record.iter().zip(&self.header).rev().all(same)
+    /// Files that were joined repeat their header, and must agree on its order.
+    fn repeats_header(&self, line: u64) -> Result<bool, Error> {
+        let cells = || self.record.iter().map(<[u8]>::trim_ascii);
+        let is_name = |cell: &[u8]| self.sorted_header.binary_search_by(|name| name.as_bytes().cmp(cell)).is_ok();
+        if self.record.len() != self.header.len() || !cells().rev().all(is_name) {
+            return Ok(false);
+        }
+        let mut sorted: Vec<&[u8]> = cells().collect();
+        sorted.sort_unstable();
+        if cells().eq(self.header.iter().map(String::as_bytes)) {
+            Ok(true)
+        } else if sorted.into_iter().eq(self.sorted_header.iter().map(String::as_bytes)) {
+            Err(self.error("the header comes again with its columns in another order").at(line))
+        } else {
+            Ok(false)
+        }
+    }
+
+    /// A stray quote at the start of a cell runs on to the next one, and swallows the rows between.
+    fn check_quotes(&self, line: u64) -> Result<(), Error> {
+        /// Prose may have a few commas in just the right places.
+        const BEYOND_CHANCE: usize = 12;
+        if memchr::memchr2(b'\n', b'\r', self.record.as_slice()).is_none() {
+            return Ok(());
+        }
+        let full = self.header.len() - 1;
+        for (column, cell) in self.record.iter().enumerate().take(full + 1) {
+            let lines = cell.split(|byte| b"\r\n".contains(byte)).filter(|line| !line.is_empty());
+            let separators: Vec<usize> = lines.map(|line| memchr::memchr_iter(self.separator, line).count()).collect();
+            let [first, inner @ .., last] = &separators[..] else { continue };
+            let looks_like_rows =
+                (*first, *last) == (full - column, column) && inner.iter().all(|count| *count == full);
+            if looks_like_rows && (self.separator == b'\t' || full * (inner.len() + 1) >= BEYOND_CHANCE) {
+                let (name, rows) = (&self.header[column], inner.len() + 1);
+                let cause =
+                    format!("a stray quote in column {name:?} swallows the next {rows} rows; quote or remove it");
+                return Err(self.error(cause).at(line));
+            }
+        }
+        Ok(())
     }
 
     fn check_width(&mut self, line: u64) -> Result<(), Error> {
@@ -141,9 +191,13 @@ impl Table {
         if blank_from(0) {
             return Ok(());
         }
+        let lacks_a_name = self.spare_cells.is_none() && cells == columns + 1;
         let spare = *self.spare_cells.get_or_insert(cells.saturating_sub(columns));
         if cells > columns + spare || !blank_from(columns) {
-            return Err(self.error(format_args!("the row has {cells} cells, but the header has {columns}")).at(line));
+            let hint = if lacks_a_name { "; if rows begin with their names, give that column a name too" } else { "" };
+            return Err(self
+                .error(format_args!("the row has {cells} cells, but the header has {columns}{hint}"))
+                .at(line));
         }
         Ok(())
     }

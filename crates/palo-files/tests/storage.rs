@@ -2,7 +2,9 @@
 
 use std::{fs, io::Write};
 
-use palo_files::{Fingerprint, Format, Ledger, Replacement, Source, UnknownFile, as_spreadsheet_text, plain_number};
+use palo_files::{
+    Fingerprint, Format, Ledger, Lock, Replacement, Source, UnknownFile, as_spreadsheet_text, plain_number,
+};
 
 #[test]
 fn a_file_is_replaced_whole_or_not_at_all() {
@@ -73,17 +75,46 @@ fn a_growing_file_gives_only_its_new_rows_even_if_they_equal_old_ones() {
     assert_eq!(feed(&mut ledger, "aabaa", false).unwrap(), "aa");
     assert_eq!(feed(&mut ledger, "aabaa", false).unwrap(), "");
     for changed in ["aab", "aabbac", "baa", ""] {
-        assert_eq!(feed(&mut ledger, changed, false), Err(UnknownFile { rows: 5 }));
+        assert_eq!(feed(&mut ledger, changed, false), Err(UnknownFile::OtherBeginning { rows: 5 }));
     }
 }
 
 #[test]
-fn all_new_takes_another_file_whole_but_not_the_same_one_twice() {
-    let (mut ledger, first, second) = (Ledger::default(), "ab".repeat(30), "ab".repeat(20) + "c");
-    feed(&mut ledger, &first, false).unwrap();
-    assert_eq!(feed(&mut ledger, &second, true).unwrap(), second);
-    assert_eq!(feed(&mut ledger, &format!("{first}d"), true).unwrap(), "d");
-    assert_eq!(feed(&mut ledger, &format!("{second}e"), false).unwrap(), "e");
+fn files_that_were_used_are_known_again_when_joined_and_refused_when_changed_or_buried() {
+    let [a, b, c] = ["abc", "def", "ghi"].map(|rows| rows.repeat(20));
+    let mut ledger = Ledger::default();
+    feed(&mut ledger, &a, false).unwrap();
+    assert_eq!(feed(&mut ledger, &b, true).unwrap(), b);
+    for all_new in [false, true] {
+        let feed = |rows: String| feed(&mut ledger.clone(), &rows, all_new);
+        assert_eq!(feed(format!("{a}x")).unwrap(), "x");
+        assert_eq!(feed(format!("{a}{b}{c}")).unwrap(), c);
+        assert_eq!(feed(format!("{b}{a}{a}{c}")).unwrap(), c);
+        assert_eq!(feed(format!("{a}{c}{b}")), Err(UnknownFile::Repeats));
+        assert_eq!(feed(format!("{}x{c}", &a[..59])), Err(UnknownFile::Repeats));
+        assert!(feed(format!("x{a}")).is_err() && feed(a[..50].to_owned()).is_err());
+    }
+    feed(&mut ledger, &format!("{a}{b}{c}"), false).unwrap();
+    assert_eq!(feed(&mut ledger, &format!("{a}{b}{c}x"), false).unwrap(), "x");
+    assert_eq!(feed(&mut ledger, &b, true).unwrap(), "");
+}
+
+#[test]
+fn dull_rows_that_recur_by_chance_are_new() {
+    let (mut ledger, dull) = (Ledger::default(), "a".repeat(100));
+    feed(&mut ledger, &dull, false).unwrap();
+    assert_eq!(feed(&mut ledger, &dull.repeat(3), false).unwrap().len(), 200);
+}
+
+#[test]
+fn a_lock_has_one_holder_and_leaves_nothing_behind() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("state");
+    let held = Lock::take(&path).unwrap();
+    assert!(Lock::take(&path).unwrap_err().cause.contains("another run"));
+    drop(held);
+    drop(Lock::take(&path).unwrap());
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
 }
 
 #[test]

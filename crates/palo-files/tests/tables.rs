@@ -89,6 +89,11 @@ fn faults_have_a_place_and_a_cause() {
             "title\nname;class\na;b\n".into(),
             "t.csv:2: there is no column \"label\"; the header has \"name\", \"class\"",
         ),
+        (
+            "name\tlabel\n\"Hi\tx\nb\ty\n5\" disk\tz\n".into(),
+            "t.csv:2: a stray quote in column \"name\" swallows the next 2",
+        ),
+        ("name,label\na,b\nlabel,name\n".into(), "t.csv:3: the header comes again with its columns in another order"),
         ("label,x,label\n".into(), "t.csv:1: columns 1 and 3 are both named \"label\""),
         ("\n\n".into(), "t.csv: it is empty"),
         (b"PK\x03\x04\0\0".to_vec(), "t.csv: this is not a text file"),

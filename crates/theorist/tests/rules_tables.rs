@@ -120,3 +120,38 @@ fn a_majority_vote_gives_no_answer_on_a_tie() {
     let learned = learn("a,b,c,label\nx,y,y,y\nx,y,,y\nx,x,y,y\nx,y,z,x\n,,,z\n", Reading::default(), false).unwrap();
     assert_eq!(learned.scores.majority_vote, Scores { rows: 5, right: 1, wrong: 1 });
 }
+
+#[test]
+fn a_stray_blank_does_not_turn_the_usual_abstention_into_a_class() {
+    let rows = "M,1,1,\n0,M,0,\nM,M,M,\n".repeat(30);
+    for table in [format!("a,b,label,spare\n{rows}"), format!("a,b,label,spare\n{rows},1,1,\n")] {
+        for marker in ["-1", "None"] {
+            assert!(learn(&table.replace('M', marker), Reading::default(), false).unwrap_err().contains("--abstain"));
+        }
+        assert_eq!(marks(&table.replace('M', "NA"), Reading::default()).1, 0);
+    }
+    assert_eq!(marks("a,label\n1,1\n0,2\n2,NA\n", abstaining("0")), (1, 0, 2));
+
+    let late = format!("a,b,label\n{}NA,,NA\n", "EU,,EU\n,US,US\n".repeat(70));
+    assert!(learn(&late, Reading::default(), true).unwrap_err().starts_with("v.csv:142: NA is a label"));
+    assert_eq!(marks(&late, abstaining("")), (141, 0, 141));
+}
+
+#[test]
+fn sparse_features_and_blank_notes_are_not_rules() {
+    let table = format!("sex,links,notes,weekend,rule,label\n{}", "M,0,,1,,1\nF,2,,0,0,0\n,3,,0,1,1\n".repeat(20));
+    let learned = learn(&table, Reading::default(), false).unwrap();
+    assert_eq!(learned.left_out.columns, ["sex", "links", "notes"]);
+    assert_eq!(learned.left_out.never_abstaining, ["weekend"]);
+}
+
+#[test]
+fn a_state_remembers_how_rules_abstain() {
+    let run = |table: &str, reading, state| {
+        let options = Options { reading, all_new: true, ..Options::default() };
+        rules::learn(Source::from_bytes("v.csv", table), &options, state, &mut ()).unwrap()
+    };
+    let first = run("a,label\n1,1\n0,2\n", abstaining("0"), None);
+    let second = run("a,label\n0,1\n2,2\n", Reading::default(), Some(first.state));
+    assert_eq!(second.scores.start, Scores { rows: 4, right: 2, wrong: 0 });
+}

@@ -35,17 +35,18 @@ pub fn run(with_peer: bool) -> Result<()> {
         let limits = GAINS.map(|(_, gains)| -alpha.ln() / kl_inf(gains));
         let risk = Risk::new(alpha)?;
         let ours = GAINS.map(|(_, gains)| mean_stopping_time(gains, risk));
-        let peer = if with_peer { ville(alpha, &limits)? } else { vec![f64::NAN; GAINS.len()] };
+        let peer = if with_peer { ville(alpha, &limits)? } else { vec![[f64::NAN; 2]; GAINS.len()] };
+        let ratios = |row: usize| [ours[row], peer[row][0], peer[row][1]].map(|time| time / limits[row]);
         println!(
-            "\n| gains at α = {alpha} | limit | ours | over the limit | ville | over the limit |\n|---|---|---|---|---|---|"
+            "\n| gains at α = {alpha} | limit | ours | ville | ville at its best cap for the case |\n|---|---|---|---|---|"
         );
         for (row, (name, _)) in GAINS.iter().enumerate() {
-            let (limit, ours, peer) = (limits[row], ours[row], peer[row]);
-            println!("| {name} | {limit:.0} | {ours:.0} | {:.2} | {peer:.0} | {:.2} |", ours / limit, peer / limit);
+            let (limit, [ours, default, best]) = (limits[row], ratios(row));
+            println!("| {name} | {limit:.0} | {ours:.2} | {default:.2} | {best:.2} |");
         }
-        let over_limit = |times: &[f64]| geometric_mean(times.iter().zip(limits).map(|(time, limit)| time / limit));
-        let (ours, peer) = (over_limit(&ours), over_limit(&peer));
-        goals.check(ours <= most, format_args!("within {most} times the limit: {ours:.2} (ville {peer:.2})"));
+        let [ours, default, best] = [0, 1, 2].map(|test| geometric_mean((0..GAINS.len()).map(|row| ratios(row)[test])));
+        println!("| geometric mean | | {ours:.2} | {default:.2} | {best:.2} |");
+        goals.check(ours <= most, format_args!("within {most} times the limit"));
     }
     goals.finish()
 }
@@ -71,7 +72,7 @@ fn mean_stopping_time(gains: &[(f64, f64)], risk: Risk) -> f64 {
     mean((0..RUNS).into_par_iter().map(stop).collect::<Vec<_>>())
 }
 
-fn ville(alpha: f64, limits: &[f64]) -> Result<Vec<f64>> {
+fn ville(alpha: f64, limits: &[f64]) -> Result<Vec<[f64; 2]>> {
     let case = |row: usize| json!({ "gains": GAINS[row].1, "cut": (limits[row] * PEER_CUT) as u64 });
     let job = json!({ "alpha": alpha, "runs": PEER_RUNS, "cases": (0..GAINS.len()).map(case).collect::<Vec<_>>() });
     let script = support::root().join("xtask/peers/ville_stopping.py");

@@ -5,9 +5,10 @@ use std::{
     path::PathBuf,
 };
 
+use palo_core::order::Orderings;
 use palo_files::{Replacement, Source, as_spreadsheet_text};
 use serde_json::json;
-use theorist::rules::{Labeller, OrderFile, Reading};
+use theorist::rules::{Labeller, OrderFile, Priorities, Reading};
 
 use super::{
     TableArgs,
@@ -50,6 +51,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<(), Failure> {
     outputs::check(&[&args.order, &args.table], &[("--output", args.output.as_deref())])?;
+    Priorities::new(Orderings::new(0)).with_wrong_cost(args.wrong_cost).map_err(Failure::input)?;
     let order = OrderFile::read(Source::open(&args.order)?)?;
     let (source, reading) = (Source::open(&args.table)?, Reading { id: args.id, ..args.table_args.into() });
     let write = |labeller: &mut Labeller, to: &mut dyn Write| {

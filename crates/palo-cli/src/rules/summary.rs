@@ -134,6 +134,16 @@ pub fn notes(learned: &Learned, file: &str) -> Vec<String> {
     if left_out.stray_votes.len() > STRAYS_SHOWN {
         notes.push(format!("--json lists {} more such rules and classes", left_out.stray_votes.len() - STRAYS_SHOWN));
     }
+    if !left_out.odd_labels.is_empty() {
+        notes.push(format!(
+            "read {} as a class, not as an abstention (see --abstain)",
+            quoted_list(&left_out.odd_labels)
+        ));
+    }
+    if !left_out.never_abstaining.is_empty() {
+        let names = quoted_list(&left_out.never_abstaining);
+        notes.push(format!("these never abstain, and were read as rules: {names} (see --ignore and --votes)"));
+    }
     if let Some((one, other)) = left_out.merged_spellings.first() {
         notes.push(format!("took {one:?} and {other:?} for one class (see --match-case)"));
     }

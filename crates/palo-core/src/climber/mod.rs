@@ -230,6 +230,11 @@ impl<E: Clone + PartialEq> Climber<E> {
         Outcome::of(self.incumbent.halt().is_some(), !self.steps.is_empty())
     }
 
+    /// Whether no move is left to take: the climb has halted, or each move that stands in the way of that is vetoed.
+    pub fn is_at_rest(&self) -> bool {
+        self.incumbent.halt().is_some() || self.incumbent.neighbourhood().is_some_and(|moves| moves.is_blocked)
+    }
+
     /// How many draws have been counted.
     pub fn problems_used(&self) -> u64 {
         self.problems_used

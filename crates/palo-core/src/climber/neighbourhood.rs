@@ -77,6 +77,8 @@ pub(super) struct Neighbourhood {
     pub policy: Policy,
     pub leader: Option<Leader>,
     pub need_exact: bool,
+    /// Whether every move that is left is proven to gain, seems to gain too much to halt beside, and is vetoed.
+    pub is_blocked: bool,
     epsilon: f64,
     allowed: usize,
     live: MoveList,
@@ -94,6 +96,7 @@ impl Neighbourhood {
             policy,
             leader: None,
             need_exact: false,
+            is_blocked: false,
             epsilon,
             allowed: live.len(),
             narrowest: live.narrowest(),
@@ -157,7 +160,7 @@ impl Neighbourhood {
     /// Applies both tests to every live move, and returns the halt if no move is left.
     pub fn review(&mut self) -> Option<Halt> {
         let (problems, epsilon, policy) = (self.problems, self.epsilon, self.policy);
-        let (mut open, mut wait) = (MoveList::default(), f64::INFINITY);
+        let (mut open, mut wait, mut vetoed) = (MoveList::default(), f64::INFINITY, 0);
         self.leader = None;
         for (moves, range) in self.live.runs.iter().filter(|_| problems > 0) {
             let worst_case = Gain { low: *range.start(), high: *range.end(), raw: 0.0 };
@@ -172,6 +175,10 @@ impl Neighbourhood {
                 }
                 wait = wait.min(policy.wait_to_climb(&at));
                 let contender = Leader { number, mean_gain: at.least_mean(), proof: policy.proves_better(&at) };
+                if at.sums.raw < 0.0 {
+                    vetoed += usize::from(contender.proof.is_some() && at.greatest_mean() > epsilon / 2.0);
+                    continue;
+                }
                 let rank = |leader: &Leader| (leader.proof.is_some(), leader.mean_gain);
                 if rank(&contender) > self.leader.as_ref().map_or((false, 0.0), rank) {
                     self.leader = Some(contender);
@@ -182,6 +189,7 @@ impl Neighbourhood {
             return None;
         }
         let halted = open.len() == 0 && self.leader.is_none_or(|leader| leader.proof.is_none());
+        self.is_blocked = vetoed > 0 && vetoed >= open.len();
         if policy.retires_moves() {
             self.live = open;
         }

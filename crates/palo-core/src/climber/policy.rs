@@ -48,7 +48,7 @@ impl Policy {
     /// The climbing test: the proof that this move gains.
     pub fn proves_better(&self, at: &Standing) -> Option<Evidence> {
         let (risk, log_wealth) = match *self {
-            _ if at.sums.least_total() <= 0.0 || at.sums.raw < 0.0 => return None,
+            _ if at.sums.least_total() <= 0.0 => return None,
             Self::Figure1 { delta, comparisons, .. } => {
                 let test = Chernoff::new(comparisons, delta);
                 (at.sums.least_total() >= test.climbing_total(at.width(), at.problems)).then(|| (test.risk(), None))?

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 pub use verdict::Verdict;
 
 use self::memory::Memory;
-use crate::{Certificate, Climber, Error, Measure, Outcome, Population, Settings};
+use crate::{Certificate, Climber, Error, Measure, Population, Settings};
 
 /// A fit is serious once it has seen this many problems for each ε in the largest gain.
 const SERIOUS_FIT: f64 = 3.0;
@@ -107,9 +107,9 @@ impl<M: Measure> Learner<M> {
         self.state.memory.problems()
     }
 
-    /// Whether all is proven: no move gains more than ε, and no leap seems to.
+    /// Whether all that can be is proven: no move gains more than ε unless it is vetoed, and no leap seems to.
     pub fn is_done(&self) -> bool {
-        self.has_halted() && self.state.content_after == Some(self.climber().steps().len())
+        self.climber().is_at_rest() && self.state.content_after == Some(self.climber().steps().len())
     }
 
     /// All that is proven so far. A halt is left out while a leap may still gain more than ε.
@@ -121,10 +121,6 @@ impl<M: Measure> Learner<M> {
             halt: certificate.halt.filter(|_| self.is_done()),
             ..certificate
         }
-    }
-
-    fn has_halted(&self) -> bool {
-        self.climber().outcome() == Outcome::LocalOptimum
     }
 
     fn epsilon(&self) -> f64 {

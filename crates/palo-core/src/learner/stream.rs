@@ -1,7 +1,7 @@
 //! Learning from problems as they come, climbing at the first proof.
 
 use super::Learner;
-use crate::{Error, Leap, Measure, Outcome, Report, Trial};
+use crate::{Error, Leap, Measure, Report, Trial};
 
 /// The first proposal is made from this many problems.
 const FIRST_PROPOSAL: u64 = 16;
@@ -30,7 +30,7 @@ impl<M: Measure> Learner<M> {
             let (before, next_look) = (self.climber().problems_used(), self.state.next_look);
             let used = self.state.climber.feed(&self.measure, &block[..wanted.min(block.len())], |climber| {
                 let used = climber.problems_used();
-                used > before && used >= next_look && climber.outcome() == Outcome::LocalOptimum
+                used > before && used >= next_look && climber.is_at_rest()
             })?;
             block.drain(..used).for_each(|problem| self.state.memory.push(problem));
             self.tend()?;
@@ -74,7 +74,7 @@ impl<M: Measure> Learner<M> {
     /// Does what is due after some problems were counted.
     fn tend(&mut self) -> Result<(), Error> {
         let used = self.climber().problems_used();
-        if self.has_halted() && !self.is_done() && used >= self.state.next_look {
+        if self.climber().is_at_rest() && !self.is_done() && used >= self.state.next_look {
             self.look_for_leap();
             self.state.next_look = used + used / 8 + 1;
         }

@@ -59,7 +59,7 @@ impl<M: Measure> Learner<M> {
     ///
     /// This only ever withholds a claim, so rough tests will do.
     pub(super) fn look_for_leap(&mut self) {
-        if !self.has_halted() {
+        if !self.climber().is_at_rest() {
             return;
         }
         let epsilon = self.epsilon();
@@ -81,14 +81,16 @@ impl<M: Measure> Learner<M> {
         self.state.content_after = content.then_some(self.climber().steps().len());
     }
 
-    /// The gains of `to` over `from`, in order.
+    /// The gains of `to` over `from` that a climb could use: the lower bounds, and nothing if they would be vetoed.
     pub(super) fn gains(&self, from: &M::Element, to: &M::Element, problems: &[M::Problem]) -> Moments {
         if from == to {
             return Moments::default();
         }
         let measure = &self.measure;
-        let gains: Vec<f64> = problems.par_iter().map(|problem| measure.gain(from, to, problem).middle()).collect();
-        gains.into_iter().collect()
+        let gains = problems.par_iter().map(|problem| measure.gain(from, to, problem));
+        let gains: Vec<[f64; 2]> = gains.map(|gain| [gain.low, gain.raw]).collect();
+        let [least, raw] = [0, 1].map(|part| gains.iter().map(|gain| gain[part]).sum::<f64>());
+        gains.iter().map(|[low, _]| if raw < 0.0 && least > 0.0 { 0.0 } else { *low }).collect()
     }
 
     fn more_problems(&self, guess: &M::Element) -> Option<u64> {

@@ -1,7 +1,7 @@
 //! From rows to problems: those that were used before are left out, and those that belong together are joined.
 
 use foldhash::HashMap;
-use palo_files::{Error, Fingerprint, Ledger, Novelty, UnknownFile};
+use palo_files::{Error, Fingerprint, Ledger, Novelty};
 
 use super::{Case, Example, Examples, LeftOut, Options};
 
@@ -92,11 +92,7 @@ impl Intake {
                 Some(row) => novelty.push(row.content, row),
                 None => novelty.end(),
             };
-            sorted.map_err(|unknown: UnknownFile| {
-                self.examples.table().error(format_args!(
-                    "{unknown}, so old rows cannot be told from new ones. If every row is new, say so with --all-new"
-                ))
-            })?;
+            sorted.map_err(|unknown| self.examples.table().error(unknown))?;
         }
     }
 

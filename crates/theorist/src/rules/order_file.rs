@@ -34,7 +34,7 @@ impl OrderFile {
             rules: Vec::new(),
             votes: flags.map(|(column, class)| format!("{}={class}", table.header()[column])).collect(),
             abstain: reading.abstain.clone(),
-            labels: if reading.abstain.is_none() { examples.odd_labels() } else { Vec::new() },
+            labels: examples.odd_labels(),
             match_case: reading.match_case,
         }
     }

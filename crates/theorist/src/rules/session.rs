@@ -8,7 +8,7 @@ use palo_files::{Ledger, Source, Table, quoted_list};
 use serde::Serialize;
 
 use super::{
-    DEFAULT_DELTA, DEFAULT_EPSILON, Error, Examples, LeftOut, Options, OrderFile, Priorities, Scores, State,
+    DEFAULT_DELTA, DEFAULT_EPSILON, Error, Examples, LeftOut, Options, OrderFile, Priorities, Reading, Scores, State,
     intake::Intake, options::splits, state::Meaning,
 };
 
@@ -69,6 +69,8 @@ pub fn learn(
     watcher: &mut impl Watcher,
 ) -> Result<Learned, Error> {
     let settings = Settings::new(options.epsilon.unwrap_or(DEFAULT_EPSILON), options.delta.unwrap_or(DEFAULT_DELTA))?;
+    let abstain = options.reading.abstain.clone().or_else(|| state.as_ref()?.abstain.clone());
+    let options = &Options { reading: Reading { abstain, ..options.reading.clone() }, ..options.clone() };
     let examples = open(votes, options, state.as_ref())?;
     let priorities =
         Priorities::new(orderings(&examples, options)?).with_wrong_cost(options.wrong_cost.unwrap_or(1.0))?;
@@ -158,6 +160,7 @@ fn conclude(mut learner: Learner<Priorities>, intake: Intake, options: &Options)
         state: State {
             file: "the state".to_owned(),
             known: examples.known(),
+            abstain: options.reading.abstain.clone(),
             meaning: Meaning::of(&options.reading),
             priorities: learner.measure().clone(),
             ledger,

@@ -14,6 +14,8 @@ pub struct State {
     #[serde(skip)]
     pub(super) file: String,
     pub(super) known: Known,
+    /// `--abstain`, which holds until it is given again.
+    pub(super) abstain: Option<String>,
     pub(super) meaning: Meaning,
     pub(super) priorities: Priorities,
     pub(super) ledger: Ledger,

@@ -49,23 +49,23 @@ pub(crate) struct Classes {
     by_spelling: HashMap<Box<[u8]>, ClassId>,
     by_key: HashMap<String, ClassId>,
     match_case: bool,
-    /// Whether the user said how rules abstain, so that nothing else is taken for it.
-    told: bool,
+    /// The value that the user said rules abstain with.
+    told: Option<ClassId>,
 }
 
 impl Classes {
     pub fn new(abstain: Option<&str>, match_case: bool) -> Self {
         let (all, by_spelling, by_key) = Default::default();
-        let mut classes = Self { all, by_spelling, by_key, match_case, told: abstain.is_some() };
-        for silent in ["", abstain.unwrap_or_default()] {
-            let id = classes.id(silent.as_bytes());
-            classes[id].silent = true;
-        }
+        let mut classes = Self { all, by_spelling, by_key, match_case, told: None };
+        let [empty, told] = ["", abstain.unwrap_or_default()].map(|silent| classes.id(silent.as_bytes()));
+        (classes[empty].silent, classes[told].silent) = (true, true);
+        classes.told = abstain.map(|_| told);
         classes
     }
 
-    pub fn told_how_rules_abstain(&self) -> bool {
-        self.told
+    /// Whether a class stands for no value only by our guess, which the table may overturn.
+    pub fn is_presumed_silent(&self, id: ClassId) -> bool {
+        self[id].silent && id != ClassId::EMPTY && Some(id) != self.told
     }
 
     #[inline]
@@ -85,7 +85,8 @@ impl Classes {
             None => {
                 let fingerprint = Fingerprint::of(&key);
                 let mut class = Class { name, key, fingerprint, is_label: false, silent: false, other_case: None };
-                class.silent = !self.told && (class.is_one_of(&MISSING) || class.is_one_of(&TWO_FACED));
+                class.silent = (self.told != Some(ClassId::EMPTY) && class.is_one_of(&MISSING))
+                    || (self.told.is_none() && class.is_one_of(&TWO_FACED));
                 self.all.push(class);
             }
         }

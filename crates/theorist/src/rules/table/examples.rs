@@ -41,6 +41,10 @@ pub struct LeftOut {
     pub late_rows: u64,
     /// Votes for a class that is never a label. They count as wrong.
     pub stray_votes: Vec<StrayVote>,
+    /// Values such as −1 or `NA` that were read as a class, not as an abstention.
+    pub odd_labels: Vec<String>,
+    /// Rules that fire on every row, as a feature would.
+    pub never_abstaining: Vec<String>,
     /// Pairs of spellings that differ in letter case, and were taken for one class.
     pub merged_spellings: Vec<(String, String)>,
 }
@@ -156,6 +160,8 @@ impl Examples {
             columns: texts.map(named).collect(),
             unlabelled_rows: self.unlabelled + columns.unlabelled,
             stray_votes: strays.into_iter().map(stray).collect(),
+            odd_labels: self.odd_labels(),
+            never_abstaining: self.votes.never_abstaining.clone(),
             merged_spellings: merged.collect(),
             ..LeftOut::default()
         }

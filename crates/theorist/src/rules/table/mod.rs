@@ -53,6 +53,9 @@ pub(crate) struct Votes {
     columns: Vec<usize>,
     rule_of: Vec<Option<u32>>,
     abstentions: Vec<String>,
+    /// The values that the survey found to be the usual way of abstaining, or to be missing labels.
+    usual_abstentions: Vec<ClassId>,
+    never_abstaining: Vec<String>,
     any_fired: bool,
     current: Vec<(usize, ClassId)>,
 }
@@ -97,8 +100,22 @@ impl Votes {
         abstentions.extend(voted.filter(|class| class.silent && !class.key.is_empty()).map(|class| class.key.clone()));
         abstentions.sort();
         abstentions.dedup();
-        let any_fired = survey.has_votes(&sheet);
-        Ok(Self { sheet, pending, next: 0, columns, rule_of, abstentions, any_fired, current: Vec::new() })
+        let presumed = classes.iter().filter(|(id, _)| classes.is_presumed_silent(*id));
+        let usual = presumed.filter(|(id, class)| class.is_label || !survey.abstains_without(*id, &sheet));
+        let usual_abstentions = usual.map(|(id, _)| id).collect();
+        let (any_fired, never_abstaining) = (survey.has_votes(&sheet), survey.never_abstaining(&sheet));
+        Ok(Self {
+            sheet,
+            pending,
+            next: 0,
+            columns,
+            rule_of,
+            abstentions,
+            usual_abstentions,
+            never_abstaining,
+            any_fired,
+            current: Vec::new(),
+        })
     }
 
     pub fn table(&self) -> &Table {
@@ -123,7 +140,12 @@ impl Votes {
         let (columns, cells) = (&self.sheet.columns, self.pending.cells(raw));
         let classes = &columns.classes;
         let label = &classes[raw.label];
-        if label.silent && label.is_one_of(&TWO_FACED) && !classes.told_how_rules_abstain() {
+        // A label that first appears after the survey may show that it guessed wrong.
+        let is_voted_here =
+            || cells.iter().any(|&(column, class)| class == raw.label && self.rule_of[column as usize].is_some());
+        let may_be_class =
+            || label.is_one_of(&TWO_FACED) || (!self.usual_abstentions.contains(&raw.label) && is_voted_here());
+        if classes.is_presumed_silent(raw.label) && may_be_class() {
             return Err(survey::ambiguous(&self.sheet, raw.label).at(raw.line));
         }
         let vote = |&(column, class): &(u32, ClassId)| Some((self.rule_of[column as usize]? as usize, class));
@@ -150,7 +172,7 @@ impl Votes {
             .classes
             .labels()
             .filter(|class| class.is_one_of(&MISSING) || class.is_one_of(&TWO_FACED));
-        odd.map(|class| class.key.clone()).collect()
+        odd.map(|class| class.name.clone()).collect()
     }
 }
 
@@ -172,9 +194,8 @@ fn impose(sheet: &mut Sheet, known: &Known, purpose: Purpose) -> Result<Vec<usiz
     }
     for label in &known.labels {
         let id = sheet.classes.id(label.as_bytes());
-        let told = sheet.classes.told_how_rules_abstain();
-        let class = &mut sheet.classes[id];
-        (class.is_label, class.silent) = (true, class.silent && told);
+        sheet.classes[id].silent &= !sheet.classes.is_presumed_silent(id);
+        sheet.classes[id].is_label = true;
     }
     Ok(columns)
 }

@@ -105,10 +105,13 @@ impl Sheet {
             classes[class].silent = false;
             roles[column] = Role::Flag(class);
         }
-        for name in &reading.ignore {
-            roles[table.column(name)?] = Role::Other;
+        let ignored = table.columns(&reading.ignore)?;
+        for column in [label, id, group].into_iter().flatten().chain(ignored) {
+            if matches!(std::mem::replace(&mut roles[column], Role::Other), Role::Rule | Role::Flag(_)) {
+                let name = &table.header()[column];
+                return Err(table.header_error(format_args!("the options make {name:?} both a rule and not a rule")));
+            }
         }
-        [label, id, group].into_iter().flatten().for_each(|column| roles[column] = Role::Other);
         let habits = vec![Habits::default(); roles.len()];
         let columns = Columns { classes, roles, label, id, group, filler: None, habits, every_row, unlabelled: 0 };
         Ok(Self { table, columns })
@@ -142,8 +145,8 @@ impl Columns {
             self.unlabelled += u64::from(!row.is_blank());
             return Ok(());
         }
-        // An empty row is one on which no rule fires, unless such a row would have an id or spell its abstentions out.
-        if row.is_blank() && (self.id.is_some() || self.filler() != ClassId::EMPTY) {
+        // An empty row is one on which no rule fires, unless rows have ids.
+        if row.is_blank() && self.id.is_some() {
             return Ok(());
         }
         self.classes[label].is_label = true;
@@ -163,6 +166,9 @@ impl Columns {
             Some(column) if self.every_row => pending.id_texts.push(text(column).into_owned()),
             Some(column) if row.cell(column).is_empty() => return Err((column, "has no id in this row".to_owned())),
             _ => {}
+        }
+        if let Some(column) = self.group.filter(|&column| row.cell(column).is_empty()) {
+            return Err((column, "names no group in this row".to_owned()));
         }
         let (id, group) = (print(self.id).unwrap_or_default(), print(self.group).unwrap_or_default());
         pending.rows.push(RawRow { line: row.line(), label, id, group, cells: first..pending.cells.len() });

@@ -4,14 +4,16 @@ use foldhash::{HashMap, HashSet};
 use palo_files::Error;
 
 use super::{
-    classes::{ClassId, MISSING, TWO_FACED},
+    classes::{ClassId, MISSING},
     sheet::{Pending, Role, Sheet},
 };
 
-/// Names that give a column away, if it also has values that are never a label.
+/// Names that give a column away, if it is blank or has values that are never a label.
 const NOT_RULES: [&str; 10] =
     ["id", "index", "row", "text", "note", "notes", "comment", "comments", "remarks", "unnamed: 0"];
 const LONGEST_CLASS: usize = 64;
+/// On fewer rows, a rule may well fire on all of them.
+const ENOUGH_TO_TELL: usize = 50;
 
 /// How often each column has each class.
 pub(super) struct Survey {
@@ -58,27 +60,33 @@ impl Survey {
         let strays = || values().filter(|(class, _)| !class.silent && !class.is_label);
         let filled: usize = values().filter(|(class, _)| !class.silent).map(|(_, count)| count).sum();
         let (stray_kinds, stray_cells) = (strays().count(), strays().map(|(_, count)| count).sum::<usize>());
-        if stray_kinds == 0 {
-            return true;
+        let is_named_otherwise = NOT_RULES.contains(&sheet.table.header()[column].to_lowercase().as_str());
+        if is_named_otherwise || stray_kinds == 0 {
+            return stray_kinds == 0 && !(is_named_otherwise && filled == 0);
         }
-        if NOT_RULES.contains(&sheet.table.header()[column].to_lowercase().as_str()) {
-            return false;
+        match (filled < self.rows, stray_cells < filled) {
+            (true, true) => stray_cells * 2 < filled || stray_kinds <= labels.max(2),
+            (true, false) => stray_kinds == 1 && strays().all(|(class, _)| class.name.len() <= LONGEST_CLASS),
+            (false, true) => stray_kinds == 1 && values().count() < self.rows,
+            (false, false) => false,
         }
-        let abstains = filled < self.rows;
-        let mostly_labels = stray_cells * 2 < filled;
-        let class_like = strays().all(|(class, _)| class.name.len() <= LONGEST_CLASS);
-        match abstains {
-            true if stray_cells == filled => stray_kinds <= 2 && class_like,
-            true => mostly_labels || stray_kinds <= labels.max(2),
-            false if values().count() == self.rows => false,
-            false => stray_cells < filled && stray_kinds <= if mostly_labels { labels.max(2) } else { 1 },
-        }
+    }
+
+    /// The columns taken for rules that fire on every row, as a true/false column or a feature would.
+    pub fn never_abstaining(&self, sheet: &Sheet) -> Vec<String> {
+        let fires_always =
+            |counts: &HashMap<ClassId, usize>| counts.keys().all(|class| !sheet.columns.classes[*class].silent);
+        let rules = self.rules(sheet).filter(|(_, counts)| self.rows >= ENOUGH_TO_TELL && fires_always(counts));
+        rules.map(|(column, _)| sheet.table.header()[column].clone()).collect()
+    }
+
+    fn rules<'a>(&'a self, sheet: &'a Sheet) -> impl Iterator<Item = (usize, &'a HashMap<ClassId, usize>)> {
+        self.columns.iter().enumerate().filter(|(column, _)| sheet.columns.roles[*column] == Role::Rule)
     }
 
     /// The classes that the rules use.
     pub fn votes(&self, sheet: &Sheet) -> HashSet<ClassId> {
-        let rules = self.columns.iter().zip(&sheet.columns.roles).filter(|(_, role)| **role == Role::Rule);
-        rules.flat_map(|(counts, _)| counts.keys().copied()).collect()
+        self.rules(sheet).flat_map(|(_, counts)| counts.keys().copied()).collect()
     }
 
     /// Whether any rule ever fires.
@@ -88,27 +96,37 @@ impl Survey {
         rules.flat_map(|(counts, _)| counts.keys()).any(|class| !sheet.columns.classes[*class].silent)
     }
 
+    /// Whether rules usually abstain with something other than `marker`. A stray blank cell or column does not show it.
+    pub fn abstains_without(&self, marker: ClassId, sheet: &Sheet) -> bool {
+        let classes = &sheet.columns.classes;
+        let is_other = |class: ClassId| {
+            class != marker && classes[class].silent && !(classes[class].is_label && classes.is_presumed_silent(class))
+        };
+        let (mut rules, mut abstaining, mut other_cells, mut marker_cells) = (0, 0, 0, 0);
+        for (_, counts) in self.rules(sheet) {
+            let others: usize = counts.iter().filter(|(class, _)| is_other(**class)).map(|(_, count)| count).sum();
+            if others < self.rows {
+                rules += 1;
+                abstaining += usize::from(others > 0);
+                other_cells += others;
+                marker_cells += counts.get(&marker).copied().unwrap_or(0);
+            }
+        }
+        2 * abstaining >= rules && 20 * other_cells >= marker_cells
+    }
+
     /// Decides whether a value such as −1 or `NA` that is also a label is a class. It is if rules abstain otherwise.
     pub fn settle_abstentions(&self, sheet: &mut Sheet, pending: &Pending) -> Result<(), Error> {
-        if sheet.columns.classes.told_how_rules_abstain() {
-            return Ok(());
-        }
-        let (votes, classes) = (self.votes(sheet), &sheet.columns.classes);
-        let abstains_otherwise = votes.is_empty()
-            || votes
-                .iter()
-                .any(|&class| classes[class].silent && (class == ClassId::EMPTY || !classes[class].is_label));
-        let mut are_classes = Vec::new();
-        for (id, class) in classes.iter().filter(|(_, class)| class.is_label && class.silent) {
-            let voted = votes.contains(&id);
+        let (votes, classes, mut are_classes) = (self.votes(sheet), &sheet.columns.classes, Vec::new());
+        for (id, class) in classes.iter().filter(|(id, class)| class.is_label && classes.is_presumed_silent(*id)) {
+            let (voted, abstains_otherwise) = (votes.contains(&id), self.abstains_without(id, sheet));
             if class.is_one_of(&MISSING) {
                 are_classes.extend((voted && abstains_otherwise).then_some(id));
-            } else if class.is_one_of(&TWO_FACED) {
-                if !abstains_otherwise && (voted || class.key == "-1") {
-                    let line = pending.rows.iter().find(|row| row.label == id).map(|row| row.line);
-                    return Err(Error { line, ..ambiguous(sheet, id) });
-                }
+            } else if abstains_otherwise || !(voted || class.key == "-1") {
                 are_classes.push(id);
+            } else {
+                let line = pending.rows.iter().find(|row| row.label == id).map(|row| row.line);
+                return Err(Error { line, ..ambiguous(sheet, id) });
             }
         }
         are_classes.into_iter().for_each(|id| sheet.columns.classes[id].silent = false);
