@@ -21,7 +21,7 @@ use crate::{ArcId, Cost, Graph, NodeId, graph::Arc};
 /// let graph = builder.build()?;
 ///
 /// let call: Context = [(50.0, false), (2.0, false), (1.0, true)].map(Attempt::from).into_iter().collect();
-/// let best = graph.best_strategy(&[call.clone()]);
+/// let best = graph.best_strategy([&call]);
 /// assert_eq!(best.order().kept(), [1, 2, 0]);
 /// assert_eq!(graph.cost(&best, &call), 3.0.into());
 /// # Ok::<(), infgraph::Error>(())

@@ -30,7 +30,7 @@ pub(crate) struct Arc {
 }
 
 /// What an arc can cost on any problem: the paper's f_i, or bounds on it. A plain number is a fixed cost.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Cost {
     /// The least.
     pub least: f64,

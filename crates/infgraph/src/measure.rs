@@ -39,12 +39,7 @@ impl Measure for Graph {
     }
 
     fn move_gains(&self, moves: &Moves<Strategy>, on: &Context, gains: &mut MoveGains) {
-        let at = moves.at();
-        if !self.gains_from_trace(at, on, |numbers, gain| gains.add(numbers, gain)) {
-            for (number, to) in moves.live().filter_map(|number| Some((number, self.neighbour(at, number)?))) {
-                gains.add(number..number + 1, self.gain(at, &to, on));
-            }
-        }
+        self.gains_of_moves(moves, on, |numbers, gain| gains.add(numbers, gain));
     }
 
     fn propose(&self, _current: &Strategy, seen: &[Context]) -> Option<Strategy> {

@@ -4,7 +4,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use palo_core::Gain;
+use palo_core::{Gain, Measure, Moves, Space};
 
 use crate::{ArcId, Context, Graph, Strategy};
 
@@ -51,11 +51,20 @@ impl Graph {
         -loss..=last_moved.map_or(0.0, |place| most(&rest[..place], false))
     }
 
-    /// Reports the gains of the moves of `at` that may not be zero, by their numbers, some of which are forbidden.
+    /// Reports the gains of the moves that may not be zero, by their numbers, some of which may be forbidden.
     ///
-    /// They are read from the trace of `at`, and are exact where the rest of the context is known too. If the context
-    /// lacks a part of that trace, nothing is reported and the answer is `false`.
-    pub fn gains_from_trace(&self, at: &Strategy, on: &Context, mut report: impl FnMut(Range<usize>, Gain)) -> bool {
+    /// They are bounds if only the trace of `moves.at()` is known, and exact if the whole context is.
+    pub fn gains_of_moves(&self, moves: &Moves<Strategy>, on: &Context, mut report: impl FnMut(Range<usize>, Gain)) {
+        let at = moves.at();
+        if !self.gains_from_trace(at, on, &mut report) {
+            for (number, to) in moves.live().filter_map(|number| Some((number, self.neighbour(at, number)?))) {
+                report(number..number + 1, self.gain(at, &to, on));
+            }
+        }
+    }
+
+    /// Reports them all in one pass, unless the context lacks a part of the trace.
+    fn gains_from_trace(&self, at: &Strategy, on: &Context, mut report: impl FnMut(Range<usize>, Gain)) -> bool {
         let (sequence, prospect) = (at.sequence(), |arc: usize| self.prospect(arc, on));
         let stop = sequence.iter().position(|&arc| prospect(arc).may_end);
         let trace = &sequence[..stop.map_or(sequence.len(), |stop| stop + 1)];

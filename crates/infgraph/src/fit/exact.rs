@@ -37,7 +37,7 @@ pub(super) fn leaves(sample: &Sample) -> Vec<usize> {
 fn costs_after_failures(sample: &Sample) -> Vec<f64> {
     let (leaves, arcs) = (&sample.leaves, sample.graph.len());
     let mut spent = vec![0.0; arcs << leaves.len()];
-    for context in sample.seen {
+    for context in &sample.seen {
         let fails = |bit: &usize| !sample.attempt(leaves[*bit], context).ends;
         let failures: usize = (0..leaves.len()).filter(fails).map(|bit| 1 << bit).sum();
         for arc in 0..arcs {

@@ -1,19 +1,21 @@
 //! A good order of many leaves: next comes the one that ends the most open problems for its cost.
-//!
-//! On a flat list that is within a factor of 4 of the best order (Feige, Lovász and Tetali 2004, for equal costs).
 
 use super::{Progress, Sample};
 
 pub(super) fn leaves(sample: &Sample) -> Vec<usize> {
     let mut open = Totals::new(sample);
-    let (all, mut is_open) = (open.clone(), vec![true; sample.seen.len()]);
+    let mut is_open = vec![true; sample.seen.len()];
     let (mut progress, mut leaves) = (Progress::new(sample.graph), Vec::new());
+    let (mut useful, mut spare) = (sample.leaves.clone(), sample.leaves.clone());
+    spare.reverse();
+    spare.sort_by(|&a, &b| open.rate(&progress, a).total_cmp(&open.rate(&progress, b)));
     loop {
-        // Once no leaf ends an open problem, the rest go by how they did on all the problems.
-        let merit = |leaf: usize| (open.rate(&progress, leaf), all.rate(&progress, leaf));
-        let candidates = sample.leaves.iter().filter(|&&leaf| progress.may_go_for(leaf));
-        let best = candidates.map(|&leaf| (merit(leaf), leaf)).reduce(|a, b| if b.0 > a.0 { b } else { a });
-        let Some((_, leaf)) = best else { return leaves };
+        useful.retain(|&leaf| open.ends[leaf] > 0.0);
+        let allowed = useful.iter().filter(|&&leaf| progress.may_go_for(leaf));
+        let rated = allowed.map(|&leaf| (open.rate(&progress, leaf), leaf));
+        let best = rated.reduce(|a, b| if b.0 > a.0 { b } else { a }).map(|(_, leaf)| leaf);
+        // If no leaf ends an open problem, they go by how they did on all the problems.
+        let Some(leaf) = best.or_else(|| next_spare(&mut spare, &progress)) else { return leaves };
         progress.go_for(leaf);
         leaves.push(leaf);
         if open.ends[leaf] > 0.0 {
@@ -27,8 +29,13 @@ pub(super) fn leaves(sample: &Sample) -> Vec<usize> {
     }
 }
 
+/// The last of `spare` that may come next.
+fn next_spare(spare: &mut Vec<usize>, progress: &Progress) -> Option<usize> {
+    while spare.pop_if(|leaf| progress.is_placed(*leaf)).is_some() {}
+    spare.iter().copied().rfind(|&leaf| progress.may_go_for(leaf))
+}
+
 /// What each arc cost on some problems, and how many of them it ended.
-#[derive(Clone)]
 struct Totals {
     costs: Vec<f64>,
     ends: Vec<f64>,

@@ -11,8 +11,8 @@ impl Graph {
     /// The strategy that costs least on `seen`: exactly for up to 12 leaves, and greedily beyond. It is not proven.
     ///
     /// An unknown retrieval counts as one that fails, and an unknown cost as the arc's mean. Ties keep the start.
-    pub fn best_strategy(&self, seen: &[Context]) -> Strategy {
-        let sample = Sample::new(self, seen);
+    pub fn best_strategy<'a>(&'a self, seen: impl IntoIterator<Item = &'a Context>) -> Strategy {
+        let sample = Sample::new(self, seen.into_iter().collect());
         let leaves = if sample.leaves.len() <= exact::MOST_LEAVES { exact::leaves } else { greedy::leaves };
         let mut progress = Progress::new(self);
         for leaf in leaves(&sample) {
@@ -25,15 +25,15 @@ impl Graph {
 /// The problems, with a guess at whatever is unknown.
 struct Sample<'a> {
     graph: &'a Graph,
-    seen: &'a [Context],
+    seen: Vec<&'a Context>,
     leaves: Vec<usize>,
     mean_costs: Vec<f64>,
 }
 
 impl<'a> Sample<'a> {
-    fn new(graph: &'a Graph, seen: &'a [Context]) -> Self {
+    fn new(graph: &'a Graph, seen: Vec<&'a Context>) -> Self {
         let mut totals = vec![(0.0, 0.0); graph.len()];
-        for (arc, attempt) in seen.iter().flat_map(Context::attempts) {
+        for (arc, attempt) in seen.iter().flat_map(|context| context.attempts()) {
             if let Some((total, count)) = totals.get_mut(arc.index()) {
                 (*total, *count) = (*total + attempt.cost, *count + 1.0);
             }

@@ -1,10 +1,180 @@
 //! `palo order`.
 
-use crate::failure::Failure;
+mod history;
+mod portfolio;
+mod summary;
 
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+use palo_files::Source;
+use palo_order::{Columns, Input, Kind, Options, Runner, State, Watcher};
+
+use crate::{
+    failure::{EXIT_CODES, Failure, to_stderr},
+    interrupt,
+    learning::LearningArgs,
+    outputs,
+    progress::Progress,
+};
+
+const LONGEST_START: u64 = 1 << 30;
+
+/// Prove an order of tests that fails sooner, or of solvers that succeeds sooner
+///
+/// For tests, the cycles keep their order in time, and what is proven is a rule that orders each cycle from those before
+/// it. For solvers, the instances are a sample, and --epsilon is 1% of the cutoff unless it is given.
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = EXIT_CODES)]
+pub struct Args {
+    /// JUnit reports (a file or a folder for each run), long tables, or an ASlib folder; - is standard input
+    #[arg(value_name = "RUNS", required = true)]
+    runs: Vec<PathBuf>,
+    /// The order to beat: a file with a name on each line, or names with commas between [default: the order they ran in]
+    #[arg(long, value_name = "ORDER")]
+    start: Option<String>,
+    /// Score the order that this runner will follow, and write its file to --output or else to standard output
+    #[arg(long, value_enum, value_name = "RUNNER", conflicts_with_all = ["schedule", "cutoff"])]
+    emit: Option<RunnerName>,
+    /// Learn time slices for solvers, which share one cutoff
+    #[arg(long)]
+    schedule: bool,
+    /// The time at which a solver is stopped [default: an ASlib scenario's]
+    #[arg(long, value_name = "TIME", value_parser = cutoff, allow_negative_numbers = true)]
+    cutoff: Option<f64>,
+    /// The column of cycles or instances [default: Cycle]
+    #[arg(long, value_name = "COLUMN", help_heading = "A long table")]
+    problem: Option<String>,
+    /// The column of tests or solvers [default: Name]
+    #[arg(long, value_name = "COLUMN", help_heading = "A long table")]
+    item: Option<String>,
+    /// The column of times [default: Duration]
+    #[arg(long, value_name = "COLUMN", help_heading = "A long table")]
+    cost: Option<String>,
+    /// The rows that end the search, such as status=failed,error or failures!=0 [default: a Verdict above 0]
+    #[arg(long, value_name = "COL=VALUE", help_heading = "A long table")]
+    success: Option<String>,
+    /// What the table holds [default: tests if the columns above speak of tests, builds or failures]
+    #[arg(long, value_enum, help_heading = "A long table")]
+    kind: Option<KindName>,
+    #[command(flatten)]
+    learning: LearningArgs,
+}
 
-pub fn run(_: Args) -> Result<(), Failure> {
-    Err(Failure::input("this command is not built yet"))
+#[derive(Clone, Copy, ValueEnum)]
+enum RunnerName {
+    /// A file for cargo nextest run --tool-config-file
+    Nextest,
+    /// A plugin for pytest -p
+    Pytest,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum KindName {
+    /// Cycles in time order
+    Tests,
+    /// A sample of instances
+    Portfolio,
+}
+
+struct Watching {
+    progress: Progress,
+    is_stream: bool,
+}
+
+impl Watcher for Watching {
+    fn reading(&mut self, source: Source) -> Result<Source, palo_files::Error> {
+        if !self.is_stream {
+            return Ok(self.progress.reading(source));
+        }
+        let refusal = palo_files::Error::new(source.name(), "cannot watch for Ctrl-C while reading it");
+        interrupt::ends(source).map_err(|_| refusal)
+    }
+
+    fn counted(&mut self, stage: &'static str, done: u64, total: Option<u64>) {
+        self.progress.count(stage, done, total);
+    }
+
+    fn wants_to_stop(&self) -> bool {
+        interrupt::requested()
+    }
+}
+
+pub fn run(args: Args) -> Result<(), Failure> {
+    let (options, learning) = (args.options()?, &args.learning);
+    let (state_path, output_path) = (learning.state.as_deref(), learning.output.as_deref());
+    let inputs = Input::Paths(args.runs.clone());
+    let mut files = inputs.files();
+    files.extend(args.start.iter().map(PathBuf::from).filter(|start| start.is_file()));
+    let files: Vec<&Path> = files.iter().map(PathBuf::as_path).collect();
+    outputs::check(&files, &[("--state", state_path), ("--output", output_path)])?;
+    learning.start_threads()?;
+    let state = learning.stored_state()?.map(State::read).transpose()?;
+
+    let learned = {
+        let mut watching = Watching { progress: Progress::new(), is_stream: options.stream };
+        palo_order::learn(inputs, &options, state, &mut watching).map_err(Failure::input)?
+    };
+
+    let file = learned.answer.file(learning.unproven);
+    let state_file = state_path.map(|path| (path, learned.state.to_text()));
+    outputs::replace(state_file.into_iter().chain(output_path.map(|path| (path, file.clone()))))?;
+    summary::notes(&learned, &options).iter().for_each(|note| to_stderr(format_args!("note: {note}")));
+    if learning.json {
+        return summary::print_json(&learned);
+    }
+    let text = summary::text(&learned, &options, learning);
+    if options.emit.is_some() && output_path.is_none() {
+        text.lines().for_each(to_stderr);
+        return outputs::print(&file);
+    }
+    outputs::print(&text)
+}
+
+impl Args {
+    fn options(&self) -> Result<Options, Failure> {
+        let (learning, column) = (&self.learning, Option::clone);
+        Ok(Options {
+            columns: Columns {
+                problem: column(&self.problem),
+                item: column(&self.item),
+                cost: column(&self.cost),
+                success: column(&self.success),
+                id: column(&learning.id),
+                group: column(&learning.group),
+            },
+            kind: self.kind.map(|name| match name {
+                KindName::Tests => Kind::Tests,
+                KindName::Portfolio => Kind::Portfolio,
+            }),
+            start: self.start.as_deref().map(start).transpose()?,
+            emit: self.emit.map(|name| match name {
+                RunnerName::Nextest => Runner::Nextest,
+                RunnerName::Pytest => Runner::Pytest,
+            }),
+            schedule: self.schedule,
+            cutoff: self.cutoff,
+            epsilon: learning.epsilon,
+            delta: learning.delta,
+            method: learning.method(),
+            seed: learning.seed,
+            stream: learning.stream,
+            all_new: learning.all_new,
+        })
+    }
+}
+
+fn start(given: &str) -> Result<Vec<String>, Failure> {
+    let (text, separators) = match Path::new(given).exists() {
+        true => (Source::open(given)?.read_text(LONGEST_START)?, ['\n', '\r']),
+        false => (given.to_owned(), [',', '\n']),
+    };
+    let names: Vec<String> =
+        text.split(separators).map(str::trim).filter(|name| !name.is_empty()).map(Into::into).collect();
+    if names.is_empty() { Err(Failure::input("--start names nothing")) } else { Ok(names) }
+}
+
+fn cutoff(text: &str) -> Result<f64, String> {
+    let is_sound = |time: &f64| (1e-9..=palo_order::MOST_COST).contains(time);
+    text.parse().ok().filter(is_sound).ok_or_else(|| "expected a time above 0, in the units of the costs".to_owned())
 }

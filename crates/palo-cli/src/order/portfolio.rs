@@ -1,0 +1,30 @@
+//! What `palo order` prints about solvers.
+
+use palo_order::{Costs, Solvers};
+use serde::Serialize;
+
+use super::summary::{Parts, times};
+use crate::wording::{Nouns, count};
+
+#[derive(Serialize)]
+pub struct Json {
+    unseen_at: Option<usize>,
+    cutoff: Option<f64>,
+    /// On instances that the result was mostly fitted to.
+    fitted_costs: Costs,
+}
+
+pub fn json<T>(found: &Solvers<T>, unseen_at: Option<usize>) -> Json {
+    Json { unseen_at, cutoff: found.cutoff, fitted_costs: found.costs }
+}
+
+pub fn parts<T: Clone + PartialEq>(found: &Solvers<T>, element: &'static str, show: fn(&T) -> String) -> Parts {
+    let Costs { problems, start, result, best_guess, single_best } = found.costs;
+    let guess = (found.verdict.best_guess != found.verdict.result).then_some(best_guess);
+    let rows = [("before", Some(start)), ("after", Some(result)), ("best guess", guess), ("single best", single_best)];
+    let problems = count(problems as u64, "problem");
+    let table = times(if single_best.is_some() { "PAR10" } else { "mean time" }, &rows)
+        + &format!("These are on {problems} that include those fitted to, so they flatter a new {element}.\n");
+    let verdict = found.verdict.clone().map(|list| list.iter().map(show).collect());
+    Parts { nouns: Nouns { element, problem: "instance" }, verdict, details: String::new(), table }
+}

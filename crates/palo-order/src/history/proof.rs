@@ -1,0 +1,166 @@
+//! Proving a rule better than the start, by any of three measures that share δ.
+//!
+//! Time has no bound, and a few long cycles decide its mean, so some hundred cycles cannot prove it. Each measure is a
+//! bounded stand-in with a climber of its own, and a rule whose total time is worse than the start's is vetoed.
+
+use std::ops::RangeInclusive;
+
+use palo_core::{Certificate, Climber, Error, Gain, Leap, Method, Population, Settings, Space, Verdict};
+use serde::{Deserialize, Serialize};
+
+use super::{Rule, scoring::Score};
+
+/// The share of a cycle's time beyond which a failure is simply late.
+const EARLY: f64 = 0.05;
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+enum StandIn {
+    Share,
+    EarlyShare,
+    Relative,
+}
+
+/// The rules under one measure. Figure 1 takes no leaps, so for it each rule is a move from the others.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Rules {
+    measure: StandIn,
+    has_moves: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Proof {
+    delta: f64,
+    climbers: Vec<(Rules, Climber<Rule>)>,
+    /// The total time of each of [`Rule::ALL`]: the least for the start, and the most for the others.
+    times: [f64; Rule::ALL.len()],
+}
+
+impl StandIn {
+    /// What taking `to` and not `from` saves, between −1 and 1. It rises with `from` and falls with `to`.
+    fn saving(self, from: f64, to: f64, total: f64) -> f64 {
+        let share = |saved: f64, of: f64| if of > 0.0 { (saved / of).clamp(-1.0, 1.0) } else { 0.0 };
+        match self {
+            Self::Share => share(from - to, total),
+            Self::EarlyShare => share(from, EARLY * total) - share(to, EARLY * total),
+            Self::Relative => share(from - to, from.max(to)),
+        }
+    }
+
+    /// The mean gain over the cycles of one problem.
+    fn gain(self, from: Rule, to: Rule, scores: &[Score]) -> Gain {
+        let count = scores.len() as f64;
+        let gain = |Score { total, times }: &Score| {
+            let (from, to) = (times[from as usize], times[to as usize]);
+            let (low, high) = (self.saving(from.least, to.most, *total), self.saving(from.most, to.least, *total));
+            Gain::between(low / count, high.max(low) / count).standing_for(from.least - to.most)
+        };
+        scores.iter().map(gain).fold(Gain::default(), |sum, gain| sum + gain)
+    }
+}
+
+impl Space for Rules {
+    type Element = Rule;
+
+    fn range(&self, _: &Rule, _: &Rule) -> RangeInclusive<f64> {
+        -1.0..=1.0
+    }
+
+    fn moves(&self, _: &Rule) -> usize {
+        if self.has_moves { Rule::ALL.len() } else { 0 }
+    }
+
+    fn neighbour(&self, at: &Rule, number: usize) -> Option<Rule> {
+        Some(Rule::ALL[number]).filter(|rule| rule != at)
+    }
+
+    fn measure_name(&self) -> String {
+        let unit = match self.measure {
+            StandIn::Share => "as a share of the cycle's time",
+            StandIn::EarlyShare => "within the first 5% of the cycle's time, as a share of that",
+            StandIn::Relative => "as a share of the slower order's time",
+        };
+        format!("mean time saved before a first failure, {unit}")
+    }
+}
+
+impl Proof {
+    pub fn new(settings: Settings) -> Result<Self, Error> {
+        let (delta, has_moves) = (settings.delta().get(), settings.method() == Method::Figure1);
+        let measures = &[StandIn::Share, StandIn::EarlyShare, StandIn::Relative][..if has_moves { 1 } else { 3 }];
+        let settings = Settings::new(settings.epsilon(), delta / measures.len() as f64)?.with_method(settings.method());
+        let begin = |&measure: &StandIn| {
+            let rules = Rules { measure, has_moves };
+            let mut climber = Climber::new(&rules, Rule::Start, settings)?;
+            // The hold never ends: every rule stays under test against the start, and a verdict settles a copy.
+            for (entered, rule) in Rule::LEARNING.into_iter().enumerate().filter(|_| !has_moves) {
+                climber.hold();
+                climber.challenge(&rules, Leap::new(rule, 1.0 / (Rule::LEARNING.len() - entered) as f64))?;
+            }
+            Ok((rules, climber))
+        };
+        Ok(Self {
+            delta,
+            climbers: measures.iter().map(begin).collect::<Result<_, Error>>()?,
+            times: Default::default(),
+        })
+    }
+
+    pub fn set_epsilon(&mut self, epsilon: f64) -> Result<(), Error> {
+        self.climbers.iter_mut().try_for_each(|(rules, climber)| climber.set_epsilon(rules, epsilon))
+    }
+
+    /// Counts one problem: a cycle, or a group of them.
+    pub fn observe(&mut self, scores: &[Score]) -> Result<(), Error> {
+        for (score, rule) in scores.iter().flat_map(|score| Rule::ALL.map(|rule| (score.times[rule as usize], rule))) {
+            self.times[rule as usize] += if rule == Rule::Start { score.least } else { score.most };
+        }
+        for (rules, climber) in &mut self.climbers {
+            let gain = |from: &Rule, to: &Rule| rules.measure.gain(*from, *to, scores);
+            let report = climber.ask().report(gain, |moves, gains| {
+                moves.live().for_each(|number| gains.add(number..number + 1, gain(moves.at(), &Rule::ALL[number])));
+            });
+            climber.tell(rules, report)?;
+        }
+        Ok(())
+    }
+
+    pub fn time(&self, rule: Rule) -> f64 {
+        self.times[rule as usize]
+    }
+
+    /// The quickest of the proven rules. δ covers every test at once, so any of them may be chosen.
+    pub fn verdict(&self) -> Result<Verdict<Rule>, Error> {
+        let mut quickest = Rule::LEARNING;
+        quickest.sort_by(|a, b| self.time(*a).total_cmp(&self.time(*b)));
+        let proven = quickest.iter().find_map(|rule| self.certificate_of(*rule).transpose()).transpose()?;
+        let (rules, first) = &self.climbers[0];
+        let mut certificate = proven.unwrap_or_else(|| first.certificate(rules));
+        (certificate.delta, certificate.population) = (self.delta, Population::History);
+        // The interval could have come from any of the climbers.
+        certificate.gain.confidence = (1.0 - (1.0 - certificate.gain.confidence) * self.climbers.len() as f64).max(0.0);
+        let best_guess = if self.time(quickest[0]) <= self.time(Rule::Start) { quickest[0] } else { Rule::Start };
+        let estimates = self.climbers.iter().filter_map(|(_, climber)| climber.more_problems(&best_guess));
+        Ok(Verdict {
+            outcome: certificate.outcome(),
+            result: *certificate.result(),
+            best_guess,
+            more_problems: estimates.min().filter(|_| certificate.steps.is_empty()),
+            problems_used: first.problems_used(),
+            evaluations: self.climbers.iter().map(|(_, climber)| climber.evaluations()).sum(),
+            certificate,
+        })
+    }
+
+    fn certificate_of(&self, rule: Rule) -> Result<Option<Certificate<Rule>>, Error> {
+        for (rules, climber) in self.climbers.iter().filter(|(rules, _)| !rules.has_moves) {
+            let mut settled = climber.clone();
+            settled.settle_on(rules, &rule)?;
+            let certificate = settled.certificate(rules);
+            // A test stays passed, but a rule may have lost since all that it had gained.
+            if *settled.current() == rule && certificate.gain.estimate.is_some_and(|gain| gain > 0.0) {
+                return Ok(Some(certificate));
+            }
+        }
+        Ok(None)
+    }
+}

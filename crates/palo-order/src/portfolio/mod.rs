@@ -1,0 +1,185 @@
+//! Solver portfolios: the order, or the time slices, that reach a solution soonest on a sample of instances.
+
+mod fit;
+mod instance;
+mod schedule;
+mod sequence;
+
+use infgraph::Strategy;
+use palo_core::{Learner, LearnerState, Measure, Method, Verdict};
+use serde::{Deserialize, Serialize};
+
+use self::{
+    instance::Instance,
+    schedule::{Schedule, Schedules},
+    sequence::Sequences,
+};
+use crate::{Answer, Error, Options, Watcher, intake::Intake, items::Item, run::Run, start::Start, state::Climb};
+
+/// ε unless it is chosen, as a share of the most that one solver can cost.
+const DEFAULT_EPSILON: f64 = 0.01;
+
+/// What a sample says about a portfolio, whose result is a list of `T`.
+#[derive(Clone, Debug)]
+pub struct Solvers<T> {
+    /// The result and its certificate.
+    pub verdict: Verdict<Vec<T>>,
+    /// Mean costs on the remembered instances, most of which the result was fitted to.
+    pub costs: Costs,
+    /// The time after which a solver is stopped.
+    pub cutoff: Option<f64>,
+}
+
+/// The mean time of orders, or the PAR10 of schedules. A run that is not known counts as one that fails.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Costs {
+    /// The problems behind the means.
+    pub problems: usize,
+    /// The start's.
+    pub start: f64,
+    /// The proven result's.
+    pub result: f64,
+    /// The best guess's.
+    pub best_guess: f64,
+    /// For schedules, that of the best solver alone.
+    pub single_best: Option<f64>,
+}
+
+/// All that is kept of a portfolio.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Stored {
+    solvers: usize,
+    learner: Either,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+enum Either {
+    Order(LearnerState<Strategy, Instance>),
+    Schedule(LearnerState<Schedule, Instance>),
+}
+
+/// A way to run solvers one after another.
+trait Portfolio: Measure<Problem = Instance> {
+    /// What a gain of one whole run is, in the measure's units.
+    fn unit(&self) -> f64;
+    /// The element that runs the solvers in `order`.
+    fn following(&self, order: &[Item]) -> Result<Self::Element, Error>;
+    fn cost(&self, element: &Self::Element, on: &Instance) -> f64;
+}
+
+/// The problems to learn from, of which the first have been read so as to know the solvers.
+struct Session<'a, W> {
+    intake: &'a mut Intake,
+    options: &'a Options,
+    watcher: &'a mut W,
+    ready: Vec<Vec<Run>>,
+    solvers: usize,
+}
+
+pub(crate) fn learn(
+    intake: &mut Intake,
+    options: &Options,
+    stored: Option<Stored>,
+    watcher: &mut impl Watcher,
+) -> Result<(Answer, Climb), Error> {
+    let cutoff = intake.runs.cutoff;
+    let ready = match &stored {
+        _ if !options.stream => intake.all()?,
+        Some(_) => Vec::new(),
+        None => intake.next()?.map(|(runs, _)| runs).into_iter().collect(),
+    };
+    let solvers = stored.as_ref().map_or(intake.items.len(), |stored| stored.solvers);
+    instance::check_size(&ready, solvers, &intake.runs.file)?;
+    let names = intake.items.names(0..solvers);
+    let mut session = Session { intake, options, watcher, ready, solvers };
+    let (order, schedule) = match stored.map(|stored| stored.learner) {
+        Some(Either::Order(state)) => (Some(state), None),
+        Some(Either::Schedule(state)) => (None, Some(state)),
+        None => (None, None),
+    };
+    let (answer, learner) = if options.schedule {
+        let refusal = || Error::usage("--schedule shares out a time limit; give it with --cutoff");
+        let schedules = Schedules::new(solvers, cutoff.ok_or_else(refusal)?);
+        let (verdict, costs, learner) = session.run(schedules, schedule)?;
+        let single_best = Some(fit::single_best(schedules, learner.remembered()).1);
+        let verdict =
+            verdict.map(|slices| slices.into_iter().map(|slice| (names[slice.solver].clone(), slice.time)).collect());
+        let costs = Costs { single_best, ..costs };
+        (Answer::Schedule(Solvers { verdict, costs, cutoff }), Either::Schedule(learner.into_state()))
+    } else {
+        let (verdict, costs, learner) = session.run(Sequences::new(&names, cutoff)?, order)?;
+        let verdict = verdict.map(|strategy| strategy.arcs().map(|arc| names[arc.index()].clone()).collect());
+        (Answer::Order(Solvers { verdict, costs, cutoff }), Either::Order(learner.into_state()))
+    };
+    Ok((answer, Climb::Portfolio(Box::new(Stored { solvers, learner }))))
+}
+
+type Finished<P> = (Verdict<<P as palo_core::Space>::Element>, Costs, Learner<P>);
+
+impl<W: Watcher> Session<'_, W> {
+    fn run<P: Portfolio>(
+        &mut self,
+        portfolio: P,
+        state: Option<LearnerState<P::Element, Instance>>,
+    ) -> Result<Finished<P>, Error> {
+        let mut learner = match state {
+            Some(state) => Learner::resume(portfolio, state),
+            None => self.begin(portfolio)?,
+        };
+        self.options.epsilon.map(|epsilon| learner.set_epsilon(epsilon)).transpose()?;
+        let ready = std::mem::take(&mut self.ready).into_iter().map(|runs| self.instance(&runs));
+        let ready = ready.collect::<Result<Vec<_>, _>>()?;
+        if self.options.stream {
+            ready.into_iter().try_for_each(|instance| learner.observe(instance))?;
+            self.stream(&mut learner)?;
+        } else {
+            let total = Some(ready.len() as u64);
+            learner.sample_with_progress(ready, self.options.seed, |done| {
+                self.watcher.counted("testing", done as u64, total)
+            })?;
+        }
+        let verdict = learner.verdict();
+        let (portfolio, seen) = (learner.measure(), learner.remembered());
+        let [start, result, best_guess] = [&verdict.certificate.start, &verdict.result, &verdict.best_guess]
+            .map(|element| seen.iter().map(|on| portfolio.cost(element, on)).sum::<f64>() / seen.len().max(1) as f64);
+        Ok((verdict, Costs { problems: seen.len(), start, result, best_guess, single_best: None }, learner))
+    }
+
+    fn begin<P: Portfolio>(&self, portfolio: P) -> Result<Learner<P>, Error> {
+        let mut order: Vec<Item> = (0..self.solvers).collect();
+        if let Some(names) = &self.options.start {
+            Start::new(names).arrange(&self.intake.items, &mut order);
+        }
+        let (start, settings) =
+            (portfolio.following(&order)?, self.options.settings(DEFAULT_EPSILON * portfolio.unit())?);
+        if settings.method() == Method::Figure1 && self.solvers > 1 && portfolio.moves(&start) == 0 {
+            let most = sequence::MOST_MOVED;
+            return Err(Error::usage(format_args!(
+                "Figure 1 needs moves, which only orders of up to {most} solvers have"
+            )));
+        }
+        Ok(Learner::new(portfolio, start, settings)?)
+    }
+
+    fn stream<P: Portfolio>(&mut self, learner: &mut Learner<P>) -> Result<(), Error> {
+        while !learner.is_done() && !self.watcher.wants_to_stop() {
+            match self.intake.next() {
+                Ok(Some((runs, true))) => learner.observe(self.instance(&runs)?)?,
+                Ok(Some(_)) => {}
+                Err(fault) if !self.watcher.wants_to_stop() => return Err(fault.into()),
+                _ => break,
+            }
+            self.watcher.counted("testing", learner.climber().problems_used(), None);
+        }
+        Ok(())
+    }
+
+    fn instance(&self, runs: &[Run]) -> Result<Instance, palo_files::Error> {
+        Instance::of(runs, self.solvers, self.intake.runs.cutoff).map_err(|solver| {
+            let (file, name) = (&self.intake.runs.file, self.intake.items.name(solver));
+            let cause =
+                "is new, but a climb keeps the solvers that it began with: a state's, or a stream's first problem's";
+            palo_files::Error::new(file, format_args!("the solver {name:?} {cause}"))
+        })
+    }
+}

@@ -1,0 +1,164 @@
+//! Reading runs: long tables, JUnit reports and ASlib scenarios.
+
+mod aslib;
+mod junit;
+mod numbers;
+mod reports;
+mod table;
+
+use std::{
+    io::{BufRead, BufReader},
+    path::{Path, PathBuf},
+};
+
+use palo_files::Source;
+use serde::Serialize;
+
+pub use self::numbers::MOST_COST;
+use self::table::Tables;
+use crate::{
+    Error, Kind, Options, Watcher,
+    items::Items,
+    run::{Run, Status},
+};
+
+/// Where the runs are.
+pub enum Input {
+    /// Tables, JUnit reports or folders of them, or an ASlib folder; `-` is standard input.
+    Paths(Vec<PathBuf>),
+    /// A long table.
+    Table(Source),
+}
+
+/// What the input held, beside the problems that were used.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Tally {
+    /// The rows or test cases that were read.
+    pub rows: u64,
+    /// Those that end the search: failures of tests, or successes of solvers.
+    pub ending_rows: u64,
+    /// Those that were skipped.
+    pub skipped_rows: u64,
+    /// What they all cost.
+    pub total_cost: f64,
+    /// The problems left out as having been used already.
+    pub known_problems: u64,
+    /// The problems left out because their group was already counted.
+    pub late_problems: u64,
+    /// The names in the start that no run has.
+    pub unknown_in_start: Vec<String>,
+}
+
+impl Input {
+    /// The files that will be read, which no output may replace. A folder that cannot be listed gives none.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let Self::Paths(paths) = self else { return Vec::new() };
+        let files = |path: &PathBuf| match aslib::Scenario::at(path) {
+            Some(scenario) => vec![scenario.runs, scenario.description],
+            None => reports::files_at(path).unwrap_or_default(),
+        };
+        paths.iter().flat_map(files).collect()
+    }
+}
+
+impl Tally {
+    pub(crate) fn add(&mut self, run: &Run) {
+        for entry in &run.entries {
+            self.rows += 1;
+            self.ending_rows += u64::from(entry.ends());
+            self.skipped_rows += u64::from(entry.status == Status::Skipped);
+            self.total_cost += entry.cost;
+        }
+    }
+}
+
+/// The runs of an input, in the order in which they are to be taken.
+pub(crate) struct Runs {
+    /// What messages call the input.
+    pub file: String,
+    pub kind: Kind,
+    pub cutoff: Option<f64>,
+    ready: std::vec::IntoIter<Run>,
+    arriving: Option<Tables>,
+}
+
+impl Runs {
+    pub fn open(input: Input, options: &Options, items: &mut Items, watcher: &mut impl Watcher) -> Result<Self, Error> {
+        let paths = match input {
+            Input::Table(source) => return Self::of_tables(vec![watcher.reading(source)?], options, items),
+            Input::Paths(paths) => paths,
+        };
+        let first = paths.first().ok_or_else(|| Error::usage("there are no runs to read"))?;
+        let file = first.display().to_string();
+        let whole = |kind, cutoff, runs: Vec<Run>| {
+            refuse_columns(options, &file)?;
+            Ok(Self { file: file.clone(), kind, cutoff, ready: runs.into_iter(), arriving: None })
+        };
+        if let Some(scenario) = aslib::Scenario::at(first) {
+            if paths.len() > 1 {
+                return Err(Error::usage("give one ASlib scenario at a time"));
+            }
+            let (cutoff, runs) = scenario.read(options.cutoff, items)?;
+            return whole(Kind::Portfolio, Some(cutoff), runs);
+        }
+        if first.is_dir() || reports::is_xml(first) {
+            return whole(Kind::Tests, None, reports::read(&paths, None, options.stream, items, watcher)?);
+        }
+        let (source, is_xml) = peek(Source::open(first)?);
+        if is_xml {
+            return whole(Kind::Tests, None, reports::read(&paths, Some(source), options.stream, items, watcher)?);
+        }
+        let rest = paths[1..].iter().map(Source::open);
+        let sources = [watcher.reading(source)].into_iter().chain(rest).collect::<Result<_, _>>()?;
+        Self::of_tables(sources, options, items)
+    }
+
+    fn of_tables(sources: Vec<Source>, options: &Options, items: &mut Items) -> Result<Self, Error> {
+        let (file, kind) = (sources[0].name().to_owned(), options.kind_of_table());
+        let tables = Tables::open(sources, &options.columns)?;
+        let (ready, arriving) = if options.stream { (vec![], Some(tables)) } else { (tables.all(kind, items)?, None) };
+        if !options.stream && items.len() == 0 {
+            return Err(palo_files::Error::new(file, "it has a header and no rows").into());
+        }
+        Ok(Self { file, kind, cutoff: options.cutoff, ready: ready.into_iter(), arriving })
+    }
+
+    pub fn next(&mut self, items: &mut Items) -> Result<Option<Run>, palo_files::Error> {
+        match &mut self.arriving {
+            Some(tables) => tables.next_run(items),
+            None => Ok(self.ready.next()),
+        }
+    }
+
+    /// How many runs are still to come, if that is known.
+    pub fn left(&self) -> Option<u64> {
+        self.arriving.is_none().then(|| self.ready.len() as u64)
+    }
+}
+
+fn refuse_columns(options: &Options, file: &str) -> Result<(), Error> {
+    if options.columns == crate::Columns::default() {
+        return Ok(());
+    }
+    let options = "--problem, --item, --cost, --success, --id and --group";
+    Err(Error::usage(format_args!("{options} name the columns of a table, and {file} is not one")))
+}
+
+/// Whether a file with no telling name begins as XML does.
+fn peek(source: Source) -> (Source, bool) {
+    let mut is_xml = false;
+    let source = source.through(|bytes| {
+        let mut bytes = BufReader::new(bytes);
+        // A failed read fails again for the real reader, which names the file.
+        let first = bytes.fill_buf().ok().and_then(|top| top.iter().find(|byte| byte.is_ascii_graphic()));
+        is_xml = first == Some(&b'<');
+        bytes
+    });
+    (source, is_xml)
+}
+
+/// Whether a file's name ends in `extension`, in any letter case and perhaps zipped.
+fn has_extension(path: &Path, extension: &str) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    name.strip_suffix(".gz").unwrap_or(&name).ends_with(extension)
+}

@@ -1,0 +1,221 @@
+//! Long tables, with a row for each item on each problem. The RETECS layout is one.
+
+use foldhash::{HashMap, HashSet};
+use palo_files::{Error, Fingerprint, Row, Source, Table, plain_number};
+
+use super::numbers::{Costs, moment, sort_if_all};
+use crate::{
+    Columns, Kind,
+    items::Items,
+    run::{Entry, Run, Status},
+};
+
+const SKIPPED: [&str; 4] = ["skip", "skipped", "ignored", "disabled"];
+
+/// One or more tables, read as one.
+pub(super) struct Tables {
+    columns: Columns,
+    waiting: std::vec::IntoIter<Source>,
+    sheet: Sheet,
+    /// The run whose rows are arriving.
+    open: Option<Run>,
+    closed: HashSet<Fingerprint>,
+}
+
+struct Sheet {
+    table: Table,
+    cells: Cells,
+}
+
+/// Where each cell is, and how it is read.
+struct Cells {
+    file: String,
+    problem: usize,
+    item: usize,
+    cost: usize,
+    success: usize,
+    id: Option<usize>,
+    group: Option<usize>,
+    test: Success,
+    costs: Costs,
+    /// The latest problem and success cells, as most rows repeat them.
+    label: Option<Vec<u8>>,
+    status: Option<(Vec<u8>, Status)>,
+}
+
+enum Success {
+    /// RETECS: a verdict above 0 is a failure.
+    Positive,
+    Values {
+        values: Vec<String>,
+        negated: bool,
+    },
+}
+
+impl Tables {
+    pub fn open(sources: Vec<Source>, columns: &Columns) -> Result<Self, Error> {
+        let mut waiting = sources.into_iter();
+        let sheet = Sheet::open(waiting.next().expect("there is a first table"), columns)?;
+        Ok(Self { columns: columns.clone(), waiting, sheet, open: None, closed: HashSet::default() })
+    }
+
+    /// Every run. Its rows may be anywhere; a history's tables follow each other, each in the order of its cycles.
+    pub fn all(mut self, kind: Kind, items: &mut Items) -> Result<Vec<Run>, Error> {
+        let (mut runs, mut places, mut place) = (Vec::<Run>::new(), HashMap::<String, usize>::default(), 0);
+        loop {
+            let first = runs.len();
+            while let Some((begun, entry)) = self.sheet.next_entry(items)? {
+                if let Some(run) = begun {
+                    place = *places.entry(run.label.clone()).or_insert(runs.len());
+                    runs.extend((place == runs.len()).then_some(run));
+                }
+                runs[place].entries.push(entry);
+            }
+            if kind == Kind::Tests {
+                sort_if_all(&mut runs[first..], |run| run.label.parse().ok().or_else(|| moment(&run.label)));
+                places.clear();
+            }
+            if !self.next_sheet()? {
+                return Ok(runs);
+            }
+        }
+    }
+
+    /// The next run, which is an unbroken stretch of rows.
+    pub fn next_run(&mut self, items: &mut Items) -> Result<Option<Run>, Error> {
+        loop {
+            let Some((begun, entry)) = self.sheet.next_entry(items)? else {
+                if self.open.is_none() && self.next_sheet()? {
+                    continue;
+                }
+                return Ok(self.open.take());
+            };
+            let begun = begun.filter(|run| self.open.as_ref().is_none_or(|open| open.label != run.label));
+            let Some(mut run) = begun else {
+                self.open.iter_mut().for_each(|open| open.entries.push(entry));
+                continue;
+            };
+            if !self.closed.insert(Fingerprint::of(&run.label)) {
+                let cause = format_args!("the rows of {:?} are not together, as --stream needs them", run.label);
+                return Err(self.sheet.table.error(cause));
+            }
+            run.entries.push(entry);
+            if let Some(finished) = self.open.replace(run) {
+                return Ok(Some(finished));
+            }
+        }
+    }
+
+    fn next_sheet(&mut self) -> Result<bool, Error> {
+        let Some(source) = self.waiting.next() else { return Ok(false) };
+        self.sheet = Sheet::open(source, &self.columns)?;
+        Ok(true)
+    }
+}
+
+impl Sheet {
+    fn open(source: Source, columns: &Columns) -> Result<Self, Error> {
+        let (success, test) = Success::parse(columns.success.as_deref())?;
+        let [problem, item, cost] = [(&columns.problem, "Cycle"), (&columns.item, "Name"), (&columns.cost, "Duration")]
+            .map(|(given, retecs)| given.as_deref().unwrap_or(retecs));
+        let file = source.name().to_owned();
+        let table = Table::open(source, &[problem, item, cost, success])?;
+        let needed = |name: &str, option: &str| {
+            let advice =
+                |fault: Error| Error { cause: format!("{}. Name the column with {option}", fault.cause), ..fault };
+            table.column(name).map_err(advice)
+        };
+        let cells = Cells {
+            file,
+            problem: needed(problem, "--problem")?,
+            item: needed(item, "--item")?,
+            cost: needed(cost, "--cost")?,
+            success: needed(success, "--success COLUMN=VALUE")?,
+            id: columns.id.as_deref().map(|name| table.column(name)).transpose()?,
+            group: columns.group.as_deref().map(|name| table.column(name)).transpose()?,
+            test,
+            costs: Costs::default(),
+            label: None,
+            status: None,
+        };
+        Ok(Self { table, cells })
+    }
+
+    /// The next row, with an empty run if it names another problem than the row before.
+    #[inline]
+    fn next_entry(&mut self, items: &mut Items) -> Result<Option<(Option<Run>, Entry)>, Error> {
+        while let Some(row) = self.table.next_row()? {
+            if !row.cell(self.cells.item).is_empty() || !row.is_blank() {
+                let read = self.cells.read(&row, items);
+                return read.map(Some).map_err(|cause| Error::new(&self.cells.file, cause).at(row.line()));
+            }
+        }
+        self.cells.costs.doubt().map_or(Ok(None), |(line, cause)| Err(self.table.error(cause).at(line)))
+    }
+}
+
+impl Cells {
+    #[inline]
+    fn read(&mut self, row: &Row, items: &mut Items) -> Result<(Option<Run>, Entry), String> {
+        let text = |column: usize| str::from_utf8(row.cell(column)).unwrap_or_default();
+        let filled = |column: usize, what: &str| {
+            Some(plain_number(text(column)))
+                .filter(|cell| !cell.is_empty())
+                .ok_or_else(|| format!("the {what} is missing"))
+        };
+        let mut begun = None;
+        if self.label.as_deref() != Some(row.cell(self.problem)) {
+            self.label = Some(row.cell(self.problem).to_vec());
+            let print =
+                |column: Option<usize>, what| column.map(|at| filled(at, what).map(|cell| Fingerprint::of(&cell)));
+            let (id, group) = (print(self.id, "id").transpose()?, print(self.group, "group").transpose()?);
+            begun = Some(Run { label: filled(self.problem, "problem")?.into_owned(), id, group, entries: Vec::new() });
+        }
+        if row.cell(self.item).is_empty() {
+            return Err("the item's name is missing".to_owned());
+        }
+        let status = match &self.status {
+            Some((cell, status)) if cell == row.cell(self.success) => *status,
+            _ => self.status.insert((row.cell(self.success).to_vec(), self.test.status(text(self.success))?)).1,
+        };
+        let cost = match text(self.cost) {
+            "" if status == Status::Skipped => 0.0,
+            cost => self.costs.read(cost, row.line())?,
+        };
+        Ok((begun, Entry::new(items.number(row.cell(self.item), 0), status, cost)))
+    }
+}
+
+impl Success {
+    /// The column, and the test on it.
+    fn parse(option: Option<&str>) -> Result<(&str, Self), Error> {
+        let Some(option) = option else { return Ok(("Verdict", Self::Positive)) };
+        let (column, values) = option.split_once('=').ok_or_else(|| {
+            Error::new("--success", format_args!("expected COLUMN=VALUE, such as status=failed, but got {option:?}"))
+        })?;
+        let values = values.split(',').chain([values]).map(plain_value).collect();
+        Ok((column.trim_end_matches('!').trim(), Self::Values { values, negated: column.ends_with('!') }))
+    }
+
+    fn status(&self, cell: &str) -> Result<Status, String> {
+        let value = plain_value(cell);
+        let ends = match self {
+            Self::Values { values, negated } if values.contains(&value) => !negated,
+            _ if SKIPPED.contains(&value.as_str()) => return Ok(Status::Skipped),
+            Self::Values { negated, .. } => *negated,
+            Self::Positive => value.parse::<u64>().map(|failures| failures > 0).map_err(|_| {
+                format!("the verdict {cell:?} is not 0 or a count of failures; say what a failure is with --success")
+            })?,
+        };
+        Ok(if ends { Status::Ends } else { Status::GoesOn })
+    }
+}
+
+/// Spreadsheets and data frames respell numbers and truth values.
+fn plain_value(text: &str) -> String {
+    match plain_number(text.trim()).to_lowercase().as_str() {
+        "true" => "1".to_owned(),
+        "false" => "0".to_owned(),
+        other => other.to_owned(),
+    }
+}

@@ -1,0 +1,87 @@
+//! What is stored between runs, and whether a new run may go on from it.
+
+use palo_core::Settings;
+use palo_files::{Error, Format, Source, quoted_list};
+use serde::{Deserialize, Serialize};
+
+use crate::{Options, history::History, intake::Used, items::Items, portfolio::Stored, read::Runs};
+
+const FORMAT: Format = Format { name: "palo order state", version: 1 };
+
+/// A climb that can go on under the same δ: its tests, what it remembers, and which problems it has used.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct State {
+    #[serde(skip)]
+    pub(crate) file: String,
+    pub(crate) question: Question,
+    pub(crate) items: Items,
+    pub(crate) used: Used,
+    pub(crate) climb: Climb,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Climb {
+    Tests(Box<History>),
+    Portfolio(Box<Stored>),
+}
+
+/// The options that decide what is being proven, each with its value if it was given.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Question {
+    options: Vec<(String, Option<String>)>,
+    pub start: Option<Vec<String>>,
+    settings: Settings,
+}
+
+impl State {
+    /// Reads a stored state. One that is damaged is refused.
+    pub fn read(source: Source) -> Result<Self, Error> {
+        let file = source.name().to_owned();
+        Ok(Self { file, ..FORMAT.open(source)? })
+    }
+
+    /// The text to store.
+    pub fn to_text(&self) -> String {
+        FORMAT.seal(self)
+    }
+}
+
+impl Question {
+    pub fn new(options: &Options, runs: &Runs) -> Result<Self, palo_core::Error> {
+        let (columns, plain) =
+            (&options.columns, |name: &Option<String>| name.as_ref().map(|name| name.to_lowercase()));
+        let given = [
+            ("--kind", Some(format!("{:?}", runs.kind).to_lowercase())),
+            ("--problem", plain(&columns.problem)),
+            ("--item", plain(&columns.item)),
+            ("--cost", plain(&columns.cost)),
+            ("--success", plain(&columns.success)),
+            ("--id", plain(&columns.id)),
+            ("--group", plain(&columns.group)),
+            ("--emit", options.emit.map(|runner| runner.to_string())),
+            ("--schedule", options.schedule.then(|| "given".to_owned())),
+            ("--cutoff", runs.cutoff.map(|cutoff| cutoff.to_string())),
+        ];
+        let given = given.into_iter().map(|(option, value)| (option.to_owned(), value)).collect();
+        Ok(Self { options: given, start: options.start.clone(), settings: options.settings(1.0)? })
+    }
+
+    /// Why a climb that began with this question cannot go on with `now`. It keeps its start, δ and method unasked.
+    pub fn conflict(&self, now: &Self, options: &Options) -> Option<String> {
+        let (delta, method) = (self.settings.delta().get(), self.settings.method());
+        let show = |value: &Option<String>| value.clone().unwrap_or("not given".to_owned());
+        let mut pairs = self.options.iter().zip(&now.options);
+        let (option, then, now) = match pairs.find(|(then, now)| then != now) {
+            Some(((option, then), (_, now))) => (option.as_str(), show(then), show(now)),
+            None if now.start.is_some() && now.start != self.start => {
+                let names = |start: &Option<Vec<String>>| show(&start.as_deref().map(quoted_list));
+                ("--start", names(&self.start), names(&now.start))
+            }
+            None if options.delta.is_some_and(|now| now != delta) => {
+                ("--delta", delta.to_string(), options.delta?.to_string())
+            }
+            None => ("--method", method.to_string(), options.method.filter(|now| *now != method)?.to_string()),
+        };
+        Some(format!("it was made with {option} {then}, and cannot go on with {option} {now}"))
+    }
+}
