@@ -74,9 +74,7 @@ impl LearningArgs {
 
     /// Applies `--jobs`.
     pub fn start_threads(&self) -> Result<(), Failure> {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let threads = self.jobs.map_or(cores, |jobs| jobs.get().min(4 * cores));
-        rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().map_err(Failure::run)
+        start_threads(self.jobs)
     }
 
     /// The state to go on from, if there is one yet. No other run can use it until these arguments are dropped.
@@ -88,6 +86,13 @@ impl LearningArgs {
         }
         Ok(path.exists().then(|| Source::open(path)).transpose()?)
     }
+}
+
+/// Starts so many threads, or else one for each core.
+pub fn start_threads(jobs: Option<NonZeroUsize>) -> Result<(), Failure> {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let threads = jobs.map_or(cores, |jobs| jobs.get().min(4 * cores));
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().map_err(Failure::run)
 }
 
 fn delta(text: &str) -> Result<f64, String> {
