@@ -1,5 +1,42 @@
-//! Learned priorities for rules that conflict: section 4.2 of Greiner (1992).
+//! Default reasoning with learned priorities: section 4.2 of Greiner (1992), on theories in Poole's syntax.
+//!
+//! ```
+//! use palo_files::Source;
+//! use theorist::{Reasoner, Semantics, Theory, learn};
+//!
+//! let text = "
+//!     default h1(X) : elephant(X) => color(X, gray).
+//!     default h2(X) : albino(X) => color(X, white).
+//!     fact ~color(X, gray) or ~color(X, white).
+//!     fact elephant(zelda) & albino(zelda).";
+//! let theory = Theory::read(Source::from_bytes("zoo.th", text))?;
+//!
+//! // Defaults rank in the file's order.
+//! let mut reasoner = Reasoner::new(theory.clone(), Semantics::Preferred);
+//! assert_eq!(reasoner.ask("color(zelda, C)")?.unwrap().to_string(), "yes C = gray");
+//!
+//! // Examples can prove another order better.
+//! let examples = Source::from_bytes("seen", "example color(zelda, C) : C = white.\n".repeat(50));
+//! let learned = learn::learn(theory, examples, &learn::Options::default(), None, &mut ())?;
+//! assert_eq!(learned.verdict.result, ["h2", "h1"]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 //!
 //! [`rules`] is the case in which each rule settles a question by itself, so that the first rule to fire decides.
 
+mod ground;
+mod judge;
+pub mod learn;
+mod limits;
+mod lines;
+mod reasoner;
 pub mod rules;
+mod syntax;
+mod theory;
+mod tuples;
+
+pub use judge::{Semantics, Truth};
+pub use limits::{LONGEST_QUERY, Limit, MOST_EFFORT, MOST_STEPS, MOST_VARIABLES, STEPS_PER_STATEMENT};
+pub use lines::Lines;
+pub use reasoner::{Answer, Binding, Conflict, Explanation, QueryError, Reasoner, Why};
+pub use theory::{InvalidOrder, Ranking, Theory};

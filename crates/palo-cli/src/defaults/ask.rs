@@ -1,0 +1,130 @@
+//! `palo theorist ask` and `palo theorist run`.
+
+use std::{
+    io::{self, BufWriter, IsTerminal, StdoutLock, Write},
+    path::{Path, PathBuf},
+};
+
+use palo_files::Source;
+use theorist::{Lines, QueryError, Reasoner, Semantics, Theory};
+
+use super::{SemanticsName, read_theory};
+use crate::failure::{EXIT_CODES, Failure, to_stderr};
+
+/// Answer queries: a formula on each line in, and yes with any bindings, no or unknown on a line out
+///
+/// A line may also begin with explain or predict. If there is no --queries and nothing arrives on standard input, the
+/// theory's own explain and predict statements are answered.
+#[derive(clap::Args)]
+#[command(after_help = EXIT_CODES)]
+pub struct Args {
+    /// Facts, defaults and constraints in Poole's syntax
+    theory: PathBuf,
+    /// The queries [default: standard input]
+    #[arg(long, value_name = "FILE")]
+    queries: Option<PathBuf>,
+    /// Levels of defaults, highest first, such as "d1 d2 > d3"; any others rank below [default: the file's order]
+    #[arg(long, value_name = "LEVELS")]
+    order: Option<String>,
+    /// How defaults answer a query
+    #[arg(long, value_enum, default_value = "preferred")]
+    semantics: SemanticsName,
+    /// Name the defaults that each answer assumed, and those that were overruled and by what
+    #[arg(long)]
+    why: bool,
+    /// Print each answer as a line of JSON
+    #[arg(long)]
+    json: bool,
+}
+
+/// Answer the explain and predict statements in a theory, a line for each
+#[derive(clap::Args)]
+#[command(after_help = EXIT_CODES)]
+pub struct RunArgs {
+    /// Facts, defaults and constraints in Poole's syntax
+    theory: PathBuf,
+    /// Print each answer as a line of JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> Result<(), Failure> {
+    let queries = args.queries.as_deref().unwrap_or(Path::new("-"));
+    let theory = read_theory(&args.theory, "--queries", queries)?;
+    let ranking = args.order.map_or_else(|| Ok(theory.ranking()), |levels| theory.ranking_from(&levels));
+    let ranking = ranking.map_err(|cause| Failure::input(format_args!("--order: {cause}")))?;
+    let mut desk =
+        Desk::new(Reasoner::ranked(theory, args.semantics.into(), ranking).with_reasons(args.why), args.json);
+
+    let is_typed = args.queries.is_none() && io::stdin().is_terminal();
+    if is_typed {
+        desk.answer_statements()?;
+        desk.out.flush()?;
+        to_stderr("Type a query on each line, and Ctrl-D to end.");
+    }
+    let mut lines = Lines::open(Source::open(queries)?)?;
+    while let Some(line) = lines.next_line()? {
+        match desk.answer(line)?.map_err(|fault| fault.in_file(lines.file(), lines.number())) {
+            Err(fault) if is_typed => to_stderr(format_args!("error: {fault}")),
+            answered => answered?,
+        }
+        if lines.may_wait() {
+            desk.out.flush()?;
+        }
+    }
+    if args.queries.is_none() && !is_typed && !desk.has_answered {
+        desk.answer_statements()?;
+    }
+    desk.close()
+}
+
+pub fn run_statements(args: RunArgs) -> Result<(), Failure> {
+    let theory = Theory::read(Source::open(&args.theory)?)?;
+    if theory.questions().next().is_none() {
+        to_stderr("note: the theory has no explain or predict statement, and its facts are consistent");
+    }
+    let mut desk = Desk::new(Reasoner::new(theory, Semantics::default()), args.json);
+    desk.answer_statements()?;
+    desk.close()
+}
+
+/// A reasoner whose answers are printed.
+struct Desk {
+    reasoner: Reasoner,
+    out: BufWriter<StdoutLock<'static>>,
+    json: bool,
+    has_answered: bool,
+}
+
+impl Desk {
+    fn new(reasoner: Reasoner, json: bool) -> Self {
+        Self { reasoner, out: BufWriter::with_capacity(1 << 16, io::stdout().lock()), json, has_answered: false }
+    }
+
+    fn answer(&mut self, query: &str) -> io::Result<Result<(), QueryError>> {
+        let answer = match self.reasoner.ask(query) {
+            Ok(Some(answer)) => answer,
+            other => return Ok(other.map(drop)),
+        };
+        self.has_answered = true;
+        if self.json {
+            serde_json::to_writer(&mut self.out, &answer)?;
+            writeln!(self.out).map(Ok)
+        } else {
+            writeln!(self.out, "{answer}").map(Ok)
+        }
+    }
+
+    fn answer_statements(&mut self) -> Result<(), Failure> {
+        let questions: Vec<_> =
+            self.reasoner.theory().questions().map(|(line, text)| (line, text.to_owned())).collect();
+        for (line, question) in questions {
+            self.answer(&question)?.map_err(|fault| fault.in_file(self.reasoner.theory().file(), line))?;
+        }
+        Ok(())
+    }
+
+    fn close(mut self) -> Result<(), Failure> {
+        Ok(self.out.flush()?)
+    }
+}

@@ -1,0 +1,55 @@
+//! Poole's two questions, which know nothing of priorities.
+
+use palo_sat::{Hybrid, Lit, Solver};
+
+use super::{Judge, accepted};
+use crate::{Limit, ground::Problem};
+
+impl Judge {
+    /// Each least set of defaults that is consistent and entails the goal.
+    ///
+    /// A second solver offers sets that hold no conflict or explanation yet known, and lie in no set known to fail.
+    pub fn explanations(&mut self, problem: &Problem) -> Result<Vec<Vec<Lit>>, Limit> {
+        self.rank(problem, |default| default);
+        let defaults: Vec<Lit> = self.ranked.iter().map(|candidate| candidate.lit).collect();
+        let (mut untried, mut size, mut explanations) = (Hybrid::default(), defaults.len(), Vec::new());
+        while untried.solve(&[]) {
+            self.effort.spend(size)?;
+            let offer: Vec<Lit> = defaults.iter().copied().filter(|&default| untried.holds(default)).collect();
+            let not_all = |set: &[Lit]| set.iter().map(|&default| !default).collect();
+            let lesson: Vec<Lit> = if let Some(conflict) = self.core(problem, problem.constraints.as_slice(), &offer)? {
+                not_all(&conflict)
+            } else if let Some(explanation) = self.core(problem, &[!problem.goal], &offer)? {
+                explanations.push(explanation);
+                not_all(&explanations[explanations.len() - 1])
+            } else {
+                self.widen_failure(problem, &defaults, offer)?;
+                defaults.iter().copied().filter(|&default| !self.solver.holds(default)).collect()
+            };
+            size += lesson.len();
+            untried.add_clause(&lesson);
+        }
+        Ok(explanations)
+    }
+
+    /// Leaves a model in which the goal fails, `offer` holds, and so do as many other defaults as is easily had.
+    fn widen_failure(&mut self, problem: &Problem, defaults: &[Lit], offer: Vec<Lit>) -> Result<(), Limit> {
+        let propagator = self.solver.propagator();
+        propagator.assume_all(&[&offer[..], &[!problem.goal]].concat());
+        let wider: Vec<Lit> = defaults.iter().copied().filter(|&default| propagator.try_assume(default)).collect();
+        if self.entails(problem, wider, problem.goal)? {
+            self.entails(problem, offer, problem.goal)?;
+        }
+        Ok(())
+    }
+
+    /// The defaults of an extension that lacks the goal, if there is one.
+    pub fn scenario_against(&mut self, problem: &Problem) -> Result<Option<Vec<Lit>>, Limit> {
+        self.rank(problem, |_| 0);
+        let first_tie = self.extend(problem)?;
+        if !self.accepted_entail(problem, self.ranked.len(), problem.goal)? {
+            return Ok(Some(accepted(&self.ranked).collect()));
+        }
+        first_tie.map_or(Ok(None), |tie| self.doubt(problem, tie, problem.goal))
+    }
+}

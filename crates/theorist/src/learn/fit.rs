@@ -1,0 +1,98 @@
+//! The proposer: the tabular fit, mended under the real semantics. Nothing here is proven, or needs to be.
+
+use foldhash::HashMap;
+use palo_core::{
+    Measure,
+    order::{Order, Orderings},
+};
+
+use super::{
+    accuracy::Example,
+    lesson::{Kind, Lesson, score},
+};
+use crate::{
+    Limit,
+    rules::{Case, Priorities},
+};
+
+/// A fit ends after this many passes over the defaults, even if it is still gaining.
+const MOST_PASSES: usize = 12;
+
+pub(super) fn best_order(priorities: &Priorities, current: &Order, seen: &[Example]) -> Result<Order, Limit> {
+    let lessons = || seen.iter().map(Example::lesson).filter(|lesson| !matches!(lesson.kind, Kind::Fixed(_)));
+    let cases: Vec<Case> = lessons().map(|lesson| lesson.case.clone()).collect();
+    let Some(tabular) = priorities.propose(current, &cases).filter(|_| !cases.is_empty()) else {
+        return Ok(current.clone());
+    };
+    if lessons().all(|lesson| matches!(lesson.kind, Kind::Tabular)) {
+        return Ok(tabular);
+    }
+    // Votes cannot see a default that only leads to another, so the order in use may be the better start.
+    let tally = Tally::of(priorities.orderings(), lessons());
+    let (from_votes, from_current) = rayon::join(|| tally.mend(tabular), || tally.mend(current.clone()));
+    let (from_votes, from_current) = (from_votes?, from_current?);
+    Ok(if tally.score(&from_votes)? > tally.score(&from_current)? { from_votes } else { from_current })
+}
+
+/// The different lessons, each with how often it was seen.
+struct Tally<'t> {
+    orderings: &'t Orderings,
+    lessons: Vec<(&'t Lesson, i64)>,
+    /// By default, the lessons that involve it.
+    involving: Vec<Vec<usize>>,
+}
+
+impl<'t> Tally<'t> {
+    fn of(orderings: &'t Orderings, seen: impl Iterator<Item = &'t Lesson>) -> Self {
+        let (mut lessons, mut involving) = (Vec::new(), vec![Vec::new(); orderings.items()]);
+        let mut places = HashMap::<*const Lesson, usize>::default();
+        for lesson in seen {
+            let place = *places.entry(lesson).or_insert_with(|| {
+                lesson.involved.iter().for_each(|&default| involving[default as usize].push(lessons.len()));
+                lessons.push((lesson, 0));
+                lessons.len() - 1
+            });
+            lessons[place].1 += 1;
+        }
+        Self { orderings, lessons, involving }
+    }
+
+    fn score(&self, order: &Order) -> Result<i64, Limit> {
+        let scored = |&(lesson, times): &(&Lesson, i64)| {
+            lesson.marking(|marker| Ok(times * i64::from(score(marker.mark(order)?))))
+        };
+        self.lessons.iter().map(scored).sum()
+    }
+
+    /// Moves each default in turn to its best gap, until none gains.
+    fn mend(&self, mut order: Order) -> Result<Order, Limit> {
+        let (items, mut unmoved) = (self.orderings.items(), 0);
+        for item in (0..items).cycle().take(MOST_PASSES * items) {
+            if let Some(gap) = self.better_gap(&order, item)? {
+                (order, unmoved) = (order.with_item_at(item, Some(gap)), 0);
+            }
+            unmoved += 1;
+            if unmoved == items {
+                break;
+            }
+        }
+        Ok(order)
+    }
+
+    /// The nearest of the best gaps for `item`, if it gains anything there.
+    fn better_gap(&self, order: &Order, item: usize) -> Result<Option<usize>, Limit> {
+        let mut gains = vec![0; order.kept().len() + 2];
+        for &(lesson, times) in self.involving[item].iter().map(|&place| &self.lessons[place]) {
+            lesson.marking(|marker| {
+                let now = marker.mark(order)?;
+                marker.changes(order, item as u32, now, |gaps, gain| {
+                    gains[gaps.start] += times * i64::from(gain);
+                    gains[gaps.end] -= times * i64::from(gain);
+                })
+            })?;
+        }
+        (1..gains.len()).for_each(|gap| gains[gap] += gains[gap - 1]);
+        let better = self.orderings.gaps(order, item).filter(|&gap| gains[gap] > 0);
+        Ok(better.min_by_key(|&gap| (-gains[gap], gap.abs_diff(order.rank(item) as usize))))
+    }
+}

@@ -1,0 +1,175 @@
+//! Ordering a theory's defaults from examples, with a certificate. [`learn`] is what `palo theorist learn` runs.
+//!
+//! An order is scored by Equation 4 on what a [`Reasoner`](crate::Reasoner) would answer with it. Only orders that
+//! follow the theory's `prefer` statements are tried (the paper's N-Acc2).
+
+mod accuracy;
+mod examples;
+mod fit;
+mod intake;
+mod lesson;
+mod puzzle;
+mod state;
+#[cfg(test)]
+mod tests;
+
+use foldhash::HashMap;
+use palo_core::{Learner, Method, Settings, Verdict, order::Order};
+use palo_files::{Ledger, Source};
+use serde::Serialize;
+pub use state::State;
+
+use self::{accuracy::Accuracy, examples::Examples, intake::Intake, lesson::Kind, puzzle::Setter};
+pub use crate::rules::{Error, Watcher};
+use crate::{
+    Limit, Lines, Semantics, Theory,
+    rules::{DEFAULT_DELTA, DEFAULT_EPSILON, Priorities, Scores},
+};
+
+/// How often a watcher hears of a stream.
+const REPORT_EVERY: u64 = 256;
+
+/// How to learn. Each field is the option of `palo theorist learn` that has its name.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Options {
+    /// How queries are answered, if not as the state says or by preferred subtheories.
+    pub semantics: Option<Semantics>,
+    /// ε, if not the state's or [`DEFAULT_EPSILON`].
+    pub epsilon: Option<f64>,
+    /// δ, if not the state's or [`DEFAULT_DELTA`].
+    pub delta: Option<f64>,
+    /// The tests, if not the state's or the default ones.
+    pub method: Option<Method>,
+    /// The seed of the shuffle.
+    pub seed: u64,
+    /// Whether to take examples as they come, and stop once all is proven.
+    pub stream: bool,
+    /// Whether a file that the state does not know has only new examples.
+    pub all_new: bool,
+}
+
+/// What a run found.
+#[derive(Clone, Debug)]
+pub struct Learned {
+    /// The result and its certificate, with each order as the defaults' names.
+    pub verdict: Verdict<Vec<String>>,
+    /// The theory, which [`Theory::rewritten`] writes in a new order.
+    pub theory: Theory,
+    /// How the orders do on the remembered examples, most of which they were fitted to.
+    pub scores: Comparison,
+    /// How many of the remembered examples get the same answer under every order, for want of a conflict.
+    pub indifferent_examples: u64,
+    /// How many of the file's examples had been used before, and were left out.
+    pub known_examples: u64,
+    /// The line of the first example with a predicate that the theory never mentions, and that predicate.
+    pub stray: Option<(u64, String)>,
+    /// What to store in order to go on.
+    pub state: State,
+}
+
+/// Three ways of answering the same examples.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Comparison {
+    /// The order that the climb began with.
+    pub start: Scores,
+    /// The proven order.
+    pub result: Scores,
+    /// The order that looks best.
+    pub best_guess: Scores,
+}
+
+/// Learns an order of the theory's defaults, going on from `state` if there is one.
+pub fn learn(
+    theory: Theory,
+    examples: Source,
+    options: &Options,
+    state: Option<State>,
+    watcher: &mut impl Watcher,
+) -> Result<Learned, Error> {
+    let settings = Settings::new(options.epsilon.unwrap_or(DEFAULT_EPSILON), options.delta.unwrap_or(DEFAULT_DELTA))?;
+    if theory.defaults().is_empty() {
+        return Err(palo_files::Error::new(theory.file(), "it has no defaults to order").into());
+    }
+    state.as_ref().map(|state| state.check(&theory, options)).transpose()?;
+    let (defaults, semantics, mut ledger) = match &state {
+        Some(state) => (state.defaults.clone(), state.semantics, state.ledger.clone()),
+        None => (theory.defaults().to_vec(), options.semantics.unwrap_or_default(), Ledger::default()),
+    };
+    let items: HashMap<&String, u32> = defaults.iter().zip(0..).collect();
+    let setter = Setter::new(theory.defaults().iter().map(|name| items[name]).collect());
+    let mut intake =
+        Intake::new(theory, semantics, setter, Examples::new(Lines::open(examples)?), &ledger, options.all_new);
+    let mut learner = match state {
+        Some(state) => state.resume(&mut intake, options.epsilon)?,
+        None => {
+            let (orderings, settings) =
+                (intake.theory.orderings(), settings.with_method(options.method.unwrap_or_default()));
+            Learner::new(Accuracy::new(Priorities::new(orderings.clone())), orderings.start(), settings)?
+        }
+    };
+    if options.stream {
+        stream(&mut learner, &mut intake, watcher)?;
+    } else {
+        sample(&mut learner, &mut intake, options.seed, watcher)?;
+    }
+
+    let verdict = learner.verdict();
+    let scores = compare(&learner, &verdict).map_err(|limit| intake.error(format_args!("on one example, {limit}")))?;
+    let indifferent = learner.remembered().iter().filter(|example| matches!(example.lesson().kind, Kind::Fixed(_)));
+    ledger.record(&intake.novelty);
+    let (rules, priorities) = (intake.theory.rules_fingerprint, learner.measure().priorities.clone());
+    Ok(Learned {
+        verdict: verdict.map(|order| order.kept().iter().map(|&item| defaults[item].clone()).collect()),
+        scores,
+        indifferent_examples: indifferent.count() as u64,
+        known_examples: intake.novelty.old_rows(),
+        stray: intake.stray,
+        theory: intake.theory,
+        state: State {
+            file: "the state".to_owned(),
+            rules,
+            defaults,
+            semantics,
+            priorities,
+            ledger,
+            learner: learner.into_state(),
+        },
+    })
+}
+
+fn sample(
+    learner: &mut Learner<Accuracy>,
+    intake: &mut Intake,
+    seed: u64,
+    watcher: &mut impl Watcher,
+) -> Result<(), Error> {
+    let examples = std::iter::from_fn(|| intake.next().transpose()).collect::<Result<Vec<_>, _>>()?;
+    if examples.is_empty() && intake.novelty.old_rows() == 0 {
+        return Err(intake.error("it has no examples; write lines such as: example flies(opus) : no.").into());
+    }
+    let total = examples.len() as u64;
+    Ok(learner.sample_with_progress(examples, seed, |done| watcher.tested(done as u64, Some(total)))?)
+}
+
+fn stream(learner: &mut Learner<Accuracy>, intake: &mut Intake, watcher: &mut impl Watcher) -> Result<(), Error> {
+    while !learner.is_done() && !watcher.wants_to_stop() && learner.measure().failure.get().is_none() {
+        match intake.next() {
+            Ok(Some(example)) => learner.observe(example)?,
+            Err(fault) if !watcher.wants_to_stop() => return Err(fault.into()),
+            _ => break,
+        }
+        let done = learner.climber().problems_used();
+        if done.is_multiple_of(REPORT_EVERY) {
+            watcher.tested(done, None);
+        }
+    }
+    Ok(())
+}
+
+/// The scores, unless some example could not be marked along the way.
+fn compare(learner: &Learner<Accuracy>, verdict: &Verdict<Order>) -> Result<Comparison, Limit> {
+    learner.measure().failure.get().map_or(Ok(()), |limit| Err(*limit))?;
+    let orders = [&verdict.certificate.start, &verdict.result, &verdict.best_guess];
+    let [start, result, best_guess] = learner.measure().scores(orders, learner.remembered())?;
+    Ok(Comparison { start, result, best_guess })
+}

@@ -1,0 +1,123 @@
+//! An example, grounded once so that it can be marked under any order.
+
+use foldhash::HashSet;
+
+use super::examples::Labelled;
+use crate::{
+    Limit, Theory, Truth,
+    ground::{Grounder, Problem, every_binding},
+    judge::{Finding, Judge},
+    rules::Mark,
+    syntax::atom::Atom,
+};
+
+/// The instances of an example's query that can matter. Examples about individuals that are alike give equal puzzles.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct Puzzle {
+    pub branches: Vec<Branch>,
+    expects_no: bool,
+    /// Whether the branches stand for every binding, so that a no to each is a no to the query.
+    is_complete: bool,
+    /// The defaults that bear on it, in order.
+    pub involved: Vec<u32>,
+    /// Whether only one instance of each does.
+    pub has_single_instances: bool,
+}
+
+/// One instance of the query.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Branch {
+    pub problem: Problem,
+    /// Whether a yes to it is the right answer.
+    is_expected: bool,
+}
+
+/// Makes puzzles.
+#[derive(Default)]
+pub(super) struct Setter {
+    grounder: Grounder,
+    judge: Judge,
+    /// The number by which the climber knows each of the theory's defaults.
+    items: Vec<u32>,
+    instances: HashSet<Atom>,
+}
+
+impl Setter {
+    pub fn new(items: Vec<u32>) -> Self {
+        Self { items, ..Self::default() }
+    }
+
+    pub fn puzzle(&mut self, theory: &Theory, example: &Labelled) -> Result<Puzzle, Limit> {
+        self.grounder.restart_count();
+        self.instances = HashSet::default();
+        let mut branches = Vec::new();
+        for bindings in self.grounder.candidates(theory, &example.query)? {
+            branches.push(self.branch(theory, example, &bindings)?);
+            self.note_instances();
+        }
+        let denials =
+            if example.query.variables.is_empty() { Some(Vec::new()) } else { self.denials(theory, example)? };
+        let is_complete = denials.is_some();
+        branches.extend(denials.into_iter().flatten());
+
+        let defaults = branches.iter().flat_map(|branch| &branch.problem.defaults);
+        let mut involved: Vec<u32> = defaults.map(|&(_, default)| default).collect();
+        involved.sort_unstable();
+        involved.dedup();
+        let has_single_instances = self.instances.len() == involved.len();
+        Ok(Puzzle { branches, expects_no: example.answer.is_none(), is_complete, involved, has_single_instances })
+    }
+
+    /// A branch for each kind of binding, unless there is one that not even all the defaults together deny.
+    fn denials(&mut self, theory: &Theory, example: &Labelled) -> Result<Option<Vec<Branch>>, Limit> {
+        let (mut branches, mut seen) = (Vec::new(), HashSet::default());
+        for bindings in every_binding(example.query.variables.len(), example.query.domain) {
+            let branch = self.branch(theory, example, &bindings)?;
+            if !seen.contains(&branch) {
+                let problem = &branch.problem;
+                self.judge.load(problem);
+                if !self.judge.entails(problem, problem.defaults.iter().map(|&(lit, _)| lit), !problem.goal)? {
+                    return Ok(None);
+                }
+                seen.insert(branch.clone());
+                branches.push(branch);
+            }
+            self.note_instances();
+        }
+        Ok(Some(branches))
+    }
+
+    fn branch(&mut self, theory: &Theory, example: &Labelled, bindings: &[u32]) -> Result<Branch, Limit> {
+        self.grounder.ground(theory, &example.query, bindings)?;
+        let mut problem = self.grounder.problem.clone();
+        problem.defaults.iter_mut().for_each(|(_, default)| *default = self.items[*default as usize]);
+        let constant = |variable: usize| theory.vocabulary.constant(bindings[variable], &example.query.strangers);
+        let is_expected =
+            example.answer.as_ref().is_some_and(|wanted| wanted.iter().all(|&(variable, it)| constant(variable) == it));
+        Ok(Branch { problem, is_expected })
+    }
+
+    fn note_instances(&mut self) {
+        let defaults = self.grounder.problem.defaults.iter();
+        self.instances.extend(defaults.map(|&(lit, _)| Atom::from_slice(self.grounder.atom(lit))));
+    }
+}
+
+impl Puzzle {
+    /// Equation 4, from the finding on each branch. A yes is right if the expected binding is among those it gives.
+    pub fn mark(&self, mut find: impl FnMut(usize, &Problem) -> Result<Finding, Limit>) -> Result<Mark, Limit> {
+        let (mut first_yes, mut all_fail) = (None::<(u32, bool)>, self.is_complete);
+        for (place, branch) in self.branches.iter().enumerate() {
+            let Finding { truth, rank } = find(place, &branch.problem)?;
+            all_fail &= truth == Truth::No;
+            if truth == Truth::Yes {
+                first_yes = first_yes.into_iter().chain([(rank, !branch.is_expected)]).min();
+            }
+        }
+        Ok(Mark::of(first_yes.map(|(_, is_wrong)| !is_wrong).or(all_fail.then_some(self.expects_no))))
+    }
+
+    pub fn size(&self) -> usize {
+        self.branches.iter().map(|branch| branch.problem.size()).sum::<usize>() + 1
+    }
+}

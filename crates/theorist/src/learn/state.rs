@@ -1,0 +1,81 @@
+//! What is stored between runs, and whether a new run may go on from it.
+
+use palo_core::{Learner, LearnerState, order::Order};
+use palo_files::{Fingerprint, Format, Ledger, Source};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Error, Options,
+    accuracy::{Accuracy, Example},
+    intake::Intake,
+};
+use crate::{Semantics, Theory, rules::Priorities};
+
+const FORMAT: Format = Format { name: "palo theorist state", version: 1 };
+
+/// A climb that can go on under the same δ: its tests, the latest examples, and which examples it has used.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct State {
+    #[serde(skip)]
+    pub(super) file: String,
+    pub(super) rules: Fingerprint,
+    /// The defaults as they were first numbered. The theory may since have been written in another order.
+    pub(super) defaults: Vec<String>,
+    pub(super) semantics: Semantics,
+    pub(super) priorities: Priorities,
+    pub(super) ledger: Ledger,
+    pub(super) learner: LearnerState<Order, Example>,
+}
+
+impl State {
+    /// Reads a stored state. One that is damaged is refused.
+    pub fn read(source: Source) -> Result<Self, palo_files::Error> {
+        let file = source.name().to_owned();
+        Ok(Self { file, ..FORMAT.open(source)? })
+    }
+
+    /// The text to store.
+    pub fn to_text(&self) -> String {
+        FORMAT.seal(self)
+    }
+
+    /// Checks that this theory and these options ask the question that the climb was answering.
+    pub(super) fn check(&self, theory: &Theory, options: &Options) -> Result<(), palo_files::Error> {
+        if self.rules != theory.rules_fingerprint {
+            let cause = format_args!(
+                "it was made with other defaults, priorities or general facts than {} has; only facts about \
+                 particular individuals may change. Start a new state, on new examples",
+                theory.file()
+            );
+            return Err(palo_files::Error::new(&self.file, cause));
+        }
+        let settings = self.learner.settings();
+        self.same("--semantics", self.semantics, options.semantics)?;
+        self.same("--delta", settings.delta().get(), options.delta)?;
+        self.same("--method", settings.method(), options.method)
+    }
+
+    fn same<T: PartialEq + std::fmt::Display>(
+        &self,
+        option: &str,
+        then: T,
+        now: Option<T>,
+    ) -> Result<(), palo_files::Error> {
+        let Some(now) = now.filter(|now| *now != then) else { return Ok(()) };
+        let cause = format_args!("it was made with {option} {then}, and cannot go on with {option} {now}");
+        Err(palo_files::Error::new(&self.file, cause))
+    }
+
+    /// The learner to go on with, whose remembered examples are grounded again.
+    pub(super) fn resume(self, intake: &mut Intake, epsilon: Option<f64>) -> Result<Learner<Accuracy>, Error> {
+        let epsilon = epsilon.unwrap_or(self.learner.settings().epsilon());
+        let mut learner = Learner::resume(Accuracy::new(self.priorities), self.learner);
+        for example in learner.remembered() {
+            intake.revive(example).map_err(|cause| {
+                palo_files::Error::new(&self.file, format_args!("cannot use its {:?}: {cause}", example.text))
+            })?;
+        }
+        learner.set_epsilon(epsilon)?;
+        Ok(learner)
+    }
+}

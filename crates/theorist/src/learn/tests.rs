@@ -1,0 +1,62 @@
+//! The gains that get certified are those of the answers that a reasoner really gives.
+
+#[path = "../../tests/worlds/mod.rs"]
+mod worlds;
+
+use palo_core::{Measure, MoveGains, Moves, Space, order::Order};
+use palo_files::{Ledger, Source};
+use rand::seq::IndexedRandom;
+
+use self::worlds::World;
+use super::{Accuracy, Examples, Intake, Kind, Setter, lesson::score};
+use crate::{Lines, Reasoner, Semantics, Theory, Truth, rules::Priorities};
+
+/// Equation 4, from what `ask` says.
+fn real_score(theory: &Theory, semantics: Semantics, order: &Order, query: &str, right: &str) -> i32 {
+    let answer = Reasoner::ranked(theory.clone(), semantics, order.into()).ask(query).unwrap().unwrap();
+    let gives_it = answer.bindings.iter().any(|binding| binding.to_string().split(", ").any(|part| part == right));
+    match answer.truth {
+        Truth::Unknown => 0,
+        Truth::Yes if right == "yes" || gives_it => 1,
+        Truth::No if right == "no" => 1,
+        _ => -1,
+    }
+}
+
+#[test]
+fn marks_and_the_gains_of_moves_are_those_of_the_real_semantics() {
+    let (times, mut kinds) = (std::env::var("THEORIST_WORLDS").map_or(1, |times| times.parse().unwrap()), [0; 3]);
+    for seed in 0..4000 * times {
+        let mut world = World::random(seed, seed as usize % 3);
+        let Ok(theory) = Theory::read(Source::from_bytes("world", world.text())) else { continue };
+        let (query, count) = (world.query(true), world.defaults.len());
+        let is_open = query.arguments(true).contains(&"X".to_owned());
+        let right = *["yes", "no", "X = a", "X = b"][..if is_open { 4 } else { 2 }].choose(&mut world.rng).unwrap();
+        let (query, accuracy) = (query.text(), Accuracy::new(Priorities::new(theory.orderings().clone())));
+        for semantics in [Semantics::Preferred, Semantics::Single] {
+            let lines = Lines::open(Source::from_bytes("examples", format!("example {query} : {right}."))).unwrap();
+            let (setter, examples) = (Setter::new((0..count as u32).collect()), Examples::new(lines));
+            let mut intake = Intake::new(theory.clone(), semantics, setter, examples, &Ledger::default(), false);
+            let (example, at) =
+                (intake.next().unwrap().unwrap(), Order::new(count, world.levels(0.0).concat()).unwrap());
+            let context = format!("seed {seed}\n{}{semantics} {at:?} {}", world.text(), example.text);
+
+            let now = real_score(&theory, semantics, &at, &query, right);
+            assert_eq!(example.lesson().marking(|marker| marker.mark(&at)).map(score), Ok(now), "{context}");
+            let mut gains = MoveGains::default();
+            accuracy.move_gains(&Moves::all(at.clone(), accuracy.moves(&at), true), &example, &mut gains);
+            for (number, to) in
+                (0..accuracy.moves(&at)).filter_map(|number| Some((number, accuracy.neighbour(&at, number)?)))
+            {
+                let real = f64::from(real_score(&theory, semantics, &to, &query, right) - now).into();
+                assert_eq!((gains.of(number), accuracy.gain(&at, &to, &example)), (real, real), "{context} {to:?}");
+            }
+            kinds[match example.lesson().kind {
+                Kind::Fixed(_) => 0,
+                Kind::Tabular => 1,
+                Kind::Logical(..) => 2,
+            }] += 1;
+        }
+    }
+    assert!(kinds.iter().all(|&count| count > 200), "each kind of lesson should be common: {kinds:?}");
+}

@@ -1,0 +1,156 @@
+//! Answering queries, one after another.
+
+mod answer;
+mod reasons;
+
+pub use answer::{Answer, Binding, Conflict, Explanation, Why};
+use foldhash::HashMap;
+use palo_logic::SyntaxError;
+
+use crate::{
+    Limit, Ranking, Semantics, Theory, Truth,
+    ground::{Grounder, Problem, every_binding},
+    judge::{Finding, Judge},
+    syntax::{Form, Query, atom::Bindings},
+};
+
+/// Problems are remembered with their findings until their sizes add up to this.
+const MEMORY: usize = 1 << 18;
+
+/// A theory with a ranking of its defaults, ready to be asked.
+pub struct Reasoner {
+    theory: Theory,
+    ranking: Ranking,
+    semantics: Semantics,
+    grounder: Grounder,
+    judge: Judge,
+    /// Individuals that are alike give equal problems, which need be solved only once.
+    known: HashMap<Problem, Finding>,
+    known_size: usize,
+}
+
+/// Why a query has no answer.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum QueryError {
+    /// It is not a formula.
+    #[error(transparent)]
+    Syntax(#[from] SyntaxError),
+    /// It is too much work.
+    #[error(transparent)]
+    Limit(#[from] Limit),
+}
+
+impl QueryError {
+    /// The same fault, for a query that begins at this line of a file.
+    pub fn in_file(self, file: &str, line: u64) -> palo_files::Error {
+        match self {
+            Self::Syntax(fault) => SyntaxError { line: line + fault.line - 1, ..fault }.in_file(file),
+            Self::Limit(limit) => palo_files::Error::new(file, limit).at(line),
+        }
+    }
+}
+
+impl Reasoner {
+    /// A reasoner that ranks the defaults as the theory's file does.
+    pub fn new(theory: Theory, semantics: Semantics) -> Self {
+        let ranking = theory.ranking();
+        Self::ranked(theory, semantics, ranking)
+    }
+
+    /// A reasoner with another ranking, which must be one of this theory.
+    pub fn ranked(theory: Theory, semantics: Semantics, ranking: Ranking) -> Self {
+        let (grounder, judge, known, known_size) = Default::default();
+        Self { theory, ranking, semantics, grounder, judge, known, known_size }
+    }
+
+    /// Whether each answer comes with its [`Why`].
+    pub fn with_reasons(mut self, gives_reasons: bool) -> Self {
+        self.grounder.keeps_settled = gives_reasons;
+        self
+    }
+
+    /// The theory.
+    pub fn theory(&self) -> &Theory {
+        &self.theory
+    }
+
+    /// Answers a formula, which `explain` or `predict` may precede. Text that is blank or a comment has no answer.
+    ///
+    /// A formula with variables gets yes with the bindings for which it holds. It gets no only if it fails for
+    /// everyone, even for individuals that the theory does not name.
+    pub fn ask(&mut self, text: &str) -> Result<Option<Answer>, QueryError> {
+        let Some(query) = self.theory.vocabulary.read_query(text)? else { return Ok(None) };
+        self.grounder.restart_count();
+        Ok(Some(match query.form {
+            Form::Ask => self.answer(&query)?,
+            Form::Explain => self.explain(&query)?,
+            Form::Predict => self.predict(&query)?,
+        }))
+    }
+
+    fn answer(&mut self, query: &Query) -> Result<Answer, Limit> {
+        let mut candidates = self.grounder.candidates(&self.theory, query)?;
+        let (mut proven, mut all_fail) = (Vec::new(), true);
+        for bindings in &candidates {
+            let finding = self.find(query, bindings)?;
+            all_fail &= finding.truth == Truth::No;
+            proven.extend((finding.truth == Truth::Yes).then_some((finding.rank, bindings)));
+        }
+        let first = proven.iter().map(|(rank, _)| *rank).min();
+        let proven = proven.into_iter().filter(|(rank, _)| Some(*rank) == first).map(|(_, bindings)| bindings);
+        let mut answer = Answer::default();
+        if first.is_some() {
+            (answer.truth, answer.bindings) = (Truth::Yes, self.spell_all(query, proven.clone()));
+        } else if all_fail && self.fails_for_everyone(query)? {
+            answer.truth = Truth::No;
+        }
+        if self.grounder.keeps_settled {
+            if first.is_some() {
+                candidates = proven.cloned().collect();
+            } else if !query.variables.is_empty() {
+                candidates.extend(every_binding(query.variables.len(), query.domain).next());
+            }
+            answer.why = Some(self.why(query, &candidates, answer.truth)?);
+        }
+        Ok(answer)
+    }
+
+    fn fails_for_everyone(&mut self, query: &Query) -> Result<bool, Limit> {
+        for bindings in every_binding(query.variables.len(), query.domain).filter(|bindings| !bindings.is_empty()) {
+            if self.find(query, &bindings)?.truth != Truth::No {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Decides one instance of a query.
+    fn find(&mut self, query: &Query, bindings: &Bindings) -> Result<Finding, Limit> {
+        self.grounder.ground(&self.theory, query, bindings)?;
+        let problem = &self.grounder.problem;
+        if let Some(&finding) = self.known.get(problem) {
+            return Ok(finding);
+        }
+        self.judge.load(problem);
+        let finding = self.judge.decide(problem, self.semantics, self.ranking.under(self.semantics))?;
+        if self.known_size + problem.size() <= MEMORY {
+            self.known_size += problem.size();
+            self.known.insert(problem.clone(), finding);
+        }
+        Ok(finding)
+    }
+
+    fn spell_all<'b>(&self, query: &Query, all: impl Iterator<Item = &'b Bindings>) -> Vec<Binding> {
+        let mut all: Vec<_> = all.map(|bindings| self.spell(query, bindings)).filter(|it| !it.0.is_empty()).collect();
+        all.sort_unstable();
+        all.dedup();
+        all
+    }
+
+    fn spell(&self, query: &Query, bindings: &[u32]) -> Binding {
+        let vocabulary = &self.theory.vocabulary;
+        let shown = query.variables.iter().zip(bindings).filter(|(name, _)| !name.starts_with('_'));
+        let spell = |constant: u32| vocabulary.spell(vocabulary.constant(constant, &query.strangers));
+        Binding(shown.map(|(name, &constant)| (name.clone(), spell(constant))).collect())
+    }
+}

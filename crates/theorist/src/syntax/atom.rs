@@ -1,0 +1,67 @@
+//! Atoms as rows of numbers: the predicate, and then each argument.
+
+use smallvec::SmallVec;
+
+/// The predicate's number, then each argument as a constant's number or a [`variable`].
+pub(crate) type Atom = SmallVec<[u32; 4]>;
+/// The constant of each variable, or [`UNBOUND`].
+pub(crate) type Bindings = SmallVec<[u32; 4]>;
+
+/// Stands for any constant.
+pub(crate) const UNBOUND: u32 = u32::MAX;
+const VARIABLE: u32 = 1 << 31;
+
+/// The argument that is the variable with this number.
+pub(crate) fn variable(number: u32) -> u32 {
+    VARIABLE | number
+}
+
+#[inline]
+pub(crate) fn is_constant(argument: u32) -> bool {
+    argument & VARIABLE == 0
+}
+
+#[inline]
+fn slot(argument: u32) -> usize {
+    (argument & !VARIABLE) as usize
+}
+
+/// A bit for each variable of the atom.
+pub(crate) fn variables_of(atom: &[u32]) -> u64 {
+    atom.iter().filter(|&&word| !is_constant(word)).fold(0, |all, &word| all | 1 << slot(word))
+}
+
+/// A bit for each variable that has a constant.
+#[inline]
+pub(crate) fn bound(bindings: &[u32]) -> u64 {
+    bindings.iter().rev().fold(0, |all, &constant| all << 1 | u64::from(constant != UNBOUND))
+}
+
+/// Bindings for so many variables, none of which is bound.
+#[inline]
+pub(crate) fn unbound(variables: usize) -> Bindings {
+    Bindings::from_elem(UNBOUND, variables)
+}
+
+/// The atom with each variable replaced by its binding.
+#[inline]
+pub(crate) fn instance(atom: &[u32], bindings: &[u32]) -> Atom {
+    let mut instance = Atom::from_slice(atom);
+    instance.iter_mut().filter(|word| !is_constant(**word)).for_each(|word| *word = bindings[slot(*word)]);
+    instance
+}
+
+/// Extends the bindings so that the atom has the constants of `other`, if it can.
+#[inline]
+pub(crate) fn unify(atom: &[u32], other: &[u32], bindings: &mut [u32]) -> bool {
+    atom.iter().zip(other).filter(|(_, constant)| **constant != UNBOUND).all(|(&word, &constant)| {
+        if is_constant(word) {
+            return word == constant;
+        }
+        let binding = &mut bindings[slot(word)];
+        if *binding == UNBOUND {
+            *binding = constant;
+        }
+        *binding == constant
+    })
+}

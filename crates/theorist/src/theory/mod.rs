@@ -1,0 +1,211 @@
+//! A theory: its facts, constraints and defaults as indexed clauses, and the text that they came from.
+
+mod clausify;
+mod index;
+mod inert;
+mod ranking;
+mod read;
+mod rewrite;
+
+use std::ops::Range;
+
+use index::{Candidates, Index};
+use palo_core::order::Orderings;
+use palo_files::{Error, Fingerprint};
+use palo_logic::Span;
+pub use ranking::{InvalidOrder, Ranking};
+
+use crate::{
+    MOST_STEPS, STEPS_PER_STATEMENT,
+    syntax::{
+        Query, Vocabulary,
+        atom::{self, Atom},
+    },
+    tuples::Tuples,
+};
+
+/// Facts that do not contradict each other, constraints, and defaults with any priorities that `prefer` fixes.
+#[derive(Clone, Debug)]
+pub struct Theory {
+    file: String,
+    text: String,
+    comments: Vec<Span>,
+    pub(crate) vocabulary: Vocabulary,
+    predicates: Vec<Predicate>,
+    /// Stands for each predicate that only a query names.
+    unmentioned: Predicate,
+    /// The atoms that the facts state or deny outright. All else is in `clauses`.
+    pub(crate) facts: Tuples,
+    /// By fact: its value, and where its statement starts.
+    pub(crate) stated: Vec<(bool, u32)>,
+    pub(crate) clauses: Vec<Clause>,
+    pub(crate) literals: Vec<Literal>,
+    defaults: Vec<String>,
+    /// Each `default` statement, with its default.
+    declarations: Vec<(Span, usize)>,
+    orderings: Orderings,
+    /// The `explain` and `predict` statements.
+    questions: Vec<Span>,
+    statements: u64,
+    /// Of all the statements but those about particular individuals, in any order.
+    pub(crate) rules_fingerprint: Fingerprint,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Predicate {
+    /// The default that it names.
+    pub default: Option<u32>,
+    /// Its facts that are true.
+    pub stated: Index,
+    pub has_denials: bool,
+    /// Its positive literals.
+    pub heads: Index,
+    /// Its negative literals, but for those of inert clauses.
+    pub bodies: Index,
+    /// Whether making it true of everything can contradict nothing.
+    pub is_inert: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Clause {
+    literals: Range<u32>,
+    /// A bit for each of its variables.
+    pub variables: u64,
+    /// Where its statement starts.
+    pub start: u32,
+    pub is_constraint: bool,
+    /// Whether it has a positive literal of an inert predicate, and so takes part in no conflict.
+    pub is_inert: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Literal {
+    pub atom: Atom,
+    /// A bit for each of its variables.
+    pub variables: u64,
+    pub is_positive: bool,
+    pub clause: u32,
+}
+
+impl Literal {
+    /// A literal that is not yet part of a clause.
+    pub fn new(atom: Atom, is_positive: bool) -> Self {
+        Self { variables: atom::variables_of(&atom), atom, is_positive, clause: 0 }
+    }
+}
+
+impl Clause {
+    /// Bindings with room for each of its variables.
+    #[inline]
+    pub fn unbound(&self) -> atom::Bindings {
+        atom::unbound((u64::BITS - self.variables.leading_zeros()) as usize)
+    }
+}
+
+impl Theory {
+    /// The file that it was read from.
+    pub fn file(&self) -> &str {
+        &self.file
+    }
+
+    /// The names of the defaults, in the file's order.
+    pub fn defaults(&self) -> &[String] {
+        &self.defaults
+    }
+
+    /// The orders of the defaults that `prefer` allows.
+    pub fn orderings(&self) -> &Orderings {
+        &self.orderings
+    }
+
+    /// The file's own `explain` and `predict` statements, each with its line.
+    pub fn questions(&self) -> impl Iterator<Item = (u64, &str)> {
+        self.lines(self.questions.iter().map(|span| span.start))
+            .zip(self.questions.iter().map(|span| span.of(&self.text)))
+    }
+
+    #[inline]
+    pub(crate) fn predicate(&self, number: u32) -> &Predicate {
+        self.predicates.get(number as usize).unwrap_or(&self.unmentioned)
+    }
+
+    /// The predicates of a query that the theory never mentions.
+    pub(crate) fn unmentioned_in(&self, query: &Query) -> Vec<String> {
+        let (vocabulary, mut names) = (&self.vocabulary, Vec::new());
+        query.formula.each_atom(&mut |atom| {
+            let is_new = atom[0] as usize >= self.predicates.len();
+            names.extend(is_new.then(|| vocabulary.functor(atom[0]).show(vocabulary.symbols())));
+        });
+        names
+    }
+
+    #[inline]
+    pub(crate) fn literals_of(&self, clause: &Clause) -> &[Literal] {
+        &self.literals[clause.literals.start as usize..clause.literals.end as usize]
+    }
+
+    /// The value that a fact gives a ground atom outright.
+    #[inline]
+    pub(crate) fn value(&self, atom: &[u32]) -> Option<bool> {
+        let predicate = self.predicate(atom[0]);
+        if predicate.stated.is_empty() && !predicate.has_denials {
+            return None;
+        }
+        self.facts.find(atom).map(|fact| self.stated[fact as usize].0)
+    }
+
+    /// The true facts that may match a pattern.
+    #[inline]
+    pub(crate) fn facts_like(&self, pattern: &[u32]) -> Candidates<'_> {
+        self.predicate(pattern[0]).stated.candidates(pattern, |fact| self.facts.row(fact))
+    }
+
+    /// The literals of one sign that may match a pattern.
+    #[inline]
+    pub(crate) fn literals_like(&self, pattern: &[u32], is_positive: bool) -> Candidates<'_> {
+        let predicate = self.predicate(pattern[0]);
+        let index = if is_positive { &predicate.heads } else { &predicate.bodies };
+        index.candidates(pattern, |literal| &self.literals[literal as usize].atom)
+    }
+
+    /// How many steps one grounding may take.
+    pub(crate) fn most_steps(&self) -> u64 {
+        MOST_STEPS + STEPS_PER_STATEMENT * self.statements
+    }
+
+    /// The line of each of some offsets, which are in order.
+    fn lines(&self, offsets: impl Iterator<Item = u32>) -> impl Iterator<Item = u64> {
+        offsets.scan((0, 1), |(from, line), offset| {
+            *line += Span { start: offset - *from, end: offset - *from }.place(&self.text[*from as usize..]).0 - 1;
+            *from = offset;
+            Some(*line)
+        })
+    }
+
+    /// An error at the statement that starts at this offset.
+    pub(crate) fn error_at(&self, start: u32, cause: impl std::fmt::Display) -> Error {
+        Error::new(&self.file, cause).at(Span { start, end: start }.place(&self.text).0)
+    }
+
+    /// The error for statements, given by their starts, that cannot all be true.
+    pub(crate) fn clash(&self, mut starts: Vec<u32>) -> Error {
+        const SHOWN: usize = 20;
+        starts.sort_unstable();
+        starts.dedup();
+        let lines: Vec<u64> = self.lines(starts.iter().copied()).take(SHOWN).collect();
+        let mut listed: Vec<String> = lines.iter().map(u64::to_string).collect();
+        listed.dedup();
+        listed.extend((starts.len() > SHOWN).then(|| format!("{} more", starts.len() - SHOWN)));
+        let mut cause = match &listed[..] {
+            [first @ .., last] if !first.is_empty() => {
+                format!("lines {} and {last} contradict each other:", first.join(", "))
+            }
+            _ => format!("line {} contradicts itself:", listed.concat()),
+        };
+        for (line, &start) in lines.iter().zip(&starts) {
+            let first_line = self.text[start as usize..].chars().take_while(|letter| !['\n', '\r'].contains(letter));
+            cause += &format!(" [{line}] {}", first_line.take(100).collect::<String>().trim_end());
+        }
+        self.error_at(starts[starts.len() - 1], cause)
+    }
+}

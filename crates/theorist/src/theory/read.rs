@@ -1,0 +1,219 @@
+//! Reading a theory, statement by statement.
+
+use foldhash::HashMap;
+use palo_core::order::Orderings;
+use palo_files::{Error, Fingerprint, Source, quoted_list};
+use palo_logic::{Functor, LONGEST_TEXT, Sentence, Span, Symbol, SyntaxError, Term};
+
+use super::{Clause, Literal, Theory, clausify};
+use crate::{
+    ground,
+    syntax::{self, Form, Formula, Misuse, Vocabulary, Word, atom},
+};
+
+/// A theory that is being read.
+struct Draft {
+    theory: Theory,
+    /// Each default's number and how many arguments it has.
+    defaults: HashMap<Symbol, (usize, usize)>,
+    /// The higher default, the lower one, and the statement that says so.
+    preferences: Vec<(Symbol, Symbol, Span)>,
+    /// The starts of two statements, of which one states an atom and the other denies it.
+    clash: Option<[u32; 2]>,
+}
+
+impl Theory {
+    /// Reads a theory, and checks that its facts and constraints can all be true.
+    pub fn read(source: Source) -> Result<Self, Error> {
+        let file = source.name().to_owned();
+        let text = source.read_text(LONGEST_TEXT)?;
+        let mut draft = Draft::new(file.clone());
+        draft.read(&text).map_err(|fault| fault.in_file(&file))?;
+        draft.theory.text = text;
+        draft.theory.orderings = draft.orderings()?;
+        let Draft { mut theory, clash, .. } = draft;
+        if let Some(starts) = clash {
+            return Err(theory.clash(starts.into()));
+        }
+        theory.index_clauses();
+        ground::check_facts(&theory)?;
+        Ok(theory)
+    }
+}
+
+impl Draft {
+    fn new(file: String) -> Self {
+        let (text, comments, predicates, unmentioned, facts, stated, clauses, literals) = Default::default();
+        let (defaults, declarations, questions, statements, rules_fingerprint) = Default::default();
+        let theory = Theory {
+            file,
+            text,
+            comments,
+            vocabulary: Vocabulary::new(),
+            predicates,
+            unmentioned,
+            facts,
+            stated,
+            clauses,
+            literals,
+            defaults,
+            declarations,
+            orderings: Orderings::new(0),
+            questions,
+            statements,
+            rules_fingerprint,
+        };
+        Self { theory, defaults: HashMap::default(), preferences: Vec::new(), clash: None }
+    }
+
+    fn read(&mut self, text: &str) -> Result<(), SyntaxError> {
+        let mut reader = syntax::reader(text);
+        while let Some(sentence) = self.theory.vocabulary.next_sentence(&mut reader)? {
+            self.statement(&sentence).map_err(|misuse| misuse.within(&sentence, text))?;
+            self.theory.statements += 1;
+        }
+        self.make_room();
+        self.theory.comments = reader.comments().to_vec();
+        Ok(())
+    }
+
+    fn statement<'t>(&mut self, sentence: &'t Sentence) -> Result<(), Misuse<'t>> {
+        let (Sentence { term, span, variables, .. }, vocabulary) = (sentence, &mut self.theory.vocabulary);
+        match vocabulary.split(term) {
+            (Some(word @ (Word::Fact | Word::Constraint)), [claim]) => {
+                let formula = vocabulary.formula(claim)?;
+                let mut is_particular = false;
+                formula.each_atom(&mut |atom| is_particular |= atom.len() > 1);
+                self.assert(&formula, span.start, word == Word::Constraint);
+                if is_particular && variables.is_empty() {
+                    return Ok(());
+                }
+            }
+            (Some(Word::Default), [declaration]) => self.declare(declaration, *span)?,
+            (Some(Word::Prefer), chains @ [_]) => self.prefer(chains, *span)?,
+            (Some(word @ (Word::Explain | Word::Predict)), [goal]) => {
+                vocabulary.query(if word == Word::Explain { Form::Explain } else { Form::Predict }, goal, variables)?;
+                self.theory.questions.push(*span);
+                return Ok(());
+            }
+            (Some(Word::Example), [_]) => return Err(Misuse::of(term, "examples go in a file of their own")),
+            _ => {
+                let cause =
+                    "a statement begins with fact, default, constraint, prefer, explain or predict, and a space";
+                return Err(Misuse::of(term, cause));
+            }
+        }
+        let spelling = term.show(self.theory.vocabulary.symbols()).to_string();
+        self.theory.rules_fingerprint = self.theory.rules_fingerprint.with(Fingerprint::of(&spelling));
+        Ok(())
+    }
+
+    fn declare<'t>(&mut self, declaration: &'t Term, span: Span) -> Result<(), Misuse<'t>> {
+        let vocabulary = &mut self.theory.vocabulary;
+        let (name, claim) = match vocabulary.split(declaration) {
+            (Some(Word::Colon), [name, claim]) => (name, Some(claim)),
+            _ => (declaration, None),
+        };
+        if let (Some(_), [_, ..]) = vocabulary.split(name) {
+            return Err(Misuse::of(name, "a default needs a name, as in: default birds_fly(X) : bird(X) => flies(X)."));
+        }
+        let atom = vocabulary.atom(name)?;
+        let (symbol, arguments) = (vocabulary.functor(atom[0]).name, atom.len() - 1);
+        if atom::variables_of(&atom).count_ones() as usize != arguments {
+            return Err(Misuse::of(name, "the arguments of a default's name must be different variables"));
+        }
+        let next = self.defaults.len();
+        let &mut (number, before) = self.defaults.entry(symbol).or_insert((next, arguments));
+        if before != arguments {
+            let other = Functor { name: symbol, arity: before as u32 }.show(vocabulary.symbols());
+            return Err(Misuse::of(name, format_args!("the default {other} has this name already")));
+        }
+        self.theory.defaults.extend((number == next).then(|| vocabulary.symbols().name(symbol).to_owned()));
+        self.theory.declarations.push((span, number));
+        if let Some(claim) = claim {
+            let formula = Formula::Atom(atom.clone()).implying(vocabulary.formula(claim)?);
+            self.assert(&formula, span.start, false);
+        }
+        self.make_room();
+        self.theory.predicates[atom[0] as usize].default = Some(number as u32);
+        Ok(())
+    }
+
+    fn prefer<'t>(&mut self, chains: &'t [Term], span: Span) -> Result<(), Misuse<'t>> {
+        let vocabulary = &self.theory.vocabulary;
+        for chain in vocabulary.joined(Word::And, chains) {
+            let links = vocabulary.joined(Word::Above, std::slice::from_ref(chain));
+            let names: Option<Vec<Symbol>> = links.iter().map(|link| Some(link.functor()?.name)).collect();
+            let names = names.filter(|names| names.len() > 1);
+            let names = names.ok_or_else(|| Misuse::of(chain, "expected defaults' names, as in: prefer d1 > d2."))?;
+            self.preferences.extend(names.windows(2).map(|pair| (pair[0], pair[1], span)));
+        }
+        Ok(())
+    }
+
+    /// Gives each predicate that has a number its entry.
+    #[inline]
+    fn make_room(&mut self) {
+        self.theory.predicates.resize_with(self.theory.vocabulary.predicates(), Default::default);
+    }
+
+    fn assert(&mut self, formula: &Formula, start: u32, is_constraint: bool) {
+        match formula {
+            Formula::And(parts) => parts.iter().for_each(|part| self.assert(part, start, is_constraint)),
+            Formula::Atom(atom) if !is_constraint && atom::variables_of(atom) == 0 => self.state(atom, true, start),
+            _ => {
+                for clause in clausify::clauses(formula, |arity| self.theory.vocabulary.new_predicate(arity)) {
+                    self.add_clause(clause, start, is_constraint);
+                }
+            }
+        }
+    }
+
+    fn add_clause(&mut self, literals: Vec<Literal>, start: u32, is_constraint: bool) {
+        let variables = literals.iter().fold(0, |all, literal| all | literal.variables);
+        if let ([only], 0, false) = (&literals[..], variables, is_constraint) {
+            return self.state(&only.atom, only.is_positive, start);
+        }
+        let theory = &mut self.theory;
+        let (clause, first) = (theory.clauses.len() as u32, theory.literals.len() as u32);
+        theory.literals.extend(literals.into_iter().map(|literal| Literal { clause, ..literal }));
+        let literals = first..theory.literals.len() as u32;
+        theory.clauses.push(Clause { literals, variables, start, is_constraint, is_inert: false });
+    }
+
+    fn state(&mut self, atom: &[u32], value: bool, start: u32) {
+        self.make_room();
+        let Theory { facts, stated, predicates, .. } = &mut self.theory;
+        let ((fact, is_new), predicate) = (facts.intern(atom), &mut predicates[atom[0] as usize]);
+        if !is_new {
+            let (earlier_value, earlier_start) = stated[fact as usize];
+            self.clash = self.clash.or((earlier_value != value).then_some([earlier_start, start]));
+            return;
+        }
+        stated.push((value, start));
+        predicate.has_denials |= !value;
+        if value {
+            predicate.stated.push(fact);
+        }
+    }
+
+    fn orderings(&self) -> Result<Orderings, Error> {
+        let theory = &self.theory;
+        let number = |name: Symbol, span: Span| {
+            self.defaults.get(&name).map(|&(number, _)| number).ok_or_else(|| {
+                let (name, known) = (theory.vocabulary.symbols().name(name), quoted_list(&theory.defaults));
+                theory.error_at(span.start, format_args!("unknown default {name:?}; the defaults are {known}"))
+            })
+        };
+        let pairs =
+            self.preferences.iter().map(|&(higher, lower, span)| Ok((number(higher, span)?, number(lower, span)?)));
+        let pairs = pairs.collect::<Result<Vec<_>, Error>>()?;
+        Orderings::new(theory.defaults.len()).with_precedence(pairs.iter().copied()).map_err(|cycle| {
+            let circle: Vec<usize> = cycle.0.iter().chain(cycle.0.first()).copied().collect();
+            let first_link = pairs.iter().position(|&(higher, lower)| [higher, lower] == circle[..2]).unwrap_or(0);
+            let names: Vec<&str> = circle.iter().map(|&default| theory.defaults[default].as_str()).collect();
+            let cause = format_args!("no order can follow this cycle in prefer: {}", names.join(" > "));
+            theory.error_at(self.preferences[first_link].2.start, cause)
+        })
+    }
+}

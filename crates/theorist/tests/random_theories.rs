@@ -1,0 +1,150 @@
+//! Random theories, against a full grounding and the definitions. `THEORIST_WORLDS=N` tries N times as many.
+
+mod oracle;
+mod worlds;
+
+use oracle::{Grounding, domain, tuples};
+use palo_files::Source;
+use theorist::{Answer, Binding, Reasoner, Semantics, Theory, Truth};
+use worlds::{Formula, World};
+
+fn seeds(count: u64) -> std::ops::Range<u64> {
+    0..count * std::env::var("THEORIST_WORLDS").map_or(1, |times| times.parse().unwrap())
+}
+
+/// The theory, after checking that it is refused exactly if it is inconsistent, and for lines that do clash.
+fn read(world: &World) -> Option<Theory> {
+    let is_consistent = |world: &World| {
+        let query = Formula::Atom("anything".to_owned(), Vec::new());
+        Grounding::new(world, &query, &domain(world, &query)).is_consistent(&[])
+    };
+    let read = Theory::read(Source::from_bytes("world", world.text()));
+    assert_eq!(read.is_ok(), is_consistent(world), "{}{:?}", world.text(), read.err());
+    if let Err(fault) = &read {
+        let mut blamed = World::random(0, 0);
+        let mut lines = (1..).map(|line| fault.cause.contains(&format!("[{line}]")));
+        blamed.defaults = world.defaults.iter().filter(|_| lines.next().unwrap()).cloned().collect();
+        blamed.facts = world.facts.iter().filter(|_| lines.next().unwrap()).cloned().collect();
+        blamed.constraints = world.constraints.iter().filter(|_| lines.next().unwrap()).cloned().collect();
+        assert!(!is_consistent(&blamed), "{}{fault}", world.text());
+    }
+    read.ok()
+}
+
+fn expected(world: &World, query: &Formula, levels: &[Vec<usize>], semantics: Semantics) -> (Truth, Vec<Binding>) {
+    let (variables, known) = (query.arguments(true), domain(world, query));
+    let answer = |constants: &[String], domain: &[String]| {
+        Grounding::new(world, &query.replacing(&variables, constants), domain).answer(levels, semantics)
+    };
+    let answers: Vec<_> = tuples(&known, variables.len()).into_iter().map(|it| (answer(&it, &known), it)).collect();
+    if let Some(first) = answers.iter().filter(|((truth, _), _)| *truth == Truth::Yes).map(|((_, rank), _)| *rank).min()
+    {
+        let proven = answers.into_iter().filter(|(answer, it)| *answer == (Truth::Yes, first) && !it.is_empty());
+        return (Truth::Yes, proven.map(|(_, it)| Binding(variables.iter().cloned().zip(it).collect())).collect());
+    }
+    let fails_with_strangers = |strangers: usize| {
+        let domain: Vec<String> =
+            known.iter().cloned().chain((0..strangers).map(|it| format!("stranger{it}"))).collect();
+        let mut bindings =
+            tuples(&domain, variables.len()).into_iter().filter(|it| it.contains(&domain[domain.len() - 1]));
+        bindings.all(|constants| answer(&constants, &domain).0 == Truth::No)
+    };
+    let all_fail =
+        answers.iter().all(|((truth, _), _)| *truth == Truth::No) && (1..=variables.len()).all(fails_with_strangers);
+    (if all_fail { Truth::No } else { Truth::Unknown }, Vec::new())
+}
+
+/// What a ground answer assumed must prove it, and what lost must conflict with what it lost to.
+fn check_reasons(world: &World, query: &Formula, answer: &Answer) {
+    let (mut grounding, why) = (Grounding::new(world, query, &domain(world, query)), answer.why.as_ref().unwrap());
+    let assumed = grounding.numbers(&why.assumed);
+    assert!(grounding.is_consistent(&assumed));
+    assert!(answer.truth == Truth::Unknown || grounding.says(&assumed) == answer.truth);
+    for conflict in why.overruled.iter().chain(&why.tied) {
+        let (winners, loser) =
+            (grounding.numbers(&conflict.by), grounding.numbers(std::slice::from_ref(&conflict.default)));
+        assert!(grounding.is_consistent(&winners) && !grounding.is_consistent(&[winners, loser].concat()));
+    }
+}
+
+fn compare(arity: usize, worlds: u64) {
+    let mut seen = [0; 3];
+    for seed in seeds(worlds) {
+        let mut world = World::random(seed, arity);
+        let Some(theory) = read(&world) else { continue };
+        for semantics in [Semantics::Preferred, Semantics::Single] {
+            let levels = world.levels([0.0, 0.4, 0.8][seed as usize % 3]);
+            let ranking = theory.ranking_from(&worlds::spell(&levels)).unwrap();
+            let mut plain = Reasoner::ranked(theory.clone(), semantics, ranking.clone());
+            let mut with_reasons = Reasoner::ranked(theory.clone(), semantics, ranking).with_reasons(true);
+            for _ in 0..4 {
+                let query = world.query(true);
+                let expected = expected(&world, &query, &levels, semantics);
+                let context = format!("seed {seed}\n{}{semantics} {levels:?} {}", world.text(), query.text());
+                for reasoner in [&mut plain, &mut with_reasons] {
+                    let answer = reasoner.ask(&query.text()).expect(&context).unwrap();
+                    assert_eq!((answer.truth, &answer.bindings), (expected.0, &expected.1), "{context}");
+                    if answer.why.is_some() && query.arguments(true).is_empty() {
+                        check_reasons(&world, &query, &answer);
+                    }
+                }
+                seen[expected.0 as usize] += 1;
+            }
+        }
+    }
+    assert!(seen.iter().all(|&count| count > worlds / 2), "each answer should be common: {seen:?}");
+}
+
+#[test]
+fn propositional_theories_agree_with_truth_tables() {
+    compare(0, 600);
+}
+
+#[test]
+fn theories_of_properties_agree_with_a_full_grounding() {
+    compare(1, 250);
+}
+
+#[test]
+fn theories_of_relations_agree_with_a_full_grounding() {
+    compare(2, 150);
+}
+
+#[test]
+fn explain_and_predict_follow_their_definitions() {
+    for seed in seeds(500) {
+        let mut world = World::random(seed, usize::from(seed % 4 == 0));
+        let (Some(theory), query) = (read(&world), world.query(false)) else { continue };
+        let mut grounding = Grounding::new(&world, &query, &domain(&world, &query));
+        let instances = grounding.instances.len();
+        if instances > 9 {
+            continue;
+        }
+        let members = |set: usize| (0..instances).filter(|member| set >> member & 1 == 1).collect::<Vec<_>>();
+        let explains =
+            |set: &usize| grounding.is_consistent(&members(*set)) && grounding.says(&members(*set)) == Truth::Yes;
+        let all: Vec<usize> = (0..1 << instances).filter(explains).collect();
+        let least: Vec<usize> =
+            all.iter().copied().filter(|set| all.iter().all(|other| other == set || other & set != *other)).collect();
+
+        let (mut reasoner, context) = (Reasoner::new(theory, Semantics::Preferred), world.text() + &query.text());
+        let explained = reasoner.ask(&format!("explain {}.", query.text())).unwrap().unwrap();
+        let mut found: Vec<usize> =
+            explained.explanations.unwrap().iter().map(|it| as_set_of(&grounding, &it.defaults)).collect();
+        found.sort_unstable();
+        assert_eq!(found, least, "{context}");
+
+        let predicted = reasoner.ask(&format!("predict {}.", query.text())).unwrap().unwrap();
+        let (truth, _) = grounding.answer(&[(0..world.defaults.len()).collect()], Semantics::Preferred);
+        assert_eq!(predicted.truth == Truth::Yes, truth == Truth::Yes, "{context}");
+        if let Some(scenario) = predicted.scenario {
+            let scenario = as_set_of(&grounding, &scenario);
+            let defeats = |explanation: &usize| !grounding.is_consistent(&members(explanation | scenario));
+            assert!(least.iter().all(defeats) && grounding.is_consistent(&members(scenario)), "{context}");
+        }
+    }
+}
+
+fn as_set_of(grounding: &Grounding, names: &[String]) -> usize {
+    grounding.numbers(names).iter().map(|member| 1 << member).sum()
+}
