@@ -63,6 +63,7 @@ fn control_works_as_in_prolog() {
         ("first(X)", "2"),
         ("branch(X)", "2"),
         ("local(X)", "else 9"),
+        ("n(X), call((n(Y), !, Y < X ; true))", "2 3"),
         ("sign(X)", "low middle high"),
         ("lonely(X)", "3"),
         ("pair(X, X)", "1"),

@@ -1,1 +1,54 @@
-//! Reordering Prolog programs for the queries that they meet.
+//! Reordering the goals and clauses of a Prolog program for the queries that it meets (Section 4.1 of Greiner's paper).
+//!
+//! The new program has the same answers and ends whenever the old one did; that is worked out from its text. That it
+//! needs fewer inferences is proven on queries.
+//!
+//! ```
+//! use palo_core::Outcome;
+//! use palo_files::Source;
+//! use palo_prolog::{Options, Program, learn};
+//!
+//! let facts: String = (0..100).map(|n| format!("person({n}). parent({}, {n}).\n", n / 2)).collect();
+//! let rule = "sibling(X, Y) :- person(Y), X \\== Y, parent(P, X), parent(P, Y).\n\
+//!             aunt(X, Y) :- person(Y), parent(P, Y), parent(G, P), parent(G, X), X \\== P.\n";
+//! let program = Program::read([Source::from_bytes("family.pl", format!("{rule}{facts}"))])?;
+//! let queries: String = (0..100).map(|n| format!("aunt({n}, Who).\n")).collect();
+//!
+//! let learned = learn(&program, Source::from_bytes("queries", queries), &Options::default(), None, &mut ())?;
+//! assert_eq!(learned.verdict.outcome, Outcome::Improved);
+//! assert!(learned.rewritten(false).contains("aunt(X, Y) :- parent(G, X), parent(G, P), X \\== P, parent(P, Y), person(Y)."));
+//! assert!(learned.left_alone[0].explanation.starts_with("nothing crosses `X \\== Y`"));
+//! # Ok::<(), palo_prolog::Error>(())
+//! ```
+
+mod drawing;
+mod fit;
+mod intake;
+mod measure;
+mod options;
+mod plan;
+mod program;
+mod queries;
+mod safety;
+mod session;
+mod state;
+
+pub use options::{Answers, DEFAULT_DELTA, DEFAULT_EPSILON, DEFAULT_LIMIT, Options};
+pub use plan::{Change, scramble};
+pub use program::{LARGEST_FILE, Place, Program};
+pub use queries::{Account, LONGEST_QUERY, Tally};
+pub use safety::{LeftAlone, Reason};
+pub use session::{Inferences, Learned, Watcher, learn};
+pub use state::State;
+
+/// What can go wrong.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A fault of a file or an option.
+    #[error(transparent)]
+    Input(#[from] palo_files::Error),
+    /// A fault of the settings.
+    #[error(transparent)]
+    Learning(#[from] palo_core::Error),
+}

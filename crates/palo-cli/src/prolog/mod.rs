@@ -1,10 +1,117 @@
 //! `palo prolog`.
 
-use crate::failure::Failure;
+mod summary;
 
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+use palo_files::Source;
+use palo_prolog::{Answers, Options, Program, State, Watcher};
+
+use crate::{
+    failure::{EXIT_CODES, Failure, to_stderr},
+    interrupt,
+    learning::LearningArgs,
+    outputs,
+    progress::Progress,
+};
+
+/// Prove a faster order for the goals and clauses of a Prolog program, from its queries
+///
+/// The new program has the same answers, though perhaps in another order, and ends whenever the old one did. A query
+/// scores the share of its inferences that is saved. --epsilon is 0.02 unless it is given.
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = EXIT_CODES, mut_arg("id", |arg| arg.hide(true)), mut_arg("group", |arg| arg.hide(true)))]
+pub struct Args {
+    /// The program's files, in the order in which they are consulted; --output joins them into one
+    #[arg(value_name = "PROGRAM", required = true)]
+    files: Vec<PathBuf>,
+    /// A goal and a full stop on each line; - is standard input
+    #[arg(long, value_name = "FILE")]
+    queries: PathBuf,
+    /// How many answers a query is run for [default: auto]
+    #[arg(long, value_enum)]
+    answers: Option<AnswersName>,
+    /// Cut a query off after this many inferences [default: 1000000]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=1 << 40))]
+    limit: Option<u64>,
+    /// Keep the order of this predicate's answers, for callers outside the program; may be repeated
+    #[arg(long, value_name = "NAME/ARITY")]
+    keep: Vec<String>,
+    #[command(flatten)]
+    learning: LearningArgs,
+    /// Draw the inference graph and its strategy for Graphviz
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    dot: Option<PathBuf>,
+}
 
-pub fn run(_: Args) -> Result<(), Failure> {
-    Err(Failure::input("this command is not built yet"))
+#[derive(Clone, Copy, ValueEnum)]
+enum AnswersName {
+    /// All if it has a named variable, and otherwise the first
+    Auto,
+    /// The first
+    First,
+    /// All
+    All,
+}
+
+impl Watcher for Progress {
+    fn ran(&mut self, done: u64, total: u64) {
+        self.count("running", done, Some(total));
+    }
+
+    fn tested(&mut self, done: u64, total: Option<u64>) {
+        self.count("testing", done, total);
+    }
+
+    fn wants_to_stop(&self) -> bool {
+        interrupt::requested()
+    }
+}
+
+pub fn run(args: Args) -> Result<(), Failure> {
+    let Args { files, queries, answers, limit, keep, learning, dot } = args;
+    if learning.id.is_some() || learning.group.is_some() {
+        return Err(Failure::input("--id and --group name columns, which queries do not have"));
+    }
+    let options = Options {
+        answers: answers.map(|name| match name {
+            AnswersName::Auto => Answers::Auto,
+            AnswersName::First => Answers::First,
+            AnswersName::All => Answers::All,
+        }),
+        limit,
+        keep,
+        epsilon: learning.epsilon,
+        delta: learning.delta,
+        method: learning.method(),
+        seed: learning.seed,
+        stream: learning.stream,
+        all_new: learning.all_new,
+    };
+    let (state_path, output_path, dot_path) = (learning.state.as_deref(), learning.output.as_deref(), dot.as_deref());
+    let inputs: Vec<&Path> = files.iter().chain([&queries]).map(PathBuf::as_path).collect();
+    outputs::check(&inputs, &[("--state", state_path), ("--output", output_path), ("--dot", dot_path)])?;
+    learning.start_threads()?;
+    let state = learning.stored_state()?.map(State::read).transpose()?;
+
+    let source = Source::open(&queries)?;
+    let file = source.name().to_owned();
+    let program = Program::read(files.iter().map(Source::open).collect::<Result<Vec<_>, _>>()?)?;
+    let source = if options.stream { interrupt::ends(source)? } else { source };
+    let learned =
+        palo_prolog::learn(&program, source, &options, state, &mut Progress::new()).map_err(Failure::input)?;
+
+    let written = [
+        state_path.map(|path| (path, learned.state_text())),
+        output_path.map(|path| (path, learned.rewritten(learning.unproven))),
+        dot_path.map(|path| (path, learned.dot(learning.unproven))),
+    ];
+    outputs::replace(written.into_iter().flatten())?;
+    summary::notes(&learned, &file).iter().for_each(|note| to_stderr(format_args!("note: {note}")));
+    if learning.json {
+        outputs::print_json(&summary::json(&learned))
+    } else {
+        outputs::print(&summary::text(&learned, &learning))
+    }
 }

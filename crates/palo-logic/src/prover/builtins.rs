@@ -18,6 +18,8 @@ pub(super) enum Builtin {
     Type(fn(Tag) -> bool),
     Ground,
     Sort { merges_equals: bool },
+    Mark,
+    CutTo,
     OpenBag,
     Collect,
     CloseBag,
@@ -25,7 +27,7 @@ pub(super) enum Builtin {
 }
 
 /// A program may define none of these: each is ISO's, or the library's own.
-pub(super) const BUILTINS: [(&str, u32, Builtin); 32] = [
+pub(super) const BUILTINS: [(&str, u32, Builtin); 34] = [
     ("=", 2, Builtin::Unify),
     ("\\=", 2, Builtin::NotUnifiable),
     ("is", 2, Builtin::Is),
@@ -53,6 +55,8 @@ pub(super) const BUILTINS: [(&str, u32, Builtin); 32] = [
     ("$msort", 2, Builtin::Sort { merges_equals: false }),
     ("$symbol", 1, Builtin::Type(|tag| tag == Tag::Atom)),
     ("$string", 1, Builtin::Type(|tag| tag == Tag::Text)),
+    ("$mark", 1, Builtin::Mark),
+    ("$cut", 1, Builtin::CutTo),
     ("$open_bag", 0, Builtin::OpenBag),
     ("$collect", 1, Builtin::Collect),
     ("$close_bag", 1, Builtin::CloseBag),
@@ -91,6 +95,11 @@ impl Machine<'_> {
             Builtin::Sort { merges_equals } => {
                 let sorted = self.sorted(first, merges_equals, query)?;
                 self.heap.unify(second, sorted)
+            }
+            Builtin::Mark => heap.unify(first, Cell::int(self.choices.len() as i64)),
+            Builtin::CutTo => {
+                self.choices.truncate(first.place());
+                true
             }
             Builtin::OpenBag => {
                 self.bags.push(self.collected.len());

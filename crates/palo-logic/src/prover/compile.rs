@@ -48,7 +48,7 @@ pub(super) enum Predicate {
 
 #[derive(Debug)]
 pub(super) struct Rule {
-    /// The caller's number for it, if it is the caller's and has a body.
+    /// The caller's number for it, if it is the caller's and its predicate has a rule.
     pub clause: Option<usize>,
     pub variables: usize,
     /// Each argument that is a variable's first occurrence, with that variable.
@@ -124,7 +124,7 @@ impl<'a> Compiler<'a> {
         }
         let first = self.code.rules.len();
         for (place, &(number, clause)) in clauses.iter().enumerate() {
-            let mut rule = self.rule(number, clause);
+            let mut rule = self.rule(number.filter(|_| has_body), clause);
             if let Some(&inner) = bridges.and_then(|bridges| bridges.get(&place)) {
                 rule.goals.push(self.single(Instruction::Call(inner, Template::of(clause.head.args()))));
             }
@@ -151,8 +151,7 @@ impl<'a> Compiler<'a> {
         self.variables = clause.variables;
         let goals: Vec<_> = clause.body.iter().map(|goal| self.goal(goal, None)).collect();
         let (patterns, entry) = (Template::of(matched.iter().map(|&place| &args[place])), self.emit(Instruction::Skip));
-        let clause = number.filter(|_| !goals.is_empty());
-        Rule { clause, variables: self.variables, copied, matched, patterns, entry, goals }
+        Rule { clause: number, variables: self.variables, copied, matched, patterns, entry, goals }
     }
 
     /// The first and last instruction of a goal. Within a condition, a cut goes back only to the mark `condition`.

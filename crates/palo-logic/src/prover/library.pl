@@ -2,9 +2,10 @@
 % so they call only ISO predicates and names that begin with a dollar sign.
 
 % Control, for a goal that is known only when it is called.
-(A, B) :- A, B.
-(A ; B) :- ( nonvar(A), A = (If -> Then) -> ( If -> Then ; B ) ; ( A ; B ) ).
+(A, B) :- '$mark'(Mark), '$run'(A, Mark), '$run'(B, Mark).
+(A ; B) :- '$mark'(Mark), '$run'((A ; B), Mark).
 (If -> Then) :- ( If -> Then ).
+! .
 \+ Goal :- \+ Goal.
 call(Goal) :- Goal.
 call(Goal, A) :- call(Goal, A).
@@ -17,6 +18,15 @@ once(Goal) :- Goal, !.
 ignore(Goal) :- ( Goal -> true ; true ).
 forall(Goal, Test) :- \+ ( Goal, \+ Test ).
 throw(_) :- '$raise'.
+
+% Runs a part of a goal, in which a cut goes back to Mark.
+'$run'(Goal, _) :- var(Goal), !, '$raise'.
+'$run'(!, Mark) :- !, '$cut'(Mark).
+'$run'((A, B), Mark) :- !, '$run'(A, Mark), '$run'(B, Mark).
+'$run'((If -> Then), Mark) :- !, ( If -> '$run'(Then, Mark) ).
+'$run'((A ; B), Mark) :- nonvar(A), A = (If -> Then), !, ( If -> '$run'(Then, Mark) ; '$run'(B, Mark) ).
+'$run'((A ; B), Mark) :- !, ( '$run'(A, Mark) ; '$run'(B, Mark) ).
+'$run'(Goal, _) :- Goal.
 
 findall(Item, Goal, Items) :- '$open_bag', ( Goal, '$collect'(Item), fail ; '$close_bag'(Items) ).
 aggregate_all(What, Goal, Count) :- ( What == count -> findall(x, Goal, All), length(All, Count) ; '$unsupported' ).

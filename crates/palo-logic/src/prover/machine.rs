@@ -23,8 +23,8 @@ pub struct Machine<'p> {
     pub(super) collected: Vec<(Template, usize)>,
     pub(super) bags: Vec<usize>,
     pub(super) collected_cells: usize,
+    pub(super) choices: Vec<Choice<'p>>,
     frames: Vec<Frame>,
-    choices: Vec<Choice<'p>>,
     at: Position,
 }
 
@@ -47,7 +47,7 @@ struct Frame {
 
 /// Where to go back to on failure, with the sizes that everything had then.
 #[derive(Clone, Copy, Debug)]
-struct Choice<'p> {
+pub(super) struct Choice<'p> {
     at: Position,
     cells: u32,
     bindings: u32,

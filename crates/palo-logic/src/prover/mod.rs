@@ -17,7 +17,7 @@ pub use query::{Answer, Ending, Listener, Query, Run};
 
 use self::{
     arithmetic::Functions,
-    compile::{Code, Compiler, Numbered, RETURN, Rule},
+    compile::{Code, Compiler, Numbered, Predicate, RETURN, Rule},
 };
 use crate::{Functor, Operators, Reader, Symbol, Symbols, Term, Var};
 
@@ -85,6 +85,13 @@ impl Prover {
         let mut compiler = Compiler::new(symbols);
         predicates.iter().for_each(|(functor, clauses)| compiler.define(*functor, clauses));
         Self { code: compiler.code, functions, symbols: symbols.clone() }
+    }
+
+    /// Makes a predicate unknown, for one that Prolog would not run as its clauses say.
+    pub fn forget(&mut self, functor: Functor) {
+        if let Some(&number) = self.code.by_functor.get(&functor) {
+            self.code.predicates[number as usize] = Predicate::Unknown(functor);
+        }
     }
 
     /// Memory in which to run queries.

@@ -72,7 +72,7 @@ pub trait Listener {
     /// Takes an answer, and says whether to look for another.
     fn answer(&mut self, answer: Answer<'_>) -> ControlFlow<()>;
 
-    /// Hears that the head of a clause with a body has matched, by the clause's number.
+    /// Hears the number of a clause whose head has matched. Facts go unheard, unless they can change places with a rule.
     fn entered(&mut self, _clause: usize) {}
 }
 

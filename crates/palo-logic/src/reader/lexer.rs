@@ -32,8 +32,9 @@ pub(super) struct Lexer<'t> {
     pub stop_is_optional: bool,
 }
 
+/// Whether this is one of the characters that run together into names such as `:-` and `\+`.
 #[inline]
-pub(crate) fn is_sign(byte: u8) -> bool {
+pub fn is_sign(byte: u8) -> bool {
     matches!(byte, b'#' | b'$' | b'&' | b'*' | b'+' | b'-' | b'.' | b'/' | b':' | b'<'..=b'@' | b'\\' | b'^' | b'~')
 }
 

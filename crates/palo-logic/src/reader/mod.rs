@@ -5,7 +5,8 @@ mod literals;
 mod parser;
 mod span;
 
-pub(crate) use lexer::{continues_name, is_sign, starts_atom};
+pub use lexer::is_sign;
+pub(crate) use lexer::{continues_name, starts_atom};
 pub use span::{Span, Spanned, SyntaxError};
 
 use self::{

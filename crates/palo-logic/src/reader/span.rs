@@ -55,7 +55,7 @@ impl SyntaxError {
 
     /// The same fault, with its file.
     pub fn in_file(self, file: impl fmt::Display) -> palo_files::Error {
-        palo_files::Error::new(file, format_args!("column {}: {}", self.column, self.cause)).at(self.line)
+        palo_files::Error::new(file, self.cause).at(self.line).at_column(self.column)
     }
 }
 

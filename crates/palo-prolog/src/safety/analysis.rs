@@ -1,0 +1,220 @@
+//! Whether a goal is pure where it stands, and what it binds.
+
+use std::sync::{PoisonError, RwLock};
+
+use foldhash::HashMap;
+use palo_logic::Term;
+use petgraph::{algo::kosaraju_scc, graph::DiGraph};
+
+use super::{
+    Body, Goal, Reason,
+    kind::{Bounds, Kind},
+};
+use crate::Program;
+
+/// A call that is impure in general is looked into again with what its caller has bound, down to this depth.
+const DEEPEST_CALL: usize = 6;
+
+#[derive(Debug)]
+pub(crate) struct Analysis<'p> {
+    pub program: &'p Program,
+    /// The body of each clause that has one.
+    pub bodies: HashMap<usize, Body<'p>>,
+    /// The predicates in groups that call each other, each group after those that it calls.
+    pub groups: Vec<Vec<usize>>,
+    pub is_recursive: Vec<bool>,
+    /// What holds of each predicate, whatever its arguments.
+    pub(super) summaries: Vec<Summary>,
+    in_context: RwLock<HashMap<Context, Summary>>,
+}
+
+/// A predicate, the kinds of its arguments, and the depth of the call.
+type Context = (usize, Vec<Kind>, usize);
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Summary {
+    pub impurity: Option<Reason>,
+    /// What each argument is once a call has succeeded.
+    pub results: Vec<Kind>,
+}
+
+/// Why a goal is not pure. A cut is kept apart, since it reaches no further than its clause.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Conduct {
+    impurity: Option<Reason>,
+    cuts: bool,
+}
+
+impl Conduct {
+    fn of(impurity: Option<Reason>) -> Self {
+        Self { impurity, cuts: false }
+    }
+
+    fn and(self, other: Self) -> Self {
+        Self { impurity: self.impurity.max(other.impurity), cuts: self.cuts || other.cuts }
+    }
+
+    /// As the other goals of the clause see it.
+    pub fn barrier(self) -> Option<Reason> {
+        self.impurity.max(self.cuts.then_some(Reason::Cut))
+    }
+
+    /// As it is seen from beyond the reach of its cuts.
+    fn enclosed(self, least: Option<Reason>) -> Self {
+        Self::of(self.impurity.max(least).max(self.cuts.then_some(Reason::CallsCut)))
+    }
+}
+
+impl<'p> Analysis<'p> {
+    pub fn new(program: &'p Program) -> Self {
+        let predicates = &program.predicates.all;
+        let (mut bodies, mut calls) = (HashMap::default(), DiGraph::<(), ()>::new());
+        let nodes: Vec<_> = predicates.iter().map(|_| calls.add_node(())).collect();
+        for (predicate, &caller) in predicates.iter().zip(&nodes).filter(|(predicate, _)| predicate.has_rules) {
+            for &clause in predicate.clauses.iter().filter(|&&clause| !program.clauses[clause].body.is_empty()) {
+                let body = Body::of(&program.clauses[clause], program);
+                let mut link = |goal: &Goal<'_>| {
+                    if let Goal::Call(callee, _) = goal {
+                        calls.add_edge(caller, nodes[*callee], ());
+                    }
+                };
+                body.goals.iter().for_each(|goal| goal.each(&mut link));
+                bodies.insert(clause, body);
+            }
+        }
+        let groups = kosaraju_scc(&calls).into_iter().map(|group| group.iter().map(|node| node.index()).collect());
+        let (is_recursive, in_context) = (vec![false; nodes.len()], RwLock::default());
+        let summaries = vec![Summary { impurity: None, results: Vec::new() }; nodes.len()];
+        let mut analysis = Self { program, bodies, groups: groups.collect(), is_recursive, summaries, in_context };
+        for group in analysis.groups.clone() {
+            if group.len() > 1 || calls.contains_edge(nodes[group[0]], nodes[group[0]]) {
+                analysis.summarise_recursion(&group);
+            } else {
+                analysis.summaries[group[0]] = analysis.summarise(group[0], &[], 0);
+            }
+        }
+        analysis
+    }
+
+    /// What a predicate does when its first arguments are of these kinds, and nothing is known of the rest.
+    pub(super) fn summarise(&self, predicate: usize, args: &[Kind], depth: usize) -> Summary {
+        let predicate = &self.program.predicates.all[predicate];
+        if let Some((reason, _)) = predicate.declared {
+            return Summary { impurity: Some(reason), results: Vec::new() };
+        }
+        let mut summary = Summary { impurity: None, results: Vec::new() };
+        for &number in &predicate.clauses {
+            let clause = &self.program.clauses[number];
+            let mut kinds = vec![Kind::Unknown; clause.variables];
+            args.iter().zip(clause.head.args()).for_each(|(kind, arg)| kind.learn(arg, &mut kinds));
+            if !clause.body.is_empty() {
+                let conduct = self.follow_all(&self.bodies[&number].goals, &mut kinds, depth);
+                summary.impurity = conduct.enclosed(summary.impurity).impurity;
+            }
+            let results = clause.head.args().iter().map(|arg| Kind::of(arg, &kinds, self.program));
+            if summary.results.is_empty() {
+                summary.results.extend(results);
+            } else {
+                summary.results.iter_mut().zip(results).for_each(|(all, this)| *all = all.or(this));
+            }
+        }
+        summary
+    }
+
+    fn follow_all(&self, goals: &[Goal<'_>], kinds: &mut [Kind], depth: usize) -> Conduct {
+        goals.iter().fold(Conduct::default(), |conduct, goal| conduct.and(self.follow(goal, kinds, depth)))
+    }
+
+    /// How a goal behaves given `kinds`, which become what is sure once it has succeeded.
+    pub(super) fn follow(&self, goal: &Goal<'_>, kinds: &mut [Kind], depth: usize) -> Conduct {
+        let program = self.program;
+        let unless = |is_pure: bool, reason| Conduct::of((!is_pure).then_some(reason));
+        match goal {
+            Goal::Call(predicate, args) => Conduct::of(self.call(*predicate, args, kinds, depth)),
+            Goal::Unify(left, right) => {
+                Kind::of(left, kinds, program).learn(right, kinds);
+                Kind::of(right, kinds, program).learn(left, kinds);
+                Conduct::default()
+            }
+            Goal::Test(test) => {
+                let is_ground = Kind::of(test, kinds, program).is_ground();
+                if let Some((name @ ("number" | "integer"), [arg])) = program.parts(test) {
+                    Kind::number(f64::INFINITY, name == "integer").learn(arg, kinds);
+                }
+                unless(is_ground, Reason::Unbound)
+            }
+            Goal::Is(result, expression) => {
+                let bounds = Bounds::of(expression, kinds, program);
+                Kind::Ground.learn(expression, kinds);
+                bounds.map_or(Kind::number(f64::INFINITY, false), Kind::Number).learn(result, kinds);
+                unless(bounds.is_some(), Reason::MayRaise)
+            }
+            Goal::Compare(sides) => {
+                let is_safe = sides.iter().all(|side| Bounds::of(side, kinds, program).is_some());
+                sides.iter().for_each(|side| Kind::Ground.learn(side, kinds));
+                unless(is_safe, Reason::MayRaise)
+            }
+            Goal::Member(item, list) => {
+                let items = list.args().iter().rev().skip(1).map(|item| Kind::of(item, kinds, program));
+                items.reduce(Kind::or).unwrap_or(Kind::Unknown).learn(item, kinds);
+                Conduct::of(Some(Reason::Recursion))
+            }
+            Goal::All(goals) => self.follow_all(goals, kinds, depth),
+            Goal::Any(goals) => either(goals, kinds, |goal, kinds| self.follow(goal, kinds, depth)),
+            Goal::Not(goal, shared) => {
+                let is_ground = shared.iter().all(|var| kinds[var.index()].is_ground());
+                self.follow(goal, &mut kinds.to_vec(), depth).enclosed(None).and(unless(is_ground, Reason::Unbound))
+            }
+            Goal::If(parts) => either([true, false], kinds, |holds, kinds| {
+                let [test, then, otherwise] = &**parts;
+                let test = if holds { self.follow(test, kinds, depth) } else { Conduct::default() };
+                test.enclosed(Some(Reason::Condition)).and(self.follow(
+                    if holds { then } else { otherwise },
+                    kinds,
+                    depth,
+                ))
+            }),
+            Goal::Gather(goal, count) => {
+                let conduct = self.follow(goal, &mut kinds.to_vec(), depth).enclosed(Some(Reason::Gathers));
+                count.iter().for_each(|count| Kind::number(u64::MAX as f64, true).learn(count, kinds));
+                conduct
+            }
+            Goal::Cut => Conduct { impurity: None, cuts: true },
+            Goal::Opaque(reason, _) => Conduct::of(Some(*reason)),
+        }
+    }
+
+    fn call(&self, predicate: usize, args: &[Term], kinds: &mut [Kind], depth: usize) -> Option<Reason> {
+        let (general, particular);
+        general = &self.summaries[predicate];
+        let summary = if general.impurity.is_none() || self.is_recursive[predicate] || depth == DEEPEST_CALL {
+            general
+        } else {
+            let context = (predicate, args.iter().map(|arg| Kind::of(arg, kinds, self.program)).collect(), depth);
+            let known = self.in_context.read().unwrap_or_else(PoisonError::into_inner).get(&context).cloned();
+            particular = known.unwrap_or_else(|| {
+                let summary = self.summarise(predicate, &context.1, depth + 1);
+                self.in_context.write().unwrap_or_else(PoisonError::into_inner).insert(context, summary.clone());
+                summary
+            });
+            &particular
+        };
+        summary.results.iter().zip(args).for_each(|(kind, arg)| kind.learn(arg, kinds));
+        summary.impurity
+    }
+}
+
+/// Follows each branch from `kinds`, and leaves there what is sure after any of them.
+fn either<B>(
+    branches: impl IntoIterator<Item = B>,
+    kinds: &mut [Kind],
+    follow: impl Fn(B, &mut [Kind]) -> Conduct,
+) -> Conduct {
+    let (before, mut conduct) = (kinds.to_vec(), Conduct::default());
+    for (number, branch) in branches.into_iter().enumerate() {
+        let mut after = before.clone();
+        conduct = conduct.and(follow(branch, &mut after));
+        kinds.iter_mut().zip(after).for_each(|(all, this)| *all = if number == 0 { this } else { all.or(this) });
+    }
+    conduct
+}

@@ -1,0 +1,189 @@
+//! One run of learning: a program, queries and perhaps a state in; a verdict, a new program and a state out.
+
+use palo_core::{Learner, Settings, Verdict};
+use palo_files::{Ledger, Source};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::{
+    Account, Change, DEFAULT_DELTA, DEFAULT_EPSILON, Error, LeftAlone, Options, Program, State, drawing,
+    intake::Intake,
+    measure::Reordering,
+    plan::{Plan, Plans},
+    queries::Queries,
+    safety::{Analysis, Freedom},
+    state::{Question, Saved},
+};
+
+/// How many queries are run between two reports of progress.
+const BATCH: usize = 512;
+
+/// Follows a long run, and may cut a stream short. `()` does neither.
+pub trait Watcher {
+    /// `done` queries have been run as the program was written, out of `total`.
+    fn ran(&mut self, _done: u64, _total: u64) {}
+
+    /// `done` queries have tested other orders, out of `total` if that is known.
+    fn tested(&mut self, _done: u64, _total: Option<u64>) {}
+
+    /// Whether a stream should end here, as if it had no more queries. A read that failed for this reason is no error.
+    fn wants_to_stop(&self) -> bool {
+        false
+    }
+}
+
+impl Watcher for () {}
+
+/// What a run found.
+pub struct Learned<'p> {
+    /// The result and its certificate, with each program as its changes from the one that was written.
+    pub verdict: Verdict<Vec<Change>>,
+    /// What could not be reordered, and why.
+    pub left_alone: Vec<LeftAlone>,
+    /// Whether the program has any other order at all.
+    pub has_choice: bool,
+    /// The queries that were left out or did not run to their end.
+    pub account: Account,
+    /// What the remembered queries cost. The plans were fitted to some of them.
+    pub inferences: Inferences,
+    result: Plan,
+    best_guess: Plan,
+    question: Question,
+    ledger: Ledger,
+    learner: Learner<Reordering<'p>>,
+}
+
+/// The mean inferences of some queries under three programs.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Inferences {
+    /// How many queries. The means are 0 if there are none.
+    pub queries: u64,
+    /// Where each was cut off.
+    pub limit: u64,
+    /// As it was written.
+    pub start: f64,
+    /// As it is proven better.
+    pub result: f64,
+    /// As it looks best.
+    pub best_guess: f64,
+}
+
+/// Learns an order for a program from its queries, going on from `state` if there is one.
+pub fn learn<'p>(
+    program: &'p Program,
+    queries: Source,
+    options: &Options,
+    state: Option<State>,
+    watcher: &mut impl Watcher,
+) -> Result<Learned<'p>, Error> {
+    let settings = Settings::new(options.epsilon.unwrap_or(DEFAULT_EPSILON), options.delta.unwrap_or(DEFAULT_DELTA))?;
+    let question = Question::new(program, options)?;
+    state.iter().try_for_each(|state| state.check(&question, options))?;
+    let (question, mut ledger, stored) = match state {
+        Some(State { question, ledger, learner, .. }) => (question, ledger, Some(learner)),
+        None => (question, Ledger::default(), None),
+    };
+    let analysis = Analysis::new(program);
+    let mut intake =
+        Intake::new(Queries::open(queries, program, ledger.novelty(options.all_new))?, question, &analysis);
+    let mut sample = Vec::new();
+    if !options.stream {
+        while let Some(asked) = intake.next(&analysis, stored.is_some())? {
+            sample.push(asked);
+        }
+        intake.queries.check_any(sample.len())?;
+    }
+
+    let freedom = Freedom::new(&analysis, &intake.holds);
+    let method = stored.as_ref().map_or(options.method.unwrap_or_default(), |stored| stored.settings().method());
+    let measure = Reordering::new(Plans::new(analysis, freedom), intake.question.limit, method);
+    let mut learner = match stored {
+        Some(stored) => {
+            let epsilon = options.epsilon.unwrap_or(stored.settings().epsilon());
+            let mut learner = Learner::resume(measure, stored);
+            learner.set_epsilon(epsilon)?;
+            learner
+        }
+        None => {
+            let start = measure.plans.as_written.clone();
+            Learner::new(measure, start, settings.with_method(method))?
+        }
+    };
+    if options.stream {
+        stream(&mut learner, &mut intake, watcher)?;
+    } else {
+        let (mut problems, total) = (Vec::new(), sample.len() as u64);
+        for batch in sample.chunks(BATCH) {
+            watcher.ran(problems.len() as u64, total);
+            problems.extend(intake.problems(batch, &learner.measure().plans.analysis));
+        }
+        drop(sample);
+        intake.queries.check_some_ran(problems.len())?;
+        watcher.tested(0, Some(total));
+        learner.sample_with_progress(problems, options.seed, |done| watcher.tested(done as u64, Some(total)))?;
+    }
+    let account = intake.queries.close(&mut ledger);
+    Ok(Learned::new(learner, account, intake.question, ledger))
+}
+
+fn stream(
+    learner: &mut Learner<Reordering<'_>>,
+    intake: &mut Intake<'_>,
+    watcher: &mut impl Watcher,
+) -> Result<(), Error> {
+    while !learner.is_done() && !watcher.wants_to_stop() && !learner.measure().plans.runs().is_empty() {
+        let analysis = &learner.measure().plans.analysis;
+        let problems = match intake.next(analysis, true) {
+            Ok(Some(asked)) => intake.problems(&[asked], analysis),
+            Err(fault) if !watcher.wants_to_stop() => return Err(fault.into()),
+            _ => break,
+        };
+        problems.into_iter().try_for_each(|problem| learner.observe(problem))?;
+        watcher.tested(learner.climber().problems_used(), None);
+    }
+    Ok(())
+}
+
+impl<'p> Learned<'p> {
+    fn new(mut learner: Learner<Reordering<'p>>, account: Account, question: Question, ledger: Ledger) -> Self {
+        let (verdict, measure, problems) = (learner.verdict(), learner.measure(), learner.remembered());
+        let queries = problems.iter().filter(|problem| problem.as_written.is_some()).count() as u64;
+        let mean = |plan| {
+            problems.par_iter().filter_map(|on| measure.cost_of(plan, on)).sum::<u64>() as f64 / queries.max(1) as f64
+        };
+        let (start, result) = (mean(&measure.plans.as_written), mean(&verdict.result));
+        let best_guess = if verdict.best_guess == verdict.result { result } else { mean(&verdict.best_guess) };
+        Self {
+            left_alone: measure.plans.freedom.left_alone.clone(),
+            has_choice: !measure.plans.runs().is_empty(),
+            account,
+            inferences: Inferences { queries, limit: measure.limit, start, result, best_guess },
+            result: verdict.result.clone(),
+            best_guess: verdict.best_guess.clone(),
+            verdict: verdict.map(|plan| measure.plans.changes(&plan)),
+            question,
+            ledger,
+            learner,
+        }
+    }
+
+    /// The program's files as one text, in the proven order or else in that of the `unproven` best guess.
+    pub fn rewritten(&self, unproven: bool) -> String {
+        let plans = &self.learner.measure().plans;
+        plans.analysis.program.text.rewritten(&plans.edits(self.plan(unproven)))
+    }
+
+    /// The inference graph of what the queries call, with that order as its strategy, in the DOT language.
+    pub fn dot(&self, unproven: bool) -> String {
+        drawing::dot(self.learner.measure(), self.plan(unproven), self.learner.remembered())
+    }
+
+    /// The text to store, from which [`State::read`] goes on.
+    pub fn state_text(&self) -> String {
+        Saved { question: &self.question, ledger: &self.ledger, learner: self.learner.state() }.to_text()
+    }
+
+    fn plan(&self, unproven: bool) -> &Plan {
+        if unproven { &self.best_guess } else { &self.result }
+    }
+}

@@ -1,0 +1,59 @@
+//! Generated programs in random allowed orders, against their originals in SWI-Prolog; and our prover against it.
+
+use std::{collections::BTreeMap, fs, ops::Range};
+
+use anyhow::{Result, ensure};
+use palo_files::Source;
+use palo_prolog::{Program, scramble};
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64;
+
+use super::{generate, observe::observe, swi};
+use crate::support::Goals;
+
+const LIMIT: u64 = 2000;
+/// A random order may be far slower than the one that was written.
+const SLOWER: u64 = 1000;
+
+pub fn run(seeds: Range<u64>) -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let [old_file, new_file, query_file] = ["old.pl", "new.pl", "queries"].map(|name| folder.path().join(name));
+    let (mut endings, mut changed, mut broken, mut misproved) = (BTreeMap::<_, u64>::new(), 0, 0, 0);
+    for seed in seeds {
+        let mut rng = Pcg64::seed_from_u64(seed);
+        let (text, queries) = (generate::program(&mut rng), generate::queries(&mut rng));
+        let program = Program::read([Source::from_bytes("old.pl", text.clone())])?;
+        let scrambled = scramble(&program, |below| rng.random_range(0..below));
+        changed += u64::from(scrambled != text);
+        let faults = broken + misproved;
+        fs::write(&old_file, &text)?;
+        fs::write(&new_file, &scrambled)?;
+        fs::write(&query_file, queries.join(".\n") + ".\n")?;
+        let observed = swi::observe(&[(LIMIT, &query_file, &old_file), (4 * LIMIT, &query_file, &new_file)])?;
+        ensure!(observed.len() == 2 * queries.len(), "SWI-Prolog did not answer every query of seed {seed}");
+        for ((query, old), new) in queries.iter().zip(&observed).zip(&observed[queries.len()..]) {
+            *endings.entry(old.ending.clone()).or_default() += 1;
+            let with_more_time = || -> Result<bool> {
+                fs::write(&query_file, format!("{query}.\n"))?;
+                Ok(swi::observe(&[(SLOWER * LIMIT, &query_file, &new_file)])?.iter().any(|new| old.is_kept_by(new)))
+            };
+            if !old.is_kept_by(new) && !with_more_time()? {
+                broken += 1;
+                println!("seed {seed}: {query} was {old:?}, and is {new:?}");
+            }
+            let ours = (old.ending != "limit").then(|| observe(&program, query, SLOWER * LIMIT));
+            if let Some(ours) = ours.filter(|ours| (&ours.answers, &ours.ending) != (&old.answers, &old.ending)) {
+                misproved += 1;
+                println!("seed {seed}: {query} is {old:?} in SWI-Prolog, and {ours:?} in our prover");
+            }
+        }
+        if broken + misproved > faults {
+            println!("as written:\n{text}\nreordered:\n{scrambled}");
+        }
+    }
+    println!("{changed} programs were changed; as written, the queries ended so: {endings:?}");
+    let mut goals = Goals::default();
+    goals.check(broken == 0 && changed > 0, format_args!("no answer, error, output or ending differs: {broken} do"));
+    goals.check(misproved == 0, format_args!("our prover has the same answers in the same order: {misproved} differ"));
+    goals.finish()
+}

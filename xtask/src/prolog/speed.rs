@@ -1,0 +1,59 @@
+//! Queries a second of our prover and of SWI-Prolog, on the same programs and for all answers.
+
+use std::{fs, ops::ControlFlow, path::Path};
+
+use anyhow::{Result, ensure};
+use cpu_time::ProcessTime;
+use palo_files::Source;
+use palo_logic::{Answer, Ending, Query, Reader};
+use palo_prolog::Program;
+
+use super::{swi, workloads};
+use crate::support::{Goals, geometric_mean, palo};
+
+const SECONDS: f64 = 0.5;
+
+pub fn run() -> Result<()> {
+    ensure!(!cfg!(debug_assertions), "build xtask with --release");
+    let (folder, palo, mut ratios) = (tempfile::tempdir()?, palo()?, Vec::new());
+    println!("| program | as written: ours | SWI-Prolog | ratio | reordered: ours | SWI-Prolog | ratio |");
+    println!("|---|---|---|---|---|---|---|");
+    for workload in workloads::all(folder.path())? {
+        workload.learn(&palo)?;
+        print!("| {} |", workload.name);
+        for program in [&workload.program, &workload.reordered] {
+            let (ours, theirs) = (ours(&workload.unseen, program)?, swi::speed(SECONDS, &workload.unseen, program)?);
+            print!(" {ours:.0} | {theirs:.0} | {:.1} |", ours / theirs);
+            ratios.push(ours / theirs);
+        }
+        println!();
+    }
+    let (least, mean, mut goals) =
+        (ratios.iter().copied().fold(f64::MAX, f64::min), geometric_mean(ratios), Goals::default());
+    goals.check(
+        least >= 2.0,
+        format_args!("at least twice as many on each: {least:.1}, and {mean:.1} as a geometric mean"),
+    );
+    goals.finish()
+}
+
+/// As for SWI-Prolog, the queries are read first, and one round builds the indexes before the clock starts.
+fn ours(queries: &Path, program: &Path) -> Result<f64> {
+    let (program, text) = (Program::read([Source::open(program)?])?, fs::read_to_string(queries)?);
+    let (prover, mut reader, mut queries) = (program.prover(), Reader::new(&text), Vec::new());
+    let (mut symbols, mut machine) = (prover.symbols().clone(), prover.machine());
+    while let Some(sentence) = reader.next_sentence(&mut symbols, program.operators())? {
+        queries.push(Query::new(&sentence.term, &symbols, prover));
+    }
+    let mut round = || {
+        let mut run =
+            |query| machine.run(query, prover.as_written(), u64::MAX, &mut |_: Answer<'_>| ControlFlow::Continue(()));
+        queries.iter().all(|query| run(query).ending == Ending::Exhausted)
+    };
+    ensure!(round(), "a query did not run to its end");
+    let (began, mut rounds) = (ProcessTime::now(), 0);
+    while began.elapsed().as_secs_f64() < SECONDS {
+        rounds += usize::from(round());
+    }
+    Ok((rounds * queries.len()) as f64 / began.elapsed().as_secs_f64())
+}
