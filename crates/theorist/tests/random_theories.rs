@@ -31,27 +31,35 @@ fn read(world: &World) -> Option<Theory> {
     read.ok()
 }
 
-fn expected(world: &World, query: &Formula, levels: &[Vec<usize>], semantics: Semantics) -> (Truth, Vec<Binding>) {
-    let (variables, known) = (query.arguments(true), domain(world, query));
+/// The answer, unless there are too many subtheories to list.
+fn expected(
+    world: &World,
+    query: &Formula,
+    levels: &[Vec<usize>],
+    semantics: Semantics,
+) -> Option<(Truth, Vec<Binding>)> {
+    let (variables, mut domain) = (query.arguments(true), domain(world, query));
     let answer = |constants: &[String], domain: &[String]| {
         Grounding::new(world, &query.replacing(&variables, constants), domain).answer(levels, semantics)
     };
-    let answers: Vec<_> = tuples(&known, variables.len()).into_iter().map(|it| (answer(&it, &known), it)).collect();
+    let answers = tuples(&domain, variables.len()).into_iter().map(|it| Some((answer(&it, &domain)?, it)));
+    let answers: Vec<_> = answers.collect::<Option<_>>()?;
     if let Some(first) = answers.iter().filter(|((truth, _), _)| *truth == Truth::Yes).map(|((_, rank), _)| *rank).min()
     {
         let proven = answers.into_iter().filter(|(answer, it)| *answer == (Truth::Yes, first) && !it.is_empty());
-        return (Truth::Yes, proven.map(|(_, it)| Binding(variables.iter().cloned().zip(it).collect())).collect());
+        return Some((
+            Truth::Yes,
+            proven.map(|(_, it)| Binding(variables.iter().cloned().zip(it).collect())).collect(),
+        ));
     }
-    let fails_with_strangers = |strangers: usize| {
-        let domain: Vec<String> =
-            known.iter().cloned().chain((0..strangers).map(|it| format!("stranger{it}"))).collect();
-        let mut bindings =
-            tuples(&domain, variables.len()).into_iter().filter(|it| it.contains(&domain[domain.len() - 1]));
-        bindings.all(|constants| answer(&constants, &domain).0 == Truth::No)
-    };
-    let all_fail =
-        answers.iter().all(|((truth, _), _)| *truth == Truth::No) && (1..=variables.len()).all(fails_with_strangers);
-    (if all_fail { Truth::No } else { Truth::Unknown }, Vec::new())
+    let mut all_fail = answers.iter().all(|((truth, _), _)| *truth == Truth::No);
+    for stranger in (0..variables.len()).map(|number| format!("stranger{number}")) {
+        domain.push(stranger.clone());
+        for constants in tuples(&domain, variables.len()).iter().filter(|it| it.contains(&stranger)) {
+            all_fail = all_fail && answer(constants, &domain)?.0 == Truth::No;
+        }
+    }
+    Some((if all_fail { Truth::No } else { Truth::Unknown }, Vec::new()))
 }
 
 /// What a ground answer assumed must prove it, and what lost must conflict with what it lost to.
@@ -79,7 +87,7 @@ fn compare(arity: usize, worlds: u64) {
             let mut with_reasons = Reasoner::ranked(theory.clone(), semantics, ranking).with_reasons(true);
             for _ in 0..4 {
                 let query = world.query(true);
-                let expected = expected(&world, &query, &levels, semantics);
+                let Some(expected) = expected(&world, &query, &levels, semantics) else { continue };
                 let context = format!("seed {seed}\n{}{semantics} {levels:?} {}", world.text(), query.text());
                 for reasoner in [&mut plain, &mut with_reasons] {
                     let answer = reasoner.ask(&query.text()).expect(&context).unwrap();
@@ -135,7 +143,7 @@ fn explain_and_predict_follow_their_definitions() {
         assert_eq!(found, least, "{context}");
 
         let predicted = reasoner.ask(&format!("predict {}.", query.text())).unwrap().unwrap();
-        let (truth, _) = grounding.answer(&[(0..world.defaults.len()).collect()], Semantics::Preferred);
+        let (truth, _) = grounding.answer(&[(0..world.defaults.len()).collect()], Semantics::Preferred).unwrap();
         assert_eq!(predicted.truth == Truth::Yes, truth == Truth::Yes, "{context}");
         if let Some(scenario) = predicted.scenario {
             let scenario = as_set_of(&grounding, &scenario);

@@ -63,13 +63,7 @@ impl Intake {
                 Some(example) => self.novelty.push(example.fingerprint, example),
                 None => self.novelty.end(),
             };
-            sorted.map_err(|unknown| {
-                self.error(format_args!(
-                    "it does not begin with the {} examples that were used before, so old ones cannot be told from \
-                     new ones. If every example is new, say so with --all-new",
-                    unknown.rows
-                ))
-            })?;
+            sorted.map_err(|unknown| self.error(unknown))?;
         }
     }
 

@@ -28,8 +28,8 @@ pub(super) struct Puzzle {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Branch {
     pub problem: Problem,
-    /// Whether a yes to it is the right answer.
-    is_expected: bool,
+    /// Whether a yes to it is the right answer; or `None` if it is only there to be denied.
+    is_expected: Option<bool>,
 }
 
 /// Makes puzzles.
@@ -72,7 +72,7 @@ impl Setter {
     fn denials(&mut self, theory: &Theory, example: &Labelled) -> Result<Option<Vec<Branch>>, Limit> {
         let (mut branches, mut seen) = (Vec::new(), HashSet::default());
         for bindings in every_binding(example.query.variables.len(), example.query.domain) {
-            let branch = self.branch(theory, example, &bindings)?;
+            let branch = Branch { is_expected: None, ..self.branch(theory, example, &bindings)? };
             if !seen.contains(&branch) {
                 let problem = &branch.problem;
                 self.judge.load(problem);
@@ -94,7 +94,7 @@ impl Setter {
         let constant = |variable: usize| theory.vocabulary.constant(bindings[variable], &example.query.strangers);
         let is_expected =
             example.answer.as_ref().is_some_and(|wanted| wanted.iter().all(|&(variable, it)| constant(variable) == it));
-        Ok(Branch { problem, is_expected })
+        Ok(Branch { problem, is_expected: Some(is_expected) })
     }
 
     fn note_instances(&mut self) {
@@ -110,8 +110,8 @@ impl Puzzle {
         for (place, branch) in self.branches.iter().enumerate() {
             let Finding { truth, rank } = find(place, &branch.problem)?;
             all_fail &= truth == Truth::No;
-            if truth == Truth::Yes {
-                first_yes = first_yes.into_iter().chain([(rank, !branch.is_expected)]).min();
+            if let (Truth::Yes, Some(is_expected)) = (truth, branch.is_expected) {
+                first_yes = first_yes.into_iter().chain([(rank, !is_expected)]).min();
             }
         }
         Ok(Mark::of(first_yes.map(|(_, is_wrong)| !is_wrong).or(all_fail.then_some(self.expects_no))))

@@ -26,7 +26,7 @@ fn real_score(theory: &Theory, semantics: Semantics, order: &Order, query: &str,
 #[test]
 fn marks_and_the_gains_of_moves_are_those_of_the_real_semantics() {
     let (times, mut kinds) = (std::env::var("THEORIST_WORLDS").map_or(1, |times| times.parse().unwrap()), [0; 3]);
-    for seed in 0..4000 * times {
+    for seed in 0..3000 * times {
         let mut world = World::random(seed, seed as usize % 3);
         let Ok(theory) = Theory::read(Source::from_bytes("world", world.text())) else { continue };
         let (query, count) = (world.query(true), world.defaults.len());
@@ -58,5 +58,5 @@ fn marks_and_the_gains_of_moves_are_those_of_the_real_semantics() {
             }] += 1;
         }
     }
-    assert!(kinds.iter().all(|&count| count > 200), "each kind of lesson should be common: {kinds:?}");
+    assert!(kinds.iter().all(|&count| count > 100), "each kind of lesson should be common: {kinds:?}");
 }

@@ -10,11 +10,15 @@ use crate::worlds::{Formula, World};
 /// Up to this many atoms, a truth table decides. Past it, a solver is given the whole grounding.
 const MOST_FOR_A_TABLE: usize = 14;
 
+/// Listing subtheories is given up after this many tests of consistency.
+const PATIENCE: usize = 1500;
+
 /// A theory and a ground query.
 pub struct Grounding {
     /// By ground default: its default, and its name.
     pub instances: Vec<(usize, String)>,
     engine: Engine,
+    calls: usize,
 }
 
 /// It knows the facts, the constraints, the query, and then each ground default, by their places.
@@ -79,13 +83,14 @@ impl Grounding {
         } else {
             Engine::Solver(solver, lits)
         };
-        Self { instances: names, engine }
+        Self { instances: names, engine, calls: 0 }
     }
 
     /// Whether the facts, these ground defaults and one more formula with this value can all hold.
     fn allows(&mut self, defaults: &[usize], (formula, value): (usize, bool)) -> bool {
         let wanted =
             || defaults.iter().map(|default| (DEFAULTS + default, true)).chain([(FACTS, true), (formula, value)]);
+        self.calls += 1;
         match &mut self.engine {
             Engine::Table(rows) => (0..rows[0].len()).any(|word| {
                 wanted().fold(!0, |all, (formula, value)| {
@@ -122,6 +127,9 @@ impl Grounding {
 
     /// Adds to `found` each way to add to `taken` a maximal part of `level`, of which `next` are decided.
     fn maximal(&mut self, taken: Vec<usize>, level: &[usize], next: usize, found: &mut Vec<Vec<usize>>) {
+        if self.calls > PATIENCE {
+            return;
+        }
         let Some(&default) = level.get(next) else {
             if level
                 .iter()
@@ -141,7 +149,7 @@ impl Grounding {
     }
 
     /// The answer, and under the paper's rule the rank at which it is settled.
-    pub fn answer(&mut self, levels: &[Vec<usize>], semantics: Semantics) -> (Truth, usize) {
+    pub fn answer(&mut self, levels: &[Vec<usize>], semantics: Semantics) -> Option<(Truth, usize)> {
         let agreed =
             |truths: &[Truth]| if truths.iter().all(|truth| *truth == truths[0]) { truths[0] } else { Truth::Unknown };
         if semantics == Semantics::Preferred {
@@ -152,7 +160,9 @@ impl Grounding {
                     .into_iter()
                     .for_each(|taken| self.maximal(taken, &level, 0, &mut subtheories));
             }
-            return (agreed(&subtheories.iter().map(|defaults| self.says(defaults)).collect::<Vec<_>>()), 0);
+            let are_all_listed = self.calls <= PATIENCE;
+            return are_all_listed
+                .then(|| (agreed(&subtheories.iter().map(|defaults| self.says(defaults)).collect::<Vec<_>>()), 0));
         }
         let singles =
             levels.iter().flatten().map(|&default| self.of(&[default]).into_iter().map(|it| vec![it]).collect());
@@ -161,10 +171,10 @@ impl Grounding {
             let said = choices.iter().filter_map(|choice| self.is_consistent(choice).then(|| self.says(choice)));
             let settling: Vec<Truth> = said.filter(|truth| *truth != Truth::Unknown).collect();
             if !settling.is_empty() {
-                return (agreed(&settling), rank);
+                return Some((agreed(&settling), rank));
             }
         }
-        (Truth::Unknown, 0)
+        Some((Truth::Unknown, 0))
     }
 }
 

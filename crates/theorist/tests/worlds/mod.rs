@@ -127,8 +127,8 @@ impl World {
         match self.rng.random_range(0..12) {
             0 | 1 => self.literal(arguments, 0.5),
             2 => self.formula(2, arguments),
-            3 => self.formula(if self.predicates.iter().all(|(_, arity)| *arity < 2) { 5 } else { 1 }, arguments),
-            4..8 => self.literal(arguments, 0.1).join("=>", self.literal(arguments, 0.4)),
+            3 if self.predicates.iter().all(|(_, arity)| *arity < 2) => self.formula(5, &["X", "X", "a"]),
+            3..8 => self.literal(arguments, 0.1).join("=>", self.literal(arguments, 0.4)),
             _ => self
                 .literal(arguments, 0.1)
                 .join("&", self.literal(arguments, 0.1))
