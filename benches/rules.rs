@@ -2,7 +2,7 @@
 
 use criterion::{BatchSize, BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 use palo_core::{Learner, Measure, Settings, order::Orderings};
-use palo_files::Source;
+use palo_files::{Entries, Source};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 use theorist::rules::{Case, Examples, Priorities, Reading};
@@ -29,7 +29,7 @@ fn table(rules: usize, fires: f64, rows: usize) -> String {
 
 fn read(text: &str) -> Vec<Case> {
     let mut examples = Examples::read(Source::from_bytes("votes", text), &Reading::default()).expect("it is a table");
-    std::iter::from_fn(|| examples.next_example().expect("it is a row")).map(|example| example.case).collect()
+    std::iter::from_fn(|| examples.next_entry().expect("it is a row")).map(|(_, case)| case).collect()
 }
 
 fn rules(criterion: &mut Criterion) {

@@ -53,6 +53,16 @@ impl Progress {
     }
 }
 
+impl palo_core::Watcher for Progress {
+    fn counted(&mut self, stage: &'static str, done: u64, total: Option<u64>) {
+        self.count(stage, done, total);
+    }
+
+    fn wants_to_stop(&self) -> bool {
+        crate::interrupt::requested()
+    }
+}
+
 impl Drop for Progress {
     fn drop(&mut self) {
         self.bar.finish_and_clear();

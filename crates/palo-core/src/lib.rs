@@ -62,6 +62,7 @@ mod live;
 pub mod order;
 mod settings;
 mod trial;
+mod watcher;
 
 pub use certificate::{Baseline, Certificate, Evidence, GainInterval, Halt, Outcome, Population, Route, Step};
 pub use climber::{Climber, Leap, MOST_MOVES, PATIENCE};
@@ -72,3 +73,4 @@ pub use learner::{Learner, LearnerState, Verdict};
 pub use live::{Live, Request};
 pub use settings::{Method, Settings};
 pub use trial::{Moves, Report, Trial};
+pub use watcher::Watcher;

@@ -1,5 +1,7 @@
 //! The one envelope for everything that is stored: what it is, its version, and a checksum.
 
+use std::fmt::Display;
+
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::value::RawValue;
 use xxhash_rust::xxh3::xxh3_64;
@@ -65,6 +67,13 @@ impl Format {
         };
         Err(Error::new(&file, cause))
     }
+}
+
+/// Refuses to go on from the stored `file` with another value of an option. One that is not given `now` carries over.
+pub fn same_option<T: PartialEq + Display>(file: &str, option: &str, then: T, now: Option<T>) -> Result<(), Error> {
+    let refusal =
+        |now| Error::new(file, format_args!("it was made with {option} {then}, and cannot go on with {option} {now}"));
+    now.filter(|now| *now != then).map(refusal).map_or(Ok(()), Err)
 }
 
 fn checksum(body: &RawValue) -> String {

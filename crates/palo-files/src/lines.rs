@@ -1,65 +1,64 @@
-//! Counting the lines of a table, and bounding a row's length.
+//! The lines of a file or a pipe, each as soon as it has arrived.
 
-use std::{
-    collections::VecDeque,
-    io::{self, Read},
-};
+use std::io::{BufRead, BufReader, Read};
 
-use crate::LONGEST_ROW;
+use crate::{Error, Source};
 
-/// The csv crate's own count misses lone CRs, and lags after a CRLF or a blank line.
-pub(crate) struct Lines {
-    text: Box<dyn Read + Send>,
-    read: u64,
+/// Reads lines that end in LF, CRLF or CR.
+pub struct Lines {
+    file: String,
+    text: BufReader<Box<dyn Read + Send>>,
+    line: Vec<u8>,
+    number: u64,
     after_cr: bool,
-    ended: u64,
-    /// The offset at which each line that is not blank begins, with the lines before it.
-    starts: VecDeque<(u64, u64)>,
-    at_line_start: bool,
+    longest: usize,
 }
 
 impl Lines {
-    pub fn new(text: impl Read + Send + 'static) -> Self {
-        let (text, starts) = (Box::new(text), Default::default());
-        Self { text, read: 0, after_cr: false, ended: 0, starts, at_line_start: true }
+    /// Starts at the first line. One of more than `longest` bytes is an error.
+    pub fn open(source: Source, longest: usize) -> Result<Self, Error> {
+        let (file, text) = (source.name().to_owned(), BufReader::with_capacity(1 << 16, source.into_text()?));
+        Ok(Self { file, text, line: Vec::new(), number: 0, after_cr: false, longest })
     }
 
-    pub fn ended(&self) -> u64 {
-        self.ended
+    /// The name that errors give the file.
+    pub fn file(&self) -> &str {
+        &self.file
     }
 
-    pub fn row_begins(&mut self, offset: u64) {
-        while self.starts.pop_front_if(|(start, _)| *start < offset).is_some() {}
+    /// The number of the latest line, from 1.
+    pub fn number(&self) -> u64 {
+        self.number
     }
 
-    /// How many lines come before the row that has just been read.
-    pub fn before_row(&self) -> u64 {
-        self.starts.front().map_or(self.ended, |(_, before)| *before)
+    /// Whether the next line may have to be waited for.
+    pub fn may_wait(&self) -> bool {
+        !self.text.buffer().iter().skip(usize::from(self.after_cr)).any(|byte| b"\r\n".contains(byte))
     }
-}
 
-impl Read for Lines {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.starts.front().is_some_and(|(start, _)| self.read - start > LONGEST_ROW) {
-            let cause = format!("the row is longer than {} MiB; is a quote never closed?", LONGEST_ROW >> 20);
-            return Err(io::Error::other(cause));
-        }
-        let len = self.text.read(buffer)?;
-        let mut from = 0;
-        for end in memchr::memchr2_iter(b'\r', b'\n', &buffer[..len]).chain([len]) {
-            if end > from {
-                if self.at_line_start {
-                    self.starts.push_back((self.read + from as u64, self.ended));
-                }
-                (self.at_line_start, self.after_cr) = (false, false);
+    /// The next line, without its end.
+    pub fn next_line(&mut self) -> Result<Option<&str>, Error> {
+        self.line.clear();
+        let number = self.number + 1;
+        let fault = |cause: &dyn std::fmt::Display| Error::new(&self.file, cause).at(number);
+        loop {
+            let buffer = self.text.fill_buf().map_err(|cause| fault(&cause))?;
+            if buffer.is_empty() && self.line.is_empty() {
+                return Ok(None);
             }
-            if let Some(&byte) = buffer[..len].get(end) {
-                self.ended += u64::from(!(self.after_cr && byte == b'\n'));
-                (self.at_line_start, self.after_cr) = (true, byte == b'\r');
+            let skipped = usize::from(self.after_cr && buffer.starts_with(b"\n"));
+            let end = memchr::memchr2(b'\n', b'\r', &buffer[skipped..]).map(|end| skipped + end);
+            self.line.extend_from_slice(&buffer[skipped..end.unwrap_or(buffer.len())]);
+            self.after_cr = end.is_some_and(|end| buffer[end] == b'\r');
+            let (is_whole, used) = (end.is_some() || buffer.is_empty(), end.map_or(buffer.len(), |end| end + 1));
+            self.text.consume(used);
+            if self.line.len() > self.longest {
+                return Err(fault(&format_args!("the line is longer than the limit of {} KiB", self.longest >> 10)));
             }
-            from = end + 1;
+            if is_whole {
+                self.number = number;
+                return str::from_utf8(&self.line).map(Some).map_err(|cause| fault(&cause));
+            }
         }
-        self.read += len as u64;
-        Ok(len)
     }
 }

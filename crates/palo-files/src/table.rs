@@ -8,7 +8,7 @@ use std::{
 use crate::{
     Error, Source,
     header::{self, same_name},
-    lines::Lines,
+    line_count::LineCount,
     quoted_list,
 };
 
@@ -29,7 +29,7 @@ pub struct Table {
     sorted_header: Vec<String>,
     header_line: u64,
     separator: u8,
-    reader: csv::Reader<Lines>,
+    reader: csv::Reader<LineCount>,
     record: csv::ByteRecord,
     /// The empty cells that the first row had beyond the header, as some programs end every row with a separator.
     spare_cells: Option<usize>,
@@ -47,10 +47,10 @@ impl Table {
         let file = source.name().to_owned();
         let mut text = source.into_text()?;
         let (header, mut top) = header::find(&file, &mut text, wanted)?;
-        let mut lines = Lines::new(Cursor::new(top.drain(..header.span.start).collect::<Vec<_>>()));
+        let mut lines = LineCount::new(Cursor::new(top.drain(..header.span.start).collect::<Vec<_>>()));
         io::copy(&mut lines, &mut io::sink()).map_err(|cause| Error::new(&file, cause))?;
         let header_line = lines.ended() + 1;
-        let lines = Lines::new(Cursor::new(top).chain(text).chain(END_MARKER));
+        let lines = LineCount::new(Cursor::new(top).chain(text).chain(END_MARKER));
 
         let mut reader = header::csv_reader(lines, header.separator);
         let mut record = csv::ByteRecord::new();
@@ -71,6 +71,11 @@ impl Table {
             return Err(table.header_error(format_args!("there are more than {MOST_COLUMNS} columns")));
         }
         Ok(table)
+    }
+
+    /// The name that errors give the file.
+    pub fn file(&self) -> &str {
+        &self.file
     }
 
     /// The columns' names, some of which may be empty.

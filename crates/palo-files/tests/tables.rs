@@ -2,7 +2,7 @@
 
 use std::io::{Read, Write};
 
-use palo_files::{LONGEST_ROW, Source, Table};
+use palo_files::{LONGEST_ROW, Lines, Source, Table};
 
 const CLEAN: &str = "name,label\nZoë,café\n\"a, b\",x\n";
 
@@ -109,4 +109,16 @@ fn an_endless_row_is_refused() {
     let row = Source::from_reader("pipe", b"name,label\na,".chain(std::io::repeat(b'x')));
     assert!(read(row).unwrap_err().starts_with(&format!("pipe:2: the row is longer than {} MiB", LONGEST_ROW >> 20)));
     assert!(read(Source::from_reader("pipe", std::io::repeat(b'x'))).unwrap_err().contains("no header ends"));
+}
+
+#[test]
+fn lines_end_in_any_way_and_have_a_limit() {
+    let text = b"a\r\n\rb\n\nc\rd".to_vec();
+    for source in [bytes(text.clone()), Source::from_reader("pipe", Trickle(text.into_iter()))] {
+        let mut lines = Lines::open(source, 1024).unwrap();
+        let read: Vec<_> = std::iter::from_fn(|| lines.next_line().unwrap().map(str::to_owned)).collect();
+        assert_eq!(read, ["a", "", "b", "", "c", "d"]);
+    }
+    let mut endless = Lines::open(Source::from_reader("pipe", std::io::repeat(b'x')), 1024).unwrap();
+    assert_eq!(endless.next_line().unwrap_err().to_string(), "pipe:1: the line is longer than the limit of 1 KiB");
 }

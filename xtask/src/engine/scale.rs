@@ -9,7 +9,7 @@ use std::{
 };
 
 use anyhow::Result;
-use palo_files::Source;
+use palo_files::{Entries, Source};
 use rand::SeedableRng;
 use rand_pcg::Pcg64;
 use theorist::rules::{Examples, Reading};
@@ -71,7 +71,7 @@ fn read(path: &Path) -> Result<f64> {
     let began = Instant::now();
     let mut examples =
         Examples::read(Source::open(path)?, &Reading { ignore: vec!["id".to_owned()], ..Reading::default() })?;
-    while let Some(example) = examples.next_example()? {
+    while let Some(example) = examples.next_entry()? {
         std::hint::black_box(example);
     }
     Ok(began.elapsed().as_secs_f64())

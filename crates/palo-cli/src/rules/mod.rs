@@ -6,7 +6,7 @@ mod summary;
 use std::path::PathBuf;
 
 use palo_files::Source;
-use theorist::rules::{self, Options, Reading, State, Watcher};
+use theorist::rules::{self, Options, Reading, State};
 
 use crate::{
     failure::{EXIT_CODES, Failure, to_stderr},
@@ -73,16 +73,6 @@ struct TableArgs {
 impl From<TableArgs> for Reading {
     fn from(TableArgs { label, abstain, votes, match_case }: TableArgs) -> Self {
         Self { label, abstain, votes, match_case, ..Self::default() }
-    }
-}
-
-impl Watcher for Progress {
-    fn tested(&mut self, done: u64, total: Option<u64>) {
-        self.count("testing", done, total);
-    }
-
-    fn wants_to_stop(&self) -> bool {
-        interrupt::requested()
     }
 }
 

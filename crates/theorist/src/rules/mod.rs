@@ -20,7 +20,6 @@
 mod apply;
 mod case;
 mod fit;
-mod intake;
 mod options;
 mod order_file;
 mod priorities;
@@ -35,9 +34,9 @@ pub use options::{DEFAULT_DELTA, DEFAULT_EPSILON, Options, Reading};
 pub use order_file::OrderFile;
 pub use priorities::{InvalidWrongCost, Priorities};
 pub use scores::Scores;
-pub use session::{Comparison, Learned, Watcher, learn};
+pub use session::{Comparison, Learned, learn};
 pub use state::State;
-pub use table::{Example, Examples, LeftOut, MOST_RULES, StrayVote};
+pub use table::{Examples, LeftOut, MOST_RULES, StrayVote};
 
 /// Why learning from a table failed.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

@@ -1,29 +1,16 @@
 //! One run of learning: a table and perhaps a state in; a verdict, an order to apply and a state out.
 
 use palo_core::{
-    Learner, Settings, Verdict,
+    Learner, Settings, Verdict, Watcher,
     order::{Order, Orderings},
 };
-use palo_files::{Ledger, Source, Table, quoted_list};
+use palo_files::{Intake, Ledger, Source, Table, quoted_list};
 use serde::Serialize;
 
 use super::{
-    DEFAULT_DELTA, DEFAULT_EPSILON, Error, Examples, LeftOut, Options, OrderFile, Priorities, Reading, Scores, State,
-    intake::Intake, options::splits, state::Meaning,
+    Case, DEFAULT_DELTA, DEFAULT_EPSILON, Error, Examples, LeftOut, Options, OrderFile, Priorities, Reading, Scores,
+    State, options::splits, state::Meaning,
 };
-
-/// Follows a long run, and may cut a stream short. `()` does neither.
-pub trait Watcher {
-    /// `done` problems have been tested, out of `total` if that is known.
-    fn tested(&mut self, _done: u64, _total: Option<u64>) {}
-
-    /// Whether a stream should end here, as if it had no more rows. A read that failed for this reason is no error.
-    fn wants_to_stop(&self) -> bool {
-        false
-    }
-}
-
-impl Watcher for () {}
 
 /// What a run found.
 #[derive(Clone, Debug)]
@@ -82,13 +69,13 @@ pub fn learn(
             (Learner::new(priorities, start, settings)?, Ledger::default())
         }
     };
-    let mut intake = Intake::new(examples, ledger, options);
+    let mut intake = Intake::new(examples, ledger, options.all_new);
     if options.stream {
-        stream(&mut learner, &mut intake, watcher)?;
+        learner.stream_from(|| intake.next(Case::absorb).map_err(Error::from), watcher)?;
     } else {
-        let cases = intake.all()?;
-        let total = cases.len() as u64;
-        learner.sample_with_progress(cases, options.seed, |done| watcher.tested(done as u64, Some(total)))?;
+        let cases = intake.all(Case::absorb)?;
+        let total = Some(cases.len() as u64);
+        learner.sample_with_progress(cases, options.seed, |done| watcher.counted("testing", done as u64, total))?;
     }
     Ok(conclude(learner, intake, options))
 }
@@ -129,27 +116,12 @@ fn orderings(examples: &Examples, options: &Options) -> Result<Orderings, palo_f
     })
 }
 
-fn stream(learner: &mut Learner<Priorities>, intake: &mut Intake, watcher: &mut impl Watcher) -> Result<(), Error> {
-    const REPORT_EVERY: u64 = 256;
-    while !learner.is_done() && !watcher.wants_to_stop() {
-        match intake.next() {
-            Ok(Some(case)) => learner.observe(case)?,
-            Err(fault) if !watcher.wants_to_stop() => return Err(fault.into()),
-            _ => break,
-        }
-        let done = learner.climber().problems_used();
-        if done.is_multiple_of(REPORT_EVERY) {
-            watcher.tested(done, None);
-        }
-    }
-    Ok(())
-}
-
-fn conclude(mut learner: Learner<Priorities>, intake: Intake, options: &Options) -> Learned {
+fn conclude(mut learner: Learner<Priorities>, intake: Intake<Examples>, options: &Options) -> Learned {
     let verdict = learner.verdict();
     let cases = learner.remembered();
     let scores = Comparison::of(&verdict, cases);
-    let (examples, left_out, ledger) = intake.close();
+    let (examples, ledger, skipped) = intake.close();
+    let left_out = LeftOut { known_rows: skipped.known, late_rows: skipped.late, ..examples.left_out() };
     let rules = examples.rules().to_vec();
     Learned {
         verdict: verdict.map(|order: Order| order.kept().iter().map(|&rule| rules[rule].clone()).collect()),
@@ -170,7 +142,7 @@ fn conclude(mut learner: Learner<Priorities>, intake: Intake, options: &Options)
 }
 
 impl Comparison {
-    fn of(verdict: &Verdict<Order>, cases: &[super::Case]) -> Self {
+    fn of(verdict: &Verdict<Order>, cases: &[Case]) -> Self {
         let orders = [&verdict.certificate.start, &verdict.result, &verdict.best_guess];
         let [start, result, best_guess] = orders.map(|order| Scores::of(order, cases));
         Self { start, result, best_guess, majority_vote: Scores::of_majority(cases) }

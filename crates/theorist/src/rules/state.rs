@@ -1,7 +1,9 @@
 //! What is stored between runs, and whether a new run may go on from it.
 
+use std::fmt::Display;
+
 use palo_core::{Learner, LearnerState, order::Order};
-use palo_files::{Format, Ledger, Source, quoted_list};
+use palo_files::{Format, Ledger, Source, same_option};
 use serde::{Deserialize, Serialize};
 
 use super::{Case, Error, Options, Priorities, Reading, table::Known};
@@ -54,38 +56,23 @@ impl State {
         FORMAT.seal(self)
     }
 
-    pub(super) fn refusal(&self, cause: impl std::fmt::Display) -> palo_files::Error {
+    pub(super) fn refusal(&self, cause: impl Display) -> palo_files::Error {
         palo_files::Error::new(&self.file, cause)
     }
 
-    fn same<T: PartialEq>(
-        &self,
-        option: &str,
-        then: T,
-        now: T,
-        show: fn(&T) -> String,
-    ) -> Result<(), palo_files::Error> {
-        if then == now {
-            return Ok(());
-        }
-        let (then, now) = (show(&then), show(&now));
-        Err(self.refusal(format_args!("it was made with {option} {then}, and cannot go on with {option} {now}")))
+    fn same<T: PartialEq + Display>(&self, option: &str, then: T, now: T) -> Result<(), palo_files::Error> {
+        same_option(&self.file, option, then, Some(now))
     }
 
     /// Checks that rows read this way are problems of the same kind as before.
     pub(super) fn check_reading(&self, reading: &Reading) -> Result<(), palo_files::Error> {
         let (then, now) = (&self.meaning, &Meaning::of(reading));
-        let column = |name: &&Option<String>| name.as_ref().map_or("not given".to_owned(), |name| format!("{name:?}"));
-        self.same("--label", &then.label, &now.label, |name| format!("{name:?}"))?;
-        self.same("--id", &then.id, &now.id, column)?;
-        self.same("--group", &then.group, &now.group, column)?;
-        self.same(
-            "--votes",
-            &then.votes,
-            &now.votes,
-            |all| if all.is_empty() { given(&false) } else { quoted_list(all) },
-        )?;
-        self.same("--match-case", then.match_case, now.match_case, given)
+        let list = |names: &[String]| if names.is_empty() { given(false).to_owned() } else { format!("{names:?}") };
+        self.same("--label", &then.label, &now.label)?;
+        self.same("--id", list(then.id.as_slice()), list(now.id.as_slice()))?;
+        self.same("--group", list(then.group.as_slice()), list(now.group.as_slice()))?;
+        self.same("--votes", list(&then.votes), list(&now.votes))?;
+        self.same("--match-case", given(then.match_case), given(now.match_case))
     }
 
     /// The learner to go on with, if `priorities` and `options` ask the question that it was answering.
@@ -95,21 +82,20 @@ impl State {
         options: &Options,
     ) -> Result<(Learner<Priorities>, Ledger), Error> {
         let (then, now) = (self.priorities.orderings(), priorities.orderings());
-        self.same("--drop", then.may_drop(), now.may_drop(), given)?;
-        self.same("--wrong-cost", self.priorities.wrong_cost(), priorities.wrong_cost(), f64::to_string)?;
+        self.same("--drop", given(then.may_drop()), given(now.may_drop()))?;
+        self.same("--wrong-cost", self.priorities.wrong_cost(), priorities.wrong_cost())?;
         if then.precedence() != now.precedence() {
             return Err(self.refusal("it was made with other --before pairs, and can only go on with those").into());
         }
         let settings = self.learner.settings();
-        let (delta, method) = (settings.delta().get(), settings.method());
-        self.same("--delta", delta, options.delta.unwrap_or(delta), f64::to_string)?;
-        self.same("--method", method, options.method.unwrap_or(method), ToString::to_string)?;
+        same_option(&self.file, "--delta", settings.delta().get(), options.delta)?;
+        same_option(&self.file, "--method", settings.method(), options.method)?;
         let mut learner = Learner::resume(priorities, self.learner);
         learner.set_epsilon(options.epsilon.unwrap_or(settings.epsilon()))?;
         Ok((learner, self.ledger))
     }
 }
 
-fn given(is_given: &bool) -> String {
-    if *is_given { "given" } else { "not given" }.to_owned()
+fn given(is_given: bool) -> &'static str {
+    if is_given { "given" } else { "not given" }
 }

@@ -1,7 +1,7 @@
 //! Labelled rows as cases for the climber, with an account of all that was left out.
 
 use foldhash::HashMap;
-use palo_files::{Error, Fingerprint, Source, Table, quoted_list};
+use palo_files::{Entries, Error, Fingerprint, Marks, Source, Table, quoted_list};
 use serde::Serialize;
 
 use super::{ClassId, Known, LOOK_AHEAD, MOST_RULES, Purpose, Votes, sheet::Role};
@@ -16,16 +16,6 @@ pub struct Examples {
     /// Votes for a class that had not been a label when they were read, by rule and class: how many, and the first line.
     strays: HashMap<(usize, ClassId), (u64, u64)>,
     ballot: Vec<ClassId>,
-}
-
-/// One labelled row.
-pub struct Example {
-    /// What the climber needs of it.
-    pub case: Case,
-    pub(crate) id: Fingerprint,
-    pub(crate) group: Fingerprint,
-    /// The same for the same row, however the file was saved.
-    pub(crate) content: Fingerprint,
 }
 
 /// What in a table was not used, or was not what it seemed.
@@ -116,29 +106,6 @@ impl Examples {
         &self.rules
     }
 
-    /// The next labelled row.
-    pub fn next_example(&mut self) -> Result<Option<Example>, Error> {
-        while let Some(row) = self.votes.next_row()? {
-            let Some(label) = row.label else {
-                self.unlabelled += 1;
-                continue;
-            };
-            let mut content = row.classes[label].fingerprint.then(row.raw.group);
-            for &(rule, class) in row.votes {
-                content = content.with(self.rule_prints[rule].then(row.classes[class].fingerprint));
-                if !row.classes[class].is_label {
-                    self.strays.entry((rule, class)).or_insert((0, row.raw.line)).0 += 1;
-                }
-            }
-            self.ballot.clear();
-            self.ballot.extend(row.votes.iter().map(|(_, class)| *class));
-            let case = Case::new(row.votes.iter().map(|&(rule, class)| (rule, class == label)));
-            let case = case.with_majority(majority(&mut self.ballot, label));
-            return Ok(Some(Example { case, id: row.raw.id, group: row.raw.group, content }));
-        }
-        Ok(None)
-    }
-
     /// The account of the rows read so far.
     pub fn left_out(&self) -> LeftOut {
         let columns = &self.votes.sheet.columns;
@@ -182,6 +149,37 @@ impl Examples {
             labels: self.votes.sheet.columns.classes.labels().map(|class| class.name.clone()).collect(),
             abstentions: self.votes.abstentions.clone(),
         }
+    }
+}
+
+impl Entries for Examples {
+    type Entry = Case;
+
+    /// The next labelled row.
+    fn next_entry(&mut self) -> Result<Option<(Marks, Case)>, Error> {
+        while let Some(row) = self.votes.next_row()? {
+            let Some(label) = row.label else {
+                self.unlabelled += 1;
+                continue;
+            };
+            let mut content = row.classes[label].fingerprint.then(row.raw.group.unwrap_or_default());
+            for &(rule, class) in row.votes {
+                content = content.with(self.rule_prints[rule].then(row.classes[class].fingerprint));
+                if !row.classes[class].is_label {
+                    self.strays.entry((rule, class)).or_insert((0, row.raw.line)).0 += 1;
+                }
+            }
+            self.ballot.clear();
+            self.ballot.extend(row.votes.iter().map(|(_, class)| *class));
+            let case = Case::new(row.votes.iter().map(|&(rule, class)| (rule, class == label)));
+            let case = case.with_majority(majority(&mut self.ballot, label));
+            return Ok(Some((Marks { id: row.raw.id, group: row.raw.group, content }, case)));
+        }
+        Ok(None)
+    }
+
+    fn file(&self) -> &str {
+        self.table().file()
     }
 }
 

@@ -5,7 +5,7 @@ mod examples;
 mod sheet;
 mod survey;
 
-pub use examples::{Example, Examples, LeftOut, StrayVote};
+pub use examples::{Examples, LeftOut, StrayVote};
 use palo_files::{Error, Table};
 use serde::{Deserialize, Serialize};
 

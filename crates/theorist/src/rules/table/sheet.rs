@@ -34,8 +34,8 @@ struct Habits {
 pub(crate) struct RawRow {
     pub line: u64,
     pub label: ClassId,
-    pub id: Fingerprint,
-    pub group: Fingerprint,
+    pub id: Option<Fingerprint>,
+    pub group: Option<Fingerprint>,
     cells: Range<usize>,
 }
 
@@ -170,7 +170,7 @@ impl Columns {
         if let Some(column) = self.group.filter(|&column| row.cell(column).is_empty()) {
             return Err((column, "names no group in this row".to_owned()));
         }
-        let (id, group) = (print(self.id).unwrap_or_default(), print(self.group).unwrap_or_default());
+        let (id, group) = (print(self.id), print(self.group));
         pending.rows.push(RawRow { line: row.line(), label, id, group, cells: first..pending.cells.len() });
         Ok(())
     }
