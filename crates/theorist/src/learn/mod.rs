@@ -20,7 +20,7 @@ use serde::Serialize;
 pub use state::State;
 
 use self::{accuracy::Accuracy, examples::Examples, intake::Intake, lesson::Kind, puzzle::Setter};
-pub use crate::rules::{Error, Watcher};
+pub use crate::rules::Error;
 use crate::{
     Limit, Lines, Semantics, Theory,
     rules::{DEFAULT_DELTA, DEFAULT_EPSILON, Priorities, Scores},
@@ -84,7 +84,7 @@ pub fn learn(
     examples: Source,
     options: &Options,
     state: Option<State>,
-    watcher: &mut impl Watcher,
+    watcher: &mut impl palo_core::Watcher,
 ) -> Result<Learned, Error> {
     let settings = Settings::new(options.epsilon.unwrap_or(DEFAULT_EPSILON), options.delta.unwrap_or(DEFAULT_DELTA))?;
     if theory.defaults().is_empty() {
@@ -141,17 +141,21 @@ fn sample(
     learner: &mut Learner<Accuracy>,
     intake: &mut Intake,
     seed: u64,
-    watcher: &mut impl Watcher,
+    watcher: &mut impl palo_core::Watcher,
 ) -> Result<(), Error> {
     let examples = std::iter::from_fn(|| intake.next().transpose()).collect::<Result<Vec<_>, _>>()?;
     if examples.is_empty() && intake.novelty.old_rows() == 0 {
         return Err(intake.error("it has no examples; write lines such as: example flies(opus) : no.").into());
     }
     let total = examples.len() as u64;
-    Ok(learner.sample_with_progress(examples, seed, |done| watcher.tested(done as u64, Some(total)))?)
+    Ok(learner.sample_with_progress(examples, seed, |done| watcher.counted("testing", done as u64, Some(total)))?)
 }
 
-fn stream(learner: &mut Learner<Accuracy>, intake: &mut Intake, watcher: &mut impl Watcher) -> Result<(), Error> {
+fn stream(
+    learner: &mut Learner<Accuracy>,
+    intake: &mut Intake,
+    watcher: &mut impl palo_core::Watcher,
+) -> Result<(), Error> {
     while !learner.is_done() && !watcher.wants_to_stop() && learner.measure().failure.get().is_none() {
         match intake.next() {
             Ok(Some(example)) => learner.observe(example)?,
@@ -160,7 +164,7 @@ fn stream(learner: &mut Learner<Accuracy>, intake: &mut Intake, watcher: &mut im
         }
         let done = learner.climber().problems_used();
         if done.is_multiple_of(REPORT_EVERY) {
-            watcher.tested(done, None);
+            watcher.counted("testing", done, None);
         }
     }
     Ok(())
