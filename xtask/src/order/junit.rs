@@ -1,0 +1,38 @@
+//! Real JUnit reports, against counts that were made by another program.
+
+use anyhow::{Context, Result};
+use palo_files::{Source, Table};
+
+use super::ask;
+use crate::support::{self, Goals};
+
+pub fn run() -> Result<()> {
+    let (folder, palo, mut goals) = (support::data("junit")?, support::palo()?, Goals::default());
+    let names = [
+        "file",
+        "testcases",
+        "failed_or_errored",
+        "skipped",
+        "repeated_ids",
+        "sum_time",
+        "with_rerun_or_flaky_children",
+    ];
+    let mut table = Table::open(Source::open(folder.join("expected.tsv"))?, &names)?;
+    let columns = table.columns(&names.map(str::to_owned))?;
+    while let Some(row) = table.next_row()? {
+        let cells: Vec<_> = columns.iter().map(|&column| String::from_utf8_lossy(row.cell(column))).collect();
+        let expected = cells[1..].iter().map(|cell| cell.parse()).collect::<Result<Vec<f64>, _>>()?;
+        let answer = ask(&palo, &folder.join(cells[0].as_ref()), &[])?;
+        let figure = |name: &str| answer["input"][name].as_f64().context("a count is missing");
+        let tests = answer["result"].as_array().context("there is no result")?.len() as f64;
+        let counts = [figure("rows")?, figure("ending_rows")?, figure("skipped_rows")?, figure("rows")? - tests];
+        // The expected time leaves out retries.
+        let surplus = figure("total_cost")? - expected[4];
+        let is_timed = surplus > -0.001 && (surplus < 0.001 || expected[5] > 0.0);
+        goals.check(
+            counts == expected[..4] && is_timed,
+            format_args!("{}: cases, failed, skipped, repeated {counts:?}", cells[0]),
+        );
+    }
+    goals.finish()
+}

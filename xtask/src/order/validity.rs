@@ -1,0 +1,75 @@
+//! Worlds in which no order is better than the start, so that every proof of one is false.
+
+use std::fmt::Write;
+
+use anyhow::Result;
+use palo_files::Source;
+use palo_order::{Answer, Input, Kind, Options};
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64;
+
+use crate::support::Goals;
+
+const ITEMS: usize = 20;
+const PROBLEMS: usize = 300;
+
+/// Items are alike, and end the search by pure chance.
+struct World {
+    name: &'static str,
+    kind: Kind,
+    /// The chance that an item is chosen for a problem.
+    chosen: f64,
+    stops_at_first: bool,
+    schedule: bool,
+}
+
+impl World {
+    fn table(&self, rng: &mut Pcg64) -> String {
+        let mut table = "Cycle;Name;Duration;Verdict\n".to_owned();
+        for problem in 0..PROBLEMS {
+            for item in 0..ITEMS {
+                let (is_chosen, ends) = (rng.random_bool(self.chosen), rng.random_bool(0.06));
+                if is_chosen {
+                    // A solver that needs the whole cutoff leaves a schedule nothing to gain.
+                    let time = if self.schedule { 1.0 } else { rng.random_range(0.5..1.0) };
+                    _ = writeln!(table, "{problem};t{item};{time:.3};{}", u8::from(ends));
+                    if ends && self.stops_at_first {
+                        break;
+                    }
+                }
+            }
+        }
+        table
+    }
+
+    fn is_fooled(&self, seed: u64) -> Result<bool> {
+        let input = Input::Table(Source::from_bytes(self.name, self.table(&mut Pcg64::seed_from_u64(seed))));
+        let cutoff = self.schedule.then_some(1.0);
+        let options = Options { kind: Some(self.kind), schedule: self.schedule, cutoff, ..Options::default() };
+        let steps = match palo_order::learn(input, &options, None, &mut ())?.answer {
+            Answer::Tests(found) => found.verdict.certificate.steps.len(),
+            Answer::Order(found) => found.verdict.certificate.steps.len(),
+            Answer::Schedule(found) => found.verdict.certificate.steps.len(),
+        };
+        Ok(steps > 0)
+    }
+}
+
+pub fn run(repeats: u64) -> Result<()> {
+    let whole = World { name: "whole cycles", kind: Kind::Tests, chosen: 1.0, stops_at_first: false, schedule: false };
+    let worlds = [
+        World { name: "cycles that stop at a failure", stops_at_first: true, ..whole },
+        World { name: "cycles of chosen tests", chosen: 0.5, ..whole },
+        World { name: "cycles of chosen tests that stop at a failure", chosen: 0.5, stops_at_first: true, ..whole },
+        World { name: "solvers", kind: Kind::Portfolio, ..whole },
+        World { name: "solvers that stop at a solution", kind: Kind::Portfolio, stops_at_first: true, ..whole },
+        World { name: "schedules", kind: Kind::Portfolio, schedule: true, ..whole },
+        whole,
+    ];
+    let mut goals = Goals::default();
+    for world in worlds {
+        let fooled = (0..repeats).map(|seed| world.is_fooled(seed).map(u64::from)).sum::<Result<u64>>()?;
+        goals.check(fooled * 20 <= repeats, format_args!("{}: {fooled} false in {repeats}, at δ = 5%", world.name));
+    }
+    goals.finish()
+}
