@@ -36,12 +36,12 @@ impl Suite {
     fn run(&self, emitted: Option<&Path>) -> Result<PathBuf> {
         let mut command = Command::new(&self.program);
         command.current_dir(self.folder.path()).env("CARGO_TARGET_DIR", self.path("target"));
-        let report = self.path("target/nextest/default/junit.xml");
+        let report = self.path("target/nextest/ci/junit.xml");
         if self.runner == "pytest" {
             command.args(["-B", "-m", "pytest", "--junitxml"]).arg(&report);
             command.args(emitted.iter().flat_map(|_| ["-p", "palo_order"]));
         } else {
-            command.args(["nextest", "run", "--offline", "--no-fail-fast", "--test-threads", "1"]);
+            command.args(["nextest", "run", "--profile", "ci", "--offline", "--no-fail-fast", "--test-threads", "1"]);
             command.args(emitted.map(|file| format!("--tool-config-file=palo:{}", file.display())));
         }
         _ = fs::remove_file(&report);
@@ -111,6 +111,13 @@ class TestGroup:
 def test_text(text): time.sleep(0.002 * len(text))
 "#;
 
+const PYTEST_PINNED: &str = "
+import pytest
+pytestmark = pytest.mark.dependency
+def test_slow(): pass
+def test_broken(): assert False
+";
+
 fn pytest(palo: PathBuf, goals: &mut Goals) -> Result<()> {
     let program = support::python("order-runners", &["pytest"])?;
     let suite = Suite { runner: "pytest", folder: tempfile::tempdir()?, palo, program };
@@ -127,6 +134,14 @@ fn pytest(palo: PathBuf, goals: &mut Goals) -> Result<()> {
     let failing_module = learned.0.iter().filter(|name| name.contains("test_z")).count();
     suite.check_change(learned, failing_module, goals)?;
     goals.check(fs::read_to_string(suite.path("setups"))?.lines().count() == 3, "pytest: each module is set up once");
+
+    // The plugin would put the last of these first.
+    suite.write("tests/test_z.py", PYTEST_PINNED)?;
+    let order = suite.real_order(&suite.path("palo_order.py"))?;
+    goals.check(
+        order[0].ends_with("test_slow") && order[1].ends_with("test_broken"),
+        "pytest: a declared order is kept",
+    );
     Ok(())
 }
 
@@ -135,7 +150,7 @@ fn nextest(palo: PathBuf, goals: &mut Goals) -> Result<()> {
     // More tests than priorities, with names that the binaries share.
     let tests = |prefix: &str| (0..110).map(|test| format!("#[test] fn {prefix}{test}() {{}}\n")).collect::<String>();
     suite.write("Cargo.toml", "[package]\nname = \"demo\"\nversion = \"0.1.0\"\nedition = \"2024\"\n[workspace]\n")?;
-    suite.write(".config/nextest.toml", "[profile.default.junit]\npath = \"junit.xml\"\n")?;
+    suite.write(".config/nextest.toml", "[profile.ci.junit]\npath = \"junit.xml\"\n")?;
     suite.write("src/lib.rs", &format!("mod été {{ {} }}", tests("unit_")))?;
     suite.write("src/main.rs", &format!("fn main() {{}}\n{}", tests("shared_")))?;
     suite.write("tests/gone.rs", "#[test] fn only_here() {}")?;

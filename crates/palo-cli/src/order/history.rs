@@ -1,5 +1,6 @@
 //! What `palo order` prints about tests.
 
+use palo_core::Outcome;
 use palo_order::{Rule, Tests};
 use serde::Serialize;
 
@@ -41,6 +42,19 @@ pub fn json(found: &Tests) -> Json<'_> {
     }
 }
 
+/// A longer history repeats the same tests on its beginning, so it needs no state to keep δ.
+fn next_step(Tests { verdict, .. }: &Tests) -> String {
+    let more = verdict
+        .more_problems
+        .map_or("more failing cycles".to_owned(), |more| format!("about {}", count(more, "more cycle")));
+    match verdict.outcome {
+        Outcome::Undecided => {
+            line("next", format_args!("{more} may prove a rule; run this again on the longer history"))
+        }
+        _ => String::new(),
+    }
+}
+
 pub fn parts(found: &Tests) -> Parts {
     let Tests { result, best_guess, .. } = found;
     let mut details = match result.unseen_at {
@@ -60,5 +74,11 @@ pub fn parts(found: &Tests) -> Parts {
                 + &format!("These are totals over {cycles}, each ordered from earlier cycles.\n")
         }
     };
-    Parts { nouns: Nouns { element: "order", problem: "cycle" }, verdict: found.verdict.clone(), details, table }
+    Parts {
+        nouns: Nouns { element: "order", problem: "cycle" },
+        verdict: found.verdict.clone(),
+        details,
+        next: Some(next_step(found)),
+        table,
+    }
 }

@@ -26,5 +26,5 @@ pub fn parts<T: Clone + PartialEq>(found: &Solvers<T>, element: &'static str, sh
     let table = times(if single_best.is_some() { "PAR10" } else { "mean time" }, &rows)
         + &format!("These are on {problems} that include those fitted to, so they flatter a new {element}.\n");
     let verdict = found.verdict.clone().map(|list| list.iter().map(show).collect());
-    Parts { nouns: Nouns { element, problem: "instance" }, verdict, details: String::new(), table }
+    Parts { nouns: Nouns { element, problem: "instance" }, verdict, details: String::new(), next: None, table }
 }

@@ -29,6 +29,8 @@ pub struct Parts {
     pub verdict: Verdict<Vec<String>>,
     /// Lines that follow the result.
     pub details: String,
+    /// What to do next, if the usual advice does not hold.
+    pub next: Option<String>,
     pub table: String,
 }
 
@@ -49,7 +51,7 @@ pub fn print_json(Learned { answer, tally: input, .. }: &Learned) -> Result<(), 
 }
 
 pub fn text(learned: &Learned, options: &Options, learning: &LearningArgs) -> String {
-    let Parts { mut nouns, verdict, details, table } = match &learned.answer {
+    let Parts { mut nouns, verdict, details, next, table } = match &learned.answer {
         Answer::Tests(found) => history::parts(found),
         Answer::Order(found) => portfolio::parts(found, "order", Clone::clone),
         Answer::Schedule(found) => portfolio::parts(found, "schedule", |(name, time)| format!("{name} for {time}")),
@@ -62,7 +64,7 @@ pub fn text(learned: &Learned, options: &Options, learning: &LearningArgs) -> St
     if verdict.best_guess != verdict.result {
         text += &line("best guess", format_args!("(unproven) {}", names(&verdict.best_guess)));
     }
-    text += &wording::next_step(&verdict, nouns, learning.state.is_some());
+    text += &next.unwrap_or_else(|| wording::next_step(&verdict, nouns, learning.state.is_some()));
     if let Some(path) = &learning.output {
         let what = if learning.unproven { "unproven best guess" } else { nouns.element };
         text += &line("wrote", format_args!("the {what} to {}", printable(&path.display().to_string())));

@@ -88,6 +88,10 @@ impl Past {
         &self.order
     }
 
+    pub fn has_seen(&self, test: Item) -> bool {
+        self.tests[test].place.is_some()
+    }
+
     pub fn failed_last(&self, test: Item) -> bool {
         self.tests[test].failed_last
     }

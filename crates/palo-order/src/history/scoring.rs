@@ -67,15 +67,15 @@ impl Scorer {
             _ => {
                 let tests =
                     cycle.ran.iter().map(|entry| entry.item()).chain(cycle.unreached.iter().map(|(test, _)| *test));
-                let plan = self.plan(rule, past, items);
+                let plan = self.plan(rule, cycle.ran, past, items);
                 let keys = self.harness.keys(&plan, tests);
                 cycle.time(|test| keys[test])
             }
         }
     }
 
-    /// What a rule asks the runner for.
-    fn plan(&mut self, rule: Rule, past: &Past, items: &Items) -> Plan {
+    /// What a rule asks the runner for. A start that was given also places the tests that are new in `cycle`.
+    fn plan(&mut self, rule: Rule, cycle: &[Entry], past: &Past, items: &Items) -> Plan {
         let mut order = past.order().to_vec();
         match (rule.memory(), &mut self.start) {
             (Some(memory), _) => {
@@ -85,7 +85,14 @@ impl Scorer {
                 order = keys.into_iter().map(Outlook::number_in).collect();
                 self.harness.gather(&mut order, outlook);
             }
-            (None, Some(start)) => start.arrange(items, &mut order),
+            (None, Some(start)) => {
+                let mut new: Vec<Item> =
+                    cycle.iter().map(|entry| entry.item()).filter(|&test| !past.has_seen(test)).collect();
+                new.sort_unstable();
+                new.dedup();
+                order.extend(new);
+                start.arrange(items, &mut order);
+            }
             (None, None) => {}
         }
         Plan { unseen_at: after_failures(&order, past), order }
@@ -94,7 +101,7 @@ impl Scorer {
     /// The order in which a rule would now run all the known tests.
     pub fn order(&mut self, rule: Rule, past: &Past, items: &Items) -> Vec<Item> {
         self.harness.meet(items);
-        let mut plan = self.plan(rule, past, items);
+        let mut plan = self.plan(rule, &[], past, items);
         if rule != Rule::Start {
             let keys = self.harness.keys(&plan, plan.order.iter().copied());
             plan.order.sort_by_key(|&test| keys[test]);
@@ -104,7 +111,7 @@ impl Scorer {
 
     /// Where a new test goes in that order, and the runner's file.
     pub fn advice(&mut self, rule: Rule, past: &Past, items: &Items) -> (usize, Option<String>) {
-        let (order, plan) = (self.order(rule, past, items), self.plan(rule, past, items));
+        let (order, plan) = (self.order(rule, past, items), self.plan(rule, &[], past, items));
         (after_failures(&order, past), self.harness.runner().map(|runner| runner.file(&plan, items)))
     }
 }

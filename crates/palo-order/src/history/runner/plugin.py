@@ -40,6 +40,11 @@ def scopes(item: pytest.Item) -> list[Hashable]:
     return [parameters("session", "package"), module, parameters("module"), owner, parameters("class"), item.nodeid]
 
 
+def is_pinned(item: pytest.Item) -> bool:
+    """Tests that declare an order, for pytest-order or pytest-dependency, keep it among themselves."""
+    return any(item.get_closest_marker(name) for name in ("order", "dependency"))
+
+
 @pytest.hookimpl(hookwrapper=True)
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> Generator[None, None, None]:
     yield
@@ -53,5 +58,7 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
         paths[item] = [tuple(path[:depth]) for depth in range(1, len(path) + 1)]
         for scope in paths[item]:
             firsts[scope] = min(firsts.get(scope, (place, index)), (place, index))
+    pinned = iter([item for item in items if is_pinned(item)])
     # Each scope runs where its first test would.
     items.sort(key=lambda item: [firsts[scope] for scope in paths[item]])
+    items[:] = [next(pinned) if is_pinned(item) else item for item in items]

@@ -1,0 +1,106 @@
+//! Orders and schedules of solvers, against brute force.
+
+mod support;
+
+use palo_core::{Method, Outcome};
+use palo_order::{Answer, Kind, Learned, Options, Solvers};
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64;
+use support::{Row, learn, paid, row, table};
+
+const CUTOFF: f64 = 100.0;
+
+/// `a` seldom solves anything; `b` and `c` each solve their own kind of instance quickly.
+fn sample(seed: u64, instances: usize) -> Vec<Vec<Row>> {
+    let mut rng = Pcg64::seed_from_u64(seed);
+    let mut instance = || {
+        let is_for_c = rng.random_bool(0.7);
+        let solves = [("a", rng.random_bool(0.1)), ("b", !is_for_c), ("c", is_for_c)];
+        solves
+            .map(|(name, ends)| row(name, if ends { f64::from(rng.random_range(1..20)) } else { CUTOFF }, ends))
+            .to_vec()
+    };
+    (0..instances).map(|_| instance()).collect()
+}
+
+fn options() -> Options {
+    Options { kind: Some(Kind::Portfolio), cutoff: Some(CUTOFF), ..Options::default() }
+}
+
+fn order(learned: Learned) -> Solvers<String> {
+    let Answer::Order(found) = learned.answer else { panic!("it is not an order") };
+    found
+}
+
+#[test]
+fn the_proven_order_is_the_best_of_all_with_or_without_a_cutoff() {
+    let instances = sample(1, 1500);
+    let total = |order: &str| -> f64 {
+        instances.iter().map(|rows| paid(order.bytes().map(|name| &rows[usize::from(name - b'a')]))).sum()
+    };
+    let best =
+        ["abc", "acb", "bac", "bca", "cab", "cba"].into_iter().min_by(|a, b| total(a).total_cmp(&total(b))).unwrap();
+    for cutoff in [Some(CUTOFF), None] {
+        let found = order(learn(&table(&instances), &Options { cutoff, ..options() }, None).unwrap());
+        assert_ne!(found.verdict.outcome, Outcome::Undecided);
+        assert_eq!(found.verdict.result.concat(), best);
+        assert!((found.costs.result - total(best) / 1500.0).abs() < 1e-9);
+    }
+}
+
+#[test]
+fn a_stream_stops_once_all_is_proven_by_either_method() {
+    let text = table(&sample(2, 20_000));
+    for method in [Method::Betting, Method::Figure1] {
+        let options = Options { stream: true, method: Some(method), epsilon: Some(20.0), ..options() };
+        let verdict = order(learn(&text, &options, None).unwrap()).verdict;
+        assert_eq!((verdict.outcome, verdict.result[0].as_str()), (Outcome::LocalOptimum, "c"));
+        assert!(verdict.problems_used < 20_000);
+    }
+}
+
+#[test]
+fn a_schedule_fits_the_cutoff_and_beats_the_single_best_solver() {
+    let learned = learn(&table(&sample(3, 300)), &Options { schedule: true, ..options() }, None).unwrap();
+    let Answer::Schedule(found) = learned.answer else { panic!("it is not a schedule") };
+    let slices = &found.verdict.result;
+    assert_eq!(found.verdict.certificate.start, [("a".to_owned(), CUTOFF)]);
+    assert!(slices.iter().map(|(_, time)| time).sum::<f64>() <= CUTOFF);
+    for rows in sample(4, 300) {
+        let solves = |(name, given): &(String, f64)| rows.iter().any(|row| row.0 == *name && row.2 && row.1 <= *given);
+        assert!(slices.iter().any(solves));
+    }
+    assert!(found.costs.result < 0.2 * found.costs.single_best.unwrap());
+}
+
+#[test]
+fn runs_that_were_never_made_prove_nothing() {
+    let until_solved = |rows: Vec<Row>| rows[..=rows.iter().position(|row| row.2).unwrap()].to_vec();
+    // Any solver but the first is seen only where those before it failed, and `c` then always succeeds.
+    let mut rng = Pcg64::seed_from_u64(5);
+    let mut instance = || vec![row("a", 1.0, rng.random_bool(0.8)), row("b", 1.0, false), row("c", 1.0, true)];
+    let instances: Vec<_> = (0..500).map(|_| until_solved(instance())).collect();
+    for cutoff in [Some(CUTOFF), None] {
+        let verdict = order(learn(&table(&instances), &Options { cutoff, ..options() }, None).unwrap()).verdict;
+        assert_eq!(verdict.result[0], "a");
+    }
+}
+
+#[test]
+fn repetitions_of_an_instance_are_one_problem() {
+    let repeated: Vec<Vec<Row>> = sample(6, 4).into_iter().map(|rows| vec![rows; 100].concat()).collect();
+    let verdict = order(learn(&table(&repeated), &options(), None).unwrap()).verdict;
+    assert_eq!((verdict.problems_used, verdict.outcome), (4, Outcome::Undecided));
+}
+
+#[test]
+fn a_state_goes_on_with_new_instances_and_refuses_a_new_solver() {
+    let mut instances = sample(7, 400);
+    let first = learn(&table(&instances[..8]), &options(), None).unwrap();
+    let second = learn(&table(&instances), &options(), Some(&first)).unwrap();
+    let again = order(learn(&table(&instances), &options(), Some(&second)).unwrap()).verdict;
+    assert_eq!((again.problems_used, again.result[0].as_str()), (400, "c"));
+
+    instances.push(vec![row("d", 1.0, true)]);
+    assert!(learn(&table(&instances), &options(), Some(&second)).unwrap_err().to_string().contains("\"d\" is new"));
+}

@@ -1,0 +1,141 @@
+//! Tables, JUnit reports and ASlib scenarios as they are really written, and as they should not be.
+
+mod support;
+
+use std::path::Path;
+
+use palo_order::{Answer, Columns, Input, Kind, Learned, Options};
+use support::{learn, tests_of};
+
+/// Writes the files, and learns from `paths` among them.
+fn read(files: &[(&str, &str)], paths: &[&str]) -> Result<Learned, String> {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        std::fs::create_dir_all(folder.path().join(Path::new(name).parent().unwrap())).unwrap();
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    let input = Input::Paths(paths.iter().map(|path| folder.path().join(path)).collect());
+    palo_order::learn(input, &Options::default(), None, &mut ()).map_err(|cause| cause.to_string())
+}
+
+#[track_caller]
+fn refused(name: &str, text: &str, expected: &str) {
+    let message = read(&[(name, text), ("description.txt", "algorithm_cutoff_time: 10")], &[name]).unwrap_err();
+    assert!(message.contains(expected), "{message}");
+}
+
+fn report(timestamp: &str, tests: &str) -> String {
+    let cases = tests.chars().map(|name| format!(r#"<testcase classname="c" name="{name}" time="1"/>"#));
+    format!(r#"<testsuite timestamp="{timestamp}">{}</testsuite>"#, cases.collect::<String>())
+}
+
+/// The number of runs, and the tests in the order of the latest.
+fn summary(learned: Result<Learned, String>) -> (u64, String) {
+    let verdict = tests_of(learned.unwrap()).verdict;
+    (verdict.problems_used, verdict.result.concat().replace("c::", ""))
+}
+
+#[test]
+fn a_report_gives_its_failures_skips_and_retries() {
+    let text = r#"<?xml version="1.0"?><testsuites><testsuite name="outer"><testsuite name="inner">
+        <testcase name="a &amp; b" time="1,234.5"><error><![CDATA[</testcase>]]></error></testcase></testsuite>
+        <testcase name="skipped"><skipped/></testcase>
+        <testcase classname="" name="flaky" time="1"><flakyFailure time="2"/></testcase>
+        <testcase time="0"/></testsuite></testsuites>"#;
+    let learned = read(&[("report", text)], &["report"]).unwrap();
+    let tally = &learned.tally;
+    assert_eq!((tally.rows, tally.ending_rows, tally.skipped_rows, tally.total_cost), (3, 1, 1, 1237.5));
+    assert_eq!(tests_of(learned).verdict.result, ["inner::a & b", "outer::skipped", "flaky"]);
+}
+
+#[test]
+fn runs_go_by_their_timestamps_or_else_by_the_numbers_in_their_names() {
+    let (early, late) = (report("2024-01-01T12:00:00+05:00", "ab"), report("2024-01-01T08:00:00 UTC", "ba"));
+    let files = [("1.xml", late.as_str()), ("2.xml", &early), ("copy.xml", &early)];
+    assert_eq!(summary(read(&files, &["1.xml", "2.xml", "copy.xml"])), (2, "ba".to_owned()));
+
+    let (early, late) = (report("", "ab"), report("", "ba"));
+    let files = [("runs/10.xml", late.as_str()), ("runs/2.xml", &early), ("runs/3.xml", &early)];
+    assert_eq!(summary(read(&files, &["runs/10.xml", "runs/2.xml", "runs/3.xml"])), (3, "ba".to_owned()));
+    assert_eq!(summary(read(&files, &["runs"])), (3, "ba".to_owned()));
+    assert_eq!(summary(read(&files, &["runs/3.xml", "runs/10.xml", "runs/2.xml"])), (3, "ab".to_owned()));
+}
+
+#[test]
+fn a_folder_is_one_run_unless_its_reports_repeat_a_test() {
+    let (a, b) = (report("", "a"), report("", "b"));
+    let files =
+        [("ci/1/a.xml", a.as_str()), ("ci/1/deep/b.xml", &b), ("ci/1/pom.xml", "<project/>"), ("ci/2/a.xml", &a)];
+    assert_eq!(summary(read(&files, &["ci/1"])), (1, "ab".to_owned()));
+    assert_eq!(summary(read(&files, &["ci/1", "ci/2"])).0, 2);
+    assert_eq!(summary(read(&files, &["ci"])).0, 2);
+}
+
+#[test]
+fn a_report_that_is_cut_off_anywhere_is_refused() {
+    let whole = report("2024-01-01T00:00:00", "aé");
+    for end in (0..whole.len()).filter(|&end| whole.is_char_boundary(end)) {
+        refused("r.xml", &whole[..end], "r.xml:1:");
+    }
+    refused("r.xml", "<testsuite>\n <testcase name='a' time='-1'/>", "r.xml:2:2: the cost \"-1\" is negative");
+    refused("r.xml", "<testsuite>\n<testcase name='a'/></testsuite>", "r.xml:2:1: the time of \"a\" is missing");
+    refused("r.xml", "<html/>", "not a JUnit report");
+    refused("r.xml", &"<testsuite>".repeat(1000), "nested deeper");
+}
+
+#[test]
+fn a_table_may_be_sorted_any_way_and_spell_its_numbers_as_it_likes() {
+    let text = "cycle;name;duration;verdict\n10;b;1,5;0\n9;a;1,250;0\n10;a;1.000,25;1\n9;b;2;0\n";
+    let learned = learn(text, &Options::default(), None).unwrap();
+    assert_eq!(learned.tally.total_cost, 1005.0);
+    assert_eq!(summary(Ok(learned)), (2, "ba".to_owned()));
+}
+
+#[test]
+fn bad_cells_are_refused_with_their_line() {
+    for (row, expected) in [
+        ("1;a;-2;0", "t.csv:3: the cost \"-2\" is negative"),
+        ("1;a;;0", "t.csv:3: the cost is missing"),
+        ("1;a;NaN;0", "t.csv:3: the cost \"NaN\" is not a number"),
+        ("1;a;inf;0", "t.csv:3: the cost \"inf\" is above the limit"),
+        ("1;a;1,234;0", "t.csv:3: the cost \"1,234\" may be 1.234 or 1234"),
+        ("1;a;1", "t.csv:3: the verdict \"\""),
+        ("1;;1;0", "t.csv:3: the item's name is missing"),
+        (";a;1;0", "t.csv:3: the problem is missing"),
+    ] {
+        refused("t.csv", &format!("Cycle;Name;Duration;Verdict\n1;z;1;0\n{row}\n"), expected);
+    }
+    refused("t.csv", "Cycle;Name;Duration;Verdict\n", "no rows");
+    refused("t.csv", "run,test,time\n1,a,1\n", "Name the column with --problem");
+}
+
+#[test]
+fn a_long_table_is_a_history_if_it_speaks_of_failures() {
+    let text = "p,i,c,s\n1,a,1,Failed\n1,b,1,ok\n1,c,1,error\n1,d,,skipped\n";
+    for (success, kind, ends) in
+        [("s=failed,error", Kind::Tests, 2), ("s=OK", Kind::Portfolio, 1), ("s!=passed", Kind::Tests, 3)]
+    {
+        let [problem, item, cost, success] = ["p", "i", "c", success].map(|name| Some(name.to_owned()));
+        let options =
+            Options { columns: Columns { problem, item, cost, success, ..Columns::default() }, ..Options::default() };
+        let learned = learn(text, &options, None).unwrap();
+        assert_eq!((learned.answer.kind(), learned.tally.ending_rows), (kind, ends));
+    }
+}
+
+const ARFF: &str = "@RELATION runs\n@ATTRIBUTE instance_id STRING\n@attribute repetition NUMERIC\n\
+    @ATTRIBUTE algorithm STRING\n@ATTRIBUTE runtime NUMERIC\n@ATTRIBUTE runstatus {ok, timeout}\n% a comment\n@DATA\n";
+
+#[test]
+fn a_scenario_gives_its_cutoff_and_its_quoted_names() {
+    let runs =
+        format!("{ARFF}'i,1',1,'it\\'s',?,timeout\n'i,1', 1, \"b\", 2, ok\ni2,1,'it\\'s',11,ok\ni2,1,b,3,crash\n");
+    let files = [("s/algorithm_runs.arff", runs.as_str()), ("s/description.txt", "algorithm_cutoff_time: 1.0e+01\n")];
+    let Answer::Order(found) = read(&files, &["s"]).unwrap().answer else { panic!("it is not an order") };
+    assert_eq!((found.verdict.result.concat().as_str(), found.cutoff, found.costs.start), ("it'sb", Some(10.0), 12.5));
+
+    refused("runs.arff", &format!("{ARFF}i,1,a,?,ok\n"), "runs.arff:9: the cost is missing");
+    refused("runs.arff", &format!("{ARFF}i,1,a,2\n"), "runs.arff:9: the row has 4 values");
+    refused("runs.arff", &ARFF.replace("runtime", "quality"), "there is no attribute \"runtime\"");
+    refused("runs.arff", ARFF, "no runs");
+}
