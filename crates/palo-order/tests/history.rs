@@ -76,7 +76,9 @@ fn runs_that_stop_at_a_failure_prove_a_real_gain_and_no_false_one() {
     for (seed, chosen) in (0..20).zip([1.0, 0.5].into_iter().cycle()) {
         let mut rng = Pcg64::seed_from_u64(seed);
         let mut cycle = || {
-            (0..20).filter_map(|test| rng.random_bool(chosen).then(|| row(test, 1.0, rng.random_bool(0.06)))).collect()
+            let mut rows: Vec<Row> = (0..20).map(|test| row(test, 1.0, rng.random_bool(0.06))).collect();
+            rows.retain(|_| rng.random_bool(chosen));
+            rows
         };
         let chance: Vec<_> = (0..200).map(|_| stopped_at_failure(cycle())).collect();
         let found = tests(&chance, &Options::default());
