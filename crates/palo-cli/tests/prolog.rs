@@ -111,7 +111,7 @@ fn queries_that_do_not_run_to_their_end_are_counted() {
     for note in [
         "q:2: 2 queries did not end as written: cut off at 5,000",
         "q:3: 1 query raised",
-        "q:4: 1 query reached an unknown",
+        "q:4: 1 query reached a predicate that neither",
     ] {
         assert!(run.stderr.contains(note), "{run:?}");
     }
@@ -129,7 +129,7 @@ fn bad_input_is_refused_with_its_place_and_nothing_is_lost() {
     refused("bad.pl --queries queries.txt", "bad.pl:3:1: expected an operator or a full stop");
     refused("deep.pl --queries queries.txt", "deep.pl:1:1002: terms nest deeper than the limit of 1000");
     refused("none.pl --queries queries.txt", "none.pl");
-    refused("staff.pl --queries queries.txt", "is a file missing?");
+    refused("facts.pl --queries queries.txt", "is a file missing?");
     refused("staff.pl --queries bad.txt", "bad.txt:3:10: expected");
     refused("staff.pl --queries long.txt", "long.txt:1: the line is longer");
     refused("staff.pl --queries empty.txt", "it has no queries");

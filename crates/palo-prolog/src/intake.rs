@@ -71,7 +71,7 @@ impl<'p> Intake<'p> {
         Ok(None)
     }
 
-    /// Runs queries as the program was written, on rayon's threads.
+    /// Runs queries as the program was written, on rayon's threads, and leaves out those that the prover cannot run.
     pub fn problems(&mut self, batch: &[Asked], analysis: &Analysis<'_>) -> Vec<Problem> {
         if self.runs.len() > MOST_REMEMBERED {
             self.runs.clear();
@@ -87,7 +87,7 @@ impl<'p> Intake<'p> {
             let query = Arc::new(OnceLock::from((asked.goal.clone(), query)));
             (
                 asked.text.clone(),
-                (Problem { text: asked.text.clone(), wants_all, as_written: inferences(run), query }, run),
+                (Problem { text: asked.text.clone(), wants_all, as_written: run.inferences, query }, run),
             )
         };
         let new: Vec<_> =
@@ -95,9 +95,9 @@ impl<'p> Intake<'p> {
         self.runs.extend(new);
         let problem = |asked: &Asked| {
             let (problem, run) = &self.runs[&asked.text];
-            self.queries.count(asked.line, run.ending);
-            problem.clone()
+            self.queries.count(asked, run.ending);
+            inferences(*run).map(|_| problem.clone())
         };
-        batch.iter().map(problem).collect()
+        batch.iter().filter_map(problem).collect()
     }
 }

@@ -44,8 +44,7 @@ pub(crate) struct Reordering<'p> {
 pub(crate) struct Problem {
     pub text: String,
     pub wants_all: bool,
-    /// None if it needs something that the prover lacks. Every plan then gains nothing on it.
-    pub as_written: Option<u64>,
+    pub as_written: u64,
     #[serde(skip)]
     pub query: Arc<OnceLock<(Term, Query)>>,
 }
@@ -131,10 +130,9 @@ impl<'p> Reordering<'p> {
         (inferences(run).unwrap_or(self.limit), asker.entered.unwrap_or_default())
     }
 
-    pub fn cost_of(&self, plan: &Plan, on: &Problem) -> Option<u64> {
-        let as_written = on.as_written?;
+    pub fn cost_of(&self, plan: &Plan, on: &Problem) -> u64 {
         let run = || self.cost(&mut self.machine(), self.plans.arrangement(plan), on, self.limit);
-        Some(if *plan == self.plans.as_written { as_written } else { run() })
+        if *plan == self.plans.as_written { on.as_written } else { run() }
     }
 
     /// The run that a move number belongs to, and its number there.
@@ -179,17 +177,13 @@ impl Measure for Reordering<'_> {
     type Problem = Problem;
 
     fn gain(&self, from: &Plan, to: &Plan, on: &Problem) -> Gain {
-        let (Some(as_written), Some(before), Some(after)) =
-            (on.as_written, self.cost_of(from, on), self.cost_of(to, on))
-        else {
-            return Gain::default();
-        };
+        let (as_written, before, after) = (on.as_written, self.cost_of(from, on), self.cost_of(to, on));
         Gain::exact(score(after, as_written) - score(before, as_written)).standing_for(before as f64 - after as f64)
     }
 
     /// Runs only the neighbours that differ in a clause which the plan entered, and gives up on those that do badly.
     fn move_gains(&self, moves: &Moves<Plan>, on: &Problem, gains: &mut MoveGains) {
-        let (Some(as_written), at) = (on.as_written, moves.at()) else { return };
+        let (as_written, at) = (on.as_written, moves.at());
         if as_written > PATIENCE.1 && self.start_is_beaten.load(Ordering::Relaxed) && *at == self.plans.as_written {
             return gains.add(0..self.moves(at), Gain::between(-1.0, 1.0));
         }

@@ -34,7 +34,7 @@ pub struct Account {
     pub cut_off: Tally,
     /// They raise an error, and count until then.
     pub raised: Tally,
-    /// They need something that the prover lacks, and count as no gain.
+    /// They need something that the prover lacks, and are left out.
     pub not_run: Tally,
     /// The first unknown predicate that one of those reached.
     pub unknown: Option<String>,
@@ -61,6 +61,8 @@ pub(crate) struct Queries<'p> {
     pending: VecDeque<Asked>,
     novelty: Novelty<Asked>,
     has_ended: bool,
+    /// How many queries ask for a predicate that is itself unknown.
+    undefined: u64,
 }
 
 /// A query as the body of a clause, whose head holds its variables since they are seen from outside.
@@ -86,6 +88,7 @@ impl<'p> Queries<'p> {
             pending,
             novelty,
             has_ended: false,
+            undefined: 0,
         })
     }
 
@@ -117,15 +120,16 @@ impl<'p> Queries<'p> {
         }
     }
 
-    /// Refuses queries of which each reaches an unknown predicate, as when a file of the program is missing.
-    pub fn check_some_ran(&self, taken: usize) -> Result<(), Error> {
-        let Account { not_run: Tally { count, first_line: Some(line) }, unknown: Some(name), .. } = &self.account
-        else {
-            return Ok(());
-        };
-        let cause =
-            format!("no query can be run: the program does not define {name}, nor does the prover; is a file missing?");
-        if *count < taken as u64 { Ok(()) } else { Err(Error::new(&self.file, cause).at(*line)) }
+    /// Refuses queries of which none is about the program.
+    pub fn check_some_are_defined(&self, taken: u64) -> Result<(), Error> {
+        match (self.account.not_run.first_line, &self.account.unknown) {
+            (Some(line), Some(name)) if self.undefined == taken => {
+                let cause =
+                    format!("the program defines neither {name} nor what any other query asks; is a file missing?");
+                Err(Error::new(&self.file, cause).at(line))
+            }
+            _ => Ok(()),
+        }
     }
 
     pub fn close(mut self, ledger: &mut Ledger) -> Account {
@@ -135,7 +139,8 @@ impl<'p> Queries<'p> {
     }
 
     /// Counts how a query ended as the program was written.
-    pub fn count(&mut self, line: u64, ending: Ending) {
+    pub fn count(&mut self, asked: &Asked, ending: Ending) {
+        let line = asked.line;
         match ending {
             Ending::Exhausted | Ending::Stopped => {}
             Ending::CutOff => self.account.cut_off.add(line),
@@ -143,6 +148,8 @@ impl<'p> Queries<'p> {
             Ending::Unsupported => self.account.not_run.add(line),
             Ending::Unknown(functor) => {
                 self.account.not_run.add(line);
+                self.undefined +=
+                    u64::from(asked.goal.functor() == Some(functor) && self.program.predicates.find(functor).is_none());
                 self.account.unknown.get_or_insert_with(|| functor.show(&self.symbols));
             }
         }

@@ -113,12 +113,13 @@ pub fn learn<'p>(
         stream(&mut learner, &mut intake, watcher)?;
     } else {
         let (mut problems, total) = (Vec::new(), sample.len() as u64);
-        for batch in sample.chunks(BATCH) {
-            watcher.ran(problems.len() as u64, total);
+        for (done, batch) in (0..).step_by(BATCH).zip(sample.chunks(BATCH)) {
+            watcher.ran(done, total);
             problems.extend(intake.problems(batch, &learner.measure().plans.analysis));
         }
         drop(sample);
-        intake.queries.check_some_ran(problems.len())?;
+        intake.queries.check_some_are_defined(total)?;
+        let total = problems.len() as u64;
         watcher.tested(0, Some(total));
         learner.sample_with_progress(problems, options.seed, |done| watcher.tested(done as u64, Some(total)))?;
     }
@@ -147,10 +148,9 @@ fn stream(
 impl<'p> Learned<'p> {
     fn new(mut learner: Learner<Reordering<'p>>, account: Account, question: Question, ledger: Ledger) -> Self {
         let (verdict, measure, problems) = (learner.verdict(), learner.measure(), learner.remembered());
-        let queries = problems.iter().filter(|problem| problem.as_written.is_some()).count() as u64;
-        let mean = |plan| {
-            problems.par_iter().filter_map(|on| measure.cost_of(plan, on)).sum::<u64>() as f64 / queries.max(1) as f64
-        };
+        let queries = problems.len() as u64;
+        let mean =
+            |plan| problems.par_iter().map(|on| measure.cost_of(plan, on)).sum::<u64>() as f64 / queries.max(1) as f64;
         let (start, result) = (mean(&measure.plans.as_written), mean(&verdict.result));
         let best_guess = if verdict.best_guess == verdict.result { result } else { mean(&verdict.best_guess) };
         Self {

@@ -101,6 +101,7 @@ fn what_is_called_where_order_matters_keeps_its_own() {
         "q(X) :- ( p(X, _) -> true ; true ).",
         "q(L) :- findall(X, p(X, _), L).",
         "q :- p(X, _), write(X), fail.",
+        "q(X) :- findall(p(X, _), c(X), [G]), once(G).",
         "q(L) :- maplist(p, L, _).",
         "q(X) :- run(p(X, _)).\nrun(G) :- G, !.",
         "q(X) :- atom_concat(X, '', Name), G =.. [Name, _, _], call(G).",

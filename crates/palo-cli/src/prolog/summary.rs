@@ -79,10 +79,9 @@ fn lines(heading: &str, all: impl ExactSizeIterator<Item = String>) -> String {
 /// All that the user should know of how the queries fared.
 pub fn notes(learned: &Learned<'_>, file: &str) -> Vec<String> {
     let (account, limit) = (&learned.account, HumanCount(learned.inferences.limit));
-    let lacking = account
-        .unknown
-        .as_ref()
-        .map_or("what the prover lacks".to_owned(), |name| format!("an unknown predicate such as {name}"));
+    let lacking = account.unknown.as_ref().map_or("what the prover lacks".to_owned(), |name| {
+        format!("a predicate that neither the program nor the prover has, such as {name}")
+    });
     let known = (account.known > 0).then(|| format!("left out {} already used", count(account.known, "query")));
     let tallies = [
         (
@@ -91,7 +90,7 @@ pub fn notes(learned: &Learned<'_>, file: &str) -> Vec<String> {
         ),
         (account.cut_off, format!("did not end as written: cut off at {limit} inferences (see --limit)")),
         (account.raised, "raised an error: counted up to it".to_owned()),
-        (account.not_run, format!("reached {lacking}: counted as no gain")),
+        (account.not_run, format!("reached {lacking}: left out")),
     ];
     let note = |(tally, what): (Tally, String)| {
         Some(format!("{file}:{}: {} {what}", tally.first_line?, count(tally.count, "query")))

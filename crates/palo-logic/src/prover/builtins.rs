@@ -17,6 +17,8 @@ pub(super) enum Builtin {
     Terms(fn(Ordering) -> bool),
     Type(fn(Tag) -> bool),
     Ground,
+    Variables,
+    NameLength,
     Sort { merges_equals: bool },
     Mark,
     CutTo,
@@ -27,7 +29,7 @@ pub(super) enum Builtin {
 }
 
 /// A program may define none of these: each is ISO's, or the library's own.
-pub(super) const BUILTINS: [(&str, u32, Builtin); 34] = [
+pub(super) const BUILTINS: [(&str, u32, Builtin); 36] = [
     ("=", 2, Builtin::Unify),
     ("\\=", 2, Builtin::NotUnifiable),
     ("is", 2, Builtin::Is),
@@ -51,6 +53,8 @@ pub(super) const BUILTINS: [(&str, u32, Builtin); 34] = [
     ("atomic", 1, Builtin::Type(|tag| !matches!(tag, Tag::Ref | Tag::Struct))),
     ("compound", 1, Builtin::Type(|tag| tag == Tag::Struct)),
     ("ground", 1, Builtin::Ground),
+    ("term_variables", 2, Builtin::Variables),
+    ("atom_length", 2, Builtin::NameLength),
     ("sort", 2, Builtin::Sort { merges_equals: true }),
     ("$msort", 2, Builtin::Sort { merges_equals: false }),
     ("$symbol", 1, Builtin::Type(|tag| tag == Tag::Atom)),
@@ -91,7 +95,16 @@ impl Machine<'_> {
                 holds(if is_plain { (first != second).cmp(&false) } else { self.compare(first, second, query) })
             }
             Builtin::Type(holds) => holds(first.tag),
-            Builtin::Ground => heap.copy(first).1 == 0,
+            Builtin::Ground => heap.variables(first).is_empty(),
+            Builtin::Variables => {
+                let variables = heap.variables(first);
+                let list = heap.add_list(&variables);
+                heap.unify(second, list)
+            }
+            Builtin::NameLength if matches!(first.tag, Tag::Atom | Tag::Text) => {
+                heap.unify(second, Cell::int(query.name(first.functor().name, self.prover).chars().count() as i64))
+            }
+            Builtin::NameLength => return Err(Ending::Unsupported),
             Builtin::Sort { merges_equals } => {
                 let sorted = self.sorted(first, merges_equals, query)?;
                 self.heap.unify(second, sorted)

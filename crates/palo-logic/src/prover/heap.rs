@@ -1,6 +1,6 @@
 //! The terms of a proof in progress, and unification.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::cell::{CONS, Cell, Tag, Template};
 use crate::{DEEPEST, Term, Var};
@@ -143,6 +143,21 @@ impl Heap {
             done += 1;
         }
         (Template(cells), variables.len())
+    }
+
+    /// The unbound variables of a term, from left to right and each once.
+    pub fn variables(&mut self, term: Cell) -> Vec<Cell> {
+        let (mut pending, mut seen, mut variables) = (vec![term], HashSet::default(), Vec::new());
+        while let Some(cell) = pending.pop().filter(|_| self.spend() && self.has_room(pending.len())) {
+            let cell = self.resolve(cell);
+            if cell.tag == Tag::Struct {
+                let (functor, args) = self.open(cell);
+                pending.extend(self.cells[args..args + functor.arity as usize].iter().rev());
+            } else if cell.tag == Tag::Ref && seen.insert(cell) {
+                variables.push(cell);
+            }
+        }
+        variables
     }
 
     /// The items of a list, and what stands where the list ends. A cyclic list ends with the heap's size.

@@ -29,10 +29,35 @@ throw(_) :- '$raise'.
 '$run'(Goal, _) :- Goal.
 
 findall(Item, Goal, Items) :- '$open_bag', ( Goal, '$collect'(Item), fail ; '$close_bag'(Items) ).
-aggregate_all(What, Goal, Count) :- ( What == count -> findall(x, Goal, All), length(All, Count) ; '$unsupported' ).
+bagof(Item, Goal, Items) :-
+    '$quantified'(Goal, Item, Plain, Hidden),
+    term_variables(Hidden, Bound), term_variables(Bound-Plain, All), '$append'(Bound, Free, All),
+    findall(Free-Item, Plain, Pairs), findall(Key, '$member'(Key-_, Pairs), Keys), sort(Keys, Groups),
+    '$member'(Free, Groups), findall(Found, '$member'(Free-Found, Pairs), Items).
+setof(Item, Goal, Set) :- bagof(Item, Goal, Items), sort(Items, Set).
+'$quantified'(Goal, Hidden, Plain, All) :-
+    ( nonvar(Goal), Goal = More^Inner -> '$quantified'(Inner, More-Hidden, Plain, All) ; Plain = Goal, All = Hidden ).
+
+aggregate_all(count, Goal, Count) :- !, findall(x, Goal, All), length(All, Count).
+aggregate_all(sum(X), Goal, Sum) :- !, findall(X, Goal, All), '$fold'(All, sum, 0, Sum).
+aggregate_all(max(X), Goal, Most) :- !, findall(X, Goal, [First|Rest]), '$fold'(Rest, max, First, Most).
+aggregate_all(min(X), Goal, Least) :- !, findall(X, Goal, [First|Rest]), '$fold'(Rest, min, First, Least).
+aggregate_all(bag(X), Goal, Items) :- !, findall(X, Goal, Items).
+aggregate_all(set(X), Goal, Set) :- !, findall(X, Goal, Items), sort(Items, Set).
+aggregate_all(_, _, _) :- '$unsupported'.
+
+sum_list(List, Sum) :- '$fold'(List, sum, 0, Sum).
+max_list([First|Rest], Most) :- '$fold'(Rest, max, First, Most).
+min_list([First|Rest], Least) :- '$fold'(Rest, min, First, Least).
+'$fold'([], _, Total, Total).
+'$fold'([X|Rest], How, So, Total) :-
+    ( How == sum -> Next is So + X ; How == max -> Next is max(So, X) ; Next is min(So, X) ),
+    '$fold'(Rest, How, Next, Total).
 
 atom(X) :- '$symbol'(X), X \== [].
 string(X) :- '$string'(X).
+callable(X) :- ( atom(X) -> true ; compound(X) ).
+is_list(X) :- nonvar(X), ( X = [_|Rest] -> is_list(Rest) ; X == [] ).
 dif(X, Y) :- ( X \= Y -> true ; X \== Y, '$unsupported' ).
 
 between(Low, High, X) :-
@@ -54,8 +79,16 @@ memberchk(X, List) :- '$member'(X, List), !.
 '$member'(X, [X|_]).
 '$member'(X, [_|Rest]) :- '$member'(X, Rest).
 
-append([], List, List).
-append([X|Rest], List, [X|Joined]) :- append(Rest, List, Joined).
+append(Front, Back, Joined) :- '$append'(Front, Back, Joined).
+'$append'([], List, List).
+'$append'([X|Rest], List, [X|Joined]) :- '$append'(Rest, List, Joined).
+
+last(List, X) :- '$append'(_, [X], List).
+nth0(Place, List, X) :- '$append'(Front, [X|_], List), length(Front, Place).
+nth1(Place, List, X) :- '$append'(Front, [X|_], List), length([X|Front], Place).
+reverse(List, Reversed) :- '$reverse'(List, [], Reversed).
+'$reverse'([], Reversed, Reversed).
+'$reverse'([X|Rest], So, Reversed) :- '$reverse'(Rest, [X|So], Reversed).
 
 msort(List, Sorted) :- '$msort'(List, Sorted).
 

@@ -36,15 +36,15 @@ pub(crate) fn plan(measure: &Reordering<'_>, current: &Plan, seen: &[Problem]) -
     Some(polisher.finish())
 }
 
-/// The latest queries that can be run, each once with its count.
+/// The latest queries, each once with its count.
 fn sample(seen: &[Problem]) -> Vec<Example<'_>> {
     let (mut examples, mut places) = (Vec::<Example<'_>>::new(), HashMap::default());
-    for (problem, as_written) in seen.iter().rev().filter_map(|problem| Some((problem, problem.as_written?))) {
+    for problem in seen.iter().rev() {
         let place = *places.entry(&problem.text).or_insert(examples.len());
         match examples.get_mut(place) {
             Some(example) => example.count += 1.0,
             None if place == SAMPLE => break,
-            None => examples.push(Example { problem, count: 1.0, as_written: as_written.max(1) as f64 }),
+            None => examples.push(Example { problem, count: 1.0, as_written: problem.as_written.max(1) as f64 }),
         }
     }
     examples

@@ -46,7 +46,7 @@ impl<'a> Polisher<'a> {
 
     pub fn is_beaten_by(&self, plan: &Plan) -> bool {
         let lead = |(example, it): (usize, &Example<'_>)| {
-            self.weighed(example) - self.weights[example] * self.measure.cost_of(plan, it.problem).unwrap_or(0) as f64
+            self.weighed(example) - self.weights[example] * self.measure.cost_of(plan, it.problem) as f64
         };
         self.examples.iter().enumerate().map(lead).sum::<f64>() >= 0.0
     }

@@ -48,6 +48,10 @@ impl Loader {
                     }
                 }
             }
+            ("include", [_]) => {
+                self.must_be_alone("include/1")?;
+                goals.push(goal.clone());
+            }
             ("encoding", [name]) if !self.is_ascii && self.name_of(name) != "utf8" => {
                 return Err("the new program is written in UTF-8; save this file so, and say encoding(utf8)".to_owned());
             }

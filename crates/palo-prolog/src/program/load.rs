@@ -110,11 +110,11 @@ impl Loader {
     /// Refuses clauses that Prolog would drop, or that would make it drop others.
     fn check_new_run(&mut self, functor: Functor, spot: Spot) -> Result<(), String> {
         let shown = || functor.show(&self.symbols);
-        if is_reserved(self.symbols.name(functor.name), functor.arity) {
+        let predicate = self.predicates.entry(functor);
+        if predicate.clauses.is_empty() && is_reserved(self.symbols.name(functor.name), functor.arity) {
             let hint = if functor.name == Symbol::COMMA { "; is a comma typed for a full stop or for :-?" } else { "" };
             return Err(format!("{} is built in, and Prolog does not let a program define it{hint}", shown()));
         }
-        let predicate = self.predicates.entry(functor);
         let home = predicate.clauses.first().map_or(spot.file, |&first| self.text.layouts[first].spot.file);
         if home != spot.file && predicate.declared.is_none_or(|(reason, _)| reason != Reason::Multifile) {
             let other = &self.text.files[home as usize].name;

@@ -100,10 +100,11 @@ impl<'p> Sorter<'p> {
             ("aggregate_all", [what, goal, count]) if self.program.parts(what) == Some(("count", &[])) => {
                 Goal::Gather(Box::new(inner(goal)), Some(count))
             }
-            ("findall" | "aggregate_all" | "bagof" | "setof", [_, goal, _]) => {
+            ("findall" | "aggregate_all" | "bagof" | "setof", [item, goal, _]) => {
                 let gather = Goal::Gather(Box::new(inner(self.without_quantifiers(goal))), None);
                 let may_raise = (name == "aggregate_all").then_some(Goal::Opaque(Reason::Library, term));
-                Goal::All([gather].into_iter().chain(may_raise).collect())
+                // Unifying the item with itself does nothing but show that the names in it are passed on.
+                Goal::All([Goal::Unify(item, item), gather].into_iter().chain(may_raise).collect())
             }
             ("catch", [goal, _, recovery]) => {
                 let any = Goal::Any(vec![inner(goal), inner(recovery), truth()]);

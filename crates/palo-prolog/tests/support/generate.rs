@@ -115,7 +115,7 @@ fn goal(rng: &mut Pcg64, rule: usize, danger: f64, early: bool, depth: u32) -> S
         "unlinked(w)",
         "big(n)",
     ];
-    const DANGERS: [&str; 22] = [
+    const DANGERS: [&str; 24] = [
         "!",
         "!",
         "(atomic(X) -> write(X) ; write(other))",
@@ -135,6 +135,8 @@ fn goal(rng: &mut Pcg64, rule: usize, danger: f64, early: bool, depth: u32) -> S
         "findall(v, G, [v|_])",
         "aggregate_all(count, G, n)",
         "forall(G, G)",
+        "setof(w, link(w, w), [w|_])",
+        "(word(w), bagof(n, size(w, n), [n|_]))",
         "member(w, [b, a, b])",
         "(w == c, absent ; true)",
         "(G, ! ; G)",
