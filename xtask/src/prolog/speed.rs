@@ -6,20 +6,22 @@ use anyhow::{Result, ensure};
 use cpu_time::ProcessTime;
 use palo_files::Source;
 use palo_logic::{Answer, Ending, Query, Reader};
-use palo_prolog::Program;
+use palo_prolog::{Options, Program, learn};
 
 use super::{swi, workloads};
-use crate::support::{Goals, geometric_mean, palo};
+use crate::support::{Goals, geometric_mean};
 
-const SECONDS: f64 = 0.5;
+const SECONDS: f64 = 0.3;
 
 pub fn run() -> Result<()> {
     ensure!(!cfg!(debug_assertions), "build xtask with --release");
-    let (folder, palo, mut ratios) = (tempfile::tempdir()?, palo()?, Vec::new());
+    let (folder, mut ratios) = (tempfile::tempdir()?, Vec::new());
     println!("| program | as written: ours | SWI-Prolog | ratio | reordered: ours | SWI-Prolog | ratio |");
     println!("|---|---|---|---|---|---|---|");
     for workload in workloads::all(folder.path())? {
-        workload.learn(&palo)?;
+        let written = Program::read([Source::open(&workload.program)?])?;
+        let learned = learn(&written, Source::open(&workload.seen)?, &Options::default(), None, &mut ())?;
+        fs::write(&workload.reordered, learned.rewritten(false))?;
         print!("| {} |", workload.name);
         for program in [&workload.program, &workload.reordered] {
             let (ours, theirs) = (ours(&workload.unseen, program)?, swi::speed(SECONDS, &workload.unseen, program)?);

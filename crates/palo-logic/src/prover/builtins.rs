@@ -12,6 +12,7 @@ use super::{
 pub(super) enum Builtin {
     Unify,
     NotUnifiable,
+    Identical(bool),
     Is,
     Numbers(fn(Ordering) -> bool),
     Terms(fn(Ordering) -> bool),
@@ -43,8 +44,8 @@ pub(super) const BUILTINS: [(&str, u32, Builtin); 36] = [
     ("@=<", 2, Builtin::Terms(Ordering::is_le)),
     ("@>", 2, Builtin::Terms(Ordering::is_gt)),
     ("@>=", 2, Builtin::Terms(Ordering::is_ge)),
-    ("==", 2, Builtin::Terms(Ordering::is_eq)),
-    ("\\==", 2, Builtin::Terms(Ordering::is_ne)),
+    ("==", 2, Builtin::Identical(true)),
+    ("\\==", 2, Builtin::Identical(false)),
     ("var", 1, Builtin::Type(|tag| tag == Tag::Ref)),
     ("nonvar", 1, Builtin::Type(|tag| tag != Tag::Ref)),
     ("integer", 1, Builtin::Type(|tag| tag == Tag::Int)),
@@ -89,11 +90,9 @@ impl Machine<'_> {
             Builtin::Numbers(holds) => {
                 holds(functions.evaluate(heap, first, 0)?.compare(functions.evaluate(heap, second, 0)?))
             }
-            Builtin::Terms(holds) => {
-                let needs_order = holds(Ordering::Less) != holds(Ordering::Greater);
-                let is_plain = !needs_order && first.tag != Tag::Struct;
-                holds(if is_plain { (first != second).cmp(&false) } else { self.compare(first, second, query) })
-            }
+            Builtin::Identical(wanted) if first.tag != Tag::Struct => (first == second) == wanted,
+            Builtin::Identical(wanted) => self.compare(first, second, query).is_eq() == wanted,
+            Builtin::Terms(holds) => holds(self.compare(first, second, query)),
             Builtin::Type(holds) => holds(first.tag),
             Builtin::Ground => heap.variables(first).is_empty(),
             Builtin::Variables => {

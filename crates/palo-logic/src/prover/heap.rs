@@ -90,6 +90,21 @@ impl Heap {
         self.trail.push(variable.bits as u32);
     }
 
+    /// Gives a resolved argument the value that a fact has there, if an index has already compared the bound ones.
+    ///
+    /// It fails if the same variable stood in an earlier argument, and took another value.
+    #[inline(always)]
+    pub fn fill(&mut self, arg: Cell, value: Cell) -> bool {
+        if arg.tag == Tag::Ref {
+            let held = self.cells[arg.place()];
+            if held.tag != Tag::Ref {
+                return held == value;
+            }
+            self.bind(arg, value);
+        }
+        true
+    }
+
     /// Unbinds all but the first `bindings` variables that were bound.
     #[inline]
     pub fn undo(&mut self, bindings: usize) {

@@ -105,8 +105,19 @@ impl<'p> Machine<'p> {
             self.at.instruction = arrangement.successors[here];
             match &code.instructions[here] {
                 Instruction::Call(predicate, args) => {
-                    let args = self.heap.add(args, base);
-                    succeeded = self.call(&code.predicates[*predicate as usize], args, arrangement, listener)?;
+                    succeeded = match (&code.predicates[*predicate as usize], &*args.0) {
+                        (all @ Predicate::Facts(facts), &[a]) => self.look_up(all, facts, [a], base),
+                        (all @ Predicate::Facts(facts), &[a, b]) if facts.arity() == 2 => {
+                            self.look_up(all, facts, [a, b], base)
+                        }
+                        (all @ Predicate::Facts(facts), &[a, b, c]) if facts.arity() == 3 => {
+                            self.look_up(all, facts, [a, b, c], base)
+                        }
+                        (predicate, _) => {
+                            let args = self.heap.add(args, base);
+                            self.call(predicate, args, arrangement, listener)?
+                        }
+                    };
                 }
                 Instruction::Builtin(builtin, args) => {
                     self.heap.fuel -= INFERENCE;
@@ -130,6 +141,32 @@ impl<'p> Machine<'p> {
                 },
             }
         }
+    }
+
+    /// Calls facts with a few variables and constants, which touch the heap only if several rows match.
+    #[inline(always)]
+    fn look_up<const N: usize>(
+        &mut self,
+        predicate: &'p Predicate,
+        facts: &'p Table,
+        mut args: [Cell; N],
+        base: usize,
+    ) -> bool {
+        self.heap.fuel -= INFERENCE;
+        for arg in args.iter_mut().filter(|arg| arg.tag == Tag::Ref) {
+            *arg = self.heap.resolve(self.heap.cells[base + arg.place()]);
+        }
+        let Some((&row, rest)) = facts.candidates(&args, &self.heap.cells).split_first() else { return false };
+        if !rest.is_empty() {
+            self.heap.cells.extend_from_slice(&args);
+            self.choose(self.at, Some(predicate), rest, self.heap.cells.len() - N);
+        }
+        let row = &facts.row(row)[..N];
+        let matches = (0..N).all(|column| self.heap.fill(args[column], row[column]));
+        if let Some(choice) = self.choices.last_mut().filter(|_| !rest.is_empty()) {
+            choice.has_matched = matches;
+        }
+        matches
     }
 
     /// Calls the first of `count` terms, with the others as further arguments.
@@ -168,7 +205,8 @@ impl<'p> Machine<'p> {
             Predicate::Facts(heads) | Predicate::Rules { heads, .. } => heads,
             Predicate::Unknown(functor) => return Err(Ending::Unknown(*functor)),
         };
-        let Some((&row, rest)) = heads.candidates(&self.heap.cells, args).split_first() else { return Ok(false) };
+        let rows = heads.candidates(&self.heap.cells[args..args + heads.arity()], &self.heap.cells);
+        let Some((&row, rest)) = rows.split_first() else { return Ok(false) };
         let choices = self.choices.len();
         if !rest.is_empty() {
             self.choose(self.at, Some(predicate), rest, args);
@@ -217,7 +255,9 @@ impl<'p> Machine<'p> {
         listener: &mut impl Listener,
     ) -> bool {
         let matches = match predicate {
-            Predicate::Facts(facts) => self.match_fact(facts, row, args),
+            Predicate::Facts(facts) => {
+                (args..).zip(facts.row(row)).all(|(place, &value)| self.heap.fill(self.heap.cells[place], value))
+            }
             Predicate::Rules { first, .. } => {
                 self.enter(arrangement.rules[first + row as usize], args, choices, arrangement, listener)
             }
@@ -229,22 +269,7 @@ impl<'p> Machine<'p> {
         matches
     }
 
-    /// The index has compared the bound arguments. A variable may stand in several of the others.
-    #[inline(always)]
-    fn match_fact(&mut self, facts: &Table, row: u32, args: usize) -> bool {
-        for (place, &value) in (args..).zip(facts.row(row)) {
-            let arg = self.heap.cells[place];
-            if arg.tag == Tag::Ref {
-                match self.heap.cells[arg.place()] {
-                    held if held.tag == Tag::Ref => self.heap.bind(arg, value),
-                    held if held != value => return false,
-                    _ => {}
-                }
-            }
-        }
-        true
-    }
-
+    #[inline]
     fn enter(
         &mut self,
         rule: u32,

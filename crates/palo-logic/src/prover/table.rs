@@ -1,6 +1,7 @@
 //! The heads of a predicate's clauses, with an index for each pattern of bound arguments that is ever used.
 
 use std::{
+    convert::identity,
     hash::{BuildHasher, Hasher},
     sync::OnceLock,
 };
@@ -60,15 +61,23 @@ impl Table {
     }
 
     #[inline]
+    pub fn arity(&self) -> usize {
+        self.arity
+    }
+
+    #[inline]
     pub fn row(&self, row: u32) -> &[Cell] {
         &self.cells[row as usize * self.arity..][..self.arity]
     }
 
-    /// The rows, in order, that may match the resolved arguments at `args` of `heap`.
-    #[inline]
-    pub fn candidates(&self, heap: &[Cell], args: usize) -> &[u32] {
-        let args = &heap[args..args + self.arity];
-        let bound = each(self.columns).map(|column| u64::from(args[column].tag != Tag::Ref) << column).sum();
+    /// The rows, in order, that may match some resolved arguments, whose compounds are in `heap`.
+    ///
+    /// Every loop here is over `args`, so that it unrolls for a caller that knows how many there are.
+    #[inline(always)]
+    pub fn candidates(&self, args: &[Cell], heap: &[Cell]) -> &[u32] {
+        let args = &args[..args.len().min(64)];
+        let bound =
+            self.columns & (0..).zip(args).map(|(column, arg)| u64::from(arg.tag != Tag::Ref) << column).sum::<u64>();
         if bound == 0 {
             return &self.all_rows;
         }
@@ -80,24 +89,28 @@ impl Table {
             }
             link = &index.next;
         };
-        let key =
-            |column: usize| if args[column].tag == Tag::Struct { heap[args[column].place()] } else { args[column] };
-        let group = index.groups.find(hash(&index.hasher, bound, key), |group| self.has(group.example, bound, key));
-        group.map_or(&[], |group| &index.rows[group.start as usize..][..group.len as usize])
+        let top = |arg: Cell| if arg.tag == Tag::Struct { heap[arg.place()] } else { arg };
+        let is_its = |group: &Group| self.has(group.example, bound, args, top);
+        match index.groups.find(hash(&index.hasher, bound, args, top), is_its) {
+            None => &[],
+            Some(Group { example, len: 1, .. }) => std::slice::from_ref(example),
+            Some(group) => &index.rows[group.start as usize..][..group.len as usize],
+        }
     }
 
-    #[inline]
-    fn has(&self, row: u32, columns: u64, key: impl Fn(usize) -> Cell) -> bool {
-        let row = self.row(row);
-        each(columns).all(|column| row[column] == key(column))
+    #[inline(always)]
+    fn has(&self, row: u32, columns: u64, key: &[Cell], top: impl Fn(Cell) -> Cell) -> bool {
+        let row = &self.cells[row as usize * self.arity..][..key.len()];
+        (0..key.len()).all(|column| columns >> column & 1 == 0 || row[column] == top(key[column]))
     }
 
     #[cold]
     fn index(&self, columns: u64) -> Box<Index> {
         let (hasher, mut groups) = (RandomState::default(), HashTable::<Group>::new());
-        let hash_of = |row: u32| hash(&hasher, columns, |column| self.row(row)[column]);
+        let key = |row: u32| &self.row(row)[..self.arity.min(64)];
+        let hash_of = |row: u32| hash(&hasher, columns, key(row), identity);
         let join_group = |&row: &u32| {
-            let is_its = |group: &Group| self.has(group.example, columns, |column| self.row(row)[column]);
+            let is_its = |group: &Group| self.has(group.example, columns, key(row), identity);
             let entry = groups.entry(hash_of(row), is_its, |group| hash_of(group.example));
             let group = entry.or_insert(Group { example: row, start: 0, len: 0 }).into_mut();
             group.len += 1;
@@ -118,19 +131,11 @@ impl Table {
     }
 }
 
-#[inline]
-fn hash(hasher: &RandomState, columns: u64, key: impl Fn(usize) -> Cell) -> u64 {
+#[inline(always)]
+fn hash(hasher: &RandomState, columns: u64, key: &[Cell], top: impl Fn(Cell) -> Cell) -> u64 {
     let mut hasher = hasher.build_hasher();
-    each(columns).for_each(|column| hasher.write_u64(key(column).bits));
+    for (column, &cell) in key.iter().enumerate() {
+        hasher.write_u64(if columns >> column & 1 == 1 { top(cell).bits } else { 0 });
+    }
     hasher.finish()
-}
-
-/// The numbers of the bits that are set.
-#[inline]
-fn each(mut columns: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let column = (columns != 0).then(|| columns.trailing_zeros() as usize);
-        columns &= columns.wrapping_sub(1);
-        column
-    })
 }
