@@ -140,3 +140,13 @@ fn bad_input_is_refused_with_its_place_and_nothing_is_lost() {
     folder.palo(&format!("{LEARN} --output staff.pl")).refused("would replace staff.pl");
     assert_eq!(folder.read("new.pl"), "old");
 }
+
+#[test]
+fn a_state_of_version_1_still_opens() {
+    let (folder, stored) = (Folder::new(), root().join("crates/palo-cli/tests/stored/prolog-state-1.json"));
+    folder
+        .write("p.pl", "p(X) :- a(X), b(X).\na(1). a(2). a(3). b(3).\n")
+        .write("state", std::fs::read(stored).unwrap());
+    let json = folder.write("q", "p(X).\n".repeat(100)).json("prolog p.pl --queries q --state state");
+    assert_eq!((&json["queries"]["known"], &json["result"][0]["order"]), (&json!(4), &json!([2, 1])));
+}

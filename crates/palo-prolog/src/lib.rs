@@ -21,6 +21,7 @@
 //! # Ok::<(), palo_prolog::Error>(())
 //! ```
 
+mod account;
 mod drawing;
 mod fit;
 mod intake;
@@ -33,12 +34,13 @@ mod safety;
 mod session;
 mod state;
 
+pub use account::{Account, Tally};
 pub use options::{Answers, DEFAULT_DELTA, DEFAULT_EPSILON, DEFAULT_LIMIT, Options};
 pub use plan::{Change, scramble};
 pub use program::{LARGEST_FILE, Place, Program};
-pub use queries::{Account, LONGEST_QUERY, Tally};
+pub use queries::LONGEST_QUERY;
 pub use safety::{LeftAlone, Reason};
-pub use session::{Inferences, Learned, Watcher, learn};
+pub use session::{Inferences, Learned, learn};
 pub use state::State;
 
 /// What can go wrong.

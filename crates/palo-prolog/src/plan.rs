@@ -37,7 +37,7 @@ pub struct Change {
 /// Every plan that a program allows.
 #[derive(Debug)]
 pub(crate) struct Plans<'p> {
-    pub analysis: Analysis<'p>,
+    pub analysis: Arc<Analysis<'p>>,
     pub freedom: Freedom,
     pub as_written: Plan,
     /// The runs of each clause's goals, in order, and then the run of clauses that it is in.
@@ -61,7 +61,7 @@ impl PartialEq for Plan {
 }
 
 impl<'p> Plans<'p> {
-    pub fn new(analysis: Analysis<'p>, freedom: Freedom) -> Self {
+    pub fn new(analysis: Arc<Analysis<'p>>, freedom: Freedom) -> Self {
         let mut runs_of = HashMap::<_, Vec<_>>::default();
         for (number, run) in freedom.runs.iter().enumerate() {
             let clauses =
@@ -173,7 +173,7 @@ impl<'p> Plans<'p> {
 pub fn scramble(program: &Program, mut pick: impl FnMut(usize) -> usize) -> String {
     let analysis = Analysis::new(program);
     let freedom = Freedom::new(&analysis, &Holds::new(&analysis, &[]));
-    let plans = Plans::new(analysis, freedom);
+    let plans = Plans::new(Arc::new(analysis), freedom);
     let wander = |(number, run): (usize, &Run)| {
         let moves = run.orderings.moves(&run.orderings.start());
         (0..moves + pick(moves))

@@ -1,13 +1,9 @@
-//! From the lines of a file to queries that have not been used before, and an account of how they fared.
+//! Reading queries, a line at a time.
 
-use std::{
-    collections::VecDeque,
-    io::{BufRead, BufReader, Read},
-};
+use std::collections::VecDeque;
 
-use palo_files::{Error, Fingerprint, Ledger, Novelty, Source};
-use palo_logic::{Clause, Ending, Reader, Symbol, Symbols, SyntaxError, Term};
-use serde::Serialize;
+use palo_files::{Entries, Error, Fingerprint, Lines, Marks, Source};
+use palo_logic::{Clause, Reader, Symbol, Symbols, SyntaxError, Term};
 
 use crate::Program;
 
@@ -23,46 +19,14 @@ pub(crate) struct Asked {
     pub has_named_variable: bool,
 }
 
-/// The queries of one run that were left out, or did not run to their end as the program was written.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Account {
-    /// How many were used by an earlier run.
-    pub known: u64,
-    /// They depend on the order of answers, so what they call keeps its order and they are left out.
-    pub need_order: Tally,
-    /// They reached the limit, and count as that many inferences.
-    pub cut_off: Tally,
-    /// They raise an error, and count until then.
-    pub raised: Tally,
-    /// They need something that the prover lacks, and are left out.
-    pub not_run: Tally,
-    /// The first unknown predicate that one of those reached.
-    pub unknown: Option<String>,
-}
-
-/// Some of the queries.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Tally {
-    /// How many.
-    pub count: u64,
-    /// The line of the first.
-    pub first_line: Option<u64>,
-}
-
 pub(crate) struct Queries<'p> {
-    pub file: String,
     /// The program's names, and those that the queries have added.
     pub symbols: Symbols,
-    pub account: Account,
+    /// How many have been read.
+    pub count: u64,
     program: &'p Program,
-    text: BufReader<Box<dyn Read + Send>>,
-    lines: u64,
-    after_cr: bool,
+    lines: Lines,
     pending: VecDeque<Asked>,
-    novelty: Novelty<Asked>,
-    has_ended: bool,
-    /// How many queries ask for a predicate that is itself unknown.
-    undefined: u64,
 }
 
 /// A query as the body of a clause, whose head holds its variables since they are seen from outside.
@@ -73,108 +37,51 @@ pub(crate) fn as_clause(goal: Term) -> Clause {
     Clause { head, body: vec![goal], variables }
 }
 
+impl Entries for Queries<'_> {
+    type Entry = Asked;
+
+    fn next_entry(&mut self) -> Result<Option<(Marks, Asked)>, Error> {
+        while self.pending.is_empty() && self.read_sentences()? {}
+        let Some(asked) = self.pending.pop_front() else { return Ok(None) };
+        self.count += 1;
+        let content = Fingerprint::of(&asked.goal.show(&self.symbols).to_string());
+        Ok(Some((Marks { id: None, group: None, content }, asked)))
+    }
+
+    fn file(&self) -> &str {
+        self.lines.file()
+    }
+}
+
 impl<'p> Queries<'p> {
-    pub fn open(source: Source, program: &'p Program, novelty: Novelty<Asked>) -> Result<Self, Error> {
-        let (file, symbols) = (source.name().to_owned(), program.symbols().clone());
-        let (text, (account, pending)) = (BufReader::new(source.into_text()?), Default::default());
-        Ok(Self {
-            file,
-            symbols,
-            account,
-            program,
-            text,
-            lines: 0,
-            after_cr: false,
-            pending,
-            novelty,
-            has_ended: false,
-            undefined: 0,
-        })
-    }
-
-    /// The next query that is new.
-    pub fn next(&mut self) -> Result<Option<Asked>, Error> {
-        loop {
-            let asked = self.novelty.pop();
-            if asked.is_some() || self.has_ended {
-                return Ok(asked);
-            }
-            while self.pending.is_empty() && self.read_sentences()? {}
-            let asked = self.pending.pop_front();
-            self.has_ended = asked.is_none();
-            let sorted = match asked {
-                Some(asked) => self.novelty.push(Fingerprint::of(&asked.goal.show(&self.symbols).to_string()), asked),
-                None => self.novelty.end(),
-            };
-            sorted.map_err(|unknown| Error::new(&self.file, unknown))?;
-        }
-    }
-
-    /// Refuses a file that has ended without any query, given how many were taken from it.
-    pub fn check_any(&self, taken: usize) -> Result<(), Error> {
-        let has_any = taken as u64 + self.novelty.old_rows() + self.account.need_order.count > 0;
-        if has_any {
-            Ok(())
-        } else {
-            Err(Error::new(&self.file, "it has no queries; write a goal and a full stop on each line"))
-        }
-    }
-
-    /// Refuses queries of which none is about the program.
-    pub fn check_some_are_defined(&self, taken: u64) -> Result<(), Error> {
-        match (self.account.not_run.first_line, &self.account.unknown) {
-            (Some(line), Some(name)) if self.undefined == taken => {
-                let cause =
-                    format!("the program defines neither {name} nor what any other query asks; is a file missing?");
-                Err(Error::new(&self.file, cause).at(line))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    pub fn close(mut self, ledger: &mut Ledger) -> Account {
-        ledger.record(&self.novelty);
-        self.account.known = self.novelty.old_rows();
-        self.account
-    }
-
-    /// Counts how a query ended as the program was written.
-    pub fn count(&mut self, asked: &Asked, ending: Ending) {
-        let line = asked.line;
-        match ending {
-            Ending::Exhausted | Ending::Stopped => {}
-            Ending::CutOff => self.account.cut_off.add(line),
-            Ending::Raised => self.account.raised.add(line),
-            Ending::Unsupported => self.account.not_run.add(line),
-            Ending::Unknown(functor) => {
-                self.account.not_run.add(line);
-                self.undefined +=
-                    u64::from(asked.goal.functor() == Some(functor) && self.program.predicates.find(functor).is_none());
-                self.account.unknown.get_or_insert_with(|| functor.show(&self.symbols));
-            }
-        }
+    pub fn open(source: Source, program: &'p Program) -> Result<Self, Error> {
+        let (symbols, lines) = (program.symbols().clone(), Lines::open(source, LONGEST_QUERY)?);
+        Ok(Self { symbols, count: 0, program, lines, pending: VecDeque::new() })
     }
 
     /// Reads a line, or as many as a comment spans, and says whether there was one.
     fn read_sentences(&mut self) -> Result<bool, Error> {
-        let (first, mut text) = (self.lines + 1, String::new());
-        if !self.read_line(&mut text)? {
-            return Ok(false);
-        }
+        let Some(mut text) = self.lines.next_line()?.map(str::to_owned) else { return Ok(false) };
+        let first = self.lines.number();
         while let Err(mut fault) = self.parse(&text) {
-            let mut is_open = fault.cause == "this comment is never closed";
-            let mut has_more = is_open;
-            while is_open && has_more {
-                let start = text.len();
-                has_more = self.read_line(&mut text)?;
-                is_open = !text[start..].contains("*/");
-            }
-            if !has_more {
+            if fault.cause != "this comment is never closed" || !self.read_to_end_of_comment(&mut text)? {
                 fault.line += first - 1;
-                return Err(fault.in_file(&self.file));
+                return Err(fault.in_file(self.file()));
             }
         }
         Ok(true)
+    }
+
+    fn read_to_end_of_comment(&mut self, text: &mut String) -> Result<bool, Error> {
+        while text.len() <= LONGEST_QUERY
+            && let Some(line) = self.lines.next_line()?
+        {
+            text.extend(["\n", line]);
+            if line.contains("*/") {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     fn parse(&mut self, text: &str) -> Result<(), SyntaxError> {
@@ -189,7 +96,7 @@ impl<'p> Queries<'p> {
             }
             let has_named_variable = sentence.variables.iter().any(|name| !name.starts_with('_'));
             found.push(Asked {
-                line: self.lines,
+                line: self.lines.number(),
                 text: goal.span().of(text).to_owned(),
                 goal: goal.term().clone(),
                 has_named_variable,
@@ -197,35 +104,5 @@ impl<'p> Queries<'p> {
         }
         self.pending.extend(found);
         Ok(())
-    }
-
-    /// Adds a line to `text`, without waiting to see whether a line feed follows a carriage return.
-    fn read_line(&mut self, text: &mut String) -> Result<bool, Error> {
-        let fault = |cause: &dyn std::fmt::Display| Error::new(&self.file, cause).at(self.lines + 1);
-        let mut line = Vec::new();
-        while !matches!(line.last(), Some(b'\n' | b'\r')) {
-            let buffer = self.text.fill_buf().map_err(|cause| fault(&cause))?;
-            let skipped = usize::from(std::mem::take(&mut self.after_cr) && buffer.starts_with(b"\n"));
-            let end = buffer[skipped..].iter().position(|byte| matches!(byte, b'\n' | b'\r'));
-            let len = end.map_or(buffer.len(), |end| skipped + end + 1);
-            if len == 0 {
-                break;
-            }
-            line.extend(&buffer[skipped..len]);
-            self.text.consume(len);
-            if text.len() + line.len() > LONGEST_QUERY {
-                return Err(fault(&format_args!("the line is longer than the limit of {} MiB", LONGEST_QUERY >> 20)));
-            }
-        }
-        text.push_str(&String::from_utf8_lossy(&line));
-        (self.after_cr, self.lines) = (line.ends_with(b"\r"), self.lines + 1);
-        Ok(!line.is_empty())
-    }
-}
-
-impl Tally {
-    pub(crate) fn add(&mut self, line: u64) {
-        self.count += 1;
-        self.first_line.get_or_insert(line);
     }
 }

@@ -1,6 +1,8 @@
 //! One run of learning: a program, queries and perhaps a state in; a verdict, a new program and a state out.
 
-use palo_core::{Learner, Settings, Verdict};
+use std::sync::Arc;
+
+use palo_core::{Learner, Settings, Verdict, Watcher};
 use palo_files::{Ledger, Source};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -17,22 +19,6 @@ use crate::{
 
 /// How many queries are run between two reports of progress.
 const BATCH: usize = 512;
-
-/// Follows a long run, and may cut a stream short. `()` does neither.
-pub trait Watcher {
-    /// `done` queries have been run as the program was written, out of `total`.
-    fn ran(&mut self, _done: u64, _total: u64) {}
-
-    /// `done` queries have tested other orders, out of `total` if that is known.
-    fn tested(&mut self, _done: u64, _total: Option<u64>) {}
-
-    /// Whether a stream should end here, as if it had no more queries. A read that failed for this reason is no error.
-    fn wants_to_stop(&self) -> bool {
-        false
-    }
-}
-
-impl Watcher for () {}
 
 /// What a run found.
 pub struct Learned<'p> {
@@ -79,24 +65,23 @@ pub fn learn<'p>(
     let settings = Settings::new(options.epsilon.unwrap_or(DEFAULT_EPSILON), options.delta.unwrap_or(DEFAULT_DELTA))?;
     let question = Question::new(program, options)?;
     state.iter().try_for_each(|state| state.check(&question, options))?;
-    let (question, mut ledger, stored) = match state {
+    let (question, ledger, stored) = match state {
         Some(State { question, ledger, learner, .. }) => (question, ledger, Some(learner)),
         None => (question, Ledger::default(), None),
     };
-    let analysis = Analysis::new(program);
-    let mut intake =
-        Intake::new(Queries::open(queries, program, ledger.novelty(options.all_new))?, question, &analysis);
+    let analysis = Arc::new(Analysis::new(program));
+    let queries = palo_files::Intake::new(Queries::open(queries, program)?, ledger, options.all_new);
+    let mut intake = Intake::new(queries, question, &analysis);
     let mut sample = Vec::new();
     if !options.stream {
         while let Some(asked) = intake.next(&analysis, stored.is_some())? {
             sample.push(asked);
         }
-        intake.queries.check_any(sample.len())?;
     }
 
     let freedom = Freedom::new(&analysis, &intake.holds);
     let method = stored.as_ref().map_or(options.method.unwrap_or_default(), |stored| stored.settings().method());
-    let measure = Reordering::new(Plans::new(analysis, freedom), intake.question.limit, method);
+    let measure = Reordering::new(Plans::new(Arc::clone(&analysis), freedom), intake.question.limit, method);
     let mut learner = match stored {
         Some(stored) => {
             let epsilon = options.epsilon.unwrap_or(stored.settings().epsilon());
@@ -110,39 +95,21 @@ pub fn learn<'p>(
         }
     };
     if options.stream {
-        stream(&mut learner, &mut intake, watcher)?;
+        learner.stream_from(|| intake.next_problem(&analysis).map_err(Error::from), watcher)?;
     } else {
-        let (mut problems, total) = (Vec::new(), sample.len() as u64);
+        let mut problems = Vec::new();
         for (done, batch) in (0..).step_by(BATCH).zip(sample.chunks(BATCH)) {
-            watcher.ran(done, total);
-            problems.extend(intake.problems(batch, &learner.measure().plans.analysis));
+            watcher.counted("running", done, Some(sample.len() as u64));
+            problems.extend(intake.problems(batch, &analysis));
         }
         drop(sample);
-        intake.queries.check_some_are_defined(total)?;
-        let total = problems.len() as u64;
-        watcher.tested(0, Some(total));
-        learner.sample_with_progress(problems, options.seed, |done| watcher.tested(done as u64, Some(total)))?;
+        intake.check_some()?;
+        let total = Some(problems.len() as u64);
+        watcher.counted("testing", 0, total);
+        learner.sample_with_progress(problems, options.seed, |done| watcher.counted("testing", done as u64, total))?;
     }
-    let account = intake.queries.close(&mut ledger);
-    Ok(Learned::new(learner, account, intake.question, ledger))
-}
-
-fn stream(
-    learner: &mut Learner<Reordering<'_>>,
-    intake: &mut Intake<'_>,
-    watcher: &mut impl Watcher,
-) -> Result<(), Error> {
-    while !learner.is_done() && !watcher.wants_to_stop() && !learner.measure().plans.runs().is_empty() {
-        let analysis = &learner.measure().plans.analysis;
-        let problems = match intake.next(analysis, true) {
-            Ok(Some(asked)) => intake.problems(&[asked], analysis),
-            Err(fault) if !watcher.wants_to_stop() => return Err(fault.into()),
-            _ => break,
-        };
-        problems.into_iter().try_for_each(|problem| learner.observe(problem))?;
-        watcher.tested(learner.climber().problems_used(), None);
-    }
-    Ok(())
+    let (account, question, ledger) = intake.close();
+    Ok(Learned::new(learner, account, question, ledger))
 }
 
 impl<'p> Learned<'p> {

@@ -1,7 +1,7 @@
 //! What is stored between runs, and whether a new run may go on from it.
 
 use palo_core::LearnerState;
-use palo_files::{Error, Fingerprint, Format, Ledger, Source};
+use palo_files::{Error, Fingerprint, Format, Ledger, Source, same_option};
 use serde::{Deserialize, Serialize};
 
 use crate::{Answers, DEFAULT_LIMIT, Options, Program, measure::Problem, plan::Plan};
@@ -74,15 +74,10 @@ impl State {
                 "it was made with other --keep predicates, and can only go on with those",
             ));
         }
-        self.same("--answers", then.answers, options.answers)?;
-        self.same("--limit", then.limit, options.limit)?;
-        self.same("--delta", settings.delta().get(), options.delta)?;
-        self.same("--method", settings.method(), options.method)
-    }
-
-    fn same<T: PartialEq + std::fmt::Display>(&self, option: &str, then: T, now: Option<T>) -> Result<(), Error> {
-        let refusal = |now| format!("it was made with {option} {then}, and cannot go on with {option} {now}");
-        now.filter(|now| *now != then).map_or(Ok(()), |now| Err(Error::new(&self.file, refusal(now))))
+        same_option(&self.file, "--answers", then.answers, options.answers)?;
+        same_option(&self.file, "--limit", then.limit, options.limit)?;
+        same_option(&self.file, "--delta", settings.delta().get(), options.delta)?;
+        same_option(&self.file, "--method", settings.method(), options.method)
     }
 }
 

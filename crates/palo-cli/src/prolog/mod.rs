@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use palo_files::Source;
-use palo_prolog::{Answers, Options, Program, State, Watcher};
+use palo_prolog::{Answers, Options, Program, State};
 
 use crate::{
     failure::{EXIT_CODES, Failure, to_stderr},
@@ -53,20 +53,6 @@ enum AnswersName {
     First,
     /// All
     All,
-}
-
-impl Watcher for Progress {
-    fn ran(&mut self, done: u64, total: u64) {
-        self.count("running", done, Some(total));
-    }
-
-    fn tested(&mut self, done: u64, total: Option<u64>) {
-        self.count("testing", done, total);
-    }
-
-    fn wants_to_stop(&self) -> bool {
-        interrupt::requested()
-    }
 }
 
 pub fn run(args: Args) -> Result<(), Failure> {
