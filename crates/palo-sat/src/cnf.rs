@@ -19,6 +19,12 @@ impl Cnf {
         self.ends.push(self.lits.len());
     }
 
+    /// Appends all the clauses of another list.
+    pub fn append(&mut self, other: &Self) {
+        self.ends.extend(other.ends.iter().map(|end| self.lits.len() + end));
+        self.lits.extend_from_slice(&other.lits);
+    }
+
     /// Removes every clause, and keeps the memory.
     pub fn clear(&mut self) {
         self.lits.clear();

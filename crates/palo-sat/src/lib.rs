@@ -16,13 +16,15 @@
 //! where the first cannot decide, and can be cleared and filled again without allocating.
 
 mod cnf;
+mod detached;
 mod hybrid;
 mod lit;
 mod propagator;
 mod solver;
 
 pub use cnf::Cnf;
+pub use detached::Detached;
 pub use hybrid::Hybrid;
 pub use lit::{Lit, Var};
-pub use propagator::{Mark, Propagator};
+pub use propagator::{Choice, Mark, Propagator};
 pub use solver::{Solver, Varisat};

@@ -2,6 +2,8 @@
 
 use std::{fmt, ops::Not};
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+
 /// A propositional variable. Variables are numbered from 0, and tables grow to the largest one in use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Var(u32);
@@ -45,7 +47,7 @@ impl Var {
     }
 }
 
-/// A variable or its negation. It prints as in DIMACS, and sorts next to its negation.
+/// A variable or its negation. It is printed and stored as in DIMACS, and sorts next to its negation.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Lit(u32);
 
@@ -108,5 +110,18 @@ impl fmt::Display for Lit {
 impl fmt::Debug for Lit {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, formatter)
+    }
+}
+
+impl Serialize for Lit {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.to_dimacs().serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Lit {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let number = i64::deserialize(deserializer)?;
+        Self::from_dimacs(number).ok_or_else(|| D::Error::custom(format_args!("{number} is not a literal")))
     }
 }

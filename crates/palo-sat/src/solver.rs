@@ -51,11 +51,24 @@ pub trait Solver {
 pub struct Varisat {
     solver: varisat::Solver<'static>,
     lits: Vec<varisat::Lit>,
-    /// By variable. Those that the solver has not met are false.
-    model: Vec<bool>,
+    model: Model,
+}
+
+/// A value for each variable. Those past its end are false.
+#[derive(Default)]
+pub(crate) struct Model(Vec<bool>);
+
+impl Model {
+    pub fn holds(&self, lit: Lit) -> bool {
+        self.0.get(lit.var().index()).is_some_and(|&value| value) == lit.is_positive()
+    }
 }
 
 impl Varisat {
+    pub(crate) fn take_model(&mut self) -> Model {
+        std::mem::take(&mut self.model)
+    }
+
     fn translate(&mut self, lits: &[Lit]) {
         self.lits.clear();
         self.lits.extend(lits.iter().map(|lit| varisat::Lit::from_index(lit.var().index(), lit.is_positive())));
@@ -72,16 +85,17 @@ impl Solver for Varisat {
         self.translate(assumptions);
         self.solver.assume(&self.lits);
         let satisfiable = self.solver.solve().expect("varisat fails only while it writes a proof");
-        self.model.clear();
+        let Model(values) = &mut self.model;
+        values.clear();
         for lit in self.solver.model().into_iter().flatten().filter(|lit| lit.is_positive()) {
-            self.model.resize(self.model.len().max(lit.index() + 1), false);
-            self.model[lit.index()] = true;
+            values.resize(values.len().max(lit.index() + 1), false);
+            values[lit.index()] = true;
         }
         satisfiable
     }
 
     fn holds(&self, lit: Lit) -> bool {
-        self.model.get(lit.var().index()).is_some_and(|&value| value) == lit.is_positive()
+        self.model.holds(lit)
     }
 
     /// In varisat 0.2.2, `failed_core` sometimes leaves out an assumption that the failure needs.

@@ -1,6 +1,6 @@
 //! Propagation, both solvers and their cores, against truth tables and a naive fixpoint.
 
-use palo_sat::{Hybrid, Lit, Propagator, Solver, Var, Varisat};
+use palo_sat::{Choice, Cnf, Detached, Hybrid, Lit, Propagator, Solver, Var, Varisat};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
@@ -66,6 +66,38 @@ fn propagation_reaches_the_fixpoint_and_blames_enough() {
     }
 }
 
+#[test]
+fn choices_end_in_a_model_or_a_refutation_and_learn_only_what_follows() {
+    let rng = &mut Pcg64::seed_from_u64(5);
+    let mut lemmas = Cnf::default();
+    for _ in 0..400 {
+        let clauses: Vec<Vec<Lit>> = (0..34).map(|_| clause(rng)).collect();
+        let mut propagator = Propagator::default();
+        propagator.declare(Var::new(VARIABLES - 1));
+        clauses.iter().for_each(|clause| _ = propagator.add_clause(clause));
+        let known = lemmas.len();
+        for count in [2, 1, 3, 0, 2] {
+            let assumptions = lits(rng, count);
+            propagator.undo_all();
+            let mut consistent = propagator.assume_all(&assumptions);
+            while consistent && propagator.trail().len() < VARIABLES {
+                let lit = lits(rng, 1)[0];
+                consistent = propagator.value(lit).is_some() || propagator.choose(lit, &mut lemmas) != Choice::Refuted;
+            }
+            assert_eq!(consistent, satisfiable(&clauses, &assumptions));
+            if consistent {
+                assert!(clauses.iter().all(|clause| clause.iter().any(|&lit| propagator.is_true(lit))));
+            } else {
+                assert!(!satisfiable(&clauses, &propagator.blame_conflict()));
+            }
+        }
+        for lemma in lemmas.iter().skip(known) {
+            assert!(!satisfiable(&clauses, &lemma.iter().map(|&lit| !lit).collect::<Vec<_>>()));
+        }
+    }
+    assert!(lemmas.len() > 200);
+}
+
 fn check_solver(solver: &mut impl Solver, rng: &mut Pcg64) {
     let mut clauses = Vec::new();
     for step in 0..45 {
@@ -93,6 +125,14 @@ fn check_solver(solver: &mut impl Solver, rng: &mut Pcg64) {
 fn varisat_agrees_with_truth_tables() {
     let rng = &mut Pcg64::seed_from_u64(2);
     (0..200).for_each(|_| check_solver(&mut Varisat::default(), rng));
+}
+
+#[test]
+fn a_detached_solver_agrees_with_truth_tables_on_another_thread() {
+    for seed in 0..10 {
+        let mut solver = Detached::default();
+        std::thread::spawn(move || check_solver(&mut solver, &mut Pcg64::seed_from_u64(seed))).join().unwrap();
+    }
 }
 
 #[test]

@@ -13,11 +13,24 @@ impl Propagator {
     /// The assumptions that led to the present conflict, oldest first. They need not be minimal.
     pub fn blame_conflict(&self) -> Vec<Lit> {
         let Some((lit, reason)) = &self.conflict else { return Vec::new() };
-        let mut blamed = self.trace(self.antecedents(reason).iter().copied().chain([*lit]));
+        let mut blamed = self.trace(self.clash());
         if *reason == Reason::Assumed {
             blamed.push(*lit);
         }
         blamed
+    }
+
+    /// The false literals of the clause that made a literal true. An assumption or a fact has none.
+    pub fn causes(&self, lit: Lit) -> impl Iterator<Item = Lit> {
+        debug_assert!(self.is_true(lit));
+        self.antecedents(&self.reasons[lit.var().index()]).iter().copied().filter(move |&other| other != lit)
+    }
+
+    /// The false literals that make up the present conflict: a clause, or one literal that was to be assumed.
+    pub fn clash(&self) -> impl Iterator<Item = Lit> {
+        self.conflict.iter().flat_map(|(lit, reason)| {
+            self.antecedents(reason).iter().filter(move |&other| other != lit).chain([lit]).copied()
+        })
     }
 
     fn trace(&self, from: impl IntoIterator<Item = Lit>) -> Vec<Lit> {

@@ -1,9 +1,11 @@
 //! Unit propagation under assumptions that can be taken back.
 
 mod blame;
+mod learning;
 mod watches;
 
 use crate::{Lit, Var};
+pub use learning::Choice;
 use watches::Watch;
 
 /// Clauses, and all that follows from them and from some assumptions by unit propagation.
@@ -44,6 +46,11 @@ pub struct Propagator {
     /// A false literal that was to be made true, and why.
     conflict: Option<(Lit, Reason)>,
     contradictory: bool,
+    /// Where on the trail each choice stands.
+    choices: Vec<usize>,
+    /// By variable, and zero except while a conflict is analysed.
+    flags: Vec<u8>,
+    work: u64,
     scratch: Vec<Lit>,
 }
 
@@ -51,9 +58,19 @@ pub struct Propagator {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Mark(usize);
 
+impl Mark {
+    /// How long the trail was then.
+    pub fn trail_len(self) -> usize {
+        self.0
+    }
+}
+
 /// Why a literal is true.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Reason {
+    /// It follows from the clauses alone.
+    Fact,
+    /// It was assumed or chosen.
     Assumed,
     /// A clause of two, whose other literal is this false one.
     Pair(Lit),
@@ -70,6 +87,7 @@ impl Propagator {
         self.watches[..lits].iter_mut().for_each(Vec::clear);
         self.trail.clear();
         self.arena.clear();
+        self.choices.clear();
         (self.variables, self.facts, self.conflict, self.contradictory) = (0, 0, None, false);
     }
 
@@ -91,6 +109,7 @@ impl Propagator {
         self.variables = variables;
         if variables > self.reasons.len() {
             self.reasons.resize(variables, Reason::Assumed);
+            self.flags.resize(variables, 0);
             self.values.resize(2 * variables, None);
             self.implications.resize_with(2 * variables, Vec::new);
             self.watches.resize_with(2 * variables, Vec::new);
@@ -114,6 +133,7 @@ impl Propagator {
             [] => self.contradictory = true,
             [fact] => {
                 self.contradictory = !self.assume(fact);
+                self.trail[self.facts..].iter().for_each(|lit| self.reasons[lit.var().index()] = Reason::Fact);
                 (self.facts, self.conflict) = (self.trail.len(), None);
             }
             _ => _ = self.attach(&open),
@@ -125,6 +145,12 @@ impl Propagator {
     /// Whether propagation has shown that the clauses alone have no model.
     pub fn is_contradictory(&self) -> bool {
         self.contradictory
+    }
+
+    /// How many literals and clauses propagation has visited: a clock that reads the same on every machine.
+    #[inline]
+    pub fn work(&self) -> u64 {
+        self.work
     }
 
     /// The value of a literal, if it has one.
@@ -167,6 +193,7 @@ impl Propagator {
     /// [`Propagator::undo`] goes back to a mark from before the conflict.
     #[inline]
     pub fn assume(&mut self, lit: Lit) -> bool {
+        debug_assert!(self.choices.is_empty(), "assumptions come before choices");
         if self.contradictory || self.conflict.is_some() {
             return false;
         }
@@ -198,7 +225,7 @@ impl Propagator {
         consistent
     }
 
-    /// Takes back what was assumed after a mark, and any conflict.
+    /// Takes back what was assumed or chosen after a mark, and any conflict.
     #[inline]
     pub fn undo(&mut self, mark: Mark) {
         let kept = mark.0.clamp(self.facts, self.trail.len());
@@ -206,6 +233,7 @@ impl Propagator {
             self.values[lit.index()] = None;
             self.values[(!lit).index()] = None;
         }
+        while self.choices.pop_if(|place| *place >= kept).is_some() {}
         self.conflict = None;
     }
 

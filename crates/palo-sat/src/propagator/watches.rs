@@ -31,7 +31,7 @@ impl Propagator {
     /// The literals of the clause behind a reason. The one that it implied may be among them.
     pub(super) fn antecedents<'a>(&'a self, reason: &'a Reason) -> &'a [Lit] {
         match reason {
-            Reason::Assumed => &[],
+            Reason::Fact | Reason::Assumed => &[],
             Reason::Pair(other) => std::slice::from_ref(other),
             &Reason::Clause(start) => &self.arena[start as usize..][..self.arena[start as usize - 1].index()],
         }
@@ -39,12 +39,13 @@ impl Propagator {
 
     /// Makes an open literal true, with all that follows. Fails with a false literal that a clause requires.
     pub(super) fn propagate(&mut self, lit: Lit, reason: Reason) -> Result<(), (Lit, Reason)> {
-        let Self { values, reasons, trail, implications, watches, arena, .. } = self;
+        let Self { values, reasons, trail, implications, watches, arena, work, .. } = self;
         let mut state = State { values, reasons, trail };
         let mut next = state.trail.len();
         state.require(lit, reason)?;
         while let Some(&lit) = state.trail.get(next) {
             next += 1;
+            *work += (4 + implications[lit.index()].len() + 3 * watches[(!lit).index()].len()) as u64;
             for &implied in &implications[lit.index()] {
                 state.require(implied, Reason::Pair(!lit))?;
             }
