@@ -1,1 +1,50 @@
-//! Exact answers from a CNF theory, through learned Horn bounds.
+//! Exact answers to many questions about one CNF theory, through bounds that are learned from the questions.
+//!
+//! A *strengthening* S of a theory Σ refutes queries, a *weakening* W proves them, and S ⊨ Σ ⊨ W keeps both right
+//! (Greiner 1992, section 4.3). A [`Cascade`] learns several of each while it answers:
+//!
+//! ```
+//! use horn::{Answer, Cascade, Consequences, Theory};
+//! use palo_files::Source;
+//!
+//! let car = "c 1 Petrol\nc 2 Electric\nc 3 Manual\nc 4 Towbar\np cnf 4 4\n1 2 0\n-1 -2 0\n-2 -3 0\n-4 3 0\n";
+//! let theory = Theory::read(Source::from_bytes("car.cnf", car))?;
+//! let [petrol, electric, manual, towbar] = ["Petrol", "Electric", "Manual", "Towbar"].map(|name| theory.literal(name).unwrap());
+//!
+//! let mut cascade = Cascade::new(&theory)?;
+//! assert_eq!(cascade.ask(&[!towbar, petrol]), Answer::Yes);
+//! assert_eq!(cascade.ask(&[!petrol, manual]), Answer::No);
+//! assert_eq!(cascade.forces(&[towbar]), Consequences::Forced(vec![petrol, !electric, manual]));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | to | use |
+//! |---|---|
+//! | read queries from a file or a pipe | [`Queries`] |
+//! | answer a batch on several threads | [`Team`] |
+//! | say why a literal is forced | [`Explainer`] |
+//! | learn the paper's one S and one W, with a certificate | [`Compiler`], or [`compile`] for a file |
+//! | answer from those two alone | [`Compiled::bracket`] |
+
+mod answer;
+mod bounds;
+mod cascade;
+mod error;
+mod explain;
+mod lists;
+mod queries;
+mod renumbering;
+mod shrink;
+mod theory;
+
+pub use answer::{Answer, Fallback};
+pub use bounds::{
+    Bounds, Bracket, Compilation, Compiled, Compiler, Coverage, DEFAULT_DELTA, DEFAULT_EPSILON, HornTheory, Index,
+    Input, Lemmas, Options, Proof, State, compile,
+};
+pub use cascade::{Cascade, Consequences, Stage, Tally, Team};
+pub use error::{Error, Unsatisfiable};
+pub use explain::{Explainer, LONGEST_MINIMISED, Reason};
+pub use palo_sat::{Cnf, Lit, Var};
+pub use queries::{LONGEST_QUERY, Queries};
+pub use theory::{LONGEST_THEORY, MOST_VARIABLES, Theory, UnknownLiteral};

@@ -1,0 +1,179 @@
+//! The stages run in turn on one question, and the solver behind them.
+
+use std::sync::Arc;
+
+use palo_sat::{Detached, Lit, Solver};
+
+use super::{
+    Stage, Tally,
+    implications::Implications,
+    lazy::Lazy,
+    models::Models,
+    question::Question,
+    reduction::{FIRST, Reduction},
+    sampler::Sampler,
+    schedule::{Audit, Schedule},
+    search::Search,
+};
+use crate::{Answer, Fallback};
+
+/// The work of a call to the solver, for each variable and literal of the theory, on top of the search's own.
+const SOLVER_WORK: u64 = 10;
+/// The solver is made anew after so many calls, as it never drops some of its lemmas.
+const SOLVER_CALLS: u64 = 50_000;
+/// The order of the stages is left alone for so much work, while they learn fastest.
+const FIRST_AUDIT: u64 = 1_000_000;
+
+/// All that a cascade has learned.
+#[derive(Clone, Debug)]
+pub(super) struct Stages {
+    pub theory: Arc<Reduction>,
+    /// By variable, whether it is known that no model flips it.
+    pub dead: Vec<bool>,
+    /// By variable, whether a search has asked that.
+    pub examined: Vec<bool>,
+    /// How many of the search's facts are in `dead`, and how many were when the clauses were last simplified.
+    pub facts: (usize, usize),
+    pub models: Models,
+    pub implications: Implications,
+    pub lazy: Lazy,
+    pub search: Search,
+    pub sampler: Sampler,
+    pub schedule: Schedule,
+    pub solver: LastResort,
+    pub tally: Tally,
+    /// All the work on questions so far, and how much there was at the last simplification.
+    pub work: u64,
+    pub simplified_at: u64,
+    /// The work of the misses since one was last learned from.
+    pub unlearned: u64,
+}
+
+/// The solver and its calls so far. A copy starts afresh.
+#[derive(Default)]
+pub(super) struct LastResort(Option<(Detached, u64)>);
+
+impl Clone for LastResort {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl std::fmt::Debug for LastResort {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("LastResort").finish_non_exhaustive()
+    }
+}
+
+impl Stages {
+    pub fn new(theory: Arc<Reduction>) -> Self {
+        let variables = theory.variables;
+        let mut stages = Self {
+            dead: (0..variables).map(|var| var < FIRST).collect(),
+            examined: vec![false; variables],
+            facts: (0, 0),
+            models: Models::new(variables),
+            implications: Implications::new(variables),
+            lazy: Lazy::new(&Default::default(), variables),
+            search: Search::new(&theory.clauses, variables),
+            sampler: Sampler::new(variables),
+            schedule: Schedule::climbing(FIRST_AUDIT),
+            solver: LastResort::default(),
+            tally: Tally::default(),
+            work: 0,
+            simplified_at: 0,
+            unlearned: 0,
+            theory,
+        };
+        stages.note_facts();
+        stages.lazy = Lazy::new(&stages.simplified_clauses(), variables);
+        stages
+    }
+
+    #[inline]
+    pub fn answer(&mut self, question: &Question, fallback: Fallback) -> Answer {
+        if self.schedule.wants_audit(self.work) {
+            return self.answer_with_audit(question, fallback);
+        }
+        let began = self.work;
+        for place in 0..self.schedule.stages().len() {
+            let stage = self.schedule.stages()[place];
+            if let Some(entailed) = self.run(stage, question) {
+                self.tally.by_stage[stage as usize] += 1;
+                if matches!(stage, Stage::Lazy | Stage::Search) {
+                    self.learn(question, entailed, self.work - began);
+                }
+                return entailed.into();
+            }
+        }
+        self.tally.fallen_through += 1;
+        // Where a search has found no model, there is more often none.
+        let answer = fallback.answer(true, || self.solve(question));
+        self.keep_house();
+        answer
+    }
+
+    /// Whether the query is entailed, if this stage can tell.
+    #[inline(always)]
+    fn run(&mut self, stage: Stage, question: &Question) -> Option<bool> {
+        let before = self.work_of(stage);
+        let entailed = match stage {
+            Stage::Models => self.models.refute(question).then(|| self.sampler.hit()).map(|()| false),
+            Stage::Implications => self.implications.prove(question).then_some(true),
+            Stage::Lazy => self.lazy.settle(question),
+            Stage::Search => self.search.settle(question),
+        };
+        self.work += self.work_of(stage) - before;
+        entailed
+    }
+
+    #[inline(always)]
+    fn work_of(&self, stage: Stage) -> u64 {
+        match stage {
+            Stage::Models => self.models.work,
+            Stage::Implications => self.implications.work,
+            Stage::Lazy => self.lazy.work(),
+            Stage::Search => self.search.work(),
+        }
+    }
+
+    /// First runs every stage, to show the climber what each would have cost.
+    #[cold]
+    fn answer_with_audit(&mut self, question: &Question, fallback: Fallback) -> Answer {
+        let (mut audit, began) = (Audit::default(), self.work);
+        for stage in Stage::ALL {
+            let before = self.work;
+            audit.settled[stage as usize] = self.run(stage, question).is_some();
+            audit.work[stage as usize] = self.work - before;
+        }
+        audit.solver_work = audit.work[Stage::Search as usize] + SOLVER_WORK * self.theory.size();
+        self.work = began;
+        self.schedule.observe(&audit, began, self.tally.total() - self.tally.by_units);
+        let answer = self.answer(question, fallback);
+        self.keep_house();
+        answer
+    }
+
+    #[cold]
+    fn solve(&mut self, question: &Question) -> bool {
+        self.solver.0.take_if(|(_, calls)| *calls >= SOLVER_CALLS);
+        let (solver, calls) = self.solver.0.get_or_insert_with(|| {
+            let mut solver = Detached::default();
+            self.theory.clauses.iter().for_each(|clause| solver.add_clause(clause));
+            (solver, 0)
+        });
+        *calls += 1;
+        let lits: Vec<Lit> = question.lits().collect();
+        let work = SOLVER_WORK * self.theory.size();
+        self.work += work;
+        match solver.core(&[], &lits) {
+            None => self.models.add(|var| solver.holds(var.positive())),
+            Some(core) => {
+                self.search.add_lemma(&core.iter().map(|&lit| !lit).collect::<Vec<_>>());
+                self.learn(question, true, work);
+                return true;
+            }
+        }
+        false
+    }
+}

@@ -1,0 +1,134 @@
+//! A theory as its file gives it: numbered clauses, and names for its variables.
+
+mod dimacs;
+mod names;
+
+use palo_files::{Error, Source};
+use palo_sat::{Cnf, Lit, Var};
+
+pub(crate) use self::names::Names;
+use crate::renumbering::variables_in;
+
+/// The most variables that a theory's header may declare.
+pub const MOST_VARIABLES: usize = 10_000_000;
+/// The most bytes of text in a theory, once unzipped.
+pub const LONGEST_THEORY: u64 = 1 << 30;
+
+/// The paper's Σ: a conjunction of clauses.
+///
+/// ```
+/// use horn::Theory;
+/// use palo_files::Source;
+///
+/// let theory = Theory::read(Source::from_bytes("car.cnf", "c 1 Sunroof\nc 2 Cabrio\np cnf 2 1\n-1 -2 0\n"))?;
+/// assert_eq!(theory.spell_clause(&theory.clauses()[0]), "!Sunroof !Cabrio");
+/// assert_eq!(theory.literal("!Cabrio")?.to_dimacs(), -2);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Theory {
+    clauses: Cnf,
+    variables: usize,
+    names: Names,
+}
+
+/// A word that is not a literal of the theory.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct UnknownLiteral(String);
+
+impl Theory {
+    /// A theory without names, whose last variable is the last in its clauses.
+    pub fn new(clauses: Cnf) -> Self {
+        Self { variables: variables_in(clauses.lits()), clauses, names: Names::default() }
+    }
+
+    /// Reads DIMACS CNF, gzipped or not, with the names in comments such as `c 12 NAME`.
+    pub fn read(source: Source) -> Result<Self, Error> {
+        let file = source.name().to_owned();
+        dimacs::parse(&file, &source.read_text(LONGEST_THEORY)?)
+    }
+
+    pub(crate) fn parse(file: &str, text: &str) -> Result<Self, Error> {
+        dimacs::parse(file, text)
+    }
+
+    /// The theory as DIMACS CNF, with its names.
+    pub fn to_dimacs(&self) -> String {
+        dimacs::write(self)
+    }
+
+    /// Other clauses over the same variables and names.
+    pub(crate) fn with_clauses(&self, clauses: Cnf) -> Self {
+        Self { clauses, variables: self.variables, names: self.names.clone() }
+    }
+
+    /// The clauses, as they were given.
+    pub fn clauses(&self) -> &Cnf {
+        &self.clauses
+    }
+
+    /// How many variables there are, whether or not a clause uses them.
+    pub fn variables(&self) -> usize {
+        self.variables
+    }
+
+    pub(crate) fn names(&self) -> &Names {
+        &self.names
+    }
+
+    /// The literal that a word stands for: a name or a number, negated by `!`, `-`, `~` or `¬` before it.
+    ///
+    /// Letter case matters only among names that differ in nothing else. A name that is a number hides that number.
+    pub fn literal(&self, word: &str) -> Result<Lit, UnknownLiteral> {
+        if let Some(var) = self.names.exactly(word) {
+            return Ok(var.positive());
+        }
+        let negated = word.strip_prefix(['!', '-', '~', '¬', '−']);
+        let name = negated.or(word.strip_prefix('+')).unwrap_or(word);
+        let name = name.strip_prefix('"').and_then(|name| name.strip_suffix('"')).unwrap_or(name);
+        let var = match self.names.exactly(name) {
+            Some(var) => var,
+            None if is_number(name) => self.numbered(name)?,
+            None => self.names.loosely(name).map_err(UnknownLiteral)?,
+        };
+        Ok(var.lit(negated.is_none()))
+    }
+
+    /// The variable that some digits stand for.
+    pub(crate) fn numbered(&self, digits: &str) -> Result<Var, UnknownLiteral> {
+        let number = digits.parse().ok().filter(|number| (1..=self.variables).contains(number));
+        number.map(|number: usize| Var::new(number - 1)).ok_or_else(|| {
+            UnknownLiteral(format!("there is no variable {digits:.20}; the theory's are 1 to {}", self.variables))
+        })
+    }
+
+    /// A literal as [`Theory::literal`] reads it: `NAME` or `!NAME`, or its DIMACS number if it has no name of its own.
+    pub fn spell(&self, lit: Lit) -> String {
+        let sign = if lit.is_positive() { "" } else { "!" };
+        match self.names.of(lit.var()) {
+            Some(name) if name.contains([' ', '\t', ',']) => format!("{sign}\"{name}\""),
+            Some(name) => format!("{sign}{name}"),
+            None => lit.to_string(),
+        }
+    }
+
+    /// The literals of a clause, with spaces between them.
+    pub fn spell_clause(&self, clause: &[Lit]) -> String {
+        clause.iter().map(|&lit| self.spell(lit)).collect::<Vec<_>>().join(" ")
+    }
+}
+
+pub(crate) fn is_number(word: &str) -> bool {
+    !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// The lines of a text, whether LF, CRLF or CR ends them.
+pub(crate) fn lines(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let end = memchr::memchr2(b'\n', b'\r', text.as_bytes()).or((!text.is_empty()).then_some(text.len()))?;
+        let (line, rest) = text.split_at(end);
+        text = rest.strip_prefix("\r\n").or(rest.get(1..)).unwrap_or("");
+        Some(line)
+    })
+}
