@@ -1,0 +1,138 @@
+//! `palo horn`, through the built binary.
+
+mod support;
+
+use std::io::{BufRead, BufReader, Write};
+
+use serde_json::json;
+use support::{Folder, root};
+
+/// A folder with the bundled car and its queries.
+fn car() -> Folder {
+    let folder = Folder::new();
+    for name in ["car.cnf", "queries.txt"] {
+        folder.write(name, std::fs::read(root().join("examples/horn").join(name)).unwrap());
+    }
+    folder
+}
+
+#[test]
+fn a_pipe_is_answered_line_by_line() {
+    let folder = car();
+    let mut child = folder.command("horn ask car.cnf").spawn().unwrap();
+    let (mut stdin, mut lines) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
+    for (query, answer) in [("1 0", "yes"), ("!touring Navigation", "yes"), ("-12 8 0\r", "no"), ("0", "no")] {
+        stdin.write_all(format!("{query}\n").as_bytes()).unwrap();
+        assert_eq!(lines.next().unwrap().unwrap(), answer);
+    }
+    drop(stdin);
+    assert!(child.wait().unwrap().success() && lines.next().is_none());
+}
+
+#[test]
+fn the_answers_before_a_faulty_query_are_printed() {
+    let run = car().pipe("horn ask car.cnf", "Car\n\nSunrof\nCar\n");
+    assert_eq!(run.stdout, "yes\n");
+    run.refused("standard input:3: no variable is named \"Sunrof\"");
+}
+
+#[test]
+fn a_faulty_theory_is_refused_by_every_command() {
+    let folder = Folder::new();
+    folder.write("q", "1 0\n").write("cut.cnf", "p cnf 2 2\n1 0\n2").write("huge.cnf", "p cnf 4000000000 1\n1 0\n");
+    folder.write("none.cnf", "p cnf 2 4\n1 2 0\n1 -2 0\n-1 2 0\n-1 -2 0\n");
+    for command in ["ask {} --queries q", "forces {}", "compile {} --queries q --output out"] {
+        for (file, message) in [
+            ("cut.cnf", "cut.cnf:3: the last clause does not end in 0"),
+            ("huge.cnf", "huge.cnf:1: the header declares 4000000000 variables"),
+            ("none.cnf", "none.cnf: the theory is unsatisfiable"),
+            ("missing.cnf", "missing.cnf: "),
+        ] {
+            folder.palo(&format!("horn {}", command.replace("{}", file))).refused(message);
+        }
+    }
+    assert!(!folder.path("out").exists());
+    folder.palo("horn ask -").refused("cannot both come from standard input");
+}
+
+#[test]
+fn forces_lists_core_and_dead_features_and_what_choices_bring() {
+    let folder = car();
+    let forces = |choices: &str| folder.palo(&format!("horn forces car.cnf {choices}")).succeeded().stdout;
+    assert_eq!(forces(""), "Car\n!Cassette\n");
+    assert_eq!(forces("Towbar !Saloon"), "Car\n!Electric\nEstate\n!Cabrio\n!FastCharge\n!Cassette\n");
+    assert_eq!(forces("12 -7 0"), forces("Towbar !Saloon"));
+    assert_eq!(forces("Sunroof Touring Petrol Manual"), "conflict: Touring Manual\n");
+    folder.palo("horn forces car.cnf Roof").refused("there is \"Sunroof\", \"RoofRails\"");
+}
+
+#[test]
+fn why_gives_the_choices_and_the_numbered_clauses() {
+    let folder = car();
+    assert_eq!(
+        folder.palo("horn forces car.cnf Sunroof FastCharge --why --only Towbar").succeeded().stdout,
+        "!Towbar  from FastCharge  by clauses 17, 25\n\nclause 17: !Towbar or !Electric\nclause 25: !FastCharge or Electric\n"
+    );
+    let why = json!([{ "literal": null, "choices": ["Cabrio", "Sunroof"], "clauses": [14] }]);
+    assert_eq!(
+        folder.json("horn forces car.cnf Cabrio Petrol Sunroof --why"),
+        json!({ "conflict": ["Cabrio", "Sunroof"], "forced": [], "why": why })
+    );
+}
+
+#[test]
+fn a_compiled_file_answers_as_its_written_bounds_do() {
+    let folder = car();
+    let summary = folder.json("horn compile car.cnf --queries queries.txt -o car.palo --strengthening s --weakening w");
+    assert!(summary["outcome"] != "undecided" && summary["problems_used"] == 1000, "{summary}");
+    assert!(summary["certificate"]["coverage"]["estimate"].as_f64() > summary["start_coverage"]["estimate"].as_f64());
+
+    let ask = |arguments: &str| -> Vec<String> {
+        let run = folder.palo(&format!("horn ask {arguments} --queries queries.txt")).succeeded();
+        run.stdout.lines().map(str::to_owned).collect()
+    };
+    let (truth, lower, upper) = (ask("car.cnf"), ask("s"), ask("w"));
+    assert!(truth.len() == 1000 && ask("car.palo") == truth && ask("car.palo --bounds-only") == truth);
+    let (unknown, guess) = (ask("car.palo --fallback unknown"), ask("car.palo --fallback guess"));
+    for (line, truth) in truth.iter().enumerate() {
+        if upper[line] == "yes" || lower[line] == "no" {
+            assert_eq!((&unknown[line], &guess[line]), (truth, truth));
+        } else {
+            assert!(unknown[line] == "unknown" && ["yes?", "no?"].contains(&guess[line].as_str()));
+        }
+    }
+    assert!(unknown.iter().any(|answer| answer == "unknown"));
+    folder.palo("horn ask car.cnf --bounds-only").refused("needs a file that `palo horn compile` wrote");
+}
+
+#[test]
+fn a_damaged_compiled_file_is_refused() {
+    let folder = car();
+    folder.palo("horn compile car.cnf --queries queries.txt --output car.palo").succeeded();
+    let stored = folder.read("car.palo");
+    for (damaged, message) in [
+        (stored.replace("-2 -3 0", "-2 -4 0"), "checksum does not match"),
+        (stored.replace("\"version\":1", "\"version\":2"), "it is version 2"),
+        (stored[..stored.len() / 2].to_owned(), "it is damaged"),
+    ] {
+        folder.write("car.palo", damaged).pipe("horn ask car.palo", "1 0\n").refused(message);
+    }
+}
+
+#[test]
+fn compile_has_the_common_options() {
+    let (folder, compile) = (car(), "horn compile car.cnf --queries queries.txt");
+    assert_eq!(folder.json(&format!("{compile} --jobs 1")), folder.json(&format!("{compile} --jobs 3")));
+    let streamed = folder.json(&format!("{compile} --stream --epsilon 0.3"));
+    assert!(streamed["outcome"] == "local-optimum" && streamed["problems_used"].as_u64() < Some(1000));
+    for _ in 0..2 {
+        assert_eq!(folder.json(&format!("{compile} --state state"))["problems_used"], 1000);
+    }
+    folder.write("few", "!Touring Navigation\n");
+    let few = folder.json("horn compile car.cnf --queries few --state state --all-new");
+    assert_eq!(few["problems_used"], 1001);
+    assert_eq!(folder.json("horn compile car.cnf --queries few")["outcome"], "undecided");
+    folder.palo(&format!("{compile} --output car.cnf")).refused("would replace car.cnf");
+    folder.palo(&format!("{compile} --id x")).refused("a file of queries has none");
+    folder.write("empty", "\n").palo("horn compile car.cnf --queries empty").refused("empty: it has no queries");
+}
