@@ -156,3 +156,21 @@ fn explain_and_predict_follow_their_definitions() {
 fn as_set_of(grounding: &Grounding, names: &[String]) -> usize {
     grounding.numbers(names).iter().map(|member| 1 << member).sum()
 }
+
+#[test]
+fn individuals_that_are_alike_get_the_answers_that_each_would_get_alone() {
+    for seed in seeds(150) {
+        let mut world = World::random(seed, 1 + seed as usize % 2);
+        let queries: Vec<Formula> = (0..4).map(|_| world.atom(&["Who", "Who", "X", "a"])).collect();
+        let about = |formula: &Formula, who: &str| formula.replacing(&["Who".to_owned()], &[who.to_owned()]);
+        let [shared, own] = [0; 2].map(|_| world.atom(&["Who"]));
+        let denied = Formula::Not(Box::new(about(&shared, "h")));
+        world.facts.extend([about(&shared, "e"), about(&shared, "f"), about(&shared, "g"), about(&own, "g"), denied]);
+        let Ok(theory) = Theory::read(Source::from_bytes("world", world.text())) else { continue };
+        let mut reasoner = Reasoner::new(theory.clone(), Semantics::Preferred);
+        for query in queries.iter().flat_map(|query| ["e", "f", "g", "h", "new"].map(|who| about(query, who).text())) {
+            let alone = Reasoner::new(theory.clone(), Semantics::Preferred).ask(&query);
+            assert_eq!(reasoner.ask(&query), alone, "{}{query}", world.text());
+        }
+    }
+}

@@ -19,7 +19,7 @@ pub(crate) fn check_facts(theory: &Theory) -> Result<(), Error> {
         move |limit: Limit| theory.error_at(start, format_args!("cannot check this against the other facts: {limit}"))
     };
     for (fact, &(_, start)) in (0..).zip(&theory.stated).filter(|(_, (value, _))| !value) {
-        grounder.oppose(theory, theory.facts.row(fact), false).map_err(too_large(start))?;
+        grounder.oppose(theory, theory.facts.row(fact), false, None).map_err(too_large(start))?;
         grounder.close(theory, false).map_err(too_large(start))?;
     }
     for (number, clause) in (0..).zip(&theory.clauses) {

@@ -21,8 +21,9 @@ use crate::{
     Limit, Theory,
     syntax::{
         Formula, Query,
-        atom::{self, Atom, Bindings, UNBOUND},
+        atom::{self, Bindings, UNBOUND},
     },
+    theory::{Clause, Literal},
     tuples::Tuples,
 };
 
@@ -41,6 +42,8 @@ pub(crate) struct Grounder {
     waiting: Vec<Lit>,
     /// The instances that are in the problem: the bindings of each, and then its clause's number.
     instances: Tuples,
+    /// By instance, its place among the problem's clauses.
+    places: Vec<usize>,
     found: Vec<Bindings>,
 }
 
@@ -68,6 +71,7 @@ impl Grounder {
         self.problem.clear();
         self.atoms.clear();
         self.instances.clear();
+        self.places.clear();
         self.is_active.clear();
         self.waiting.clear();
         self.found.clear();
@@ -114,7 +118,10 @@ impl Grounder {
     }
 
     fn nameless(&mut self) -> Lit {
-        self.variable(&[UNBOUND, self.atoms.len()], None).positive()
+        let lit = self.variable(&[UNBOUND, self.atoms.len()], None).positive();
+        // No clause of the theory has it, so it has nothing to wait for.
+        self.is_active[lit.index()..].fill(true);
+        lit
     }
 
     /// The variable of an atom, which has `value` if that is given.
@@ -139,29 +146,28 @@ impl Grounder {
     /// Brings in clauses until each active literal has all of its own.
     fn close(&mut self, theory: &Theory, assuming: bool) -> Result<(), Limit> {
         while let Some(lit) = self.waiting.pop() {
-            let atom = Atom::from_slice(self.atom(lit));
+            let atom = atom::instance(self.atom(lit), &[]);
             if let Some(default) = theory.predicate(atom[0]).default.filter(|_| assuming && !lit.is_positive()) {
                 self.problem.defaults.push((!lit, default));
                 self.activate(!lit);
             }
-            self.oppose(theory, &atom, lit.is_positive())?;
+            self.oppose(theory, &atom, lit.is_positive(), Some(!lit))?;
         }
         self.problem.variables = self.atoms.len() as usize;
         Ok(())
     }
 
-    /// Brings in the clauses that would lose a literal if `atom` had `value`.
-    fn oppose(&mut self, theory: &Theory, atom: &[u32], value: bool) -> Result<(), Limit> {
+    /// Brings in the clauses that would lose a literal if `atom` had `value`. That is `entry`, if it has a variable.
+    fn oppose(&mut self, theory: &Theory, atom: &[u32], value: bool, entry: Option<Lit>) -> Result<(), Limit> {
         let is_inert = theory.predicate(atom[0]).is_inert;
-        for entry in theory.literals_like(atom, !value).iter() {
-            let literal = &theory.literals[entry as usize];
+        for literal in theory.literals_like(atom, !value).iter().map(|number| &theory.literals[number as usize]) {
             let clause = &theory.clauses[literal.clause as usize];
             let mut bindings = clause.unbound();
             if (is_inert || !clause.is_inert) && atom::unify(&literal.atom, atom, &mut bindings) {
                 if literal.variables == clause.variables {
-                    self.bring_in(theory, literal.clause, &bindings, Some(entry))?;
+                    self.bring_in(theory, literal.clause, &bindings, entry)?;
                 } else {
-                    self.bring_in_all(theory, literal.clause, bindings, Some(entry))?;
+                    self.bring_in_all(theory, literal.clause, bindings, entry)?;
                 }
             }
         }
@@ -173,7 +179,7 @@ impl Grounder {
         theory: &Theory,
         number: u32,
         bindings: Bindings,
-        entry: Option<u32>,
+        entry: Option<Lit>,
     ) -> Result<(), Limit> {
         let clause = &theory.clauses[number as usize];
         self.possible.instances(theory, (theory.literals_of(clause), clause.variables), bindings, &mut self.found)?;
@@ -184,40 +190,60 @@ impl Grounder {
     }
 
     /// Adds one instance, less what the facts settle, and makes its literals active but for the one it was reached by.
-    fn bring_in(&mut self, theory: &Theory, number: u32, bindings: &[u32], entry: Option<u32>) -> Result<(), Limit> {
+    fn bring_in(&mut self, theory: &Theory, number: u32, bindings: &[u32], entry: Option<Lit>) -> Result<(), Limit> {
         self.possible.spend(theory, 1)?;
-        let (clause, entry) = (&theory.clauses[number as usize], entry.map(|entry| &theory.literals[entry as usize]));
-        let mut open: SmallVec<[_; 4]> = SmallVec::new();
-        for literal in theory.literals_of(clause) {
-            let atom = atom::instance(&literal.atom, bindings);
-            let is_seed = || self.possible.seeds.find(&atom).is_some();
-            match theory.value(&atom) {
-                Some(value) if self.keeps_settled && (is_seed() || theory.predicate(atom[0]).default.is_some()) => {
-                    open.push((literal, atom, Some(value)));
-                }
-                Some(value) if value == literal.is_positive => return Ok(()),
-                Some(_) => {}
-                None if !literal.is_positive && self.possible.is_given(theory, atom[0]) && !is_seed() => return Ok(()),
-                None => open.push((literal, atom, None)),
-            }
+        let clause = &theory.clauses[number as usize];
+        if theory.literals_of(clause).iter().any(|literal| self.satisfies(theory, literal, bindings)) {
+            return Ok(());
         }
-        let mut lits: SmallVec<[Lit; 8]> = SmallVec::new();
-        for (literal, atom, value) in &open {
-            let lit = self.variable(atom, *value).lit(literal.is_positive);
-            if !entry.is_some_and(|entry| std::ptr::eq(entry, *literal)) {
-                self.activate(lit);
-            }
-            lits.push(lit);
+        let mut key: SmallVec<[u32; 8]> = SmallVec::new();
+        bindings.iter().chain([&number]).for_each(|&word| key.push(word));
+        let (instance, is_new) = self.instances.intern(&key);
+        if is_new {
+            self.add(theory, clause, bindings);
         }
-        let mut key = Atom::from_slice(bindings);
-        key.push(number);
-        if self.instances.intern(&key).1 {
-            if clause.is_constraint {
-                let switch = self.problem.constraints.unwrap_or_else(|| self.nameless());
-                lits.push(!*self.problem.constraints.insert(switch));
+        for &lit in &self.problem.clauses[self.places[instance as usize]] {
+            if Some(lit) != entry && !std::mem::replace(&mut self.is_active[lit.index()], true) {
+                self.waiting.push(lit);
             }
-            self.problem.push(lits.iter().copied(), clause.is_inert);
         }
         Ok(())
+    }
+
+    /// Whether a literal is true by a fact, or because nothing could make its atom true.
+    #[inline]
+    fn satisfies(&self, theory: &Theory, literal: &Literal, bindings: &[u32]) -> bool {
+        let predicate = theory.predicate(literal.atom[0]);
+        let needs_support = !literal.is_positive && self.possible.is_given(theory, literal.atom[0]);
+        if !needs_support && (if literal.is_positive { predicate.stated.is_empty() } else { !predicate.has_denials }) {
+            return false;
+        }
+        let atom = atom::instance(&literal.atom, bindings);
+        match theory.value(&atom) {
+            Some(value) => value == literal.is_positive && !self.keeps(theory, &atom),
+            None => needs_support && !self.possible.is_seed(&atom),
+        }
+    }
+
+    #[inline]
+    fn keeps(&self, theory: &Theory, atom: &[u32]) -> bool {
+        self.keeps_settled && (self.possible.is_seed(atom) || theory.predicate(atom[0]).default.is_some())
+    }
+
+    fn add(&mut self, theory: &Theory, clause: &Clause, bindings: &[u32]) {
+        let mut lits: SmallVec<[Lit; 8]> = SmallVec::new();
+        for literal in theory.literals_of(clause) {
+            let atom = atom::instance(&literal.atom, bindings);
+            let value = theory.value(&atom);
+            if value.is_none() || self.keeps(theory, &atom) {
+                lits.push(self.variable(&atom, value).lit(literal.is_positive));
+            }
+        }
+        if clause.is_constraint {
+            let switch = self.problem.constraints.unwrap_or_else(|| self.nameless());
+            lits.push(!*self.problem.constraints.insert(switch));
+        }
+        self.places.push(self.problem.clauses.len());
+        self.problem.push(lits.iter().copied(), clause.is_inert);
     }
 }

@@ -88,6 +88,11 @@ impl Possible {
         if self.steps > theory.most_steps() { Err(Limit::Grounding(theory.most_steps())) } else { Ok(()) }
     }
 
+    #[inline]
+    pub fn is_seed(&self, atom: &[u32]) -> bool {
+        if self.seeds.len() == 1 { self.seeds.row(0).iter().eq(atom) } else { self.seeds.find(atom).is_some() }
+    }
+
     /// Whether only a fact or the query can make an atom of this predicate true.
     #[inline]
     pub fn is_given(&self, theory: &Theory, predicate: u32) -> bool {
@@ -147,7 +152,7 @@ impl Possible {
             let pattern = || atom::instance(&literal.atom, &frame.bindings);
             let cost = match (self.is_given(theory, predicate), literal.variables & !bound == 0) {
                 (true, false) => theory.facts_like(&pattern()).len(),
-                (true, true) if theory.value(&pattern()).unwrap_or_else(|| self.seeds.find(&pattern()).is_some()) => {
+                (true, true) if theory.value(&pattern()).unwrap_or_else(|| self.is_seed(&pattern())) => {
                     frame.matched |= 1 << place;
                     continue;
                 }

@@ -114,7 +114,8 @@ pub fn learn(
     }
 
     let verdict = learner.verdict();
-    let scores = compare(&learner, &verdict).map_err(|limit| intake.error(format_args!("on one example, {limit}")))?;
+    let too_hard = |limit| intake.error(format_args!("on one example, {limit}"));
+    let (scores, marks) = (compare(&learner, &verdict).map_err(too_hard)?, state::marks(&learner).map_err(too_hard)?);
     let indifferent = learner.remembered().iter().filter(|example| matches!(example.lesson().kind, Kind::Fixed(_)));
     ledger.record(&intake.novelty);
     let (rules, priorities) = (intake.theory.rules_fingerprint, learner.measure().priorities.clone());
@@ -130,6 +131,7 @@ pub fn learn(
             rules,
             defaults,
             semantics,
+            marks,
             priorities,
             ledger,
             learner: learner.into_state(),

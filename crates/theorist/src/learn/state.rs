@@ -8,8 +8,9 @@ use super::{
     Error, Options,
     accuracy::{Accuracy, Example},
     intake::Intake,
+    lesson::score,
 };
-use crate::{Semantics, Theory, rules::Priorities};
+use crate::{Limit, Semantics, Theory, rules::Priorities};
 
 const FORMAT: Format = Format { name: "palo theorist state", version: 1 };
 
@@ -22,6 +23,8 @@ pub struct State {
     /// The defaults as they were first numbered. The theory may since have been written in another order.
     pub(super) defaults: Vec<String>,
     pub(super) semantics: Semantics,
+    /// See [`marks`].
+    pub(super) marks: Fingerprint,
     pub(super) priorities: Priorities,
     pub(super) ledger: Ledger,
     pub(super) learner: LearnerState<Order, Example>,
@@ -75,7 +78,24 @@ impl State {
                 palo_files::Error::new(&self.file, format_args!("cannot use its {:?}: {cause}", example.text))
             })?;
         }
+        if marks(&learner) != Ok(self.marks) {
+            let cause = "the facts have changed so that examples which were used would now be answered otherwise. \
+                         Start a new state, on new examples";
+            return Err(palo_files::Error::new(&self.file, cause).into());
+        }
         learner.set_epsilon(epsilon)?;
         Ok(learner)
     }
+}
+
+/// How the remembered examples fare under the start and under the current order.
+pub(super) fn marks(learner: &Learner<Accuracy>) -> Result<Fingerprint, Limit> {
+    let (certificate, mut marks) = (learner.certificate(), String::new());
+    for example in learner.remembered() {
+        let [then, now] = example
+            .lesson()
+            .marking(|marker| Ok([marker.mark(&certificate.start)?, marker.mark(learner.current())?]))?;
+        marks.extend([then, now].map(|mark| ['-', '0', '+'][(score(mark) + 1) as usize]));
+    }
+    Ok(Fingerprint::of(&marks))
 }

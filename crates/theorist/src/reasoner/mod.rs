@@ -2,10 +2,13 @@
 
 mod answer;
 mod reasons;
+mod twins;
 
 pub use answer::{Answer, Binding, Conflict, Explanation, Why};
 use foldhash::HashMap;
 use palo_logic::SyntaxError;
+use smallvec::SmallVec;
+use twins::{Outcome, Twins};
 
 use crate::{
     Limit, Ranking, Semantics, Theory, Truth,
@@ -27,6 +30,7 @@ pub struct Reasoner {
     /// Individuals that are alike give equal problems, which need be solved only once.
     known: HashMap<Problem, Finding>,
     known_size: usize,
+    twins: Twins,
 }
 
 /// Why a query has no answer.
@@ -59,8 +63,8 @@ impl Reasoner {
 
     /// A reasoner with another ranking, which must be one of this theory.
     pub fn ranked(theory: Theory, semantics: Semantics, ranking: Ranking) -> Self {
-        let (grounder, judge, known, known_size) = Default::default();
-        Self { theory, ranking, semantics, grounder, judge, known, known_size }
+        let (grounder, judge, known, known_size, twins) = Default::default();
+        Self { theory, ranking, semantics, grounder, judge, known, known_size, twins }
     }
 
     /// Whether each answer comes with its [`Why`].
@@ -89,30 +93,37 @@ impl Reasoner {
     }
 
     fn answer(&mut self, query: &Query) -> Result<Answer, Limit> {
-        let mut candidates = self.grounder.candidates(&self.theory, query)?;
-        let (mut proven, mut all_fail) = (Vec::new(), true);
-        for bindings in &candidates {
-            let finding = self.find(query, bindings)?;
-            all_fail &= finding.truth == Truth::No;
-            proven.extend((finding.truth == Truth::Yes).then_some((finding.rank, bindings)));
-        }
-        let first = proven.iter().map(|(rank, _)| *rank).min();
-        let proven = proven.into_iter().filter(|(rank, _)| Some(*rank) == first).map(|(_, bindings)| bindings);
-        let mut answer = Answer::default();
-        if first.is_some() {
-            (answer.truth, answer.bindings) = (Truth::Yes, self.spell_all(query, proven.clone()));
-        } else if all_fail && self.fails_for_everyone(query)? {
-            answer.truth = Truth::No;
-        }
-        if self.grounder.keeps_settled {
-            if first.is_some() {
-                candidates = proven.cloned().collect();
-            } else if !query.variables.is_empty() {
-                candidates.extend(every_binding(query.variables.len(), query.domain).next());
+        let key = Twins::key(&self.theory, query);
+        let (truth, proven) = match key.as_ref().and_then(|key| self.twins.recall(key)) {
+            Some(outcome) => outcome,
+            None => {
+                let outcome = self.outcome(query)?;
+                key.inspect(|key| self.twins.remember(&self.theory, key, &outcome));
+                outcome
             }
-            answer.why = Some(self.why(query, &candidates, answer.truth)?);
+        };
+        let why = self.grounder.keeps_settled.then(|| self.why(query, truth, &proven)).transpose()?;
+        Ok(Answer { truth, bindings: self.spell_all(query, proven.iter()), why, ..Answer::default() })
+    }
+
+    fn outcome(&mut self, query: &Query) -> Result<Outcome, Limit> {
+        let (mut proven, mut first_rank, mut all_fail) = (SmallVec::new(), u32::MAX, true);
+        for bindings in self.grounder.candidates(&self.theory, query)? {
+            let Finding { truth, rank } = self.find(query, &bindings)?;
+            all_fail &= truth == Truth::No;
+            if truth == Truth::Yes && rank <= first_rank {
+                if rank < std::mem::replace(&mut first_rank, rank) {
+                    proven.clear();
+                }
+                proven.push(bindings);
+            }
         }
-        Ok(answer)
+        let truth = match proven.is_empty() {
+            false => Truth::Yes,
+            true if all_fail && self.fails_for_everyone(query)? => Truth::No,
+            true => Truth::Unknown,
+        };
+        Ok((truth, proven))
     }
 
     fn fails_for_everyone(&mut self, query: &Query) -> Result<bool, Limit> {

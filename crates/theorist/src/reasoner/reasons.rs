@@ -8,16 +8,21 @@ use palo_sat::Lit;
 use super::{Answer, Conflict, Explanation, Reasoner, Why};
 use crate::{
     Limit, Truth,
+    ground::every_binding,
     judge::Grounds,
     syntax::{Query, atom::Bindings},
 };
 
 impl Reasoner {
-    /// The reasons for the findings on these instances of a query.
-    pub(super) fn why(&mut self, query: &Query, instances: &[Bindings], truth: Truth) -> Result<Why, Limit> {
-        let mut why = Why::default();
+    /// The reasons on the instances that are `proven`; or if there are none, on all that might have been.
+    pub(super) fn why(&mut self, query: &Query, truth: Truth, proven: &[Bindings]) -> Result<Why, Limit> {
         self.grounder.restart_count();
-        for bindings in instances {
+        let (mut why, mut instances) = (Why::default(), proven.to_vec());
+        if instances.is_empty() {
+            instances = self.grounder.candidates(&self.theory, query)?;
+            instances.extend(every_binding(query.variables.len(), query.domain).next().filter(|it| !it.is_empty()));
+        }
+        for bindings in &instances {
             let finding = self.find(query, bindings)?;
             let (problem, levels) = (&self.grounder.problem, self.ranking.under(self.semantics));
             self.judge.load(problem);

@@ -3,12 +3,13 @@
 use smallvec::SmallVec;
 
 /// The predicate's number, then each argument as a constant's number or a [`variable`].
-pub(crate) type Atom = SmallVec<[u32; 4]>;
+pub(crate) type Atom = SmallVec<[u32; INLINE]>;
 /// The constant of each variable, or [`UNBOUND`].
-pub(crate) type Bindings = SmallVec<[u32; 4]>;
+pub(crate) type Bindings = SmallVec<[u32; INLINE]>;
 
 /// Stands for any constant.
 pub(crate) const UNBOUND: u32 = u32::MAX;
+const INLINE: usize = 4;
 const VARIABLE: u32 = 1 << 31;
 
 /// The argument that is the variable with this number.
@@ -40,15 +41,22 @@ pub(crate) fn bound(bindings: &[u32]) -> u64 {
 /// Bindings for so many variables, none of which is bound.
 #[inline]
 pub(crate) fn unbound(variables: usize) -> Bindings {
-    Bindings::from_elem(UNBOUND, variables)
+    if variables <= INLINE {
+        Bindings::from_buf_and_len([UNBOUND; INLINE], variables)
+    } else {
+        vec![UNBOUND; variables].into()
+    }
 }
 
 /// The atom with each variable replaced by its binding.
 #[inline]
 pub(crate) fn instance(atom: &[u32], bindings: &[u32]) -> Atom {
-    let mut instance = Atom::from_slice(atom);
-    instance.iter_mut().filter(|word| !is_constant(**word)).for_each(|word| *word = bindings[slot(*word)]);
-    instance
+    let replace = |&word: &u32| if is_constant(word) { word } else { bindings[slot(word)] };
+    if atom.len() > INLINE {
+        return atom.iter().map(replace).collect();
+    }
+    // A fixed length needs no call to copy it.
+    Atom::from_buf_and_len(std::array::from_fn(|place| atom.get(place).map_or(0, replace)), atom.len())
 }
 
 /// Extends the bindings so that the atom has the constants of `other`, if it can.

@@ -3,6 +3,7 @@
 mod clausify;
 mod index;
 mod inert;
+mod profile;
 mod ranking;
 mod read;
 mod rewrite;
@@ -13,6 +14,7 @@ use index::{Candidates, Index};
 use palo_core::order::Orderings;
 use palo_files::{Error, Fingerprint};
 use palo_logic::Span;
+use profile::Profiles;
 pub use ranking::{InvalidOrder, Ranking};
 
 use crate::{
@@ -38,6 +40,7 @@ pub struct Theory {
     pub(crate) facts: Tuples,
     /// By fact: its value, and where its statement starts.
     pub(crate) stated: Vec<(bool, u32)>,
+    pub(crate) profiles: Profiles,
     pub(crate) clauses: Vec<Clause>,
     pub(crate) literals: Vec<Literal>,
     defaults: Vec<String>,
@@ -151,7 +154,7 @@ impl Theory {
         if predicate.stated.is_empty() && !predicate.has_denials {
             return None;
         }
-        self.facts.find(atom).map(|fact| self.stated[fact as usize].0)
+        self.profiles.value(atom).unwrap_or_else(|| self.facts.find(atom).map(|fact| self.stated[fact as usize].0))
     }
 
     /// The true facts that may match a pattern.

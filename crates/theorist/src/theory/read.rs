@@ -44,7 +44,7 @@ impl Theory {
 impl Draft {
     fn new(file: String) -> Self {
         let (text, comments, predicates, unmentioned, facts, stated, clauses, literals) = Default::default();
-        let (defaults, declarations, questions, statements, rules_fingerprint) = Default::default();
+        let (profiles, defaults, declarations, questions, statements, rules_fingerprint) = Default::default();
         let theory = Theory {
             file,
             text,
@@ -54,6 +54,7 @@ impl Draft {
             unmentioned,
             facts,
             stated,
+            profiles,
             clauses,
             literals,
             defaults,
@@ -176,6 +177,7 @@ impl Draft {
         }
         let theory = &mut self.theory;
         let (clause, first) = (theory.clauses.len() as u32, theory.literals.len() as u32);
+        literals.iter().for_each(|literal| theory.profiles.single_out(&literal.atom));
         theory.literals.extend(literals.into_iter().map(|literal| Literal { clause, ..literal }));
         let literals = first..theory.literals.len() as u32;
         theory.clauses.push(Clause { literals, variables, start, is_constraint, is_inert: false });
@@ -183,7 +185,7 @@ impl Draft {
 
     fn state(&mut self, atom: &[u32], value: bool, start: u32) {
         self.make_room();
-        let Theory { facts, stated, predicates, .. } = &mut self.theory;
+        let Theory { facts, stated, profiles, predicates, .. } = &mut self.theory;
         let ((fact, is_new), predicate) = (facts.intern(atom), &mut predicates[atom[0] as usize]);
         if !is_new {
             let (earlier_value, earlier_start) = stated[fact as usize];
@@ -191,6 +193,7 @@ impl Draft {
             return;
         }
         stated.push((value, start));
+        profiles.state(atom, value);
         predicate.has_denials |= !value;
         if value {
             predicate.stated.push(fact);

@@ -153,6 +153,7 @@ impl Grounding {
         let agreed =
             |truths: &[Truth]| if truths.iter().all(|truth| *truth == truths[0]) { truths[0] } else { Truth::Unknown };
         if semantics == Semantics::Preferred {
+            self.calls = 0;
             let mut subtheories = vec![Vec::new()];
             for level in levels {
                 let level = self.of(level);
@@ -168,7 +169,9 @@ impl Grounding {
             levels.iter().flatten().map(|&default| self.of(&[default]).into_iter().map(|it| vec![it]).collect());
         let choices: Vec<Vec<Vec<usize>>> = std::iter::once(vec![Vec::new()]).chain(singles).collect();
         for (rank, choices) in choices.iter().enumerate() {
-            let said = choices.iter().filter_map(|choice| self.is_consistent(choice).then(|| self.says(choice)));
+            let said = choices
+                .iter()
+                .map(|choice| if self.is_consistent(choice) { self.says(choice) } else { Truth::Unknown });
             let settling: Vec<Truth> = said.filter(|truth| *truth != Truth::Unknown).collect();
             if !settling.is_empty() {
                 return Some((agreed(&settling), rank));

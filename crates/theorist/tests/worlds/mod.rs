@@ -145,10 +145,13 @@ impl World {
         if self.rng.random_bool(0.2) { Formula::Not(Box::new(joined)) } else { joined }
     }
 
-    fn literal(&mut self, arguments: &[&str], negated: f64) -> Formula {
+    pub fn atom(&mut self, arguments: &[&str]) -> Formula {
         let (name, arity) = self.predicates.choose(&mut self.rng).unwrap().clone();
-        let atom =
-            Formula::Atom(name, (0..arity).map(|_| (*arguments.choose(&mut self.rng).unwrap()).to_owned()).collect());
+        Formula::Atom(name, (0..arity).map(|_| (*arguments.choose(&mut self.rng).unwrap()).to_owned()).collect())
+    }
+
+    fn literal(&mut self, arguments: &[&str], negated: f64) -> Formula {
+        let atom = self.atom(arguments);
         if self.rng.random_bool(negated) { Formula::Not(Box::new(atom)) } else { atom }
     }
 }

@@ -1,0 +1,177 @@
+"""Asks the palo binary and clingo about random first-order theories, and prints the counts as JSON.
+
+The arguments are the binary and a number of theories. Clingo grounds everything and decides consistency; the
+preferred subtheories are then listed by their definition.
+"""
+
+import json
+import random
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import clingo
+
+PREDICATES = [("s", 0), ("p", 1), ("q", 1), ("t", 1), ("r", 2), ("u", 2)]
+CONSTANTS = ["a", "b", "c"]
+
+
+@dataclass(frozen=True)
+class Literal:
+    positive: bool
+    name: str
+    arguments: tuple[str, ...]
+
+    def atom(self) -> str:
+        return f"{self.name}({','.join(self.arguments)})" if self.arguments else self.name
+
+    def __str__(self) -> str:
+        return self.atom() if self.positive else f"~{self.atom()}"
+
+
+Clause = list[Literal]
+
+
+@dataclass
+class Theory:
+    facts: list[Clause]
+    constraints: list[Clause]
+    defaults: list[tuple[Literal, Clause]]
+
+    def text(self) -> str:
+        lines = [f"default {name} : {' or '.join(map(str, clause))}." for name, clause in self.defaults]
+        for word, clauses in ("fact", self.facts), ("constraint", self.constraints):
+            lines += [f"{word} {' or '.join(map(str, clause))}." for clause in clauses]
+        return "\n".join(lines) + "\n"
+
+
+def literal(rng: random.Random, arguments: str | list[str], positive: float) -> Literal:
+    name, arity = rng.choice(PREDICATES)
+    return Literal(rng.random() < positive, name, tuple(rng.choices(arguments, k=arity)))
+
+
+def rule(rng: random.Random, arguments: str) -> Clause:
+    return [literal(rng, arguments, 0.15) for _ in range(rng.randint(0, 2))] + [literal(rng, arguments, 0.6)]
+
+
+def variables(clause: Clause) -> list[str]:
+    return sorted({argument for part in clause for argument in part.arguments if argument.isupper()})
+
+
+def random_theory(rng: random.Random) -> Theory:
+    facts = [rule(rng, "XXYYZa") for _ in range(rng.randint(0, 3))]
+    facts += [[literal(rng, CONSTANTS, 0.85)] for _ in range(rng.randint(2, 8))]
+    if rng.random() < 0.4:
+        facts.append([Literal(False, "r", ("X", "Y")), Literal(False, "r", ("Y", "Z")), Literal(True, "r", ("X", "Z"))])
+    clauses = [rule(rng, "XXXYb") for _ in range(rng.randint(2, 5))]
+    names = [
+        Literal(True, f"d{number}", tuple(variables(it)[: 1 + (number == 0)])) for number, it in enumerate(clauses)
+    ]
+    return Theory(facts, [rule(rng, "XXY") for _ in range(rng.random() < 0.3)], list(zip(names, clauses, strict=True)))
+
+
+class Oracle:
+    def __init__(self, theory: Theory, query: Literal) -> None:
+        implied = [[Literal(False, name.name, name.arguments), *clause] for name, clause in theory.defaults]
+        clauses = [(it, "#true") for it in theory.facts + implied] + [(it, "checked") for it in theory.constraints]
+        literals = [query] + [part for clause, _ in clauses for part in clause]
+        domain = {argument for part in literals for argument in part.arguments if argument.islower()} or {"someone"}
+        program = ["{checked}."] + [f"individual({constant})." for constant in domain]
+        for name, arity in PREDICATES + [(name.name, len(name.arguments)) for name, _ in theory.defaults]:
+            free = Literal(True, name, tuple("XY"[:arity]))
+            program.append(f"{{{free.atom()}}} :- {', '.join(self.ranges([free]))}.")
+        for clause, switch in clauses:
+            body = [f"not {part.atom()}" if part.positive else part.atom() for part in clause]
+            program.append(f":- {', '.join(body + [switch] + self.ranges(clause))}.")
+        self.control = clingo.Control(["--warn=none"])
+        self.control.add("base", [], "\n".join(program))
+        self.control.ground([("base", [])])
+        self.atoms = {str(atom.symbol): atom.literal for atom in self.control.symbolic_atoms}
+        self.goal = self.atoms[query.atom()] * (1 if query.positive else -1)
+
+    @staticmethod
+    def ranges(clause: Clause) -> list[str]:
+        return ["#true"] + [f"individual({variable})" for variable in variables(clause)]
+
+    def allows(self, assumptions: list[int]) -> bool:
+        return bool(self.control.solve(assumptions).satisfiable)
+
+    def consistent(self, defaults: list[int]) -> bool:
+        return self.allows([*defaults, self.atoms["checked"]])
+
+    def says(self, defaults: list[int]) -> str:
+        if not self.allows([*defaults, -self.goal]):
+            return "yes"
+        return "unknown" if self.allows([*defaults, self.goal]) else "no"
+
+    def instances(self, names: list[str]) -> list[int]:
+        return [number for atom, number in self.atoms.items() if atom.split("(")[0] in names]
+
+    def maximal(self, taken: list[int], left: list[int], passed: list[int]) -> Iterator[list[int]]:
+        if self.consistent(taken + left):
+            if not any(self.consistent([*taken, *left, default]) for default in passed):
+                yield taken + left
+            return
+        fits = self.consistent([*taken, left[0]])
+        if fits:
+            yield from self.maximal([*taken, left[0]], left[1:], passed)
+        yield from self.maximal(taken, left[1:], passed + left[:fits])
+
+    def preferred(self, levels: list[list[str]], taken: list[int]) -> str:
+        if not levels:
+            return self.says(taken)
+        said = set()
+        for more in self.maximal(taken, self.instances(levels[0]), []):
+            said.add(self.preferred(levels[1:], more))
+            if len(said) > 1 or "unknown" in said:
+                return "unknown"
+        return said.pop()
+
+    def single(self, levels: list[list[str]]) -> str:
+        no_default: list[list[int]] = [[]]
+        for choices in [no_default] + [[[it] for it in self.instances([name])] for level in levels for name in level]:
+            said = {self.says(choice) for choice in choices if self.consistent(choice)} - {"unknown"}
+            if said:
+                return said.pop() if len(said) == 1 else "unknown"
+        return "unknown"
+
+
+def check(palo: str, seed: int) -> list[str]:
+    rng = random.Random(seed)
+    theory = random_theory(rng)
+    levels: list[list[str]] = []
+    for name, _ in rng.sample(theory.defaults, len(theory.defaults)):
+        if not levels or rng.random() < 0.7:
+            levels.append([])
+        levels[-1].append(name.name)
+    queries = [literal(rng, [*CONSTANTS, "new"], 0.7) for _ in range(6)]
+    oracles, seen = [Oracle(theory, query) for query in queries], []
+    for semantics in "preferred", "single":
+        with tempfile.NamedTemporaryFile("w") as file:
+            print(theory.text(), file=file, flush=True)
+            order = " > ".join(map(" ".join, levels))
+            command = [palo, "theorist", "ask", file.name, "--order", order, "--semantics", semantics]
+            run = subprocess.run(
+                command, input="\n".join(map(str, queries)), capture_output=True, text=True, check=False
+            )
+        if oracles[0].consistent([]):
+            expected = [it.preferred(levels, []) if semantics == "preferred" else it.single(levels) for it in oracles]
+        else:
+            expected = ["inconsistent"]
+        answers = ["inconsistent"] if "contradict" in run.stderr else run.stdout.split()
+        if answers != expected:
+            print(theory.text(), order, semantics, *queries, answers, expected, run.stderr, file=sys.stderr)
+        seen += expected if answers == expected else ["disagreements"]
+    return seen
+
+
+def main() -> None:
+    palo, theories = sys.argv[1], int(sys.argv[2])
+    print(json.dumps(Counter(answer for seed in range(theories) for answer in check(palo, seed))))
+
+
+if __name__ == "__main__":
+    main()
