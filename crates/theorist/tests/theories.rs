@@ -131,6 +131,13 @@ fn relations_link_only_those_whom_they_link() {
 }
 
 #[test]
+fn a_long_chain_is_followed_a_link_at_a_time() {
+    let chain = each(600, |n| format!("fact older(n{n}, n{}).\n", n + 1));
+    let rules = "fact older(X, Z) <- older(Y, Z), older(X, Y). fact ~older(X, X).";
+    check(&(chain + rules), &["older(n0, n600) ? yes", "older(n9, n3) ? no", "older(n3, new) ? unknown"]);
+}
+
+#[test]
 fn independent_ties_are_not_multiplied_out() {
     let rules = "default d1(X) : quaker(X) => dove(X). default d2(X) : rep(X) => hawk(X).
                  fact ~dove(X) or ~hawk(X). fact dove(X) or hawk(X) => political(X).";

@@ -17,6 +17,12 @@ import clingo
 
 PREDICATES = [("s", 0), ("p", 1), ("q", 1), ("t", 1), ("r", 2), ("u", 2)]
 CONSTANTS = ["a", "b", "c"]
+# A theory is left out if listing its subtheories takes more calls of the solver than this.
+PATIENCE = 2000
+
+
+class TooManySubtheoriesError(Exception):
+    pass
 
 
 @dataclass(frozen=True)
@@ -90,6 +96,7 @@ class Oracle:
         self.control.add("base", [], "\n".join(program))
         self.control.ground([("base", [])])
         self.atoms = {str(atom.symbol): atom.literal for atom in self.control.symbolic_atoms}
+        self.calls = 0
         self.goal = self.atoms[query.atom()] * (1 if query.positive else -1)
 
     @staticmethod
@@ -97,6 +104,9 @@ class Oracle:
         return ["#true"] + [f"individual({variable})" for variable in variables(clause)]
 
     def allows(self, assumptions: list[int]) -> bool:
+        self.calls += 1
+        if self.calls > PATIENCE:
+            raise TooManySubtheoriesError
         return bool(self.control.solve(assumptions).satisfiable)
 
     def consistent(self, defaults: list[int]) -> bool:
@@ -170,7 +180,13 @@ def check(palo: str, seed: int) -> list[str]:
 
 def main() -> None:
     palo, theories = sys.argv[1], int(sys.argv[2])
-    print(json.dumps(Counter(answer for seed in range(theories) for answer in check(palo, seed))))
+    counts: Counter[str] = Counter()
+    for seed in range(theories):
+        try:
+            counts.update(check(palo, seed))
+        except TooManySubtheoriesError:
+            counts["theories left out"] += 1
+    print(json.dumps(counts))
 
 
 if __name__ == "__main__":

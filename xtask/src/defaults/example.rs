@@ -22,7 +22,7 @@ const FEATURES: [(&str, f64); 7] = [
     ("account_suspended", 0.05),
 ];
 /// The order that the decisions follow, but for one in twenty.
-const PRACTICE: &str = "suspended > incident > sensitive > approved > careful > outsider > staff > engineer";
+const PRACTICE: &str = "suspended > incident > sensitive > approved > careful > outsider > staff > engineer > otherwise";
 
 pub fn write() -> Result<()> {
     let (folder, mut rng) = (support::root().join("examples/theorist"), Pcg64::seed_from_u64(1));

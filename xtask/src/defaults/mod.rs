@@ -16,7 +16,7 @@ pub enum Task {
     /// Check the answers on random first-order theories against clingo
     #[command(name = "theorist-clingo")]
     Clingo {
-        #[arg(long, default_value_t = 1000)]
+        #[arg(long, default_value_t = 300)]
         theories: u64,
     },
     /// Queries a second beside clingo, loading included

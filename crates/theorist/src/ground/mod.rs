@@ -114,6 +114,10 @@ impl Grounder {
             self.activate(lit);
             self.activate(!lit);
         }
+        if let Some(link) = theory.predicate(atom[0]).link {
+            let link = self.seed(theory, &[link, atom[1], atom[2]]);
+            self.problem.push([!lit, link], false);
+        }
         lit
     }
 

@@ -1,18 +1,21 @@
 //! A theory: its facts, constraints and defaults as indexed clauses, and the text that they came from.
 
+mod assert;
 mod clausify;
 mod index;
 mod inert;
+mod places;
 mod profile;
 mod ranking;
 mod read;
 mod rewrite;
+mod transitive;
 
 use std::ops::Range;
 
 use index::{Candidates, Index};
 use palo_core::order::Orderings;
-use palo_files::{Error, Fingerprint};
+use palo_files::Fingerprint;
 use palo_logic::Span;
 use profile::Profiles;
 pub use ranking::{InvalidOrder, Ranking};
@@ -40,6 +43,8 @@ pub struct Theory {
     pub(crate) facts: Tuples,
     /// By fact: its value, and where its statement starts.
     pub(crate) stated: Vec<(bool, u32)>,
+    /// The starts of two statements, of which one states an atom and the other denies it.
+    opposites: Option<[u32; 2]>,
     pub(crate) profiles: Profiles,
     pub(crate) clauses: Vec<Clause>,
     pub(crate) literals: Vec<Literal>,
@@ -58,6 +63,8 @@ pub struct Theory {
 pub(crate) struct Predicate {
     /// The default that it names.
     pub default: Option<u32>,
+    /// If it is transitive, the predicate of its single links.
+    pub link: Option<u32>,
     /// Its facts that are true.
     pub stated: Index,
     pub has_denials: bool,
@@ -174,41 +181,5 @@ impl Theory {
     /// How many steps one grounding may take.
     pub(crate) fn most_steps(&self) -> u64 {
         MOST_STEPS + STEPS_PER_STATEMENT * self.statements
-    }
-
-    /// The line of each of some offsets, which are in order.
-    fn lines(&self, offsets: impl Iterator<Item = u32>) -> impl Iterator<Item = u64> {
-        offsets.scan((0, 1), |(from, line), offset| {
-            *line += Span { start: offset - *from, end: offset - *from }.place(&self.text[*from as usize..]).0 - 1;
-            *from = offset;
-            Some(*line)
-        })
-    }
-
-    /// An error at the statement that starts at this offset.
-    pub(crate) fn error_at(&self, start: u32, cause: impl std::fmt::Display) -> Error {
-        Error::new(&self.file, cause).at(Span { start, end: start }.place(&self.text).0)
-    }
-
-    /// The error for statements, given by their starts, that cannot all be true.
-    pub(crate) fn clash(&self, mut starts: Vec<u32>) -> Error {
-        const SHOWN: usize = 20;
-        starts.sort_unstable();
-        starts.dedup();
-        let lines: Vec<u64> = self.lines(starts.iter().copied()).take(SHOWN).collect();
-        let mut listed: Vec<String> = lines.iter().map(u64::to_string).collect();
-        listed.dedup();
-        listed.extend((starts.len() > SHOWN).then(|| format!("{} more", starts.len() - SHOWN)));
-        let mut cause = match &listed[..] {
-            [first @ .., last] if !first.is_empty() => {
-                format!("lines {} and {last} contradict each other:", first.join(", "))
-            }
-            _ => format!("line {} contradicts itself:", listed.concat()),
-        };
-        for (line, &start) in lines.iter().zip(&starts) {
-            let first_line = self.text[start as usize..].chars().take_while(|letter| !['\n', '\r'].contains(letter));
-            cause += &format!(" [{line}] {}", first_line.take(100).collect::<String>().trim_end());
-        }
-        self.error_at(starts[starts.len() - 1], cause)
     }
 }

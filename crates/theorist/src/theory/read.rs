@@ -5,7 +5,7 @@ use palo_core::order::Orderings;
 use palo_files::{Error, Fingerprint, Source, quoted_list};
 use palo_logic::{Functor, LONGEST_TEXT, Sentence, Span, Symbol, SyntaxError, Term};
 
-use super::{Clause, Literal, Theory, clausify};
+use super::Theory;
 use crate::{
     ground,
     syntax::{self, Form, Formula, Misuse, Vocabulary, Word, atom},
@@ -18,8 +18,6 @@ struct Draft {
     defaults: HashMap<Symbol, (usize, usize)>,
     /// The higher default, the lower one, and the statement that says so.
     preferences: Vec<(Symbol, Symbol, Span)>,
-    /// The starts of two statements, of which one states an atom and the other denies it.
-    clash: Option<[u32; 2]>,
 }
 
 impl Theory {
@@ -31,10 +29,11 @@ impl Theory {
         draft.read(&text).map_err(|fault| fault.in_file(&file))?;
         draft.theory.text = text;
         draft.theory.orderings = draft.orderings()?;
-        let Draft { mut theory, clash, .. } = draft;
-        if let Some(starts) = clash {
+        let mut theory = draft.theory;
+        if let Some(starts) = theory.opposites {
             return Err(theory.clash(starts.into()));
         }
+        theory.link_transitive_relations();
         theory.index_clauses();
         ground::check_facts(&theory)?;
         Ok(theory)
@@ -54,6 +53,7 @@ impl Draft {
             unmentioned,
             facts,
             stated,
+            opposites: None,
             profiles,
             clauses,
             literals,
@@ -64,7 +64,7 @@ impl Draft {
             statements,
             rules_fingerprint,
         };
-        Self { theory, defaults: HashMap::default(), preferences: Vec::new(), clash: None }
+        Self { theory, defaults: HashMap::default(), preferences: Vec::new() }
     }
 
     fn read(&mut self, text: &str) -> Result<(), SyntaxError> {
@@ -73,7 +73,7 @@ impl Draft {
             self.statement(&sentence).map_err(|misuse| misuse.within(&sentence, text))?;
             self.theory.statements += 1;
         }
-        self.make_room();
+        self.theory.make_room();
         self.theory.comments = reader.comments().to_vec();
         Ok(())
     }
@@ -85,7 +85,7 @@ impl Draft {
                 let formula = vocabulary.formula(claim)?;
                 let mut is_particular = false;
                 formula.each_atom(&mut |atom| is_particular |= atom.len() > 1);
-                self.assert(&formula, span.start, word == Word::Constraint);
+                self.theory.assert(&formula, span.start, word == Word::Constraint);
                 if is_particular && variables.is_empty() {
                     return Ok(());
                 }
@@ -133,9 +133,9 @@ impl Draft {
         self.theory.declarations.push((span, number));
         if let Some(claim) = claim {
             let formula = Formula::Atom(atom.clone()).implying(vocabulary.formula(claim)?);
-            self.assert(&formula, span.start, false);
+            self.theory.assert(&formula, span.start, false);
         }
-        self.make_room();
+        self.theory.make_room();
         self.theory.predicates[atom[0] as usize].default = Some(number as u32);
         Ok(())
     }
@@ -150,54 +150,6 @@ impl Draft {
             self.preferences.extend(names.windows(2).map(|pair| (pair[0], pair[1], span)));
         }
         Ok(())
-    }
-
-    /// Gives each predicate that has a number its entry.
-    #[inline]
-    fn make_room(&mut self) {
-        self.theory.predicates.resize_with(self.theory.vocabulary.predicates(), Default::default);
-    }
-
-    fn assert(&mut self, formula: &Formula, start: u32, is_constraint: bool) {
-        match formula {
-            Formula::And(parts) => parts.iter().for_each(|part| self.assert(part, start, is_constraint)),
-            Formula::Atom(atom) if !is_constraint && atom::variables_of(atom) == 0 => self.state(atom, true, start),
-            _ => {
-                for clause in clausify::clauses(formula, |arity| self.theory.vocabulary.new_predicate(arity)) {
-                    self.add_clause(clause, start, is_constraint);
-                }
-            }
-        }
-    }
-
-    fn add_clause(&mut self, literals: Vec<Literal>, start: u32, is_constraint: bool) {
-        let variables = literals.iter().fold(0, |all, literal| all | literal.variables);
-        if let ([only], 0, false) = (&literals[..], variables, is_constraint) {
-            return self.state(&only.atom, only.is_positive, start);
-        }
-        let theory = &mut self.theory;
-        let (clause, first) = (theory.clauses.len() as u32, theory.literals.len() as u32);
-        literals.iter().for_each(|literal| theory.profiles.single_out(&literal.atom));
-        theory.literals.extend(literals.into_iter().map(|literal| Literal { clause, ..literal }));
-        let literals = first..theory.literals.len() as u32;
-        theory.clauses.push(Clause { literals, variables, start, is_constraint, is_inert: false });
-    }
-
-    fn state(&mut self, atom: &[u32], value: bool, start: u32) {
-        self.make_room();
-        let Theory { facts, stated, profiles, predicates, .. } = &mut self.theory;
-        let ((fact, is_new), predicate) = (facts.intern(atom), &mut predicates[atom[0] as usize]);
-        if !is_new {
-            let (earlier_value, earlier_start) = stated[fact as usize];
-            self.clash = self.clash.or((earlier_value != value).then_some([earlier_start, start]));
-            return;
-        }
-        stated.push((value, start));
-        profiles.state(atom, value);
-        predicate.has_denials |= !value;
-        if value {
-            predicate.stated.push(fact);
-        }
     }
 
     fn orderings(&self) -> Result<Orderings, Error> {
