@@ -181,3 +181,13 @@ fn a_state_goes_on_with_new_examples_and_individuals_only() {
     folder.write("e", examples(100..200, "gray", "white"));
     learn("more.th", "").refused("--all-new");
 }
+
+#[test]
+fn a_state_of_version_1_still_opens() {
+    let folder = zoo();
+    folder
+        .write("s", std::fs::read(support::root().join("crates/palo-cli/tests/stored/theorist-state-1.json")).unwrap());
+    let learned =
+        folder.write("e", examples(0..100, "white", "gray")).json("theorist learn zoo.th --examples e --state s");
+    assert_eq!((&learned["known_examples"], &learned["result"]), (&json!(4), &json!(["h2", "h1"])));
+}

@@ -28,7 +28,6 @@ mod ground;
 mod judge;
 pub mod learn;
 mod limits;
-mod lines;
 mod reasoner;
 pub mod rules;
 mod syntax;
@@ -37,6 +36,5 @@ mod tuples;
 
 pub use judge::{Semantics, Truth};
 pub use limits::{LONGEST_QUERY, Limit, MOST_EFFORT, MOST_STEPS, MOST_VARIABLES, STEPS_PER_STATEMENT};
-pub use lines::Lines;
 pub use reasoner::{Answer, Binding, Conflict, Explanation, QueryError, Reasoner, Why};
 pub use theory::{InvalidOrder, Ranking, Theory};

@@ -22,7 +22,8 @@ const FEATURES: [(&str, f64); 7] = [
     ("account_suspended", 0.05),
 ];
 /// The order that the decisions follow, but for one in twenty.
-const PRACTICE: &str = "suspended > incident > sensitive > approved > careful > outsider > staff > engineer > otherwise";
+const PRACTICE: &str =
+    "suspended > incident > sensitive > approved > careful > outsider > staff > engineer > otherwise";
 
 pub fn write() -> Result<()> {
     let (folder, mut rng) = (support::root().join("examples/theorist"), Pcg64::seed_from_u64(1));

@@ -5,8 +5,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use palo_files::Source;
-use theorist::{Lines, QueryError, Reasoner, Semantics, Theory};
+use palo_files::{Lines, Source};
+use theorist::{LONGEST_QUERY, QueryError, Reasoner, Semantics, Theory};
 
 use super::{SemanticsName, read_theory};
 use crate::failure::{EXIT_CODES, Failure, to_stderr};
@@ -62,7 +62,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
         desk.out.flush()?;
         to_stderr("Type a query on each line, and Ctrl-D to end.");
     }
-    let mut lines = Lines::open(Source::open(queries)?)?;
+    let mut lines = Lines::open(Source::open(queries)?, LONGEST_QUERY)?;
     while let Some(line) = lines.next_line()? {
         match desk.answer(line)?.map_err(|fault| fault.in_file(lines.file(), lines.number())) {
             Err(fault) if is_typed => to_stderr(format_args!("error: {fault}")),

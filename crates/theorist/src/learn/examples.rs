@@ -2,11 +2,11 @@
 
 use std::collections::VecDeque;
 
-use palo_files::{Error, Fingerprint};
+use palo_files::{Entries, Error, Fingerprint, Lines, Marks, Source};
 use palo_logic::{Sentence, Symbol, SyntaxError, Term};
 
 use crate::{
-    LONGEST_QUERY, Lines, QueryError,
+    LONGEST_QUERY, QueryError, Theory,
     syntax::{self, Form, Misuse, Query, Vocabulary, Word},
 };
 
@@ -27,20 +27,25 @@ pub(super) struct Labelled {
 
 /// The examples of a file or a pipe. One may take several lines, or share its line.
 pub(super) struct Examples {
+    pub theory: Theory,
     lines: Lines,
     ready: VecDeque<Labelled>,
 }
 
 impl Examples {
-    pub fn new(lines: Lines) -> Self {
-        Self { lines, ready: VecDeque::new() }
+    pub fn open(theory: Theory, source: Source) -> Result<Self, Error> {
+        Ok(Self { theory, lines: Lines::open(source, LONGEST_QUERY)?, ready: VecDeque::new() })
     }
+}
 
-    pub fn file(&self) -> &str {
+impl Entries for Examples {
+    type Entry = Labelled;
+
+    fn file(&self) -> &str {
         self.lines.file()
     }
 
-    pub fn next(&mut self, vocabulary: &mut Vocabulary) -> Result<Option<Labelled>, Error> {
+    fn next_entry(&mut self) -> Result<Option<(Marks, Labelled)>, Error> {
         let (mut text, mut first_line, mut unfinished) = (String::new(), 0, None);
         while self.ready.is_empty() {
             if unfinished.is_none() {
@@ -54,7 +59,7 @@ impl Examples {
             if unfinished.is_some() && !(line.contains("*/") || line.contains('.') && !is_in_comment(&unfinished)) {
                 continue;
             }
-            unfinished = match read(vocabulary, &text, first_line) {
+            unfinished = match read(&mut self.theory.vocabulary, &text, first_line) {
                 Ok(examples) => {
                     self.ready.extend(examples);
                     None
@@ -65,7 +70,10 @@ impl Examples {
                 return Err(fault);
             }
         }
-        Ok(self.ready.pop_front())
+        Ok(self
+            .ready
+            .pop_front()
+            .map(|example| (Marks { id: None, group: None, content: example.fingerprint }, example)))
     }
 }
 

@@ -6,28 +6,29 @@
 mod accuracy;
 mod examples;
 mod fit;
-mod intake;
 mod lesson;
 mod puzzle;
 mod state;
 #[cfg(test)]
 mod tests;
+mod tutor;
 
-use foldhash::HashMap;
 use palo_core::{Learner, Method, Settings, Verdict, order::Order};
-use palo_files::{Ledger, Source};
+use palo_files::{Intake, Ledger, Source};
 use serde::Serialize;
 pub use state::State;
 
-use self::{accuracy::Accuracy, examples::Examples, intake::Intake, lesson::Kind, puzzle::Setter};
+use self::{
+    accuracy::{Accuracy, Example},
+    examples::Examples,
+    lesson::Kind,
+    tutor::Tutor,
+};
 pub use crate::rules::Error;
 use crate::{
-    Limit, Lines, Semantics, Theory,
+    Limit, Semantics, Theory,
     rules::{DEFAULT_DELTA, DEFAULT_EPSILON, Priorities, Scores},
 };
-
-/// How often a watcher hears of a stream.
-const REPORT_EVERY: u64 = 256;
 
 /// How to learn. Each field is the option of `palo theorist learn` that has its name.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -80,7 +81,7 @@ pub struct Comparison {
 
 /// Learns an order of the theory's defaults, going on from `state` if there is one.
 pub fn learn(
-    theory: Theory,
+    mut theory: Theory,
     examples: Source,
     options: &Options,
     state: Option<State>,
@@ -91,85 +92,50 @@ pub fn learn(
         return Err(palo_files::Error::new(theory.file(), "it has no defaults to order").into());
     }
     state.as_ref().map(|state| state.check(&theory, options)).transpose()?;
-    let (defaults, semantics, mut ledger) = match &state {
+    let (defaults, semantics, ledger) = match &state {
         Some(state) => (state.defaults.clone(), state.semantics, state.ledger.clone()),
         None => (theory.defaults().to_vec(), options.semantics.unwrap_or_default(), Ledger::default()),
     };
-    let items: HashMap<&String, u32> = defaults.iter().zip(0..).collect();
-    let setter = Setter::new(theory.defaults().iter().map(|name| items[name]).collect());
-    let mut intake =
-        Intake::new(theory, semantics, setter, Examples::new(Lines::open(examples)?), &ledger, options.all_new);
+    let mut tutor = Tutor::new(&theory, &defaults, semantics);
     let mut learner = match state {
-        Some(state) => state.resume(&mut intake, options.epsilon)?,
+        Some(state) => state.resume(&mut tutor, &mut theory, options.epsilon)?,
         None => {
-            let (orderings, settings) =
-                (intake.theory.orderings(), settings.with_method(options.method.unwrap_or_default()));
+            let (orderings, settings) = (theory.orderings(), settings.with_method(options.method.unwrap_or_default()));
             Learner::new(Accuracy::new(Priorities::new(orderings.clone())), orderings.start(), settings)?
         }
     };
+    let file = examples.name().to_owned();
+    let mut intake = Intake::new(Examples::open(theory, examples)?, ledger, options.all_new);
     if options.stream {
-        stream(&mut learner, &mut intake, watcher)?;
+        learner.stream_from(|| tutor.next(&mut intake).map_err(Error::from), watcher)?;
     } else {
-        sample(&mut learner, &mut intake, options.seed, watcher)?;
+        let examples = std::iter::from_fn(|| tutor.next(&mut intake).transpose()).collect::<Result<Vec<_>, _>>()?;
+        if examples.is_empty() && learner.remembered().is_empty() {
+            let cause = "it has no examples; write lines such as: example flies(opus) : no.";
+            return Err(palo_files::Error::new(file, cause).into());
+        }
+        let total = Some(examples.len() as u64);
+        learner.sample_with_progress(examples, options.seed, |done| watcher.counted("testing", done as u64, total))?;
     }
 
-    let verdict = learner.verdict();
-    let too_hard = |limit| intake.error(format_args!("on one example, {limit}"));
+    let (verdict, (Examples { theory, .. }, ledger, skipped)) = (learner.verdict(), intake.close());
+    let too_hard = |limit| palo_files::Error::new(&file, format_args!("on one example, {limit}"));
     let (scores, marks) = (compare(&learner, &verdict).map_err(too_hard)?, state::marks(&learner).map_err(too_hard)?);
-    let indifferent = learner.remembered().iter().filter(|example| matches!(example.lesson().kind, Kind::Fixed(_)));
-    ledger.record(&intake.novelty);
-    let (rules, priorities) = (intake.theory.rules_fingerprint, learner.measure().priorities.clone());
+    let is_indifferent = |example: &&Example| matches!(example.lesson().kind, Kind::Fixed(_));
+    let indifferent_examples = learner.remembered().iter().filter(is_indifferent).count() as u64;
+    let verdict = verdict.map(|order| order.kept().iter().map(|&item| defaults[item].clone()).collect());
+    let (file, rules) = ("the state".to_owned(), theory.rules_fingerprint);
+    let (priorities, learner) = (learner.measure().priorities.clone(), learner.into_state());
+    let state = State { file, rules, defaults, semantics, marks, priorities, ledger, learner };
     Ok(Learned {
-        verdict: verdict.map(|order| order.kept().iter().map(|&item| defaults[item].clone()).collect()),
+        verdict,
+        theory,
         scores,
-        indifferent_examples: indifferent.count() as u64,
-        known_examples: intake.novelty.old_rows(),
-        stray: intake.stray,
-        theory: intake.theory,
-        state: State {
-            file: "the state".to_owned(),
-            rules,
-            defaults,
-            semantics,
-            marks,
-            priorities,
-            ledger,
-            learner: learner.into_state(),
-        },
+        indifferent_examples,
+        known_examples: skipped.known,
+        stray: tutor.stray,
+        state,
     })
-}
-
-fn sample(
-    learner: &mut Learner<Accuracy>,
-    intake: &mut Intake,
-    seed: u64,
-    watcher: &mut impl palo_core::Watcher,
-) -> Result<(), Error> {
-    let examples = std::iter::from_fn(|| intake.next().transpose()).collect::<Result<Vec<_>, _>>()?;
-    if examples.is_empty() && intake.novelty.old_rows() == 0 {
-        return Err(intake.error("it has no examples; write lines such as: example flies(opus) : no.").into());
-    }
-    let total = examples.len() as u64;
-    Ok(learner.sample_with_progress(examples, seed, |done| watcher.counted("testing", done as u64, Some(total)))?)
-}
-
-fn stream(
-    learner: &mut Learner<Accuracy>,
-    intake: &mut Intake,
-    watcher: &mut impl palo_core::Watcher,
-) -> Result<(), Error> {
-    while !learner.is_done() && !watcher.wants_to_stop() && learner.measure().failure.get().is_none() {
-        match intake.next() {
-            Ok(Some(example)) => learner.observe(example)?,
-            Err(fault) if !watcher.wants_to_stop() => return Err(fault.into()),
-            _ => break,
-        }
-        let done = learner.climber().problems_used();
-        if done.is_multiple_of(REPORT_EVERY) {
-            watcher.counted("testing", done, None);
-        }
-    }
-    Ok(())
 }
 
 /// The scores, unless some example could not be marked along the way.

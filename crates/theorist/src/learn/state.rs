@@ -1,14 +1,14 @@
 //! What is stored between runs, and whether a new run may go on from it.
 
 use palo_core::{Learner, LearnerState, order::Order};
-use palo_files::{Fingerprint, Format, Ledger, Source};
+use palo_files::{Fingerprint, Format, Ledger, Source, same_option};
 use serde::{Deserialize, Serialize};
 
 use super::{
     Error, Options,
     accuracy::{Accuracy, Example},
-    intake::Intake,
     lesson::score,
+    tutor::Tutor,
 };
 use crate::{Limit, Semantics, Theory, rules::Priorities};
 
@@ -53,28 +53,22 @@ impl State {
             return Err(palo_files::Error::new(&self.file, cause));
         }
         let settings = self.learner.settings();
-        self.same("--semantics", self.semantics, options.semantics)?;
-        self.same("--delta", settings.delta().get(), options.delta)?;
-        self.same("--method", settings.method(), options.method)
-    }
-
-    fn same<T: PartialEq + std::fmt::Display>(
-        &self,
-        option: &str,
-        then: T,
-        now: Option<T>,
-    ) -> Result<(), palo_files::Error> {
-        let Some(now) = now.filter(|now| *now != then) else { return Ok(()) };
-        let cause = format_args!("it was made with {option} {then}, and cannot go on with {option} {now}");
-        Err(palo_files::Error::new(&self.file, cause))
+        same_option(&self.file, "--semantics", self.semantics, options.semantics)?;
+        same_option(&self.file, "--delta", settings.delta().get(), options.delta)?;
+        same_option(&self.file, "--method", settings.method(), options.method)
     }
 
     /// The learner to go on with, whose remembered examples are grounded again.
-    pub(super) fn resume(self, intake: &mut Intake, epsilon: Option<f64>) -> Result<Learner<Accuracy>, Error> {
+    pub(super) fn resume(
+        self,
+        tutor: &mut Tutor,
+        theory: &mut Theory,
+        epsilon: Option<f64>,
+    ) -> Result<Learner<Accuracy>, Error> {
         let epsilon = epsilon.unwrap_or(self.learner.settings().epsilon());
         let mut learner = Learner::resume(Accuracy::new(self.priorities), self.learner);
         for example in learner.remembered() {
-            intake.revive(example).map_err(|cause| {
+            tutor.revive(theory, example).map_err(|cause| {
                 palo_files::Error::new(&self.file, format_args!("cannot use its {:?}: {cause}", example.text))
             })?;
         }

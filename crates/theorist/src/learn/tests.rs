@@ -4,12 +4,12 @@
 mod worlds;
 
 use palo_core::{Measure, MoveGains, Moves, Space, order::Order};
-use palo_files::{Ledger, Source};
+use palo_files::{Intake, Ledger, Source};
 use rand::seq::IndexedRandom;
 
 use self::worlds::World;
-use super::{Accuracy, Examples, Intake, Kind, Setter, lesson::score};
-use crate::{Lines, Reasoner, Semantics, Theory, Truth, rules::Priorities};
+use super::{Accuracy, Examples, Kind, Tutor, lesson::score};
+use crate::{Reasoner, Semantics, Theory, Truth, rules::Priorities};
 
 /// Equation 4, from what `ask` says.
 fn real_score(theory: &Theory, semantics: Semantics, order: &Order, query: &str, right: &str) -> i32 {
@@ -34,11 +34,11 @@ fn marks_and_the_gains_of_moves_are_those_of_the_real_semantics() {
         let right = *["yes", "no", "X = a", "X = b"][..if is_open { 4 } else { 2 }].choose(&mut world.rng).unwrap();
         let (query, accuracy) = (query.text(), Accuracy::new(Priorities::new(theory.orderings().clone())));
         for semantics in [Semantics::Preferred, Semantics::Single] {
-            let lines = Lines::open(Source::from_bytes("examples", format!("example {query} : {right}."))).unwrap();
-            let (setter, examples) = (Setter::new((0..count as u32).collect()), Examples::new(lines));
-            let mut intake = Intake::new(theory.clone(), semantics, setter, examples, &Ledger::default(), false);
+            let examples = Source::from_bytes("examples", format!("example {query} : {right}."));
+            let mut intake = Intake::new(Examples::open(theory.clone(), examples).unwrap(), Ledger::default(), false);
+            let mut tutor = Tutor::new(&theory, theory.defaults(), semantics);
             let (example, at) =
-                (intake.next().unwrap().unwrap(), Order::new(count, world.levels(0.0).concat()).unwrap());
+                (tutor.next(&mut intake).unwrap().unwrap(), Order::new(count, world.levels(0.0).concat()).unwrap());
             let context = format!("seed {seed}\n{}{semantics} {at:?} {}", world.text(), example.text);
 
             let now = real_score(&theory, semantics, &at, &query, right);
