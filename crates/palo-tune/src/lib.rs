@@ -1,1 +1,62 @@
 //! Tuning and comparing commands, with proof.
+//!
+//! A [`Tuner`] searches a [`Space`] of parameters with a model, and then proves its best guess against the default on
+//! fresh runs. What it returns is worse than the default with probability at most δ.
+//!
+//! ```
+//! use palo_core::Outcome;
+//! use palo_tune::{Measured, Settings, Space, Tuner, Value};
+//!
+//! let space = Space::of(&["threads=1..32@4", "cache=off,on"])?;
+//! let mut tuner = Tuner::new(space.clone(), Settings { runs: Some(300), instances: 10, ..Settings::default() })?;
+//!
+//! while let Some(run) = tuner.ask() {
+//!     let Some(Value::Integer(threads)) = space.value(&run.configuration, "threads") else { unreachable!() };
+//!     let is_cached = space.value(&run.configuration, "cache") == Some(Value::Choice("on".into()));
+//!     let seconds = (144.0 / threads as f64 + threads as f64) * if is_cached { 0.7 } else { 1.0 };
+//!     tuner.tell(run.id, Measured::took(seconds * (1 + run.instance) as f64))?;
+//! }
+//!
+//! let verdict = tuner.verdict()?;
+//! assert_eq!(verdict.outcome, Outcome::Improved);
+//! assert_eq!(space.value(&verdict.result, "cache"), Some(Value::Choice("on".into())));
+//! assert!(matches!(space.value(&verdict.result, "threads"), Some(Value::Integer(9..=15))));
+//! # Ok::<(), palo_tune::Error>(())
+//! ```
+//!
+//! | to | use |
+//! |---|---|
+//! | run the trials yourself | [`Tuner`] |
+//! | read irace or PCS files | [`Space::read`], [`Draft`], [`Scenario`] |
+//! | tune a real command, with a journal | [`Session`] |
+//! | compare two things | [`Comparison`], [`Commands`] |
+//!
+//! Running commands needs Unix.
+
+mod command;
+mod compare;
+mod error;
+mod instances;
+mod journal;
+mod scenario;
+mod session;
+mod run;
+mod search;
+mod space;
+mod tuner;
+
+pub use command::{Reading, Target, work};
+pub use compare::{Commands, Comparison, Finding, Ratio, Report};
+pub use error::Error;
+pub use instances::read_instances;
+pub use scenario::Scenario;
+pub use session::Session;
+pub use run::{Ending, Measured, Run};
+pub use space::{Configuration, Draft, Named, Space, Value};
+pub use tuner::{Change, Claim, Failures, Limit, Outputs, Settings, Tuner, Verdict};
+
+/// A number to three significant figures, without an exponent.
+pub fn figures(number: f64) -> String {
+    let decimals = if number == 0.0 { 0.0 } else { 2.0 - number.abs().log10().floor() };
+    format!("{number:.*}", decimals.clamp(0.0, 15.0) as usize)
+}

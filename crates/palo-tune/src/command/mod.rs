@@ -1,0 +1,85 @@
+//! Real commands: from a template and a [`Run`] to a process, and from its end to a [`Measured`].
+
+mod builds;
+mod capture;
+pub(crate) mod order;
+pub(crate) mod process;
+mod runner;
+pub(crate) mod template;
+mod watchdog;
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+pub use self::order::{Reading, work};
+pub(crate) use self::runner::Runner;
+use crate::{Error, Space};
+
+/// The command to tune, and how its runs are judged.
+///
+/// Any text here may hold `{instance}`, `{seed}`, `{NAME}` for a parameter's value, `{params}` for all the switches,
+/// and `{build}` for a folder that belongs to the configuration.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Target {
+    /// The program and its arguments. No shell sees them.
+    pub command: Vec<String>,
+    /// Variables to set.
+    pub environment: Vec<(String, String)>,
+    /// The folder to run in.
+    pub folder: Option<PathBuf>,
+    /// What `{instance}` stands for. It is empty if the command takes none.
+    pub instances: Vec<String>,
+    /// What a run costs.
+    pub cost: Reading,
+    /// The second measure, for a limit.
+    pub size: Option<Reading>,
+    /// The seconds after which a run is ended.
+    pub timeout: Option<f64>,
+    /// The exit codes that mean success. If there are none, 0 does.
+    pub ok_exits: Vec<i32>,
+    /// An untimed script for `sh`, run before a configuration's first run.
+    pub build: Option<String>,
+    /// An untimed script for `sh` that must accept each run, whose output is its input and the file `{output}`.
+    pub check: Option<String>,
+    /// The seconds that an irace target runner is told to keep within, as `{bound}`.
+    pub bound: Option<f64>,
+    /// How often a run that crashed is tried again.
+    pub retries: u32,
+}
+
+impl Target {
+    fn mentions(&self, name: &str) -> bool {
+        let texts = self.command.iter().chain(self.environment.iter().map(|(_, value)| value)).chain(&self.build);
+        texts.flat_map(|text| template::placeholders(text)).any(|(_, found)| found == name)
+    }
+
+    /// The parameters that reach neither the command, nor its environment, nor its build.
+    pub fn unused<'a>(&self, space: &'a Space) -> Vec<&'a str> {
+        let has_all = self.mentions("params") || self.mentions("targetRunnerArgs");
+        space.names().filter(|name| !has_all && !self.mentions(name)).collect()
+    }
+
+    /// Whether each build replaces the last, having no folder of its own, so that runs must take turns.
+    pub fn builds_in_place(&self) -> bool {
+        self.build.is_some() && !self.mentions("build")
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), Error> {
+        if self.command.is_empty() {
+            return Err(Error::Setting("there is no command to run".into()));
+        }
+        if self.cost != Reading::Runner {
+            check_instances(self.mentions("instance"), &self.instances)?;
+        }
+        self.size.iter().chain([&self.cost]).try_for_each(Reading::check)
+    }
+}
+
+pub(crate) fn check_instances(is_mentioned: bool, instances: &[String]) -> Result<(), Error> {
+    match (is_mentioned, instances.is_empty()) {
+        (true, true) => Err(Error::Setting("the command has {instance}, but there are no instances".into())),
+        (false, false) => Err(Error::Setting("there are instances, but the command has no {instance} to take them".into())),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,159 @@
+//! Running one process in a group of its own, with a timeout, and keeping a bounded part of its output.
+
+use std::{
+    fs::File,
+    io::{self, Read, Write},
+    os::{fd::OwnedFd, unix::process::CommandExt},
+    path::PathBuf,
+    process::{Command, ExitStatus, Stdio},
+    sync::atomic::{AtomicBool, Ordering},
+    thread,
+    time::{Duration, Instant},
+};
+
+use rustix::{
+    event::{PollFd, PollFlags, Timespec, poll},
+    io::retry_on_intr,
+    process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid},
+};
+use serde::{Deserialize, Serialize};
+use wait4::Wait4;
+
+use super::{capture::Capture, watchdog::Watched};
+use crate::Error;
+
+/// How long a group has between being asked to end and being killed.
+const GRACE: Duration = Duration::from_millis(200);
+/// How often the clock and the request to stop are looked at.
+const TICK: Timespec = Timespec { tv_sec: 0, tv_nsec: 10_000_000 };
+/// The most reads that empty a pipe once its process has ended.
+const LAST_READS: usize = 32;
+
+/// A process to run.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Launch {
+    pub words: Vec<String>,
+    /// A variable without a value is removed.
+    pub environment: Vec<(String, Option<String>)>,
+    pub folder: Option<PathBuf>,
+    pub timeout: Option<f64>,
+    pub input: Option<PathBuf>,
+    /// Where a copy of all its standard output goes.
+    pub output: Option<PathBuf>,
+    /// Whether what it starts in the background may outlive it, as a server that is being set up must.
+    pub may_leave_children: bool,
+}
+
+pub(crate) struct Finished {
+    /// There is none if it reached its timeout.
+    pub status: Option<ExitStatus>,
+    pub seconds: f64,
+    pub cpu_seconds: f64,
+    pub stdout: Capture,
+    pub stderr: Capture,
+}
+
+impl Launch {
+    pub fn shown(&self) -> String {
+        let quote = |word: &String| shlex::try_quote(word).map_or_else(|_| format!("{word:?}"), String::from);
+        self.words.iter().map(quote).collect::<Vec<_>>().join(" ")
+    }
+
+    /// `cause`, then the command and the end of what it printed.
+    pub fn complaint(&self, cause: impl std::fmt::Display, finished: &Finished) -> String {
+        format!("{cause}\n$ {}{}{}", self.shown(), finished.stdout.last_lines(), finished.stderr.last_lines())
+    }
+
+    /// Runs it to its end. Once `stop` is set, its group is ended and the result is [`Error::Interrupted`].
+    pub fn run(&self, stop: &AtomicBool) -> Result<Finished, Error> {
+        let program = self.words.first().map_or("", String::as_str);
+        let finished = self.follow(program, stop).map_err(Error::system(format_args!("cannot run {program:?}")))?;
+        if stop.load(Ordering::Relaxed) { Err(Error::Interrupted) } else { Ok(finished) }
+    }
+
+    fn follow(&self, program: &str, stop: &AtomicBool) -> io::Result<Finished> {
+        let mut command = Command::new(program);
+        command.args(self.words.iter().skip(1)).process_group(0).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.stdin(self.input.as_ref().map(File::open).transpose()?.map_or_else(Stdio::null, Stdio::from));
+        for (name, value) in &self.environment {
+            _ = if let Some(value) = value { command.env(name, value) } else { command.env_remove(name) };
+        }
+        self.folder.iter().for_each(|folder| _ = command.current_dir(folder));
+        let copy = self.output.as_ref().map(File::create).transpose()?;
+        let (ended, ending) = io::pipe()?;
+        let mut watched = Watched::ready();
+
+        let began = Instant::now();
+        let mut child = command.spawn()?;
+        let group = Pid::from_child(&child);
+        // The child is not reaped until its group has been signalled, so the number cannot have passed to a stranger.
+        let waiter = thread::spawn(move || {
+            _ = retry_on_intr(|| waitid(WaitId::Pid(group), WaitIdOptions::EXITED | WaitIdOptions::NOWAIT));
+            let seconds = began.elapsed().as_secs_f64();
+            drop(ending);
+            seconds
+        });
+        watched.watch(group);
+        let pipes = [child.stdout.take().map(OwnedFd::from), child.stderr.take().map(OwnedFd::from)];
+        let mut streams = Streams { pipes: pipes.map(|pipe| pipe.map(File::from)), captures: Default::default(), copy };
+
+        let mut asked_to_end: Option<Instant> = None;
+        let followed = loop {
+            match streams.read(&ended, &TICK) {
+                Ok((false, _)) => {}
+                ending => break ending,
+            }
+            let is_late = self.timeout.is_some_and(|timeout| began.elapsed().as_secs_f64() >= timeout);
+            match asked_to_end {
+                None if is_late || stop.load(Ordering::Relaxed) => {
+                    asked_to_end = Some(Instant::now());
+                    _ = kill_process_group(group, Signal::TERM);
+                }
+                Some(asked) if asked.elapsed() > GRACE => _ = kill_process_group(group, Signal::KILL),
+                _ => {}
+            }
+        };
+        if !self.may_leave_children || asked_to_end.is_some() || followed.is_err() {
+            _ = kill_process_group(group, Signal::KILL);
+        }
+        let seconds = waiter.join().expect("waiting does not panic");
+        drop(watched);
+        let usage = child.wait4()?;
+        followed?;
+        for _ in 0..LAST_READS {
+            if !streams.read(&ended, &TICK)?.1 {
+                break;
+            }
+        }
+        let [stdout, stderr] = streams.captures;
+        let status = Some(usage.status).filter(|_| self.timeout.is_none_or(|timeout| seconds < timeout) || asked_to_end.is_none());
+        Ok(Finished { status, seconds, cpu_seconds: (usage.rusage.utime + usage.rusage.stime).as_secs_f64(), stdout, stderr })
+    }
+}
+
+/// Standard output and standard error, until each closes.
+struct Streams {
+    pipes: [Option<File>; 2],
+    captures: [Capture; 2],
+    copy: Option<File>,
+}
+
+impl Streams {
+    /// Reads what is ready. Says whether the process has ended, and whether there was anything to read.
+    fn read(&mut self, ended: &io::PipeReader, wait: &Timespec) -> io::Result<(bool, bool)> {
+        let open = self.pipes.iter().flatten().map(|pipe| PollFd::new(pipe, PollFlags::IN));
+        let mut polled: Vec<PollFd> = open.chain([PollFd::new(ended, PollFlags::IN)]).collect();
+        retry_on_intr(|| poll(&mut polled, Some(wait)))?;
+        let mut ready = polled.iter().map(|fd| !fd.revents().is_empty()).collect::<Vec<_>>().into_iter();
+        let (mut buffer, mut has_read) = ([0; 1 << 16], false);
+        for (stream, slot) in self.pipes.iter_mut().enumerate() {
+            let Some(pipe) = slot.as_mut().filter(|_| ready.next() == Some(true)) else { continue };
+            let len = pipe.read(&mut buffer)?;
+            has_read |= len > 0;
+            self.captures[stream].push(&buffer[..len]);
+            self.copy.iter_mut().filter(|_| stream == 0).try_for_each(|copy| copy.write_all(&buffer[..len]))?;
+            slot.take_if(|_| len == 0);
+        }
+        Ok((ready.next() == Some(true), has_read))
+    }
+}

@@ -1,0 +1,97 @@
+//! Filling in `{name}`. A value stays one argument, and no shell ever parses it.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+/// What a name stands for: any number of words, or `None` if it is not ours and must be left as it is.
+pub(crate) type Values<'a> = &'a dyn Fn(&str) -> Option<Vec<String>>;
+
+static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\$?\{([^{}\s]+)\}").expect("the pattern is valid"));
+
+/// The names in braces, with their places. `${name}` belongs to a shell.
+pub(crate) fn placeholders(text: &str) -> impl Iterator<Item = (std::ops::Range<usize>, &str)> {
+    let found = PLACEHOLDER.find_iter(text).filter(|found| !found.as_str().starts_with('$'));
+    found.map(|found| (found.range(), &text[found.start() + 1..found.end() - 1]))
+}
+
+/// The text with each known name replaced by what `replace` makes of its words and of the text before it.
+fn replaced(text: &str, values: Values, mut replace: impl FnMut(Vec<String>, &str) -> String) -> String {
+    let (mut filled, mut from) = (String::new(), 0);
+    for (place, words) in placeholders(text).filter_map(|(place, name)| Some((place, values(name)?))) {
+        filled += &text[from..place.start];
+        filled += &replace(words, &text[..place.start]);
+        from = place.end;
+    }
+    filled + &text[from..]
+}
+
+/// One text filled in. A lone name, or a switch, vanishes if it names something that has no value.
+pub(crate) fn fill_text(text: &str, values: Values) -> Option<String> {
+    let mut has_gap = false;
+    let filled = replaced(text, values, |words, _| {
+        has_gap |= words.is_empty();
+        words.join(" ")
+    });
+    let is_switch = text.starts_with('-') && !text.contains(char::is_whitespace);
+    Some(filled).filter(|filled| !(has_gap && (is_switch || filled.is_empty())))
+}
+
+/// A command's arguments filled in. A name that stands alone may become several.
+pub(crate) fn fill_words(template: &[String], values: Values) -> Vec<String> {
+    let mut filled: Vec<String> = Vec::new();
+    for word in template {
+        let alone = placeholders(word).next().filter(|(place, _)| place.len() == word.len());
+        match alone.and_then(|(_, name)| Some((name, values(name)?))) {
+            // `--depth {depth}` vanishes as a whole.
+            Some((name, words)) if words.is_empty() => _ = filled.pop_if(|last| last.starts_with('-') && last.trim_start_matches('-') == name),
+            Some((_, words)) => filled.extend(words),
+            None => filled.extend(fill_text(word, values)),
+        }
+    }
+    filled
+}
+
+/// The arguments that run `script` in `shell`. Values reach it as positional parameters, so it cannot misread them.
+pub(crate) fn fill_script(shell: &[String], script: &str, values: Values) -> Vec<String> {
+    let mut arguments = Vec::new();
+    let script = replaced(script, values, |words, before| {
+        let numbers = arguments.len() + 1..=arguments.len() + words.len();
+        let names: Vec<String> = numbers.map(|number| format!("${{{number}}}")).collect();
+        arguments.extend(words);
+        match open_quote(before) {
+            Some('"') => names.join(" "),
+            Some(_) => format!("'\"{}\"'", names.join(" ")),
+            None => names.iter().map(|name| format!("\"{name}\"")).collect::<Vec<_>>().join(" "),
+        }
+    });
+    let name = (!arguments.is_empty()).then(|| "sh".to_owned());
+    shell.iter().cloned().chain(["-c".into(), script]).chain(name).chain(arguments).collect()
+}
+
+/// The quote that is open at the end of some shell text.
+fn open_quote(text: &str) -> Option<char> {
+    let (mut open, mut letters) = (None, text.chars());
+    while let Some(letter) = letters.next() {
+        match (open, letter) {
+            (None | Some('"'), '\\') => _ = letters.next(),
+            (None, '"' | '\'') => open = Some(letter),
+            (Some(quote), _) if quote == letter => open = None,
+            _ => {}
+        }
+    }
+    open
+}
+
+/// Splits a command as a shell would, but refuses what only a shell can do.
+pub(crate) fn split(command: &str) -> Result<Vec<String>, String> {
+    let special = command.char_indices().find(|(at, letter)| match letter {
+        '|' | '&' | ';' | '<' | '>' | '*' | '\n' => open_quote(&command[..*at]).is_none() && !command[..*at].ends_with('\\'),
+        '$' | '`' => open_quote(&command[..*at]) != Some('\'') && !command[..*at].ends_with('\\'),
+        _ => false,
+    });
+    if let Some((_, letter)) = special {
+        return Err(format!("{command:?} has {letter:?}, which needs a shell: give --shell sh, or put it in single quotes"));
+    }
+    shlex::split(command).filter(|words| !words.is_empty()).ok_or_else(|| format!("{command:?} is empty, or has an open quote"))
+}

@@ -1,0 +1,54 @@
+//! Ends our children's process groups if we are killed, so that they do not run on and disturb a resumed search.
+
+use std::{
+    io::Write,
+    os::unix::process::CommandExt,
+    process::{Child, Command, Stdio},
+    sync::{LazyLock, Mutex, PoisonError},
+};
+
+use rustix::process::Pid;
+
+/// It reads a line of live groups at each change. Its input ends only when we do.
+const SCRIPT: &str = r#"while read -r line; do live=$line; done; for group in $live; do kill -s KILL -- "-$group"; done"#;
+
+struct Watchdog {
+    shell: Option<Child>,
+    live: Vec<Pid>,
+}
+
+static WATCHDOG: LazyLock<Mutex<Watchdog>> = LazyLock::new(|| {
+    let mut command = Command::new("sh");
+    command.args(["-c", SCRIPT]).process_group(0).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+    Mutex::new(Watchdog { shell: command.spawn().ok(), live: Vec::new() })
+});
+
+/// A group that is watched until this is dropped.
+pub(super) struct Watched(Option<Pid>);
+
+impl Watched {
+    /// Starts the watchdog, so that doing so is no part of a run's time.
+    pub fn ready() -> Self {
+        LazyLock::force(&WATCHDOG);
+        Self(None)
+    }
+
+    pub fn watch(&mut self, group: Pid) {
+        self.0 = Some(group);
+        change(|live| live.push(group));
+    }
+}
+
+impl Drop for Watched {
+    fn drop(&mut self) {
+        change(|live| live.retain(|group| Some(*group) != self.0));
+    }
+}
+
+fn change(edit: impl FnOnce(&mut Vec<Pid>)) {
+    let Watchdog { shell, live } = &mut *WATCHDOG.lock().unwrap_or_else(PoisonError::into_inner);
+    edit(live);
+    let line: String = live.iter().map(|group| format!("{} ", group.as_raw_nonzero())).chain(["\n".into()]).collect();
+    // Without a watchdog, everything else still works.
+    _ = shell.as_mut().and_then(|shell| shell.stdin.as_mut()).map(|input| input.write_all(line.as_bytes()));
+}

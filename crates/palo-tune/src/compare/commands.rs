@@ -1,0 +1,172 @@
+//! Comparing two real commands: warm-up, then pairs in random order until the comparison is settled.
+
+use std::sync::atomic::AtomicBool;
+
+use rand::{RngExt, SeedableRng, seq::index};
+use rand_pcg::Pcg64;
+
+use super::{Comparison, Finding};
+use crate::{
+    Ending, Error, Measured, Reading,
+    command::{
+        check_instances,
+        order::{Order, failure},
+        process::Launch,
+        template::{self, Values},
+    },
+};
+
+const ORDINALS: [&str; 2] = ["the first command", "the second command"];
+
+/// Two commands, and how to run them. Each may hold `{instance}` and `{seed}`, which are the same within a pair.
+#[derive(Clone, Debug, Default)]
+pub struct Commands {
+    /// The two command lines.
+    pub commands: [String; 2],
+    /// The shell that runs them. Without one they are only split into words.
+    pub shell: Option<String>,
+    /// A script that is run once, before anything else.
+    pub setup: Option<String>,
+    /// For each command, a script that is run before each of its runs.
+    pub prepare: [Option<String>; 2],
+    /// A script that is run once, after the last pair.
+    pub cleanup: Option<String>,
+    /// What `{instance}` stands for.
+    pub instances: Vec<String>,
+    /// What a run costs.
+    pub cost: Reading,
+    /// The seconds after which a run is ended, and loses its pair.
+    pub timeout: Option<f64>,
+    /// The exit codes that mean success.
+    pub ok_exits: Vec<i32>,
+    /// The pairs that are run first and not counted.
+    pub warmup: u64,
+    /// The fewest pairs to count.
+    pub fewest_pairs: u64,
+    /// The most.
+    pub most_pairs: u64,
+    /// The seed of the order, the instances and `{seed}`.
+    pub seed: u64,
+}
+
+/// What comparing two commands showed.
+#[derive(Clone, Debug)]
+pub struct Report {
+    /// What is proven.
+    pub comparison: Comparison,
+    /// Each command's costs, pair by pair.
+    pub costs: [Vec<f64>; 2],
+    /// The pairs in which the two differed in exit code, or in output unless the cost is read from it.
+    pub differing_pairs: u64,
+    /// Each command's runs that reached the timeout.
+    pub timeouts: [u64; 2],
+}
+
+impl Commands {
+    /// Runs pairs until `comparison` is settled, the pairs run out, or `stop` is set. `watch` gets the count of pairs.
+    pub fn compare(&self, comparison: Comparison, stop: &AtomicBool, watch: impl FnMut(u64)) -> Result<Report, Error> {
+        let texts = self.commands.iter().chain(self.prepare.iter().flatten());
+        let is_mentioned = texts.flat_map(|text| template::placeholders(text)).any(|(_, name)| name == "instance");
+        check_instances(is_mentioned, &self.instances)?;
+        self.cost.check()?;
+        self.commands.iter().try_for_each(|command| self.words(command, &|_| None).map(drop))?;
+
+        self.script("the setup", &self.setup, &|_| None, stop)?;
+        let report = self.run_pairs(comparison, stop, watch);
+        let cleaned = self.script("the cleanup", &self.cleanup, &|_| None, &AtomicBool::new(false));
+        report.and_then(|report| cleaned.map(|()| report))
+    }
+
+    fn run_pairs(&self, comparison: Comparison, stop: &AtomicBool, mut watch: impl FnMut(u64)) -> Result<Report, Error> {
+        let (mut rng, instances) = (Pcg64::seed_from_u64(self.seed), self.instances.len());
+        for _ in 0..self.warmup {
+            self.pair(None, &mut rng, stop)?;
+        }
+        // The test's draws are independent, and a short test could miss the one instance that rules the mean.
+        let surveyed = if instances > 1 { instances.min(self.most_pairs as usize / 4) } else { 0 };
+        let mut survey = index::sample(&mut rng, instances, surveyed).into_iter();
+        let mut report = Report { comparison, costs: Default::default(), differing_pairs: 0, timeouts: [0; 2] };
+        for pairs in 1..=self.most_pairs {
+            let chosen = survey.next();
+            let runs = self.pair(chosen, &mut rng, stop)?;
+            self.count(&runs, chosen.is_none(), &mut report)?;
+            watch(pairs);
+            let comparison = &report.comparison;
+            let is_settled = match comparison.exceeds_tolerance() {
+                None if comparison.gate.is_some() => false,
+                exceeds => exceeds == Some(true) || comparison.finding() != Finding::Undecided,
+            };
+            if is_settled && pairs >= self.fewest_pairs {
+                break;
+            }
+        }
+        Ok(report)
+    }
+
+    fn count(&self, runs: &[Measured; 2], is_drawn: bool, report: &mut Report) -> Result<(), Error> {
+        let mut costs = [0.0; 2];
+        for (side, run) in runs.iter().enumerate() {
+            costs[side] = match (run.ending.clone(), &runs[1 - side].ending) {
+                (Ending::Cost(cost), _) => cost,
+                (Ending::TimedOut, Ending::Cost(other)) if self.cost.is_time() => run.seconds.max(*other),
+                _ => return Err(Error::Failed { what: ORDINALS[side].into(), cause: "it reached the timeout, and the pair has no ratio".into() }),
+            };
+            report.costs[side].push(costs[side]);
+            report.timeouts[side] += u64::from(run.ending == Ending::TimedOut);
+        }
+        let parts = if self.cost.is_time() { 2 } else { 1 };
+        report.differing_pairs += u64::from(runs[0].answer.zip(runs[1].answer).is_some_and(|(a, b)| a[..parts] != b[..parts]));
+        report.comparison.observe_for_means(costs[0], costs[1])?;
+        if is_drawn {
+            report.comparison.observe_ratio(match [&runs[0].ending, &runs[1].ending] {
+                [Ending::TimedOut, _] => 0.0,
+                [_, Ending::TimedOut] => f64::INFINITY,
+                _ => super::ratio_of(costs),
+            });
+        }
+        Ok(())
+    }
+
+    /// Runs both, in random order, on an instance that is drawn unless it is `chosen`.
+    fn pair(&self, chosen: Option<usize>, rng: &mut Pcg64, stop: &AtomicBool) -> Result<[Measured; 2], Error> {
+        let instance = self.instances.get(chosen.unwrap_or_else(|| rng.random_range(0..self.instances.len().max(1))));
+        let seed: u32 = rng.random_range(1..1 << 31);
+        let values = |name: &str| match name {
+            "instance" => instance.map(|instance| vec![instance.clone()]),
+            "seed" => Some(vec![seed.to_string()]),
+            _ => None,
+        };
+        let first = usize::from(rng.random::<bool>());
+        let mut runs = [self.run(first, &values, stop)?, self.run(1 - first, &values, stop)?];
+        runs.rotate_left(first);
+        Ok(runs)
+    }
+
+    fn run(&self, side: usize, values: Values, stop: &AtomicBool) -> Result<Measured, Error> {
+        self.script("the preparation", &self.prepare[side], values, stop)?;
+        let launch = Launch { words: self.words(&self.commands[side], values)?, timeout: self.timeout, ..Launch::default() };
+        let order = Order { launch, ok_exits: self.ok_exits.clone(), cost: self.cost.clone(), ..Order::default() };
+        match order.carry_out(stop)? {
+            Measured { ending: Ending::Crashed(cause), .. } => Err(Error::Failed { what: ORDINALS[side].into(), cause }),
+            measured => Ok(measured),
+        }
+    }
+
+    fn shell(&self) -> Result<Vec<String>, Error> {
+        template::split(self.shell.as_deref().unwrap_or("sh")).map_err(Error::Setting)
+    }
+
+    fn words(&self, command: &str, values: Values) -> Result<Vec<String>, Error> {
+        Ok(match self.shell {
+            Some(_) => template::fill_script(&self.shell()?, command, values),
+            None => template::fill_words(&template::split(command).map_err(Error::Setting)?, values),
+        })
+    }
+
+    fn script(&self, what: &str, script: &Option<String>, values: Values, stop: &AtomicBool) -> Result<(), Error> {
+        let Some(script) = script else { return Ok(()) };
+        let words = template::fill_script(&self.shell()?, script, values);
+        let cause = failure("it", &Launch { words, may_leave_children: true, ..Launch::default() }, stop)?;
+        cause.map_or(Ok(()), |cause| Err(Error::Failed { what: what.into(), cause }))
+    }
+}

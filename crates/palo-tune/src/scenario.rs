@@ -1,0 +1,197 @@
+//! irace's scenario files: R assignments that name the parameters, the target runner, the instances and the budget.
+
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+    str::FromStr,
+};
+
+use palo_files::{Error, Source};
+
+use crate::{
+    Draft, Reading, Settings, Target,
+    instances::{lines_of, read_instances},
+    space::{LONGEST_FILE, numbered_lines, unquoted, without_comment},
+};
+
+/// Settings of irace's own search and log, which have no meaning for ours.
+const OF_IRACE_ITSELF: &str = "boundAsTimeout boundDigits boundType budgetEstimation cappingAfterFirstTest cappingType \
+    confidence debugLevel deterministic eachTest elitist elitistLimit elitistNewInstances firstTest loadBalancing logFile \
+    minMeasurableTime minNbSurvival mu nbConfigurations nbExperimentsPerIteration nbIterations postselection quiet \
+    sampleInstances softRestart softRestartThreshold testIterationElites testNbElites testType";
+/// Settings that we cannot honour, unless they are switched off.
+const UNSUPPORTED: &str = "aclib batchmode blockSize initConfigurations instances minExperiments mpi parameters \
+    recoveryFile repairConfiguration targetEvaluator targetRunnerData targetRunnerLauncherArgs targetRunnerParallel testInstances";
+const COMMAND_LINE: &str = "{configurationID} {instanceID} {seed} {instance} {bound} {targetRunnerArgs}";
+
+/// What an irace scenario asks for.
+pub struct Scenario {
+    /// The parameters and their start.
+    pub space: Draft,
+    /// The target runner and the training instances.
+    pub target: Target,
+    /// The budget, the seed and the jobs.
+    pub settings: Settings,
+    /// The instances on which the result is to be tested afterwards.
+    pub test_instances: Vec<String>,
+    /// The settings that steer only irace's own search or log.
+    pub ignored: Vec<String>,
+    /// The files that it names.
+    pub files: Vec<PathBuf>,
+}
+
+/// The assignments that have not been taken yet, each with its line.
+struct Assignments {
+    file: String,
+    folder: PathBuf,
+    values: BTreeMap<String, (u64, String)>,
+    files: Vec<PathBuf>,
+}
+
+impl Scenario {
+    /// Reads a scenario and the files that it names. A setting that cannot be honoured is refused by name.
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        let mut all = Assignments::read(path)?;
+        let parameters = all.path_or("parameterFile", "parameters.txt")?;
+        let mut space = Draft::default().with_file(Source::open(parameters)?)?;
+        if let Some(digits) = all.take("digits")? {
+            space = space.with_digits(digits);
+        }
+        if let Some(path) = all.path("forbiddenFile")? {
+            space = space.with_forbidden_file(Source::open(path)?)?;
+        }
+        if let Some(path) = all.path("configurationsFile")? {
+            space = space.starting_from(Source::open(path)?)?;
+        }
+
+        let bound = all.positive("boundMax")?;
+        let is_capping = all.take::<f64>("capping")?.map_or(bound.is_some(), |capping| capping != 0.0);
+        let target = Target {
+            command: all.command()?,
+            folder: Some(all.path_or("execDir", "")?),
+            instances: all.instances("train")?,
+            cost: Reading::Runner,
+            timeout: all.positive("targetRunnerTimeout")?,
+            retries: all.positive("targetRunnerRetries")?.unwrap_or(0.0) as u32,
+            bound,
+            ..Target::default()
+        };
+        let penalty = all.positive("boundPar")?.unwrap_or(1.0);
+        let settings = Settings {
+            runs: all.positive("maxExperiments")?.map(|runs| runs as u64),
+            seconds: all.positive("maxTime")?,
+            instances: target.instances.len(),
+            worst_cost: bound.filter(|_| is_capping).map(|bound| bound * penalty),
+            timing_slack: bound.filter(|_| is_capping).map(|_| 0.1),
+            seed: all.positive("seed")?.unwrap_or(0.0) as u64,
+            jobs: all.positive("parallel")?.unwrap_or(1.0) as usize,
+            ..Settings::default()
+        };
+        // Without capping, a runner that uses all its time has still answered.
+        let target = if is_capping { target } else { target.with_fixed_bound() };
+        let test_instances = all.instances("test")?;
+        Ok(Self { space, target, settings, test_instances, ignored: all.leftovers()?, files: all.files })
+    }
+}
+
+impl Target {
+    fn with_fixed_bound(mut self) -> Self {
+        if let Some(bound) = self.bound.take() {
+            self.command.iter_mut().for_each(|word| *word = word.replace("{bound}", &bound.to_string()));
+        }
+        self
+    }
+}
+
+impl Assignments {
+    fn read(path: &Path) -> Result<Self, Error> {
+        let (file, text) = (path.display().to_string(), Source::open(path)?.read_text(LONGEST_FILE)?);
+        let folder = std::path::absolute(path).map_err(|cause| Error::new(&file, cause))?.with_file_name("");
+        let mut values = BTreeMap::new();
+        for (number, line) in numbered_lines(&text).map(|(number, line)| (number, without_comment(line))) {
+            let (name, rest) = line.split_at(line.find(['=', '<']).unwrap_or(0));
+            let Some(value) = rest.strip_prefix('=').or(rest.strip_prefix("<-")) else {
+                if line.is_empty() {
+                    continue;
+                }
+                return Err(Error::new(&file, "expected name = value; other R code cannot be honoured").at(number));
+            };
+            let (name, value) = (name.trim(), value.trim_end_matches(';').trim());
+            let is_string = value.starts_with(['"', '\'']) && !unquoted(value).contains(&value[..1]);
+            let value = match value {
+                "TRUE" | "T" => "1",
+                "FALSE" | "F" => "0",
+                "NA" | "NULL" => "",
+                _ if is_string => unquoted(value),
+                _ if value.trim_end_matches('L').parse::<f64>().is_ok() => value.trim_end_matches('L'),
+                _ => return Err(Error::new(&file, format_args!("{name} is R code, which cannot be honoured; give a number or a string")).at(number)),
+            };
+            values.insert(name.to_owned(), (number, value.to_owned()));
+        }
+        Ok(Self { file, folder, values, files: vec![path.to_owned()] })
+    }
+
+    fn take<T: FromStr>(&mut self, name: &str) -> Result<Option<T>, Error> {
+        let Some((line, value)) = self.values.remove(name).filter(|(_, value)| !value.is_empty()) else { return Ok(None) };
+        value.parse().map(Some).map_err(|_| Error::new(&self.file, format_args!("{name} cannot be {value:?}")).at(line))
+    }
+
+    /// A number for which 0 means that there is none.
+    fn positive(&mut self, name: &str) -> Result<Option<f64>, Error> {
+        Ok(self.take(name)?.filter(|number| *number > 0.0))
+    }
+
+    fn path(&mut self, name: &str) -> Result<Option<PathBuf>, Error> {
+        let from_home = |path: PathBuf| Some(std::env::home_dir()?.join(path.strip_prefix("~").ok()?));
+        let path = self.take::<PathBuf>(name)?.map(|path| from_home(path.clone()).unwrap_or_else(|| self.folder.join(path)));
+        let path = path.map(|path| path.components().collect::<PathBuf>());
+        self.files.extend(path.clone());
+        Ok(path)
+    }
+
+    fn path_or(&mut self, name: &str, default: &str) -> Result<PathBuf, Error> {
+        self.values.entry(name.into()).or_insert((1, format!("./{default}")));
+        let path = self.path(name)?.unwrap_or_else(|| self.folder.join(default));
+        if path.exists() { Ok(path) } else { Err(Error::new(&self.file, format_args!("the {name}, {}, does not exist", path.display()))) }
+    }
+
+    fn command(&mut self) -> Result<Vec<String>, Error> {
+        let runner = self.path_or("targetRunner", "target-runner")?.display().to_string();
+        let line = self.take("targetCmdline")?.unwrap_or(COMMAND_LINE.to_owned());
+        let words = shlex::split(&line).ok_or_else(|| Error::new(&self.file, "targetCmdline has an open quote"))?;
+        let mut command: Vec<String> = words.iter().map(|word| word.replace("{targetRunner}", &runner)).collect();
+        let launcher = self.take::<String>("targetRunnerLauncher")?;
+        if launcher.is_none() || !line.contains("{targetRunner}") {
+            command.insert(0, runner);
+        }
+        let beside = |name: String| Some(self.folder.join(&name)).filter(|path| path.is_file()).map_or(name, |path| path.display().to_string());
+        Ok(launcher.map(beside).into_iter().chain(command).collect())
+    }
+
+    /// The `train` or `test` instances.
+    fn instances(&mut self, kind: &str) -> Result<Vec<String>, Error> {
+        let (folder, list) = (self.path(&format!("{kind}InstancesDir"))?, self.path(&format!("{kind}InstancesFile"))?);
+        // This was the folder of training instances unless one was named, until irace 4.
+        let usual = Some(self.folder.join("Instances")).filter(|_| kind == "train");
+        let Some(list) = list else { return folder.or(usual).map_or(Ok(Vec::new()), |folder| read_instances(&folder)) };
+        let lines: Vec<String> = lines_of(&list)?.iter().map(|line| line.split('#').next().unwrap_or_default().trim().into()).collect();
+        let first = lines.first().ok_or_else(|| Error::new(list.display(), "it has no instances"))?;
+        let folder = folder.or(usual.filter(|usual| Path::new(first).is_relative() && usual.join(first).exists()));
+        Ok(folder.map_or(lines.clone(), |folder| lines.iter().map(|line| format!("{}/{line}", folder.display())).collect()))
+    }
+
+    /// The names of the settings that are safe to ignore. Any other that is left is an error.
+    fn leftovers(&self) -> Result<Vec<String>, Error> {
+        let is_among = |name: &str, names: &str| names.split_whitespace().any(|known| known == name);
+        for (name, (line, value)) in self.values.iter().filter(|(name, _)| !is_among(name, OF_IRACE_ITSELF)) {
+            let is_off = value.is_empty() || value == if name == "blockSize" { "1" } else { "0" };
+            let cause = match is_among(name, UNSUPPORTED) {
+                true if is_off => continue,
+                true => "cannot be honoured",
+                false => "is not a setting of irace's that is known here",
+            };
+            return Err(Error::new(&self.file, format_args!("{name} {cause}")).at(*line));
+        }
+        Ok(self.values.keys().filter(|name| is_among(name, OF_IRACE_ITSELF)).cloned().collect())
+    }
+}

@@ -1,0 +1,145 @@
+//! A Markov chain over sums of terms, after Bayesian adaptive regression splines (Denison, Mallick and Smith 1998).
+//!
+//! Each state is roughly a draw from the posterior, which is what Thompson sampling needs. Nothing is proven by it.
+
+use rand::{RngExt, seq::IndexedRandom};
+use rand_distr::StandardNormal;
+use rand_pcg::Pcg64;
+
+use super::{
+    data::{Data, GROUP, Lanes},
+    knob,
+    term::{MOST_SHAPES, Shape, Term},
+};
+
+/// The prior's standard deviations for a weight, in the data's unit.
+const SIZES: [f32; 4] = [0.3, 0.7, 1.5, 4.0];
+
+#[derive(Clone)]
+pub(super) struct Chain {
+    pub terms: Vec<Term>,
+    /// The variance of the noise, in the data's unit.
+    pub noise: f32,
+    /// Each column's number of categories, if it has no order.
+    categories: Vec<Option<usize>>,
+    /// Each term's values, less their mean in each group.
+    values: Vec<Vec<Lanes>>,
+    /// Their sums of squares.
+    norms: Vec<f32>,
+    residuals: Vec<Lanes>,
+    spare: Vec<Lanes>,
+    next: usize,
+}
+
+impl Chain {
+    pub fn new(categories: Vec<Option<usize>>) -> Self {
+        let count = (knob("M", 24.0) as usize + categories.len()).min(96);
+        let (terms, values, norms) = (vec![Term { size: 1.0, ..Term::default() }; count], vec![Vec::new(); count], vec![0.0; count]);
+        Self { terms, noise: 1.0, categories, values, norms, residuals: Vec::new(), spare: Vec::new(), next: 0 }
+    }
+
+    /// Catches up with data that have changed.
+    pub fn refresh(&mut self, data: &Data) {
+        self.residuals.clone_from(&data.targets);
+        centre(&mut self.residuals, data);
+        for ((term, values), norm) in self.terms.iter().zip(&mut self.values).zip(&mut self.norms) {
+            term.fill(&data.columns, &data.counted, values);
+            *norm = centre(values, data);
+            add(&mut self.residuals, -term.weight, values);
+        }
+    }
+
+    pub fn advance(&mut self, data: &Data, steps: usize, rng: &mut Pcg64) {
+        for _ in 0..steps {
+            self.next = (self.next + 1) % self.terms.len();
+            self.revise(self.next, data, rng);
+        }
+        let freedom: f32 = data.shares.iter().map(|share| 1.0 / share - 1.0).sum();
+        self.noise = ((dot(&self.residuals, &self.residuals) + 2.0) / (freedom + 4.0)).max(1e-3);
+    }
+
+    /// A Metropolis step on one term with its weight integrated out, and then a draw of the weight.
+    fn revise(&mut self, place: usize, data: &Data, rng: &mut Pcg64) {
+        let (mut term, noise) = (self.terms[place], self.noise);
+        add(&mut self.residuals, term.weight, &self.values[place]);
+        let posterior = |term: &Term, norm: f32, overlap: f32| {
+            let precision = norm / noise + term.size.powi(-2);
+            let mean = overlap / noise / precision;
+            let evidence = mean * mean * precision / 2.0 - (norm / noise * term.size.powi(2)).ln_1p() / 2.0;
+            (mean, precision.powf(-0.5), evidence)
+        };
+        let mut fit = posterior(&term, self.norms[place], dot(&self.values[place], &self.residuals));
+        for _ in 0..2 {
+            let Some((rival, odds)) = self.vary(term, data, rng) else { continue };
+            rival.fill(&data.columns, &data.counted, &mut self.spare);
+            let norm = centre(&mut self.spare, data);
+            let rival_fit = posterior(&rival, norm, dot(&self.spare, &self.residuals));
+            if rng.random::<f32>() < odds * (rival_fit.2 - fit.2).exp() {
+                (term, fit, self.norms[place]) = (rival, rival_fit, norm);
+                std::mem::swap(&mut self.values[place], &mut self.spare);
+            }
+        }
+        term.weight = fit.0 + fit.1 * rng.sample::<f32, _>(StandardNormal);
+        add(&mut self.residuals, -term.weight, &self.values[place]);
+        self.terms[place] = term;
+    }
+
+    /// A variation of a term, with the prior's odds on it.
+    fn vary(&self, mut term: Term, data: &Data, rng: &mut Pcg64) -> Option<(Term, f32)> {
+        let further = knob("FURTHER", 0.5) as f32;
+        let count = term.shapes().count();
+        let (slot, size) = (rng.random_range(0..count.max(1)), *SIZES.choose(rng)?);
+        let mut odds = 1.0;
+        match if count == 0 { 0 } else { rng.random_range(0..10) } {
+            0..=2 => {
+                term = Term { size, ..Term::default() };
+                term.shapes[0] = Some(self.shape(data, rng));
+                term.shapes[1] = rng.random_bool(knob("TWO", 0.35)).then(|| self.shape(data, rng));
+            }
+            3 if count < MOST_SHAPES => (term.shapes[count], odds) = (Some(self.shape(data, rng)), further),
+            4 if count > 1 => {
+                term.shapes.swap(slot, count - 1);
+                (term.shapes[count - 1], odds) = (None, 1.0 / further);
+            }
+            5 => {
+                let column = term.shapes[slot]?.column;
+                (term.shapes[slot], term.size) = (Some(Shape::random(column, self.categories[column], rng)), size);
+            }
+            6 => term.size = size,
+            _ => term.shapes[slot] = Some(term.shapes[slot]?.nudged(rng)?),
+        }
+        Some((term, odds))
+    }
+
+    /// A new shape, more likely over a parameter that already matters.
+    fn shape(&self, data: &Data, rng: &mut Pcg64) -> Shape {
+        let hardness = self.categories.len() - 1;
+        let used = self.terms.choose(rng).and_then(|term| term.shapes[rng.random_range(0..2)].or(term.shapes[0]));
+        let column = match used.filter(|_| rng.random_bool(knob("URN", 0.6))) {
+            Some(shape) if shape.column != hardness && rng.random_bool(knob("COPY", 0.2)) => return shape,
+            Some(shape) if shape.column != hardness => shape.column,
+            _ if data.classes.is_some() && rng.random_bool(knob("HARD", 0.15)) => hardness,
+            _ => rng.random_range(0..hardness),
+        };
+        Shape::random(column, self.categories[column], rng)
+    }
+}
+
+/// Subtracts each group's mean, and gives the sum of squares that is left.
+fn centre(values: &mut [Lanes], data: &Data) -> f32 {
+    for ((group, counted), share) in values.iter_mut().zip(&data.counted).zip(&data.shares) {
+        let [a, b, c, d]: [f32; 4] = std::array::from_fn(|run| group[run] + group[run + GROUP / 2]);
+        let mean = ((a + c) + (b + d)) * share;
+        *group = std::array::from_fn(|run| group[run] - mean * counted[run]);
+    }
+    dot(values, values)
+}
+
+fn dot(left: &[Lanes], right: &[Lanes]) -> f32 {
+    let step = |sums: Lanes, (a, b): (&Lanes, &Lanes)| std::array::from_fn(|run| sums[run] + a[run] * b[run]);
+    left.iter().zip(right).fold([0.0; GROUP], step).iter().sum()
+}
+
+fn add(totals: &mut [Lanes], times: f32, values: &[Lanes]) {
+    totals.as_flattened_mut().iter_mut().zip(values.as_flattened()).for_each(|(total, value)| *total += times * value);
+}

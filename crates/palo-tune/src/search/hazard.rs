@@ -1,0 +1,147 @@
+//! Where runs hang, crash or give wrong answers: a few boxes, each with the mean loss of a run inside it.
+//!
+//! A model of log cost cannot see a rare hang, and a cliff would bend it, so failures get this model of their own.
+
+use super::{
+    data::{Data, GROUP},
+    knob,
+};
+
+const BINS: usize = 64;
+const MOST_BOXES: usize = 8;
+const MOST_SIDES: usize = 3;
+/// The loss of a failure when there is no worst cost, in default runs.
+const UNBOUNDED_LOSS: f64 = 30.0;
+
+/// The positions of one parameter from `low` to `high`, in bins or categories.
+#[derive(Clone, Copy, Debug)]
+struct Side {
+    column: usize,
+    bins_per_unit: f32,
+    low: usize,
+    high: usize,
+}
+
+impl Side {
+    fn holds(&self, position: f32) -> bool {
+        !position.is_nan() && (self.low..=self.high).contains(&((position * self.bins_per_unit) as usize))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Hazard {
+    sides: Vec<Side>,
+    /// The mean loss inside, as a multiple of the default's mean cost.
+    pub loss: f64,
+}
+
+impl Hazard {
+    pub fn covers(&self, position: impl Fn(usize) -> f32) -> bool {
+        self.sides.iter().all(|side| side.holds(position(side.column)))
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Row {
+    place: usize,
+    weight: f64,
+    loss: Option<f64>,
+}
+
+/// The weight of some failures, and of all the runs that they are among.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    failed: f64,
+    all: f64,
+}
+
+impl Tally {
+    fn of(rows: &[Row]) -> Self {
+        rows.iter().fold(Self::default(), |tally, row| tally.plus(Self::one(row)))
+    }
+
+    fn one(row: &Row) -> Self {
+        Self { failed: if row.loss.is_some() { row.weight } else { 0.0 }, all: row.weight }
+    }
+
+    fn plus(self, other: Self) -> Self {
+        Self { failed: self.failed + other.failed, all: self.all + other.all }
+    }
+
+    fn log_likelihood(self) -> f64 {
+        let part = |count: f64| if count > 1e-9 { count * (count / self.all).ln() } else { 0.0 };
+        part(self.failed) + part(self.all - self.failed)
+    }
+
+    /// The evidence that failures are commoner here than in the rest of `whole`.
+    fn evidence(self, whole: Self) -> f64 {
+        let rest = Self { failed: whole.failed - self.failed, all: whole.all - self.all };
+        let is_worse = self.failed * rest.all > rest.failed * self.all;
+        if is_worse { self.log_likelihood() + rest.log_likelihood() - whole.log_likelihood() } else { 0.0 }
+    }
+}
+
+/// Covers the failures greedily. A later box speaks only of what the earlier ones leave.
+pub(super) fn fit(data: &Data, categories: &[Option<usize>], typical_cost: f64) -> Vec<Hazard> {
+    let mut rows = Vec::new();
+    for (group, runs) in data.groups.iter().enumerate() {
+        // An instance on which nothing fails may be unable to, so it says less about who is to blame.
+        let weight = if runs.iter().any(|run| run.loss.is_some()) { 1.0 } else { knob("SAFE", 0.15) };
+        rows.extend(runs.iter().zip(group * GROUP..).map(|(run, place)| Row { place, weight, loss: run.loss }));
+    }
+    let price = knob("PRICE", 1.0) + (categories.len() as f64).ln();
+    let mut hazards = Vec::new();
+    while hazards.len() < MOST_BOXES && rows.iter().any(|row| row.loss.is_some()) {
+        let (whole, mut inside, mut sides, mut evidence) = (Tally::of(&rows), rows.clone(), Vec::new(), 0.0);
+        while sides.len() < MOST_SIDES {
+            let best = categories.iter().enumerate().filter_map(|(column, count)| best_side(data, column, *count, &inside, whole));
+            let Some((more, side)) = best.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|(more, _)| *more > evidence + price) else {
+                break;
+            };
+            inside.retain(|row| side.holds(data.columns[side.column].as_flattened()[row.place]));
+            sides.push(side);
+            evidence = more;
+        }
+        if sides.is_empty() {
+            break;
+        }
+        let relative = |loss: f64| if loss.is_finite() { loss / typical_cost } else { UNBOUNDED_LOSS };
+        // An inquiry shows who is to blame, but would overstate how often.
+        let fair = inside.iter().filter(|row| !data.is_inquiry[row.place / GROUP]);
+        let loss = fair.map(|row| row.loss.map_or(0.0, relative)).collect::<palo_stats::Moments>().mean();
+        let hazard = Hazard { sides, loss };
+        rows.retain(|row| !hazard.covers(|column| data.columns[column].as_flattened()[row.place]));
+        hazards.push(hazard);
+    }
+    hazards
+}
+
+/// The category, or the end of a range, that best sets apart the failures among `rows`.
+fn best_side(data: &Data, column: usize, categories: Option<usize>, rows: &[Row], whole: Tally) -> Option<(f64, Side)> {
+    let (count, bins_per_unit) = categories.map_or((BINS + 1, BINS as f32), |count| (count, 1.0));
+    let mut bins = vec![Tally::default(); count];
+    for row in rows {
+        let position = data.columns[column].as_flattened()[row.place];
+        if !position.is_nan() {
+            let bin = &mut bins[(position * bins_per_unit) as usize];
+            *bin = bin.plus(Tally::one(row));
+        }
+    }
+    let mut sides = Vec::new();
+    let (mut below, mut above) = (Tally::default(), Tally::default());
+    for (bin, mirror) in (0..count).zip((0..count).rev()) {
+        (below, above) = (below.plus(bins[bin]), above.plus(bins[mirror]));
+        // A side reaches across the bins that have had no run, right up to what is known to be safe.
+        let untried = |tally: &&Tally| tally.all == 0.0;
+        if bins[bin].failed > 0.0 && categories.is_some() {
+            sides.push((bins[bin], bin, bin));
+        } else if bins[bin].failed > 0.0 {
+            sides.push((below, 0, bin + bins[bin + 1..].iter().take_while(untried).count()));
+        }
+        if bins[mirror].failed > 0.0 && categories.is_none() {
+            sides.push((above, mirror - bins[..mirror].iter().rev().take_while(untried).count(), count));
+        }
+    }
+    let scored = sides.into_iter().map(|(tally, low, high)| (tally.evidence(whole), Side { column, bins_per_unit, low, high }));
+    scored.max_by(|a, b| a.0.total_cmp(&b.0))
+}

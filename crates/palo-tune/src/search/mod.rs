@@ -1,0 +1,230 @@
+//! The free search: a model of the mean cost, and the configurations that are worth running next.
+//!
+//! It only proposes. A poor proposal costs runs, and never the truth of a certificate.
+
+mod chain;
+mod data;
+mod hazard;
+mod surface;
+mod term;
+
+use std::collections::VecDeque;
+
+use palo_stats::Moments;
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64;
+
+pub(crate) use self::data::{GROUP, Sighting};
+use self::{
+    chain::Chain,
+    data::{Data, Scale},
+    hazard::Hazard,
+    surface::{Point, Surface},
+    term::Term,
+};
+use crate::{Configuration, Space};
+
+pub(crate) fn knob(name: &'static str, default: f64) -> f64 {
+    thread_local! { static K: std::cell::RefCell<Vec<(&'static str, f64)>> = Default::default(); }
+    K.with_borrow_mut(|k| match k.iter().find(|e| std::ptr::eq(e.0, name)) { Some(e) => e.1, None => { let v = std::env::var(name).map_or(default, |v| v.parse().unwrap()); k.push((name, v)); v } })
+}
+
+/// Past this many groups, old ones are forgotten, so that a run costs the same however long the search is.
+const MOST_GROUPS: usize = 400;
+
+#[derive(Clone)]
+pub(crate) struct Search {
+    rng: Pcg64,
+    categories: Vec<Option<usize>>,
+    data: Data,
+    chains: Vec<Chain>,
+    hazards: Vec<Hazard>,
+    /// The chains' latest states, whose average is the prediction.
+    states: VecDeque<Vec<Term>>,
+    default: Point,
+    /// The lowest point of the prediction so far.
+    best: Point,
+    /// Recent configurations that ran without fault.
+    sound: VecDeque<Point>,
+}
+
+/// A configuration, and what the model expects of it.
+#[derive(Clone, Debug)]
+pub(crate) struct Guess {
+    pub configuration: Configuration,
+    /// What it saves on the default.
+    pub gain: f64,
+    /// The standard deviation of that saving in one pair of runs.
+    pub noise: f64,
+    /// Whether those two are shares of the default's cost on the instance, or in the cost's own units.
+    pub is_relative: bool,
+}
+
+impl Search {
+    pub fn new(space: &Space, seed: u64) -> Self {
+        let categories: Vec<_> = space.parameters().iter().map(|parameter| parameter.categories()).collect();
+        let default = Point::new(space, space.default().clone());
+        Self {
+            rng: Pcg64::seed_from_u64(seed),
+            data: Data::new(categories.len()),
+            chains: vec![Chain::new([&categories[..], &[None]].concat()); knob("CHAINS", 3.0) as usize],
+            categories,
+            hazards: Vec::new(),
+            states: VecDeque::new(),
+            best: default.clone(),
+            default,
+            sound: VecDeque::new(),
+        }
+    }
+
+    /// Records runs that shared an instance and a seed, the default's first.
+    pub fn observe<'a>(&mut self, space: &Space, group: impl Iterator<Item = (&'a Configuration, Sighting)>, is_inquiry: bool) {
+        let (points, sightings): (Vec<_>, Vec<_>) = group.map(|(run, seen)| (Point::new(space, run.clone()), seen)).unzip();
+        self.sound.extend(points.iter().zip(&sightings).skip(1).filter(|(_, seen)| seen.loss.is_none()).map(|(at, _)| at.clone()));
+        self.sound.drain(..self.sound.len().saturating_sub(MOST_GROUPS));
+        self.data.push(&points.into_iter().map(|point| point.positions).collect::<Vec<_>>(), sightings, is_inquiry);
+        if self.data.groups.len() > MOST_GROUPS {
+            self.data.remove(self.rng.random_range(0..MOST_GROUPS * 3 / 4));
+        }
+    }
+
+    /// Refits the model to all that has been observed.
+    pub fn update(&mut self, space: &Space) {
+        let defaults: Moments = self.data.groups.iter().filter_map(|group| group[0].cost.map(f64::abs)).collect();
+        let hazards = hazard::fit(&self.data, &self.categories, defaults.mean().max(f64::MIN_POSITIVE));
+        let is_covered = |place| hazards.iter().any(|hazard| hazard.covers(|column| self.data.columns[column].as_flattened()[place]));
+        let runs = self.data.groups.iter().enumerate().flat_map(|(group, runs)| runs.iter().zip(group * GROUP..));
+        let explained: Vec<usize> = runs.filter(|(run, place)| run.loss.is_some() && is_covered(*place)).map(|(_, place)| place).collect();
+        self.data.prepare(|group, run| explained.binary_search(&(group * GROUP + run)).is_ok());
+        self.hazards = hazards;
+        self.chains.iter_mut().for_each(|chain| chain.refresh(&self.data));
+        self.sample(1);
+        self.best = self.descend(space, knob("FEW", 12.0) as usize, 30);
+    }
+
+    /// Moves each chain on `rounds` times, and remembers its states.
+    fn sample(&mut self, rounds: usize) {
+        let steps = knob("WORK", 30000.0) as usize / (self.data.groups.len() + 50) / self.chains.len();
+        for _ in 0..rounds {
+ for chain in &mut self.chains { chain.advance(&self.data, steps, &mut self.rng);
+ self.states.push_front(chain.terms.clone());
+ } }
+        self.states.truncate(knob("STATES", 90.0) as usize);
+    }
+
+    fn surface(&self, states: usize) -> Surface<'_> {
+        let states: Vec<&[Term]> = self.states.iter().take(states).map(Vec::as_slice).collect();
+        Surface::new(&states, &self.data, &self.hazards, &self.default)
+    }
+
+    /// The lowest point that can be found on the average of the latest `states`.
+    fn descend(&mut self, space: &Space, states: usize, steps: usize) -> Point {
+        let mut rng = Pcg64::from_rng(&mut self.rng);
+        let surface = self.surface(states);
+        let starts = self.sound.iter().rev().take(GROUP + steps / 8).chain([&self.best, &self.default]);
+        let start = starts.map(|point| (surface.excess(point), point)).min_by(|a, b| a.0.total_cmp(&b.0));
+        surface.descend(space, start.map_or(&self.best, |(_, point)| point), steps, &mut rng)
+    }
+
+    /// Up to `count` different configurations to run beside the default.
+    ///
+    /// Each is near the lowest point of one state, and off it in several parameters at once, to learn their slopes.
+    pub fn propose(&mut self, space: &Space, count: usize) -> Vec<Configuration> {
+        let mut chosen = Vec::new();
+        let share = knob("SHARE", 0.3).min(knob("MOSTCH", 12.0) / self.categories.len() as f64);
+        for attempt in 0..4 * count {
+            if chosen.len() == count {
+                break;
+            }
+            if attempt.is_multiple_of(self.chains.len()) && attempt > 0 && attempt < count {
+                self.sample(1);
+            }
+            let state = self.states.get(attempt % self.chains.len()).map_or(&[][..], Vec::as_slice);
+            // A hazard is sometimes doubted, or one that was blamed in error would never be cleared.
+            let hazards: Vec<Hazard> = self.hazards.iter().filter(|_| !self.rng.random_bool(knob("DOUBT", 0.1))).cloned().collect();
+            let surface = Surface::new(&[state], &self.data, &hazards, &self.default);
+            let centre = surface.descend(space, &self.best, knob("DESC", 30.0) as usize, &mut self.rng);
+            let reach = knob("REACH", 0.25);
+            let around = (0..20).filter_map(|_| centre.varied(space, share, reach, &mut self.rng)).take(knob("TOUR", 2.0) as usize);
+            let point = around.map(|point| (surface.excess(&point), point)).min_by(|a, b| a.0.total_cmp(&b.0));
+            let options = point.map(|(_, point)| point).into_iter().chain([centre]).map(|point| point.configuration);
+            let new = options.into_iter().find(|option| option != space.default() && !chosen.contains(option));
+            chosen.extend(new);
+        }
+        chosen
+    }
+
+    /// Up to `count` configurations between the default and one that failed, to learn which change was to blame.
+    pub fn suspects(&mut self, space: &Space, failed: &Configuration, count: usize) -> Vec<Configuration> {
+        let mut chosen = Vec::new();
+        for _ in 0..4 * count {
+            let mixed = failed.0.iter().zip(&space.default().0).map(|(new, old)| if self.rng.random() { *new } else { *old });
+            let new = space.settle(mixed.collect()).filter(|mix| mix != space.default() && !chosen.contains(mix));
+            chosen.extend(new);
+        }
+        chosen.truncate(count);
+        chosen
+    }
+
+    /// A quick estimate, for planning.
+    pub fn outlook(&self) -> Guess {
+        self.guess(&self.surface(knob("FEW", 12.0) as usize), &self.best)
+    }
+
+    /// The best configuration that is not `banned`, without the changes that do not seem to matter.
+    ///
+    /// With `only_tried`, it is one that has run without fault.
+    pub fn conclude(&mut self, space: &Space, banned: &[Configuration], only_tried: bool) -> Guess {
+        self.sample(knob("STATES", 90.0) as usize / self.chains.len());
+        let mut best = self.descend(space, usize::MAX, knob("FINAL", 500.0) as usize);
+        let surface = self.surface(usize::MAX);
+        let mut allowance = -surface.excess(&best) * knob("TIDY", 0.003);
+        for place in 0..self.categories.len() {
+            let Some(plainer) = self.reverted(space, &best, place) else { continue };
+            let loss = surface.excess(&plainer) - surface.excess(&best);
+            if loss <= allowance {
+                (best, allowance) = (plainer, allowance - loss.max(0.0) / 4.0);
+            }
+        }
+        if only_tried || banned.contains(&best.configuration) {
+            let allowed = self.sound.iter().filter(|point| !banned.contains(&point.configuration)).chain([&self.default]);
+            let lowest = allowed.map(|point| (surface.excess(point), point)).min_by(|a, b| a.0.total_cmp(&b.0));
+            best = lowest.map_or(best, |(_, point)| point.clone());
+        }
+        self.guess(&surface, &best)
+    }
+
+    /// For each parameter that `configuration` changes, the share of its gain that undoing the change would lose.
+    pub fn importance(&self, space: &Space, configuration: &Configuration) -> Vec<(usize, Option<f64>)> {
+        let (surface, point) = (self.surface(usize::MAX), Point::new(space, configuration.clone()));
+        let excess = surface.excess(&point);
+        let changed = (0..self.categories.len()).filter(|place| !configuration.agrees_on(space.default(), *place));
+        let share = |undone: Point| (excess < 0.0).then(|| (1.0 - surface.excess(&undone) / excess).clamp(0.0, 1.0));
+        changed.map(|place| (place, self.reverted(space, &point, place).and_then(share))).collect()
+    }
+
+    /// The point with one parameter back at its default, if that is allowed and changes anything.
+    fn reverted(&self, space: &Space, point: &Point, place: usize) -> Option<Point> {
+        let mut values = point.configuration.0.clone();
+        values[place] = space.default().0[place];
+        space.settle(values).filter(|undone| *undone != point.configuration).map(|undone| Point::new(space, undone))
+    }
+
+    /// The standard deviation of one run's log cost, if costs are positive.
+    pub fn log_noise(&self) -> Option<f64> {
+        (self.data.scale == Scale::Log(1.0)).then(|| self.noise())
+    }
+
+    fn noise(&self) -> f64 {
+        self.chains.iter().map(|chain| f64::from(chain.noise)).collect::<Moments>().mean().sqrt() * self.data.unit
+    }
+
+    fn guess(&self, surface: &Surface, point: &Point) -> Guess {
+        let gain = -surface.excess(point);
+        let (is_relative, new_size) = match self.data.scale {
+            Scale::Log(sign) => (true, 1.0 - sign * gain),
+            Scale::Linear => (false, 1.0),
+        };
+        Guess { configuration: point.configuration.clone(), gain, noise: self.noise() * new_size.hypot(1.0), is_relative }
+    }
+}

@@ -1,0 +1,159 @@
+//! The parameters of a program, and the configurations that they allow.
+
+mod draft;
+mod expression;
+mod inline;
+mod irace;
+mod parameter;
+mod pcs;
+mod r_syntax;
+mod start;
+
+use palo_files::{Error, Source};
+use serde::{Serialize, Serializer};
+
+pub use self::draft::Draft;
+use self::expression::Expression;
+pub(crate) use self::{draft::numbered_lines, parameter::Parameter, r_syntax::{unquoted, without_comment}};
+
+/// The longest file of parameters, settings or instances.
+pub(crate) const LONGEST_FILE: u64 = 64 << 20;
+
+/// Parameters with their conditions, the forbidden combinations, and the default.
+#[derive(Clone, Debug)]
+pub struct Space {
+    parameters: Vec<Parameter>,
+    /// Each parameter comes after those that it depends on.
+    order: Vec<usize>,
+    forbidden: Vec<Expression>,
+    default: Configuration,
+    guessed: Vec<String>,
+}
+
+/// A value for each active parameter of a [`Space`], which gives them names.
+#[derive(Clone, Debug)]
+pub struct Configuration(
+    /// A number, or a choice's index. It is NaN where the parameter is inactive.
+    pub(crate) Vec<f64>,
+);
+
+impl Configuration {
+    pub(crate) fn agrees_on(&self, other: &Self, parameter: usize) -> bool {
+        let (ours, theirs) = (self.0[parameter], other.0[parameter]);
+        ours == theirs || ours.is_nan() && theirs.is_nan()
+    }
+}
+
+impl PartialEq for Configuration {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.len() == other.0.len() && (0..self.0.len()).all(|parameter| self.agrees_on(other, parameter))
+    }
+}
+
+/// One parameter's value.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Value {
+    /// Of an integer parameter.
+    Integer(i64),
+    /// Of a real one.
+    Real(f64),
+    /// Of a categorical or ordinal one. A flag is `on` or `off`.
+    Choice(String),
+}
+
+impl std::fmt::Display for Value {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Integer(number) => number.fmt(f),
+            Self::Real(number) => number.fmt(f),
+            Self::Choice(text) => text.fmt(f),
+        }
+    }
+}
+
+/// The active parameters' names and values, in the order of their declaration. It serialises as a map.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Named(pub Vec<(String, Value)>);
+
+impl Serialize for Named {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(name, value)| (name, value)))
+    }
+}
+
+impl Space {
+    /// Reads an irace parameter file, or a PCS file in either syntax.
+    pub fn read(source: Source) -> Result<Self, Error> {
+        Draft::default().with_file(source)?.finish()
+    }
+
+    /// Parameters in the short form of [`Draft::with_parameter`].
+    pub fn of(parameters: &[&str]) -> Result<Self, Error> {
+        parameters.iter().try_fold(Draft::default(), |draft, text| draft.with_parameter(text))?.finish()
+    }
+
+    /// The configuration that a result must beat.
+    pub fn default(&self) -> &Configuration {
+        &self.default
+    }
+
+    /// The parameters for which nobody gave a default, so that the middle of the range or the first choice stands in.
+    pub fn guessed_defaults(&self) -> &[String] {
+        &self.guessed
+    }
+
+    /// Every parameter's name.
+    pub fn names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.parameters.iter().map(|parameter| parameter.name.as_str())
+    }
+
+    /// A parameter's value, if it exists and is active.
+    pub fn value(&self, configuration: &Configuration, name: &str) -> Option<Value> {
+        let place = self.names().position(|other| other == name)?;
+        self.parameters[place].value(configuration.0[place])
+    }
+
+    /// A configuration with its names.
+    pub fn named(&self, configuration: &Configuration) -> Named {
+        let pairs = self.parameters.iter().zip(&configuration.0);
+        Named(pairs.filter_map(|(parameter, raw)| Some((parameter.name.clone(), parameter.value(*raw)?))).collect())
+    }
+
+    /// The arguments that pass a configuration to a command.
+    pub fn switches(&self, configuration: &Configuration) -> Vec<String> {
+        self.parameters.iter().zip(&configuration.0).flat_map(|(parameter, raw)| parameter.words(*raw)).collect()
+    }
+
+    pub(crate) fn parameters(&self) -> &[Parameter] {
+        &self.parameters
+    }
+
+    /// Makes raw values legal, unless they are forbidden. A parameter that wakes takes its default.
+    pub(crate) fn settle(&self, mut values: Vec<f64>) -> Option<Configuration> {
+        for &place in &self.order {
+            let parameter = &self.parameters[place];
+            let is_active = parameter.conditions.iter().all(|condition| condition.holds(&self.parameters, &values));
+            values[place] = match parameter.bounds(&self.parameters, &values).filter(|_| is_active) {
+                None => f64::NAN,
+                Some((low, high)) if low > high => return None,
+                Some((low, high)) if !values[place].is_nan() => values[place].clamp(low, high),
+                Some(bounds) => parameter.fallback(bounds),
+            };
+        }
+        let is_forbidden = self.forbidden.iter().any(|rule| rule.holds(&self.parameters, &values));
+        (!is_forbidden).then_some(Configuration(values))
+    }
+
+    /// Where a value lies in its range, from 0 to 1; for an unordered choice, its index. NaN if it is inactive.
+    pub(crate) fn position(&self, values: &[f64], place: usize) -> f64 {
+        let parameter = &self.parameters[place];
+        parameter.bounds(&self.parameters, values).map_or(f64::NAN, |bounds| parameter.position(values[place], bounds))
+    }
+
+    /// The inverse of [`position`](Self::position).
+    pub(crate) fn raw_at(&self, values: &[f64], place: usize, position: f64) -> f64 {
+        let parameter = &self.parameters[place];
+        parameter.bounds(&self.parameters, values).map_or(f64::NAN, |bounds| parameter.raw_at(position, bounds))
+    }
+}

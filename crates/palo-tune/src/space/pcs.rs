@@ -1,0 +1,80 @@
+//! PCS files, in the old syntax (`name [1, 9] [3]il`) and the new (`name integer [1, 9] [3] log`).
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{
+    draft::{Draft, Names, Role, plain_switch},
+    expression::{Atom, COMPARISONS, Expression, Operator},
+    parameter::{Kind, Parameter},
+    r_syntax::{MOST_OPERATORS, unquoted},
+};
+
+static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^([^\s\[{|]+)\s*(\w*)\s*(\{[^}]*\}|\[[^\]]*\])\s*\[([^\]]*)\]\s*(\w*)$").expect("the pattern is valid")
+});
+static MEMBERSHIP: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^(\S+)\s+in\s*\{([^}]*)\}$").expect("the pattern is valid"));
+
+pub(super) fn read_line(draft: &mut Draft, line: &str) -> Result<(), String> {
+    if let Some(found) = DECLARATION.captures(line) {
+        return read_parameter(draft, found.extract().1);
+    } else if let Some(clause) = line.strip_prefix('{') {
+        let clause = clause.strip_suffix('}').ok_or("a forbidden combination must end with }")?;
+        let clause = if clause.contains('{') { clause.to_owned() } else { clause.replace(',', "&&") };
+        draft.defer(Role::Forbidden, &clause, parse_condition);
+    } else if let Some((child, condition)) = line.split_once('|') {
+        draft.defer(Role::Condition(child.trim().into()), condition, parse_condition);
+    } else if !matches!(line, "Conditionals:" | "Forbidden:") {
+        return Err("expected name {values} [default], name [low, high] [default], or a condition".into());
+    }
+    Ok(())
+}
+
+fn read_parameter(draft: &mut Draft, [name, kind, domain, default, suffix]: [&str; 5]) -> Result<(), String> {
+    let (kind, is_log) = match (kind, domain.starts_with('{'), suffix) {
+        ("" | "categorical", true, "") => (Kind::Categorical, false),
+        ("ordinal", true, "") => (Kind::Ordinal, false),
+        ("", false, "" | "l") | ("real", false, "" | "log") => (Kind::Real, !suffix.is_empty()),
+        ("", false, "i" | "il" | "li") | ("integer", false, "" | "log") => (Kind::Integer, suffix.contains('l')),
+        _ => return Err(format!("{name} has no known type: {:?}", format!("{kind} {domain} {suffix}").trim())),
+    };
+    let values: Vec<&str> = domain[1..domain.len() - 1].split(',').map(unquoted).collect();
+    let parameter = Parameter { name: name.into(), switch: plain_switch(name), kind, is_log, ..Default::default() };
+    draft.declare(parameter, &values, Some(unquoted(default)))
+}
+
+/// Comparisons joined by `&&` and `||`, without brackets.
+pub(super) fn parse_condition(text: &str, names: &Names) -> Result<Expression, String> {
+    if text.matches("&&").chain(text.matches("||")).count() > MOST_OPERATORS {
+        return Err(format!("it has more than {MOST_OPERATORS} operators"));
+    }
+    let join = |operator, parts: Result<Vec<Expression>, String>| {
+        let joined = parts?.into_iter().reduce(|all, next| Expression::Binary(operator, all.into(), next.into()));
+        Ok(joined.expect("splitting gives at least one part"))
+    };
+    let all_of = |text: &str| join(Operator::And, text.split("&&").map(|part| comparison(part.trim(), names)).collect());
+    join(Operator::Or, text.split("||").map(all_of).collect())
+}
+
+fn comparison(text: &str, names: &Names) -> Result<Expression, String> {
+    let constant = |place: usize, value: &str| {
+        let parameter = &names.parameters[place];
+        let is_bound = parameter.is_number() && value.trim().parse::<f64>().is_ok();
+        if is_bound { Ok(0.0) } else { parameter.parse(unquoted(value)) }?;
+        Ok::<_, String>(Expression::Constant(Atom::new(unquoted(value))))
+    };
+    if let Some((_, [name, values])) = MEMBERSHIP.captures(text).map(|found| found.extract()) {
+        let place = names.find(name)?;
+        let values = values.split(',').map(|value| constant(place, value)).collect::<Result<_, _>>()?;
+        return Ok(Expression::Among(Expression::Parameter(place).into(), values));
+    }
+    let mut spellings = COMPARISONS.into_iter().chain([("=", Operator::Equal)]);
+    let ((name, value), operator) = spellings
+        .find_map(|(spelling, operator)| Some((text.split_once(spelling)?, operator)))
+        .ok_or_else(|| format!("expected a comparison such as a == b or a in {{b, c}}, not {text:?}"))?;
+    let place = names.find(name.trim())?;
+    let other = constant(place, value).or_else(|cause| names.find(value.trim()).map(Expression::Parameter).or(Err(cause)));
+    Ok(Expression::binary(operator, Expression::Parameter(place), other?, names.parameters))
+}

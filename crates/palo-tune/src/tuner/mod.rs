@@ -1,0 +1,208 @@
+//! The tuner: a state machine that searches freely, and then proves its best guess against the default.
+//!
+//! It plans a few batches ahead and counts them in the order of planning, so what it asks for depends only on the
+//! results, and never on the order in which they arrive.
+
+mod batch;
+mod design;
+mod guard;
+mod planning;
+mod proof;
+mod settings;
+mod verdict;
+
+use std::collections::VecDeque;
+
+use palo_stats::{Budget, Moments};
+use rand::{SeedableRng, seq::SliceRandom};
+use rand_pcg::Pcg64;
+
+use self::{
+    batch::{Batch, Purpose, finished_cost, sighting},
+    design::Baseline,
+    guard::Guard,
+    proof::Proof,
+};
+pub use self::{
+    settings::{Limit, Outputs, Settings},
+    verdict::{Change, Claim, Failures, Verdict},
+};
+use crate::{Configuration, Ending, Error, Measured, Run, Space, search::Search};
+
+/// A default that finishes none of this many instances has failed.
+const FIRST_CHANCES: u64 = 4;
+
+/// Says what to run, and takes the results. Many runs may be out at once. See the [crate's example](crate).
+pub struct Tuner {
+    space: Space,
+    settings: Settings,
+    search: Search,
+    guard: Guard,
+    rng: Pcg64,
+    risk: Budget,
+    /// The instances that the search goes round, and those that are still held back.
+    training: Vec<usize>,
+    unseen: Vec<usize>,
+    /// Planned and not yet counted, oldest first.
+    batches: VecDeque<Batch>,
+    stage: Stage,
+    planned_runs: u64,
+    planned_groups: usize,
+    /// The seconds of each counted run, and of the default's alone.
+    seconds: Moments,
+    default_seconds: Moments,
+    default_timeouts: u64,
+    baseline: Baseline,
+    banned: Vec<Configuration>,
+    failures: Failures,
+    /// An instance on which most runs have just failed, and one configuration that did.
+    unexplained: Option<(usize, Configuration)>,
+    /// The proofs that did not pass.
+    attempts: Vec<Proof>,
+    has_new_data: bool,
+}
+
+enum Stage {
+    Opening,
+    Searching,
+    /// The search's last batches are still out.
+    Closing,
+    Proving(Box<Proof>),
+    Done(Option<Box<Proof>>),
+}
+
+impl Tuner {
+    /// A tuner with its whole budget and all of δ to spend.
+    pub fn new(space: Space, settings: Settings) -> Result<Self, Error> {
+        let risk = Budget::new(settings.check()?.delta());
+        let mut rng = Pcg64::seed_from_u64(settings.seed);
+        let mut training: Vec<usize> = (0..settings.instances).collect();
+        training.shuffle(&mut rng);
+        let mut tuner = Self {
+            search: Search::new(&space, !settings.seed),
+            guard: Guard::new(&settings),
+            unseen: training.split_off(settings.instances - settings.held_back),
+            space,
+            settings,
+            rng,
+            risk,
+            training,
+            batches: VecDeque::new(),
+            stage: Stage::Opening,
+            planned_runs: 0,
+            planned_groups: 0,
+            seconds: Moments::default(),
+            default_seconds: Moments::default(),
+            default_timeouts: 0,
+            baseline: Baseline::new(),
+            banned: Vec::new(),
+            failures: Failures::default(), unexplained: None,
+            attempts: Vec::new(),
+            has_new_data: false,
+        };
+        tuner.plan()?;
+        Ok(tuner)
+    }
+
+    /// The space that is being searched.
+    pub fn space(&self) -> &Space {
+        &self.space
+    }
+
+    /// The next run, or `None` if the tuner is done or must first be told of runs that are out.
+    pub fn ask(&mut self) -> Option<Run> {
+        // The default's run sets the cutoff of the others, so it goes well ahead of them.
+        let leads = |batch: &&mut Batch| batch.issued == 0 && matches!(batch.purpose, Purpose::Search { .. });
+        if let Some(batch) = self.batches.iter_mut().find(leads) {
+            return batch.issue(&self.settings);
+        }
+        self.batches.iter_mut().find_map(|batch| batch.issue(&self.settings))
+    }
+
+    /// Takes a run's result. It is an error if the default crashes or is rejected, and the run is then still awaited.
+    pub fn tell(&mut self, id: u64, measured: Measured) -> Result<(), Error> {
+        let is_finite = measured.seconds >= 0.0 && !matches!(measured.ending, Ending::Cost(cost) if !cost.is_finite());
+        let has_it = |batch: &&mut Batch| (batch.first_id..batch.first_id + batch.results.len() as u64).contains(&id);
+        let batch = self.batches.iter_mut().find(has_it).ok_or(Error::BadResult(id))?;
+        let place = (id - batch.first_id) as usize;
+        if batch.results[place].is_some() || !is_finite {
+            return Err(Error::BadResult(id));
+        }
+        if batch.configurations[place] == *self.space.default() {
+            let cause = match &measured.ending {
+                Ending::Crashed(cause) | Ending::Rejected(cause) => Some(cause.clone()),
+                _ => self.guard.objection(&measured, &measured),
+            };
+            cause.map_or(Ok(()), |cause| Err(Error::Failed { what: "the default".into(), cause }))?;
+        }
+        batch.results[place] = Some(measured);
+        while let Some(results) = self.batches.front().and_then(|batch| batch.finished(&self.settings)) {
+            let batch = self.batches.pop_front().expect("it has just been seen");
+            self.count(&batch, results)?;
+            self.plan()?;
+        }
+        Ok(())
+    }
+
+    /// Whether every run that will be asked for has been told.
+    pub fn is_done(&self) -> bool {
+        matches!(self.stage, Stage::Done(_))
+    }
+
+    /// Whether the search is over, and a candidate is under test.
+    pub fn is_proving(&self) -> bool {
+        matches!(self.stage, Stage::Proving(_))
+    }
+
+    /// Does every run, one at a time.
+    pub fn run(mut self, mut measure: impl FnMut(&Space, &Run) -> Measured) -> Result<Verdict, Error> {
+        while let Some(run) = self.ask() {
+            self.tell(run.id, measure(&self.space, &run))?;
+        }
+        self.verdict()
+    }
+
+    fn count(&mut self, batch: &Batch, mut results: Vec<Measured>) -> Result<(), Error> {
+        results.iter().for_each(|run| self.seconds.observe(run.seconds));
+        let (default, default_cost) = (results[0].clone(), finished_cost(&results[0], &self.settings));
+        self.default_seconds.observe(default.seconds);
+        self.default_timeouts += u64::from(default_cost.is_none());
+        if batch.purpose == Purpose::Opening {
+            if default_cost.is_some() {
+                self.stage = Stage::Searching;
+            } else if self.default_timeouts >= FIRST_CHANCES.min(self.training.len() as u64) || self.runs_left() < 1.0 {
+                let cause = "it reached the timeout or the worst cost on every instance that was tried".into();
+                return Err(Error::Failed { what: "the default".into(), cause });
+            }
+            return self.guard.learn(&results);
+        }
+
+        for (run, configuration) in results.iter_mut().zip(&batch.configurations).skip(1) {
+            if let Some(cause) = self.guard.objection(run, &default) {
+                run.ending = Ending::Rejected(cause);
+            }
+            self.failures.count(&run.ending);
+            if matches!(run.ending, Ending::Rejected(_)) {
+                self.banned.push(configuration.clone());
+            }
+        }
+        let (patience, is_inquiry) = match batch.purpose {
+            Purpose::Search { patience, is_inquiry } => (patience, is_inquiry),
+            _ => (self.patience(), false),
+        };
+        let sightings: Vec<_> = results.iter().map(|run| sighting(run, &default, patience, &self.settings)).collect();
+        let failed: Vec<usize> = (1..results.len()).filter(|run| sightings[*run].loss.is_some()).collect();
+        if 2 * failed.len() >= results.len() && !is_inquiry && self.settings.instances > 1 {
+            self.unexplained = Some((batch.instance, batch.configurations[failed[0]].clone()));
+        }
+        if let Stage::Proving(proof) = &mut self.stage {
+            proof.count(batch.instance, &default, &results[1], &self.settings)?;
+        } else if let Some(cost) = default_cost.or(self.settings.worst()) {
+            self.baseline.entry(batch.instance).or_default().observe(cost);
+        }
+        // A later proof uses other runs, and other held-back instances, so the search may learn from these.
+        self.search.observe(&self.space, batch.configurations.iter().zip(sightings), is_inquiry);
+        self.has_new_data = true;
+        Ok(())
+    }
+}

@@ -1,0 +1,113 @@
+//! One candidate against the default, on pairs of fresh runs. The climber holds the test.
+
+use std::ops::RangeInclusive;
+
+use palo_core::{Certificate, Climber, Gain, Leap};
+use palo_stats::Moments;
+use rand::distr::weighted::WeightedIndex;
+
+use super::{Settings, batch::finished_cost, design::Design};
+use crate::{Configuration, Ending, Error, Measured};
+
+/// A candidate that is losing after this many pairs is given up.
+const FAIR_HEARING: u64 = 12;
+
+pub(super) struct Proof {
+    pub candidate: Configuration,
+    pub design: Design,
+    /// Draws an instance, unless the held-back ones are taken in turn.
+    pub instances: WeightedIndex<f64>,
+    /// The pairs to run even if the test passes sooner, in order to meet a rare hang.
+    least_pairs: u64,
+    climber: Climber<Side>,
+    /// Unclipped, and weighted to stand for an equal chance of each instance.
+    savings: Moments,
+    /// For the default and the candidate, the failures that the other did not share and that the clip hides.
+    hidden_failures: [u64; 2],
+    pub failures: u64,
+    pub is_rejected: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Side {
+    Default,
+    Candidate,
+}
+
+impl palo_core::Space for Design {
+    type Element = Side;
+
+    fn range(&self, _: &Side, _: &Side) -> RangeInclusive<f64> {
+        -self.mean_clip..=self.mean_clip
+    }
+}
+
+impl Proof {
+    pub fn new(candidate: Configuration, design: Design, least_pairs: u64, test: palo_core::Settings, instances: usize) -> Result<Self, Error> {
+        let mut climber = Climber::new(&design, Side::Default, test)?;
+        climber.hold();
+        climber.challenge(&design, Leap::new(Side::Candidate, 1.0))?;
+        let instances = WeightedIndex::new((0..instances).map(|instance| design.clip(instance) / design.mean_clip));
+        let instances = instances.map_err(|cause| Error::Setting(format!("the costs are too large to weigh: {cause}")))?;
+        let (savings, hidden_failures, failures, is_rejected) = Default::default();
+        Ok(Self { candidate, design, instances, least_pairs, climber, savings, hidden_failures, failures, is_rejected })
+    }
+
+    pub fn count(&mut self, instance: usize, default: &Measured, candidate: &Measured, settings: &Settings) -> Result<(), Error> {
+        let (clip, weight) = (self.design.clip(instance), self.design.mean_clip / self.design.clip(instance));
+        let [old, new] = [default, candidate].map(|run| finished_cost(run, settings));
+        let saving = match (old.or(settings.worst()), new.or(settings.worst())) {
+            (Some(old), Some(new)) => old - new,
+            (Some(_), None) => -clip,
+            (None, _) => 0.0,
+        };
+        let is_hidden = saving.abs() > clip || settings.worst().is_none();
+        self.hidden_failures[0] += u64::from(is_hidden && old.is_none() && new.is_some());
+        self.hidden_failures[1] += u64::from(is_hidden && new.is_none() && old.is_some());
+        self.failures += u64::from(new.is_none());
+        self.is_rejected |= matches!(candidate.ending, Ending::Rejected(_));
+        // A negative cost can exceed the range that was assumed, and then the clipped mean is all that is proven.
+        self.design.is_plain &= saving.abs() <= clip;
+        self.savings.observe(saving * weight);
+
+        let gain = Gain::exact((saving / clip).clamp(-1.0, 1.0) * self.design.mean_clip).standing_for(saving * weight);
+        let report = self.climber.ask().report(|_, _| gain, |_, _| ());
+        self.climber.tell(&self.design, report)?;
+        Ok(())
+    }
+
+    pub fn pairs(&self) -> u64 {
+        self.savings.count()
+    }
+
+    pub fn has_unshared_failures(&self) -> bool {
+        self.hidden_failures[1] > self.hidden_failures[0]
+    }
+
+    /// Whether the test has passed, and nothing vetoes it.
+    pub fn has_passed(&mut self) -> bool {
+        !self.is_rejected && !self.has_unshared_failures() && !self.climber.proven_leaps().is_empty()
+    }
+
+    pub fn has_covered_enough(&self) -> bool {
+        self.pairs() >= self.least_pairs
+    }
+
+    /// Whether more pairs would be wasted. If `default_fails` too, one failure of the candidate may be chance.
+    pub fn is_lost(&self, default_fails: bool) -> bool {
+        let is_losing = self.pairs() >= FAIR_HEARING && self.savings.mean() + 0.5 * self.savings.standard_error() <= 0.0;
+        self.is_rejected || is_losing || self.has_unshared_failures() && !default_fails
+    }
+
+    pub fn more_pairs(&self) -> Option<u64> {
+        self.climber.more_problems(&Side::Candidate)
+    }
+
+    /// The certificate of a proof that has passed.
+    pub fn certificate(&self, default: &Configuration) -> Result<Certificate<Configuration>, Error> {
+        let mut climber = self.climber.clone();
+        climber.settle(&self.design)?;
+        let configuration = |side| if side == Side::Default { default.clone() } else { self.candidate.clone() };
+        Ok(climber.certificate(&self.design).map(configuration))
+    }
+}

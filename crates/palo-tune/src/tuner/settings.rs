@@ -1,0 +1,109 @@
+//! What a user chooses before tuning.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+
+/// The budget, the instances, the meaning of a cost, and what counts as a wrong answer.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    /// The most runs.
+    pub runs: Option<u64>,
+    /// The most seconds, summed over the runs. Those already planned when it is reached still finish.
+    pub seconds: Option<f64>,
+    /// How many instances there are; 1 if there are none.
+    pub instances: usize,
+    /// How many of them are kept from the search, and used once each for the proof.
+    pub held_back: usize,
+    /// What a failed run costs, and the worst that any run counts as: the timeout, if the cost is time.
+    pub worst_cost: Option<f64>,
+    /// Whether a higher cost is better.
+    pub maximise: bool,
+    /// If the cost is time, the seconds by which a run may be late by accident. Hopeless runs are then cut short.
+    pub timing_slack: Option<f64>,
+    /// Whether a result must answer as the default does.
+    pub outputs: Outputs,
+    /// A bound on each run's second measure.
+    pub limit: Option<Limit>,
+    /// Prove the mean itself even if the budget seems too small for that.
+    pub insist_on_mean: bool,
+    /// An expected gain too small to be worth a proof, in the cost's units.
+    pub epsilon: f64,
+    /// The chance of a false certificate.
+    pub delta: f64,
+    /// The seed of every random choice.
+    pub seed: u64,
+    /// How many runs should be able to go on at once. From 1 to 4, it does not change the result.
+    pub jobs: usize,
+}
+
+/// Whether a configuration is rejected when its exit code or output differs from the default's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outputs {
+    /// It is not.
+    MayDiffer,
+    /// It is, for as long as the default repeats its own.
+    SameIfRepeatable,
+    /// It is, and a default that does not repeat its own is an error.
+    Same,
+}
+
+/// The most that a second measure may be.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Limit {
+    /// This value.
+    Absolute(f64),
+    /// This multiple of the default's, on the same instance and seed.
+    Relative(f64),
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            runs: None,
+            seconds: None,
+            instances: 1,
+            held_back: 0,
+            worst_cost: None,
+            maximise: false,
+            timing_slack: None,
+            outputs: Outputs::MayDiffer,
+            limit: None,
+            insist_on_mean: false,
+            epsilon: 1e-9,
+            delta: 0.05,
+            seed: 0,
+            jobs: 1,
+        }
+    }
+}
+
+impl Settings {
+    pub(super) fn check(&self) -> Result<palo_core::Settings, Error> {
+        let fault = if self.runs.is_none() && self.seconds.is_none() {
+            "there is no budget, in runs or in time"
+        } else if self.runs == Some(0) || self.seconds.is_some_and(|seconds| !(seconds > 0.0 && seconds.is_finite())) {
+            "the budget must be above 0"
+        } else if self.held_back >= self.instances {
+            "at least one instance must be left for the search"
+        } else if self.worst_cost.is_some_and(|worst| !worst.is_finite()) {
+            "the worst cost must be a finite number"
+        } else if self.insist_on_mean && (self.maximise || self.worst_cost.is_none_or(|worst| worst <= 0.0)) {
+            "the plain mean can be proven only of costs between 0 and a timeout or worst cost, with lower being better"
+        } else {
+            return Ok(palo_core::Settings::new(self.epsilon, self.delta)?);
+        };
+        Err(Error::Setting(fault.into()))
+    }
+
+    /// A cost as the tuner sees it, where lower is always better.
+    pub(super) fn oriented(&self, cost: f64) -> f64 {
+        if self.maximise { -cost } else { cost }
+    }
+
+    pub(super) fn worst(&self) -> Option<f64> {
+        self.worst_cost.map(|worst| self.oriented(worst))
+    }
+}

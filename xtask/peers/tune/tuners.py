@@ -1,0 +1,117 @@
+"""Optuna and SMAC, given the default. Arguments: PEER INSTANCES RUNS SEED. See xtask/src/tune/peers.rs."""
+
+import json
+import math
+import random
+import sys
+import warnings
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+Values = dict[str, Any]
+KNOBS: list[dict[str, Any]] = json.loads(Path("knobs.json").read_text())
+
+
+def say(words: str, values: Values) -> None:
+    print(words, *(f"{name}={value}" for name, value in values.items()), flush=True)
+
+
+def cost(values: Values, instance: int, seed: int) -> float:
+    say(f"@run {instance} {seed}", values)
+    return float(input())
+
+
+def typed(knob: dict[str, Any], text: str) -> Any:
+    return {"c": str, "i": int, "r": float}[knob["kind"][0]](text)
+
+
+def suggest(trial: Any) -> Values:
+    values: Values = {}
+    for knob in KNOBS:
+        name, domain = knob["name"], [typed(knob, text) for text in knob["domain"]]
+        if knob["when"] and values.get(knob["when"][0]) not in knob["when"][1]:
+            continue
+        if knob["kind"] == "c":
+            values[name] = trial.suggest_categorical(name, domain)
+        else:
+            number = trial.suggest_int if knob["kind"][0] == "i" else trial.suggest_float
+            values[name] = number(name, *domain, log=knob["kind"].endswith("log"))
+    return values
+
+
+def tpe(instances: int, runs: int, seed: int, prunes: bool) -> Values:
+    """Either the mean of 30 problems under the Wilcoxon pruner, or the mean log cost of 10."""
+    import optuna
+
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    pruner = optuna.pruners.WilcoxonPruner(p_threshold=0.1) if prunes else optuna.pruners.NopPruner()
+    study = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=seed), pruner=pruner)
+    study.enqueue_trial({knob["name"]: typed(knob, knob["default"]) for knob in KNOBS})
+    rng = random.Random(seed)
+    chosen = rng.sample(range(instances), min(instances, 30 if prunes else 10))
+    problems = [(instance, rng.randrange(10**9)) for instance in chosen]
+    finished: list[tuple[float, Values]] = []
+    while runs > 0:
+        trial = study.ask()
+        values, costs = suggest(trial), []
+        for step in rng.sample(range(len(problems)), len(problems))[:runs]:
+            paid = cost(values, *problems[step])
+            costs.append(paid if prunes else math.log(paid))
+            trial.report(paid, step)
+            if len(costs) < len(problems) and trial.should_prune():
+                break
+        runs -= len(costs)
+        # The pruner's documentation advises telling the partial mean; only a full one may win.
+        study.tell(trial, fmean(costs))
+        if len(costs) == len(problems):
+            finished.append((fmean(costs), values))
+    return min(finished, key=lambda pair: pair[0])[1]
+
+
+def smac(instances: int, runs: int, seed: int) -> Values:
+    import ConfigSpace as cs
+    from smac import AlgorithmConfigurationFacade, Scenario
+    from smac.runhistory.dataclasses import TrialValue
+
+    space = cs.ConfigurationSpace(seed=seed)
+    for knob in KNOBS:
+        domain, default = [typed(knob, text) for text in knob["domain"]], typed(knob, knob["default"])
+        if knob["kind"] == "c":
+            space.add(cs.Categorical(knob["name"], domain, default=default))
+        else:
+            number = cs.Integer if knob["kind"][0] == "i" else cs.Float
+            space.add(number(knob["name"], domain, default=default, log=knob["kind"].endswith("log")))
+        if knob["when"]:
+            space.add(cs.InCondition(space[knob["name"]], space[knob["when"][0]], knob["when"][1]))
+    names = [str(instance) for instance in range(instances)]
+    # Each instance's feature is one run of the default, which is not charged to the budget.
+    features = {name: [math.log(cost(dict(space.get_default_configuration()), int(name), 0))] for name in names}
+    scenario = Scenario(
+        space, n_trials=runs + 1, seed=seed, instances=names, instance_features=features, deterministic=False
+    )
+    model = AlgorithmConfigurationFacade.get_model(scenario)
+    model._rf_opts["n_jobs"] = 1
+    # Averaging each prediction over ten quantiles of the feature, and not over every instance, saves hours.
+    quantiles = sorted(names, key=lambda name: features[name])[instances // 20 :: max(1, instances // 10)]
+    model._instance_features = {name: features[name] for name in quantiles}
+    facade = AlgorithmConfigurationFacade(
+        scenario, lambda config, instance, seed=0: 0, model=model, overwrite=True, logging_level=False
+    )
+    for _ in range(runs):
+        asked = facade.ask()
+        facade.tell(asked, TrialValue(cost=cost(dict(asked.config), int(asked.instance), asked.seed)), save=False)
+    return dict(facade.intensifier.get_incumbent())
+
+
+def main() -> None:
+    warnings.filterwarnings("ignore")
+    peer, (instances, runs, seed) = sys.argv[1], map(int, sys.argv[2:])
+    if peer == "smac":
+        say("@best", smac(instances, runs, seed))
+    else:
+        say("@best", tpe(instances, runs, seed, prunes=peer == "optuna-wilcoxon"))
+
+
+if __name__ == "__main__":
+    main()
