@@ -34,7 +34,8 @@ fn files_under(folder: &Path) -> Result<Vec<String>, Error> {
     for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_shown) {
         let entry = entry.map_err(|cause| Error::new(folder.display(), cause))?;
         if entry.file_type().is_file() {
-            let name = entry.path().to_str().ok_or_else(|| Error::new(entry.path().display(), "its name is not UTF-8"))?;
+            let name =
+                entry.path().to_str().ok_or_else(|| Error::new(entry.path().display(), "its name is not UTF-8"))?;
             files.push(name.to_owned());
         }
     }

@@ -48,7 +48,8 @@ impl Journal {
     pub fn open(path: &Path, header: &Header) -> Result<Self, Error> {
         let name = path.display().to_string();
         let fault = |cause: &dyn std::fmt::Display| palo_files::Error::new(&name, cause);
-        let mut file = File::options().read(true).append(true).create(true).open(path).map_err(|cause| fault(&cause))?;
+        let mut file =
+            File::options().read(true).append(true).create(true).open(path).map_err(|cause| fault(&cause))?;
         file.try_lock().map_err(|cause| match cause {
             TryLockError::WouldBlock => fault(&"it is in use by another tuner"),
             TryLockError::Error(cause) => fault(&cause),
@@ -94,7 +95,8 @@ impl Journal {
     pub fn recall(&mut self, run: &Run) -> Result<Option<Measured>, Error> {
         match self.entries.remove(&run.id) {
             Some(entry) if entry.asked != asked(run) => {
-                let cause = format!("run {} was planned differently; another release or kind of machine wrote it", run.id);
+                let cause =
+                    format!("run {} was planned differently; another release or kind of machine wrote it", run.id);
                 Err(palo_files::Error::new(&self.name, cause).into())
             }
             entry => Ok(entry.map(|entry| entry.measured)),

@@ -38,20 +38,20 @@ mod compare;
 mod error;
 mod instances;
 mod journal;
-mod scenario;
-mod session;
 mod run;
+mod scenario;
 mod search;
+mod session;
 mod space;
 mod tuner;
 
 pub use command::{Reading, Target, work};
-pub use compare::{Commands, Comparison, Finding, Ratio, Report};
+pub use compare::{Commands, Comparison, Costs, Finding, Ratio, Report};
 pub use error::Error;
 pub use instances::read_instances;
+pub use run::{Ending, Measured, Run};
 pub use scenario::Scenario;
 pub use session::Session;
-pub use run::{Ending, Measured, Run};
 pub use space::{Configuration, Draft, Named, Space, Value};
 pub use tuner::{Change, Claim, Failures, Limit, Outputs, Settings, Tuner, Verdict};
 

@@ -124,7 +124,13 @@ impl Assignments {
                 "NA" | "NULL" => "",
                 _ if is_string => unquoted(value),
                 _ if value.trim_end_matches('L').parse::<f64>().is_ok() => value.trim_end_matches('L'),
-                _ => return Err(Error::new(&file, format_args!("{name} is R code, which cannot be honoured; give a number or a string")).at(number)),
+                _ => {
+                    return Err(Error::new(
+                        &file,
+                        format_args!("{name} is R code, which cannot be honoured; give a number or a string"),
+                    )
+                    .at(number));
+                }
             };
             values.insert(name.to_owned(), (number, value.to_owned()));
         }
@@ -132,7 +138,9 @@ impl Assignments {
     }
 
     fn take<T: FromStr>(&mut self, name: &str) -> Result<Option<T>, Error> {
-        let Some((line, value)) = self.values.remove(name).filter(|(_, value)| !value.is_empty()) else { return Ok(None) };
+        let Some((line, value)) = self.values.remove(name).filter(|(_, value)| !value.is_empty()) else {
+            return Ok(None);
+        };
         value.parse().map(Some).map_err(|_| Error::new(&self.file, format_args!("{name} cannot be {value:?}")).at(line))
     }
 
@@ -143,7 +151,8 @@ impl Assignments {
 
     fn path(&mut self, name: &str) -> Result<Option<PathBuf>, Error> {
         let from_home = |path: PathBuf| Some(std::env::home_dir()?.join(path.strip_prefix("~").ok()?));
-        let path = self.take::<PathBuf>(name)?.map(|path| from_home(path.clone()).unwrap_or_else(|| self.folder.join(path)));
+        let path =
+            self.take::<PathBuf>(name)?.map(|path| from_home(path.clone()).unwrap_or_else(|| self.folder.join(path)));
         let path = path.map(|path| path.components().collect::<PathBuf>());
         self.files.extend(path.clone());
         Ok(path)
@@ -152,7 +161,11 @@ impl Assignments {
     fn path_or(&mut self, name: &str, default: &str) -> Result<PathBuf, Error> {
         self.values.entry(name.into()).or_insert((1, format!("./{default}")));
         let path = self.path(name)?.unwrap_or_else(|| self.folder.join(default));
-        if path.exists() { Ok(path) } else { Err(Error::new(&self.file, format_args!("the {name}, {}, does not exist", path.display()))) }
+        if path.exists() {
+            Ok(path)
+        } else {
+            Err(Error::new(&self.file, format_args!("the {name}, {}, does not exist", path.display())))
+        }
     }
 
     fn command(&mut self) -> Result<Vec<String>, Error> {
@@ -164,7 +177,9 @@ impl Assignments {
         if launcher.is_none() || !line.contains("{targetRunner}") {
             command.insert(0, runner);
         }
-        let beside = |name: String| Some(self.folder.join(&name)).filter(|path| path.is_file()).map_or(name, |path| path.display().to_string());
+        let beside = |name: String| {
+            Some(self.folder.join(&name)).filter(|path| path.is_file()).map_or(name, |path| path.display().to_string())
+        };
         Ok(launcher.map(beside).into_iter().chain(command).collect())
     }
 
@@ -174,10 +189,12 @@ impl Assignments {
         // This was the folder of training instances unless one was named, until irace 4.
         let usual = Some(self.folder.join("Instances")).filter(|_| kind == "train");
         let Some(list) = list else { return folder.or(usual).map_or(Ok(Vec::new()), |folder| read_instances(&folder)) };
-        let lines: Vec<String> = lines_of(&list)?.iter().map(|line| line.split('#').next().unwrap_or_default().trim().into()).collect();
+        let lines: Vec<String> =
+            lines_of(&list)?.iter().map(|line| line.split('#').next().unwrap_or_default().trim().into()).collect();
         let first = lines.first().ok_or_else(|| Error::new(list.display(), "it has no instances"))?;
         let folder = folder.or(usual.filter(|usual| Path::new(first).is_relative() && usual.join(first).exists()));
-        Ok(folder.map_or(lines.clone(), |folder| lines.iter().map(|line| format!("{}/{line}", folder.display())).collect()))
+        Ok(folder
+            .map_or(lines.clone(), |folder| lines.iter().map(|line| format!("{}/{line}", folder.display())).collect()))
     }
 
     /// The names of the settings that are safe to ignore. Any other that is left is an error.

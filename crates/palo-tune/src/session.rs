@@ -86,7 +86,12 @@ impl Session {
     }
 
     /// A configuration's mean cost on other instances, with one run on each. There is none if any run fails.
-    pub fn mean_cost(&self, configuration: &Configuration, instances: &[String], stop: &AtomicBool) -> Result<Option<f64>, Error> {
+    pub fn mean_cost(
+        &self,
+        configuration: &Configuration,
+        instances: &[String],
+        stop: &AtomicBool,
+    ) -> Result<Option<f64>, Error> {
         let target = Target { instances: instances.to_vec(), ..self.target.clone() };
         let runner = Runner::new(&target, &self.space, self.slurm_worker.as_deref())?;
         let mut costs = Moments::default();
@@ -110,7 +115,9 @@ impl Session {
             terms.extend(fields.as_object().cloned().unwrap_or_default());
         }
         terms.remove("jobs");
-        let terms = terms.into_iter().map(|(name, value)| (format!("setting for {}", name.replace('_', " ")), value.to_string()));
+        let terms = terms
+            .into_iter()
+            .map(|(name, value)| (format!("setting for {}", name.replace('_', " ")), value.to_string()));
         let terms = terms.chain([("space or start".into(), format!("{:?}", self.space))]);
         Header { terms: terms.map(|(name, text)| (name, Fingerprint::of(&text))).collect(), jobs: self.settings.jobs }
     }

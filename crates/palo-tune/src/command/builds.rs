@@ -17,7 +17,12 @@ impl Builds {
     /// Makes sure that the build `key` exists, and says why it failed, if it did.
     ///
     /// A build `in_place` overwrites every other, which must then be made again.
-    pub fn ensure(&self, key: u64, in_place: bool, build: impl FnOnce() -> Result<Option<String>, Error>) -> Result<Option<String>, Error> {
+    pub fn ensure(
+        &self,
+        key: u64,
+        in_place: bool,
+        build: impl FnOnce() -> Result<Option<String>, Error>,
+    ) -> Result<Option<String>, Error> {
         let slot = {
             let mut slots = self.0.lock().unwrap_or_else(PoisonError::into_inner);
             if in_place {

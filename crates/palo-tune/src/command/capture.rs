@@ -11,7 +11,8 @@ const SHOWN_LINES: usize = 12;
 const SHOWN_BYTES: usize = 1500;
 
 static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(\B[-−])?(([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?|\b(?i:nan|inf|infinity)\b)").expect("the pattern is valid")
+    Regex::new(r"(\B[-−])?(([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?|\b(?i:nan|inf|infinity)\b)")
+        .expect("the pattern is valid")
 });
 
 #[derive(Default)]
@@ -28,7 +29,9 @@ impl Capture {
         self.kept.extend_from_slice(bytes);
         if self.kept.len() > 4 * KEPT {
             // The gap is cut at line ends, so that it splits no number.
-            let line_end = |from: usize| self.kept[from..][..KEPT / 2].iter().position(|byte| *byte == b'\n').map_or(from, |at| from + at);
+            let line_end = |from: usize| {
+                self.kept[from..][..KEPT / 2].iter().position(|byte| *byte == b'\n').map_or(from, |at| from + at)
+            };
             let gap = line_end(KEPT)..line_end(self.kept.len() - 3 * KEPT / 2);
             self.kept.drain(gap);
         }
@@ -54,9 +57,14 @@ impl Capture {
         let text = self.text();
         let last = text.lines().rev().find_map(|line| Some((line, NUMBER.find_iter(line).last()?)));
         let (line, found) = last.ok_or("it printed no number")?;
-        let follows_comma = line[..found.start()].strip_suffix(',').is_some_and(|rest| rest.ends_with(|last: char| last.is_ascii_digit()));
+        let follows_comma = line[..found.start()]
+            .strip_suffix(',')
+            .is_some_and(|rest| rest.ends_with(|last: char| last.is_ascii_digit()));
         if follows_comma && found.as_str().find('.').is_none_or(|digits| digits == 3) {
-            return Err(format!("the comma before its last number, {}, may be part of it; give a pattern for the cost", found.as_str()));
+            return Err(format!(
+                "the comma before its last number, {}, may be part of it; give a pattern for the cost",
+                found.as_str()
+            ));
         }
         finite(found.as_str())
     }

@@ -14,7 +14,7 @@ use serde::Serialize;
 
 pub use self::order::{Reading, work};
 pub(crate) use self::runner::Runner;
-use crate::{Error, Space};
+use crate::{Configuration, Error, Space};
 
 /// The command to tune, and how its runs are judged.
 ///
@@ -60,6 +60,21 @@ impl Target {
         space.names().filter(|name| !has_all && !self.mentions(name)).collect()
     }
 
+    /// A configuration as a shell would take it: its switches if there is a `{params}`, or else the whole command.
+    pub fn spell(&self, space: &Space, configuration: &Configuration) -> String {
+        let values = |name: &str| space.words_for(configuration, name);
+        let is_in_command =
+            space.names().any(|name| self.command.iter().any(|word| word.contains(&format!("{{{name}}}"))));
+        let variables =
+            self.environment.iter().filter_map(|(name, text)| Some((name, template::fill_text(text, &values)?)));
+        let variables: Vec<String> =
+            variables.map(|(name, text)| format!("{name}={}", template::quoted(&[text]))).collect();
+        if self.mentions("params") || self.cost == Reading::Runner || !is_in_command && variables.is_empty() {
+            return template::quoted(&space.switches(configuration));
+        }
+        [variables, vec![template::quoted(&template::fill_words(&self.command, &values))]].concat().join(" ")
+    }
+
     /// Whether each build replaces the last, having no folder of its own, so that runs must take turns.
     pub fn builds_in_place(&self) -> bool {
         self.build.is_some() && !self.mentions("build")
@@ -79,7 +94,9 @@ impl Target {
 pub(crate) fn check_instances(is_mentioned: bool, instances: &[String]) -> Result<(), Error> {
     match (is_mentioned, instances.is_empty()) {
         (true, true) => Err(Error::Setting("the command has {instance}, but there are no instances".into())),
-        (false, false) => Err(Error::Setting("there are instances, but the command has no {instance} to take them".into())),
+        (false, false) => {
+            Err(Error::Setting("there are instances, but the command has no {instance} to take them".into()))
+        }
         _ => Ok(()),
     }
 }

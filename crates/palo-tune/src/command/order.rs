@@ -48,7 +48,9 @@ impl Reading {
             Self::Cpu => Ok(finished.cpu_seconds.max(1e-6)),
             Self::LastNumber => finished.stdout.last_number(),
             Self::Bytes => Ok(finished.stdout.len as f64),
-            Self::File(path) => std::fs::metadata(path).map(|about| about.len() as f64).map_err(|cause| format!("{path}: {cause}")),
+            Self::File(path) => {
+                std::fs::metadata(path).map(|about| about.len() as f64).map_err(|cause| format!("{path}: {cause}"))
+            }
             Self::Pattern(pattern) => {
                 let (regex, texts) = (compiled(pattern)?, [finished.stdout.text(), finished.stderr.text()]);
                 let found = texts.iter().find_map(|text| regex.captures_iter(text).last());
@@ -91,11 +93,14 @@ impl Order {
         let finished = self.launch.run(stop)?;
         let mut measured = Measured::new(Ending::TimedOut, finished.seconds);
         let Some(status) = finished.status else { return Ok(measured) };
-        let code = status.code().filter(|code| self.ok_exits.contains(code)).ok_or_else(|| format!("it ended with {status}"));
+        let code =
+            status.code().filter(|code| self.ok_exits.contains(code)).ok_or_else(|| format!("it ended with {status}"));
         let size = self.size.as_ref().map(|size| size.of(&finished)).transpose();
         let (code, cost, size) = match code.and_then(|code| Ok((code, self.cost.of(&finished)?, size?))) {
             Ok(readings) => readings,
-            Err(cause) => return Ok(Measured { ending: Ending::Crashed(self.launch.complaint(cause, &finished)), ..measured }),
+            Err(cause) => {
+                return Ok(Measured { ending: Ending::Crashed(self.launch.complaint(cause, &finished)), ..measured });
+            }
         };
         if self.cost == Reading::Runner {
             measured.seconds = runner_numbers(&finished).ok().and_then(|(_, time)| time).unwrap_or(finished.seconds);
@@ -136,6 +141,7 @@ pub(crate) fn failure(step: &str, launch: &Launch, stop: &AtomicBool) -> Result<
 ///
 /// Times are taken here, because `srun` adds a tenth of a second or more.
 pub fn work(order: &str, stop: &AtomicBool) -> Result<String, Error> {
-    let order: Order = serde_json::from_str(order).map_err(|cause| Error::Setting(format!("this is not an order: {cause}")))?;
+    let order: Order =
+        serde_json::from_str(order).map_err(|cause| Error::Setting(format!("this is not an order: {cause}")))?;
     Ok(serde_json::to_string(&order.carry_out(stop)?).expect("a measurement is JSON"))
 }

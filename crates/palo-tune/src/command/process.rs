@@ -54,14 +54,14 @@ pub(crate) struct Finished {
 }
 
 impl Launch {
-    pub fn shown(&self) -> String {
-        let quote = |word: &String| shlex::try_quote(word).map_or_else(|_| format!("{word:?}"), String::from);
-        self.words.iter().map(quote).collect::<Vec<_>>().join(" ")
-    }
-
     /// `cause`, then the command and the end of what it printed.
     pub fn complaint(&self, cause: impl std::fmt::Display, finished: &Finished) -> String {
-        format!("{cause}\n$ {}{}{}", self.shown(), finished.stdout.last_lines(), finished.stderr.last_lines())
+        format!(
+            "{cause}\n$ {}{}{}",
+            super::template::quoted(&self.words),
+            finished.stdout.last_lines(),
+            finished.stderr.last_lines()
+        )
     }
 
     /// Runs it to its end. Once `stop` is set, its group is ended and the result is [`Error::Interrupted`].
@@ -126,8 +126,15 @@ impl Launch {
             }
         }
         let [stdout, stderr] = streams.captures;
-        let status = Some(usage.status).filter(|_| self.timeout.is_none_or(|timeout| seconds < timeout) || asked_to_end.is_none());
-        Ok(Finished { status, seconds, cpu_seconds: (usage.rusage.utime + usage.rusage.stime).as_secs_f64(), stdout, stderr })
+        let status = Some(usage.status)
+            .filter(|_| self.timeout.is_none_or(|timeout| seconds < timeout) || asked_to_end.is_none());
+        Ok(Finished {
+            status,
+            seconds,
+            cpu_seconds: (usage.rusage.utime + usage.rusage.stime).as_secs_f64(),
+            stdout,
+            stderr,
+        })
     }
 }
 

@@ -75,7 +75,10 @@ impl<'a> Runner<'a> {
             ok_exits: if target.ok_exits.is_empty() { vec![0] } else { target.ok_exits.clone() },
             cost: filled(&target.cost),
             size: target.size.as_ref().map(filled),
-            check: target.check.as_ref().map(|script| Launch { input: Some(output.clone()), ..self.script(script, &values) }),
+            check: target
+                .check
+                .as_ref()
+                .map(|script| Launch { input: Some(output.clone()), ..self.script(script, &values) }),
             bound,
         };
         let mut measured = self.carry_out(&order, run, stop)?;
@@ -92,7 +95,9 @@ impl<'a> Runner<'a> {
         let Some(worker) = self.worker else {
             return match order.carry_out(stop) {
                 // The program's name may itself be a parameter, or come from a build.
-                Err(Error::System { doing, cause }) if cause.kind() == io::ErrorKind::NotFound && run.configuration != *self.space.default() => {
+                Err(Error::System { doing, cause })
+                    if cause.kind() == io::ErrorKind::NotFound && run.configuration != *self.space.default() =>
+                {
                     Ok(Measured::new(Ending::Crashed(format!("{doing}: {cause}")), 0.0))
                 }
                 other => other,
@@ -101,8 +106,9 @@ impl<'a> Runner<'a> {
         let step = order.as_slurm_step(worker);
         let finished = step.run(stop)?;
         // A step that Slurm loses says nothing of the configuration, so it stops the work and is never a result.
-        serde_json::from_str(finished.stdout.text().lines().last().unwrap_or_default()).map_err(|_| {
-            Error::Failed { what: "a Slurm step".into(), cause: format!("it gave no result{}", finished.stderr.last_lines()) }
+        serde_json::from_str(finished.stdout.text().lines().last().unwrap_or_default()).map_err(|_| Error::Failed {
+            what: "a Slurm step".into(),
+            cause: format!("it gave no result{}", finished.stderr.last_lines()),
         })
     }
 
@@ -118,14 +124,14 @@ impl<'a> Runner<'a> {
     fn configuration_words(&self, run: &Run, name: &str) -> Option<Vec<String>> {
         let switches = || self.space.switches(&run.configuration);
         match (name, &self.target.cost) {
-            ("targetRunnerArgs", Reading::Runner) => Some(switches().iter().flat_map(|word| as_irace_splits(word)).collect()),
-            ("configurationID", Reading::Runner) => Some(vec![(1 + xxh3_64(switches().join(" ").as_bytes()) % 2_000_000_000).to_string()]),
-            (_, Reading::Runner) => None,
-            ("params", _) => Some(switches()),
-            _ => {
-                let place = self.space.names().position(|other| other == name)?;
-                Some(self.space.parameters()[place].text(run.configuration.0[place]).into_iter().collect())
+            ("targetRunnerArgs", Reading::Runner) => {
+                Some(switches().iter().flat_map(|word| as_irace_splits(word)).collect())
             }
+            ("configurationID", Reading::Runner) => {
+                Some(vec![(1 + xxh3_64(switches().join(" ").as_bytes()) % 2_000_000_000).to_string()])
+            }
+            (_, Reading::Runner) => None,
+            _ => self.space.words_for(&run.configuration, name),
         }
     }
 
@@ -143,5 +149,7 @@ impl<'a> Runner<'a> {
 
 /// irace hands its command to a shell, and scenarios rely on that to put several arguments in one value or instance.
 fn as_irace_splits(text: &str) -> Vec<String> {
-    shlex::split(text).filter(|words| !words.is_empty() && !Path::new(text).exists()).unwrap_or_else(|| vec![text.to_owned()])
+    shlex::split(text)
+        .filter(|words| !words.is_empty() && !Path::new(text).exists())
+        .unwrap_or_else(|| vec![text.to_owned()])
 }

@@ -44,7 +44,9 @@ pub(crate) fn fill_words(template: &[String], values: Values) -> Vec<String> {
         let alone = placeholders(word).next().filter(|(place, _)| place.len() == word.len());
         match alone.and_then(|(_, name)| Some((name, values(name)?))) {
             // `--depth {depth}` vanishes as a whole.
-            Some((name, words)) if words.is_empty() => _ = filled.pop_if(|last| last.starts_with('-') && last.trim_start_matches('-') == name),
+            Some((name, words)) if words.is_empty() => {
+                _ = filled.pop_if(|last| last.starts_with('-') && last.trim_start_matches('-') == name)
+            }
             Some((_, words)) => filled.extend(words),
             None => filled.extend(fill_text(word, values)),
         }
@@ -86,12 +88,29 @@ fn open_quote(text: &str) -> Option<char> {
 /// Splits a command as a shell would, but refuses what only a shell can do.
 pub(crate) fn split(command: &str) -> Result<Vec<String>, String> {
     let special = command.char_indices().find(|(at, letter)| match letter {
-        '|' | '&' | ';' | '<' | '>' | '*' | '\n' => open_quote(&command[..*at]).is_none() && !command[..*at].ends_with('\\'),
+        '|' | '&' | ';' | '<' | '>' | '*' | '\n' => {
+            open_quote(&command[..*at]).is_none() && !command[..*at].ends_with('\\')
+        }
         '$' | '`' => open_quote(&command[..*at]) != Some('\'') && !command[..*at].ends_with('\\'),
         _ => false,
     });
     if let Some((_, letter)) = special {
-        return Err(format!("{command:?} has {letter:?}, which needs a shell: give --shell sh, or put it in single quotes"));
+        return Err(format!(
+            "{command:?} has {letter:?}, which needs a shell: give --shell sh, or put it in single quotes"
+        ));
     }
-    shlex::split(command).filter(|words| !words.is_empty()).ok_or_else(|| format!("{command:?} is empty, or has an open quote"))
+    shlex::split(command)
+        .filter(|words| !words.is_empty())
+        .ok_or_else(|| format!("{command:?} is empty, or has an open quote"))
+}
+
+/// Words as a shell would need them.
+pub(crate) fn quoted(words: &[String]) -> String {
+    let is_plain = |word: &str| {
+        !word.is_empty() && word.chars().all(|letter| letter.is_alphanumeric() || "-_=+./:,%@".contains(letter))
+    };
+    let quote = |word: &String| {
+        shlex::try_quote(word).ok().filter(|_| !is_plain(word)).map_or_else(|| word.clone(), String::from)
+    };
+    words.iter().map(quote).collect::<Vec<_>>().join(" ")
 }

@@ -10,7 +10,8 @@ use std::{
 use rustix::process::Pid;
 
 /// It reads a line of live groups at each change. Its input ends only when we do.
-const SCRIPT: &str = r#"while read -r line; do live=$line; done; for group in $live; do kill -s KILL -- "-$group"; done"#;
+const SCRIPT: &str =
+    r#"while read -r line; do live=$line; done; for group in $live; do kill -s KILL -- "-$group"; done"#;
 
 struct Watchdog {
     shell: Option<Child>,

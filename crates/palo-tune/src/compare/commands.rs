@@ -62,6 +62,30 @@ pub struct Report {
     pub timeouts: [u64; 2],
 }
 
+/// One command's costs in brief.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+pub struct Costs {
+    /// Their mean.
+    pub mean: f64,
+    /// Their median.
+    pub median: f64,
+    /// The least.
+    pub min: f64,
+    /// The greatest.
+    pub max: f64,
+}
+
+impl Report {
+    /// The costs of the first command, for 0, or of the second.
+    pub fn summary(&self, side: usize) -> Costs {
+        let mut sorted = self.costs[side].clone();
+        sorted.sort_by(f64::total_cmp);
+        let [min, max] = [sorted.first(), sorted.last()].map(|cost| cost.copied().unwrap_or(0.0));
+        let mean = sorted.iter().copied().collect::<palo_stats::Moments>().mean();
+        Costs { mean, median: super::median(&sorted).unwrap_or(0.0), min, max }
+    }
+}
+
 impl Commands {
     /// Runs pairs until `comparison` is settled, the pairs run out, or `stop` is set. `watch` gets the count of pairs.
     pub fn compare(&self, comparison: Comparison, stop: &AtomicBool, watch: impl FnMut(u64)) -> Result<Report, Error> {
@@ -77,7 +101,12 @@ impl Commands {
         report.and_then(|report| cleaned.map(|()| report))
     }
 
-    fn run_pairs(&self, comparison: Comparison, stop: &AtomicBool, mut watch: impl FnMut(u64)) -> Result<Report, Error> {
+    fn run_pairs(
+        &self,
+        comparison: Comparison,
+        stop: &AtomicBool,
+        mut watch: impl FnMut(u64),
+    ) -> Result<Report, Error> {
         let (mut rng, instances) = (Pcg64::seed_from_u64(self.seed), self.instances.len());
         for _ in 0..self.warmup {
             self.pair(None, &mut rng, stop)?;
@@ -109,13 +138,19 @@ impl Commands {
             costs[side] = match (run.ending.clone(), &runs[1 - side].ending) {
                 (Ending::Cost(cost), _) => cost,
                 (Ending::TimedOut, Ending::Cost(other)) if self.cost.is_time() => run.seconds.max(*other),
-                _ => return Err(Error::Failed { what: ORDINALS[side].into(), cause: "it reached the timeout, and the pair has no ratio".into() }),
+                _ => {
+                    return Err(Error::Failed {
+                        what: ORDINALS[side].into(),
+                        cause: "it reached the timeout, and the pair has no ratio".into(),
+                    });
+                }
             };
             report.costs[side].push(costs[side]);
             report.timeouts[side] += u64::from(run.ending == Ending::TimedOut);
         }
         let parts = if self.cost.is_time() { 2 } else { 1 };
-        report.differing_pairs += u64::from(runs[0].answer.zip(runs[1].answer).is_some_and(|(a, b)| a[..parts] != b[..parts]));
+        report.differing_pairs +=
+            u64::from(runs[0].answer.zip(runs[1].answer).is_some_and(|(a, b)| a[..parts] != b[..parts]));
         report.comparison.observe_for_means(costs[0], costs[1])?;
         if is_drawn {
             report.comparison.observe_ratio(match [&runs[0].ending, &runs[1].ending] {
@@ -144,10 +179,13 @@ impl Commands {
 
     fn run(&self, side: usize, values: Values, stop: &AtomicBool) -> Result<Measured, Error> {
         self.script("the preparation", &self.prepare[side], values, stop)?;
-        let launch = Launch { words: self.words(&self.commands[side], values)?, timeout: self.timeout, ..Launch::default() };
+        let launch =
+            Launch { words: self.words(&self.commands[side], values)?, timeout: self.timeout, ..Launch::default() };
         let order = Order { launch, ok_exits: self.ok_exits.clone(), cost: self.cost.clone(), ..Order::default() };
         match order.carry_out(stop)? {
-            Measured { ending: Ending::Crashed(cause), .. } => Err(Error::Failed { what: ORDINALS[side].into(), cause }),
+            Measured { ending: Ending::Crashed(cause), .. } => {
+                Err(Error::Failed { what: ORDINALS[side].into(), cause })
+            }
             measured => Ok(measured),
         }
     }

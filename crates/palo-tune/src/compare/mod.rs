@@ -8,7 +8,7 @@ mod commands;
 use palo_stats::{BettingTest, Risk};
 use serde::Serialize;
 
-pub use self::commands::{Commands, Report};
+pub use self::commands::{Commands, Costs, Report};
 use crate::Error;
 
 /// A sign is never below −1. Allowing for less makes the bets smaller, which suits a win in three pairs of four.
@@ -54,7 +54,6 @@ pub struct Ratio {
 /// ```
 #[derive(Clone, Debug)]
 pub struct Comparison {
-    epsilon: f64,
     risk: Risk,
     maximise: bool,
     ratios: Vec<f64>,
@@ -99,7 +98,7 @@ impl Comparison {
         }
         let bounds = [(1.0, 1.0, 0.0), (1.0, -1.0, 0.0), (1.0 - epsilon, 1.0, 1.0), (1.0 + epsilon, -1.0, 1.0)];
         let bounds = bounds.map(|(ratio, side, tie)| Bound::new(ratio, side, tie, risk));
-        Ok(Self { epsilon, risk, maximise: false, ratios: Vec::new(), totals: [0.0; 2], bounds, gate: None })
+        Ok(Self { risk, maximise: false, ratios: Vec::new(), totals: [0.0; 2], bounds, gate: None })
     }
 
     /// Before any pair, says whether higher is better, and by what share the second may be worse, if that matters.
@@ -179,14 +178,10 @@ impl Comparison {
             self.ratios.iter().any(|ratio| bound.observe(*ratio))
         };
         let low = sorted[..sorted.partition_point(|ratio| is_proven(*ratio, 1.0))].last().copied().unwrap_or(0.0);
-        let high = sorted.get(sorted.partition_point(|ratio| !is_proven(*ratio, -1.0))).copied().unwrap_or(f64::INFINITY);
-        let estimate = sorted.get(sorted.len() / 2).map_or(1.0, |upper| upper.midpoint(sorted[(sorted.len() - 1) / 2]));
+        let high =
+            sorted.get(sorted.partition_point(|ratio| !is_proven(*ratio, -1.0))).copied().unwrap_or(f64::INFINITY);
+        let estimate = median(&sorted).unwrap_or(1.0);
         Ratio { estimate, low: low.min(estimate), high: high.max(estimate) }
-    }
-
-    /// A share too small to care about.
-    pub fn epsilon(&self) -> f64 {
-        self.epsilon
     }
 
     /// A rate of unusual runs that this many pairs would miss altogether one time in twenty.
@@ -196,5 +191,9 @@ impl Comparison {
 }
 
 fn ratio_of([first, second]: [f64; 2]) -> f64 {
- if first == second { 1.0 } else { second / first }
+    if first == second { 1.0 } else { second / first }
+}
+
+fn median(sorted: &[f64]) -> Option<f64> {
+    sorted.get(sorted.len() / 2).map(|upper| upper.midpoint(sorted[(sorted.len() - 1) / 2]))
 }

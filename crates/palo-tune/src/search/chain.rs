@@ -34,7 +34,8 @@ pub(super) struct Chain {
 impl Chain {
     pub fn new(categories: Vec<Option<usize>>) -> Self {
         let count = (knob("M", 24.0) as usize + categories.len()).min(96);
-        let (terms, values, norms) = (vec![Term { size: 1.0, ..Term::default() }; count], vec![Vec::new(); count], vec![0.0; count]);
+        let (terms, values, norms) =
+            (vec![Term { size: 1.0, ..Term::default() }; count], vec![Vec::new(); count], vec![0.0; count]);
         Self { terms, noise: 1.0, categories, values, norms, residuals: Vec::new(), spare: Vec::new(), next: 0 }
     }
 

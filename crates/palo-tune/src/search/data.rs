@@ -59,14 +59,18 @@ impl Data {
 
     pub fn push(&mut self, positions: &[Vec<f32>], group: Vec<Sighting>, is_inquiry: bool) {
         for (place, column) in self.columns.iter_mut().enumerate() {
-            column.push(std::array::from_fn(|run| *positions.get(run).and_then(|all| all.get(place)).unwrap_or(&f32::NAN)));
+            column.push(std::array::from_fn(|run| {
+                *positions.get(run).and_then(|all| all.get(place)).unwrap_or(&f32::NAN)
+            }));
         }
-        self.groups.push(group);self.is_inquiry.push(is_inquiry);
+        self.groups.push(group);
+        self.is_inquiry.push(is_inquiry);
     }
 
     pub fn remove(&mut self, group: usize) {
         self.columns.iter_mut().for_each(|column| _ = column.remove(group));
-        self.groups.remove(group);self.is_inquiry.remove(group);
+        self.groups.remove(group);
+        self.is_inquiry.remove(group);
     }
 
     /// Works out the targets afresh, leaving out the failures that are `explained`.
@@ -80,7 +84,8 @@ impl Data {
         (self.counted, self.shares) = Default::default();
         for (place, group) in self.groups.iter().enumerate() {
             let finished = group.iter().filter(|run| run.loss.is_none()).filter_map(|run| run.cost).map(scaled);
-            let (level, top) = (finished.clone().collect::<Moments>().mean(), finished.fold(f64::MIN, f64::max).max(-1e300));
+            let (level, top) =
+                (finished.clone().collect::<Moments>().mean(), finished.fold(f64::MIN, f64::max).max(-1e300));
             let counts = |run: usize| group.get(run).is_some_and(|seen| seen.loss.is_none() || !explained(place, run));
             let counted: Lanes = std::array::from_fn(|run| f32::from(top > -1e300 && counts(run)));
             let row: [f64; GROUP] = std::array::from_fn(|run| {
@@ -113,7 +118,8 @@ impl Data {
         let total: f64 = order.iter().map(weight).sum();
         // The default's own costs tell whether the instances differ; the groups' means also fall as the search goes on.
         let defaults = self.groups.iter().filter_map(|group| group[0].cost);
-        let defaults: Moments = defaults.map(|cost| if self.scale == Scale::Linear { cost } else { cost.abs().ln() }).collect();
+        let defaults: Moments =
+            defaults.map(|cost| if self.scale == Scale::Linear { cost } else { cost.abs().ln() }).collect();
         let differ = defaults.mean_square_about(defaults.mean()).sqrt() > 1.5 * self.unit && order.len() >= 12;
         self.classes = differ.then(|| {
             std::array::from_fn(|class| {

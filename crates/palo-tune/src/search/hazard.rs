@@ -94,8 +94,13 @@ pub(super) fn fit(data: &Data, categories: &[Option<usize>], typical_cost: f64) 
     while hazards.len() < MOST_BOXES && rows.iter().any(|row| row.loss.is_some()) {
         let (whole, mut inside, mut sides, mut evidence) = (Tally::of(&rows), rows.clone(), Vec::new(), 0.0);
         while sides.len() < MOST_SIDES {
-            let best = categories.iter().enumerate().filter_map(|(column, count)| best_side(data, column, *count, &inside, whole));
-            let Some((more, side)) = best.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|(more, _)| *more > evidence + price) else {
+            let best = categories
+                .iter()
+                .enumerate()
+                .filter_map(|(column, count)| best_side(data, column, *count, &inside, whole));
+            let Some((more, side)) =
+                best.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|(more, _)| *more > evidence + price)
+            else {
                 break;
             };
             inside.retain(|row| side.holds(data.columns[side.column].as_flattened()[row.place]));
@@ -142,6 +147,7 @@ fn best_side(data: &Data, column: usize, categories: Option<usize>, rows: &[Row]
             sides.push((above, mirror - bins[..mirror].iter().rev().take_while(untried).count(), count));
         }
     }
-    let scored = sides.into_iter().map(|(tally, low, high)| (tally.evidence(whole), Side { column, bins_per_unit, low, high }));
+    let scored =
+        sides.into_iter().map(|(tally, low, high)| (tally.evidence(whole), Side { column, bins_per_unit, low, high }));
     scored.max_by(|a, b| a.0.total_cmp(&b.0))
 }

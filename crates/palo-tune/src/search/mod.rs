@@ -26,7 +26,14 @@ use crate::{Configuration, Space};
 
 pub(crate) fn knob(name: &'static str, default: f64) -> f64 {
     thread_local! { static K: std::cell::RefCell<Vec<(&'static str, f64)>> = Default::default(); }
-    K.with_borrow_mut(|k| match k.iter().find(|e| std::ptr::eq(e.0, name)) { Some(e) => e.1, None => { let v = std::env::var(name).map_or(default, |v| v.parse().unwrap()); k.push((name, v)); v } })
+    K.with_borrow_mut(|k| match k.iter().find(|e| std::ptr::eq(e.0, name)) {
+        Some(e) => e.1,
+        None => {
+            let v = std::env::var(name).map_or(default, |v| v.parse().unwrap());
+            k.push((name, v));
+            v
+        }
+    })
 }
 
 /// Past this many groups, old ones are forgotten, so that a run costs the same however long the search is.
@@ -78,9 +85,17 @@ impl Search {
     }
 
     /// Records runs that shared an instance and a seed, the default's first.
-    pub fn observe<'a>(&mut self, space: &Space, group: impl Iterator<Item = (&'a Configuration, Sighting)>, is_inquiry: bool) {
-        let (points, sightings): (Vec<_>, Vec<_>) = group.map(|(run, seen)| (Point::new(space, run.clone()), seen)).unzip();
-        self.sound.extend(points.iter().zip(&sightings).skip(1).filter(|(_, seen)| seen.loss.is_none()).map(|(at, _)| at.clone()));
+    pub fn observe<'a>(
+        &mut self,
+        space: &Space,
+        group: impl Iterator<Item = (&'a Configuration, Sighting)>,
+        is_inquiry: bool,
+    ) {
+        let (points, sightings): (Vec<_>, Vec<_>) =
+            group.map(|(run, seen)| (Point::new(space, run.clone()), seen)).unzip();
+        self.sound.extend(
+            points.iter().zip(&sightings).skip(1).filter(|(_, seen)| seen.loss.is_none()).map(|(at, _)| at.clone()),
+        );
         self.sound.drain(..self.sound.len().saturating_sub(MOST_GROUPS));
         self.data.push(&points.into_iter().map(|point| point.positions).collect::<Vec<_>>(), sightings, is_inquiry);
         if self.data.groups.len() > MOST_GROUPS {
@@ -92,9 +107,12 @@ impl Search {
     pub fn update(&mut self, space: &Space) {
         let defaults: Moments = self.data.groups.iter().filter_map(|group| group[0].cost.map(f64::abs)).collect();
         let hazards = hazard::fit(&self.data, &self.categories, defaults.mean().max(f64::MIN_POSITIVE));
-        let is_covered = |place| hazards.iter().any(|hazard| hazard.covers(|column| self.data.columns[column].as_flattened()[place]));
+        let is_covered = |place| {
+            hazards.iter().any(|hazard| hazard.covers(|column| self.data.columns[column].as_flattened()[place]))
+        };
         let runs = self.data.groups.iter().enumerate().flat_map(|(group, runs)| runs.iter().zip(group * GROUP..));
-        let explained: Vec<usize> = runs.filter(|(run, place)| run.loss.is_some() && is_covered(*place)).map(|(_, place)| place).collect();
+        let explained: Vec<usize> =
+            runs.filter(|(run, place)| run.loss.is_some() && is_covered(*place)).map(|(_, place)| place).collect();
         self.data.prepare(|group, run| explained.binary_search(&(group * GROUP + run)).is_ok());
         self.hazards = hazards;
         self.chains.iter_mut().for_each(|chain| chain.refresh(&self.data));
@@ -106,9 +124,11 @@ impl Search {
     fn sample(&mut self, rounds: usize) {
         let steps = knob("WORK", 30000.0) as usize / (self.data.groups.len() + 50) / self.chains.len();
         for _ in 0..rounds {
- for chain in &mut self.chains { chain.advance(&self.data, steps, &mut self.rng);
- self.states.push_front(chain.terms.clone());
- } }
+            for chain in &mut self.chains {
+                chain.advance(&self.data, steps, &mut self.rng);
+                self.states.push_front(chain.terms.clone());
+            }
+        }
         self.states.truncate(knob("STATES", 90.0) as usize);
     }
 
@@ -141,11 +161,14 @@ impl Search {
             }
             let state = self.states.get(attempt % self.chains.len()).map_or(&[][..], Vec::as_slice);
             // A hazard is sometimes doubted, or one that was blamed in error would never be cleared.
-            let hazards: Vec<Hazard> = self.hazards.iter().filter(|_| !self.rng.random_bool(knob("DOUBT", 0.1))).cloned().collect();
+            let hazards: Vec<Hazard> =
+                self.hazards.iter().filter(|_| !self.rng.random_bool(knob("DOUBT", 0.1))).cloned().collect();
             let surface = Surface::new(&[state], &self.data, &hazards, &self.default);
             let centre = surface.descend(space, &self.best, knob("DESC", 30.0) as usize, &mut self.rng);
             let reach = knob("REACH", 0.25);
-            let around = (0..20).filter_map(|_| centre.varied(space, share, reach, &mut self.rng)).take(knob("TOUR", 2.0) as usize);
+            let around = (0..20)
+                .filter_map(|_| centre.varied(space, share, reach, &mut self.rng))
+                .take(knob("TOUR", 2.0) as usize);
             let point = around.map(|point| (surface.excess(&point), point)).min_by(|a, b| a.0.total_cmp(&b.0));
             let options = point.map(|(_, point)| point).into_iter().chain([centre]).map(|point| point.configuration);
             let new = options.into_iter().find(|option| option != space.default() && !chosen.contains(option));
@@ -158,7 +181,8 @@ impl Search {
     pub fn suspects(&mut self, space: &Space, failed: &Configuration, count: usize) -> Vec<Configuration> {
         let mut chosen = Vec::new();
         for _ in 0..4 * count {
-            let mixed = failed.0.iter().zip(&space.default().0).map(|(new, old)| if self.rng.random() { *new } else { *old });
+            let mixed =
+                failed.0.iter().zip(&space.default().0).map(|(new, old)| if self.rng.random() { *new } else { *old });
             let new = space.settle(mixed.collect()).filter(|mix| mix != space.default() && !chosen.contains(mix));
             chosen.extend(new);
         }
@@ -187,7 +211,8 @@ impl Search {
             }
         }
         if only_tried || banned.contains(&best.configuration) {
-            let allowed = self.sound.iter().filter(|point| !banned.contains(&point.configuration)).chain([&self.default]);
+            let allowed =
+                self.sound.iter().filter(|point| !banned.contains(&point.configuration)).chain([&self.default]);
             let lowest = allowed.map(|point| (surface.excess(point), point)).min_by(|a, b| a.0.total_cmp(&b.0));
             best = lowest.map_or(best, |(_, point)| point.clone());
         }
@@ -225,6 +250,11 @@ impl Search {
             Scale::Log(sign) => (true, 1.0 - sign * gain),
             Scale::Linear => (false, 1.0),
         };
-        Guess { configuration: point.configuration.clone(), gain, noise: self.noise() * new_size.hypot(1.0), is_relative }
+        Guess {
+            configuration: point.configuration.clone(),
+            gain,
+            noise: self.noise() * new_size.hypot(1.0),
+            is_relative,
+        }
     }
 }

@@ -20,7 +20,8 @@ pub(super) struct Point {
 
 impl Point {
     pub fn new(space: &Space, configuration: Configuration) -> Self {
-        let positions = (0..configuration.0.len()).map(|place| space.position(&configuration.0, place) as f32).collect();
+        let positions =
+            (0..configuration.0.len()).map(|place| space.position(&configuration.0, place) as f32).collect();
         Self { configuration, positions }
     }
 
@@ -72,7 +73,8 @@ impl<'a> Surface<'a> {
     pub fn new(states: &[&[Term]], data: &Data, hazards: &'a [Hazard], default: &Point) -> Self {
         let (hardness, classes) = (default.positions.len(), data.classes.unwrap_or([0.5; CLASSES]));
         let split = |term: &Term| {
-            let of_hardness = |class| term.shapes().filter(|shape| shape.column == hardness).map(move |shape| shape.at(class));
+            let of_hardness =
+                |class| term.shapes().filter(|shape| shape.column == hardness).map(move |shape| shape.at(class));
             let weights = classes.map(|class| term.weight / states.len() as f32 * of_hardness(class).product::<f32>());
             (term.shapes.map(|shape| shape.filter(|shape| shape.column != hardness)), weights)
         };
@@ -96,7 +98,8 @@ impl<'a> Surface<'a> {
         };
         let hazard = self.hazards.iter().find(|hazard| hazard.covers(|column| point.positions[column]));
         let per_loss = if self.scale == Scale::Linear { self.unit } else { 1.0 };
-        self.effects(point).map(excess).iter().sum::<f64>() / CLASSES as f64 + hazard.map_or(0.0, |hazard| hazard.loss * per_loss)
+        self.effects(point).map(excess).iter().sum::<f64>() / CLASSES as f64
+            + hazard.map_or(0.0, |hazard| hazard.loss * per_loss)
     }
 
     /// Takes those of `steps` random steps that do not go uphill.

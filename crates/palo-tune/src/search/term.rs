@@ -38,14 +38,22 @@ impl Shape {
         let form = [Form::Rise, Form::Fall, Form::Hill, Form::Hill][rng.random_range(0..4)];
         // Broad shapes are the likelier.
         let narrowness = rng.random::<f32>().powf(if form == Form::Hill { 3.0 } else { 1.5 });
-        Self { column, form, centre: rng.random(), width: WIDEST * (NARROWEST / WIDEST).powf(narrowness), is_inverted: false }
+        Self {
+            column,
+            form,
+            centre: rng.random(),
+            width: WIDEST * (NARROWEST / WIDEST).powf(narrowness),
+            is_inverted: false,
+        }
     }
 
     /// The same shape, moved or stretched a little, unless it is a category.
     pub fn nudged(self, rng: &mut Pcg64) -> Option<Self> {
         let mut normal = || rng.sample::<f32, _>(StandardNormal);
-        let (centre, width) = (self.centre + 0.15 * self.width.min(0.5) * normal(), self.width * (0.25 * normal()).exp());
-        let is_legal = self.form != Form::Category && (0.0..=1.0).contains(&centre) && (NARROWEST..=WIDEST).contains(&width);
+        let (centre, width) =
+            (self.centre + 0.15 * self.width.min(0.5) * normal(), self.width * (0.25 * normal()).exp());
+        let is_legal =
+            self.form != Form::Category && (0.0..=1.0).contains(&centre) && (NARROWEST..=WIDEST).contains(&width);
         is_legal.then_some(Self { centre, width, ..self })
     }
 

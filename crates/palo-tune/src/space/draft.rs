@@ -103,13 +103,19 @@ impl Draft {
 
     /// Gives the parameters that have no switch of their own this one, in which `{name}` stands for the name.
     pub fn with_switches(mut self, pattern: &str) -> Self {
-        for parameter in self.parameters.iter_mut().filter(|parameter| parameter.switch == plain_switch(&parameter.name)) {
+        for parameter in
+            self.parameters.iter_mut().filter(|parameter| parameter.switch == plain_switch(&parameter.name))
+        {
             parameter.switch = pattern.replace("{name}", &parameter.name);
         }
         self
     }
 
-    pub(super) fn reading(mut self, here: Error, read: impl FnOnce(&mut Self) -> Result<(), String>) -> Result<Self, Error> {
+    pub(super) fn reading(
+        mut self,
+        here: Error,
+        read: impl FnOnce(&mut Self) -> Result<(), String>,
+    ) -> Result<Self, Error> {
         self.here = Some(here.clone());
         read(&mut self).map(|()| self).map_err(|cause| fault(&here, cause))
     }
@@ -123,7 +129,12 @@ impl Draft {
     }
 
     /// Adds a parameter whose domain is its choices or its two bounds.
-    pub(super) fn declare(&mut self, mut parameter: Parameter, domain: &[&str], default: Option<&str>) -> Result<(), String> {
+    pub(super) fn declare(
+        &mut self,
+        mut parameter: Parameter,
+        domain: &[&str],
+        default: Option<&str>,
+    ) -> Result<(), String> {
         let name = parameter.name.clone();
         if self.places.insert(name.clone(), self.parameters.len()).is_some() {
             return Err(format!("{name} is declared twice"));
@@ -171,7 +182,9 @@ impl Draft {
             match parameter.default {
                 None => space.guessed.push(parameter.name.clone()),
                 Some(given) if given == *raw => {}
-                Some(given) => return Err(fault(&whole, format_args!("{given} is outside the bounds of {}", parameter.name))),
+                Some(given) => {
+                    return Err(fault(&whole, format_args!("{given} is outside the bounds of {}", parameter.name)));
+                }
             }
         }
         Ok(space)

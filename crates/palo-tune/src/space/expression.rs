@@ -75,7 +75,8 @@ impl Expression {
             && matches!(operator, Operator::Less | Operator::AtMost | Operator::Greater | Operator::AtLeast)
             && let Ok(rank) = parameter.parse(&atom.text)
         {
-            let passing = parameter.choices.iter().zip(0..).filter(|(_, at)| operator.apply(f64::from(*at), rank) == 1.0);
+            let passing =
+                parameter.choices.iter().zip(0..).filter(|(_, at)| operator.apply(f64::from(*at), rank) == 1.0);
             return Self::Among(left.into(), passing.map(|(choice, _)| Self::Constant(choice.clone())).collect());
         }
         Self::Binary(operator, left.into(), right.into())

@@ -42,7 +42,8 @@ impl Draft {
     pub fn with_flag(self, text: &str) -> Result<Self, Error> {
         self.with_inline(text, |draft, switch, default| {
             let name = switch.trim_start_matches('-');
-            let parameter = Parameter { name: name.into(), switch: switch.into(), kind: Kind::Flag, ..Default::default() };
+            let parameter =
+                Parameter { name: name.into(), switch: switch.into(), kind: Kind::Flag, ..Default::default() };
             draft.declare(parameter, &["off", "on"], default.or(Some("off"))).map(|()| name.to_owned())
         })
     }

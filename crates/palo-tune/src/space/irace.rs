@@ -10,9 +10,8 @@ use super::{
     r_syntax::{self, unquoted, unquoted_characters},
 };
 
-static HEAD: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"^([^\s"']+)\s*("[^"]*"|'[^']*')\s*([^(]*)\((.*)$"#).expect("the pattern is valid")
-});
+static HEAD: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"^([^\s"']+)\s*("[^"]*"|'[^']*')\s*([^(]*)\((.*)$"#).expect("the pattern is valid"));
 
 #[derive(Default)]
 pub(super) struct Section {
@@ -23,7 +22,8 @@ pub(super) struct Section {
 
 /// Whether a file that begins with this line is irace's: only there does a quote follow the name.
 pub(super) fn recognises(line: &str) -> bool {
-    line.find(['"', '\'', '(', '[', '{']).is_some_and(|at| at == 0 && line.starts_with('[') || !line[at..].starts_with(['[', '{']))
+    line.find(['"', '\'', '(', '[', '{'])
+        .is_some_and(|at| at == 0 && line.starts_with('[') || !line[at..].starts_with(['[', '{']))
 }
 
 pub(super) fn read_line(draft: &mut Draft, line: &str, section: &mut Section) -> Result<(), String> {
@@ -41,7 +41,8 @@ pub(super) fn read_line(draft: &mut Draft, line: &str, section: &mut Section) ->
 }
 
 fn read_parameter(draft: &mut Draft, line: &str) -> Result<(), String> {
-    let (_, [name, switch, kind, rest]) = HEAD.captures(line).ok_or(r#"expected name "switch" type (values)"#)?.extract();
+    let (_, [name, switch, kind, rest]) =
+        HEAD.captures(line).ok_or(r#"expected name "switch" type (values)"#)?.extract();
     let (kind, is_log) = match kind.replace(char::is_whitespace, "").as_str() {
         "r" => (Kind::Real, false),
         "i" => (Kind::Integer, false),
@@ -56,7 +57,8 @@ fn read_parameter(draft: &mut Draft, line: &str) -> Result<(), String> {
         return Err(format!(r#"{name} lacks a value; write "" for an empty one"#));
     }
     let domain: Vec<&str> = domain.into_iter().map(unquoted).collect();
-    let parameter = Parameter { name: name.into(), switch: unquoted(switch).into(), kind, is_log, ..Default::default() };
+    let parameter =
+        Parameter { name: name.into(), switch: unquoted(switch).into(), kind, is_log, ..Default::default() };
     draft.declare(parameter, &domain, None)?;
     match after.trim().strip_prefix('|') {
         Some(condition) => draft.defer(Role::Condition(name.into()), condition, r_syntax::parse),

@@ -14,7 +14,11 @@ use serde::{Serialize, Serializer};
 
 pub use self::draft::Draft;
 use self::expression::Expression;
-pub(crate) use self::{draft::numbered_lines, parameter::Parameter, r_syntax::{unquoted, without_comment}};
+pub(crate) use self::{
+    draft::numbered_lines,
+    parameter::Parameter,
+    r_syntax::{unquoted, without_comment},
+};
 
 /// The longest file of parameters, settings or instances.
 pub(crate) const LONGEST_FILE: u64 = 64 << 20;
@@ -123,6 +127,14 @@ impl Space {
     /// The arguments that pass a configuration to a command.
     pub fn switches(&self, configuration: &Configuration) -> Vec<String> {
         self.parameters.iter().zip(&configuration.0).flat_map(|(parameter, raw)| parameter.words(*raw)).collect()
+    }
+
+    /// What `{params}` or `{NAME}` stands for.
+    pub(crate) fn words_for(&self, configuration: &Configuration, name: &str) -> Option<Vec<String>> {
+        let Some(place) = self.names().position(|other| other == name) else {
+            return (name == "params").then(|| self.switches(configuration));
+        };
+        Some(self.parameters[place].text(configuration.0[place]).into_iter().collect())
     }
 
     pub(crate) fn parameters(&self) -> &[Parameter] {

@@ -54,7 +54,8 @@ pub(super) fn parse_condition(text: &str, names: &Names) -> Result<Expression, S
         let joined = parts?.into_iter().reduce(|all, next| Expression::Binary(operator, all.into(), next.into()));
         Ok(joined.expect("splitting gives at least one part"))
     };
-    let all_of = |text: &str| join(Operator::And, text.split("&&").map(|part| comparison(part.trim(), names)).collect());
+    let all_of =
+        |text: &str| join(Operator::And, text.split("&&").map(|part| comparison(part.trim(), names)).collect());
     join(Operator::Or, text.split("||").map(all_of).collect())
 }
 
@@ -75,6 +76,7 @@ fn comparison(text: &str, names: &Names) -> Result<Expression, String> {
         .find_map(|(spelling, operator)| Some((text.split_once(spelling)?, operator)))
         .ok_or_else(|| format!("expected a comparison such as a == b or a in {{b, c}}, not {text:?}"))?;
     let place = names.find(name.trim())?;
-    let other = constant(place, value).or_else(|cause| names.find(value.trim()).map(Expression::Parameter).or(Err(cause)));
+    let other =
+        constant(place, value).or_else(|cause| names.find(value.trim()).map(Expression::Parameter).or(Err(cause)));
     Ok(Expression::binary(operator, Expression::Parameter(place), other?, names.parameters))
 }

@@ -23,7 +23,11 @@ pub(super) fn unquoted_characters(text: &str) -> impl Iterator<Item = (usize, ch
     let mut open = None;
     text.char_indices().filter(move |(_, letter)| {
         let was_open = open;
-        open = if open.is_some() { open.filter(|quote| quote != letter) } else { Some(*letter).filter(|l| "\"'".contains(*l)) };
+        open = if open.is_some() {
+            open.filter(|quote| quote != letter)
+        } else {
+            Some(*letter).filter(|l| "\"'".contains(*l))
+        };
         was_open.is_none() && open.is_none()
     })
 }
@@ -86,7 +90,8 @@ impl Parser<'_> {
             return Err(format!("it is nested more than {DEEPEST} deep"));
         }
         let mut left = self.operand()?;
-        while let Some((strength, operator)) = self.tokens.last().and_then(|next| infix(next)).filter(|op| op.0 > floor) {
+        while let Some((strength, operator)) = self.tokens.last().and_then(|next| infix(next)).filter(|op| op.0 > floor)
+        {
             self.tokens.pop();
             self.operators += 1;
             if self.operators > MOST_OPERATORS {
@@ -122,7 +127,9 @@ impl Parser<'_> {
             "+" => self.expression(8),
             "(" => self.expression(0).and_then(|inner| self.expect(")").map(|()| inner)),
             // Equal to the choice "TRUE", and true as a condition.
-            word @ ("TRUE" | "FALSE") => Ok(Expression::Constant(Atom { text: word.into(), number: (word == "TRUE").into() })),
+            word @ ("TRUE" | "FALSE") => {
+                Ok(Expression::Constant(Atom { text: word.into(), number: (word == "TRUE").into() }))
+            }
             text if text.starts_with(['"', '\'']) => constant(unquoted(text)),
             text if text.trim_start_matches('.').starts_with(|first: char| first.is_ascii_digit()) => {
                 constant(text.trim_end_matches('L'))

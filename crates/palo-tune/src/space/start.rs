@@ -29,7 +29,9 @@ impl Draft {
         } else if row.len() != header.len() {
             return Err(fault(&here, format_args!("it has {} values for {} names", row.len(), header.len())));
         }
-        for (name, value) in header.iter().zip(&row).filter(|(name, _)| !matches!(name.as_str(), "" | ".ID." | ".PARENT.")) {
+        for (name, value) in
+            header.iter().zip(&row).filter(|(name, _)| !matches!(name.as_str(), "" | ".ID." | ".PARENT."))
+        {
             let place = self.names().find(name).map_err(|cause| Error::new(&file, cause).at(top))?;
             match self.parameters[place].parse(value) {
                 Ok(raw) => self.parameters[place].default = Some(raw),
@@ -68,7 +70,8 @@ impl Space {
             _ => text.to_owned(),
         };
         let values = self.parameters.iter().zip(&configuration.0).map(|(parameter, raw)| parameter.value(*raw));
-        let row: Vec<String> = values.map(|value| value.map_or("NA".into(), |value| cell(&value.to_string()))).collect();
+        let row: Vec<String> =
+            values.map(|value| value.map_or("NA".into(), |value| cell(&value.to_string()))).collect();
         format!("{}\n{}\n", self.names().map(cell).collect::<Vec<_>>().join(" "), row.join(" "))
     }
 }

@@ -44,7 +44,8 @@ impl Batch {
     /// A run that began before its cutoff was known is cut on paper, so the order of finishing changes nothing.
     pub fn finished(&self, settings: &Settings) -> Option<Vec<Measured>> {
         let cutoff = self.cutoff(settings).unwrap_or(f64::INFINITY);
-        let cut = |run: &Measured| if run.seconds > cutoff { Measured::new(Ending::TimedOut, cutoff) } else { run.clone() };
+        let cut =
+            |run: &Measured| if run.seconds > cutoff { Measured::new(Ending::TimedOut, cutoff) } else { run.clone() };
         self.results.iter().all(Option::is_some).then(|| self.results.iter().flatten().map(cut).collect())
     }
 }
@@ -60,12 +61,15 @@ pub(super) fn sighting(run: &Measured, default: &Measured, patience: f64, settin
     let worst = settings.worst();
     let reference = finished_cost(default, settings).or(worst);
     let slack = settings.timing_slack.unwrap_or(0.0);
-    let bound = reference.filter(|cost| *cost > 0.0).map(|cost| patience * cost + slack).filter(|bound| bound.is_finite());
+    let bound =
+        reference.filter(|cost| *cost > 0.0).map(|cost| patience * cost + slack).filter(|bound| bound.is_finite());
     let loss_at = |cost: Option<f64>| Some(cost.zip(reference).map_or(f64::INFINITY, |(cost, default)| cost - default));
     match (&run.ending, finished_cost(run, settings).or(worst)) {
         (Ending::Rejected(_), _) => Sighting { cost: None, loss: loss_at(None) },
         (Ending::Crashed(_), _) | (_, None) => Sighting { cost: None, loss: loss_at(worst) },
-        (_, Some(cost)) if bound.is_some_and(|bound| cost > bound) => Sighting { cost: bound, loss: loss_at(Some(cost)) },
+        (_, Some(cost)) if bound.is_some_and(|bound| cost > bound) => {
+            Sighting { cost: bound, loss: loss_at(Some(cost)) }
+        }
         (_, Some(cost)) => Sighting { cost: Some(cost), loss: None },
     }
 }

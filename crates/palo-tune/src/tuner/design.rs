@@ -38,9 +38,12 @@ impl Design {
         let sizes: Moments = baseline.values().map(size).collect();
         let expected_gain = guess.gain * sizes.mean();
         let pairs = |sizes: &mut dyn Iterator<Item = f64>, clip: f64| {
-            let savings = sizes.flat_map(|size| [-1.0, 1.0].map(|sign| (size * (guess.gain + sign * guess.noise)).clamp(-clip, clip)));
+            let savings = sizes
+                .flat_map(|size| [-1.0, 1.0].map(|sign| (size * (guess.gain + sign * guess.noise)).clamp(-clip, clip)));
             let savings: Moments = savings.collect();
-            savings.values_to_win(risk.nats() + 1.0, 0.0, savings.mean(), clip).map_or(f64::INFINITY, |pairs| pairs as f64)
+            savings
+                .values_to_win(risk.nats() + 1.0, 0.0, savings.mean(), clip)
+                .map_or(f64::INFINITY, |pairs| pairs as f64)
         };
         let uniform = |is_plain, clip: f64| Self {
             is_plain,
@@ -58,7 +61,8 @@ impl Design {
         }
 
         // Wide enough for the noise, and wider if the pairs that will be run anyway can pay for it.
-        let width = (guess.gain.abs() + knob("SDS", 2.5) * guess.noise).max(guess.gain * least / 12.0).clamp(1e-12, 1e100);
+        let width =
+            (guess.gain.abs() + knob("SDS", 2.5) * guess.noise).max(guess.gain * least / 12.0).clamp(1e-12, 1e100);
         // An instance of unknown size may be a large one.
         let unknown = sizes.mean_square_about(0.0).sqrt().max(1e-12);
         if settings.held_back > 0 {
@@ -66,7 +70,8 @@ impl Design {
         }
         // Half of each clip is the same for all, so that easy instances are drawn too, and their hangs are met.
         let clip = |size: f64| width * size.midpoint(sizes.mean()).max(1e-12);
-        let own: BTreeMap<usize, f64> = baseline.iter().map(|(instance, costs)| (*instance, clip(size(costs)))).collect();
+        let own: BTreeMap<usize, f64> =
+            baseline.iter().map(|(instance, costs)| (*instance, clip(size(costs)))).collect();
         let (common, others) = (clip(unknown), (settings.instances - own.len()) as f64);
         let mean_clip = (own.values().sum::<f64>() + others * common) / settings.instances as f64;
         let coverage = own.values().copied().fold(common, f64::min) / mean_clip;

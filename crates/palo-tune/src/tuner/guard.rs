@@ -28,7 +28,8 @@ impl Guard {
         for (part, name) in PARTS.iter().enumerate() {
             self.compared[part] &= answers.iter().all(|answer| answer[part] == answers[0][part]);
             if self.is_required && !self.compared[part] {
-                let cause = format!("its {name} differs between runs on one instance and seed, so it cannot be compared");
+                let cause =
+                    format!("its {name} differs between runs on one instance and seed, so it cannot be compared");
                 return Err(Error::Failed { what: "the default".into(), cause });
             }
         }
@@ -40,7 +41,8 @@ impl Guard {
         if !matches!(run.ending, Ending::Cost(_)) {
             return None;
         }
-        let differs = |part: &usize| run.answer.zip(default.answer).is_some_and(|(ours, theirs)| ours[*part] != theirs[*part]);
+        let differs =
+            |part: &usize| run.answer.zip(default.answer).is_some_and(|(ours, theirs)| ours[*part] != theirs[*part]);
         if let Some(part) = (0..PARTS.len()).filter(|part| self.compared[*part]).find(differs) {
             return Some(format!("its {} differs from the default's", PARTS[part]));
         }

@@ -96,7 +96,8 @@ impl Tuner {
             default_timeouts: 0,
             baseline: Baseline::new(),
             banned: Vec::new(),
-            failures: Failures::default(), unexplained: None,
+            failures: Failures::default(),
+            unexplained: None,
             attempts: Vec::new(),
             has_new_data: false,
         };

@@ -30,10 +30,10 @@ impl Tuner {
                 Stage::Searching if self.batches.len() < self.lookahead() => self.plan_search(),
                 Stage::Closing if is_idle => self.begin_proof()?,
                 Stage::Proving(_) if self.batches.len() < 2 * self.lookahead() => match self.plan_pair() {
-true => {}
-false if is_idle => self.end_proof(),
-false => return Ok(()),
-},
+                    true => {}
+                    false if is_idle => self.end_proof(),
+                    false => return Ok(()),
+                },
                 _ => return Ok(()),
             }
         }
@@ -51,7 +51,8 @@ false => return Ok(()),
         // A small budget is spread over smaller groups, so that the search can still learn as it goes.
         let size = room.min(self.total_runs() / 12.0).clamp(4.0, GROUP as f64).min(room) as usize;
         let (count, next) = (size.saturating_sub(1), self.training[self.planned_groups % self.training.len()]);
-        let inquiry = self.unexplained.take().map(|(at, failed)| (at, self.search.suspects(&self.space, &failed, count)));
+        let inquiry =
+            self.unexplained.take().map(|(at, failed)| (at, self.search.suspects(&self.space, &failed, count)));
         // With a single suspect there is nothing to ask.
         let inquiry = inquiry.filter(|(_, suspects)| suspects.len() > 1);
         let is_inquiry = inquiry.is_some();
@@ -84,7 +85,10 @@ false => return Ok(()),
     fn plan_pair(&mut self) -> bool {
         let is_affordable = self.pairs_left() >= 1.0;
         let Stage::Proving(proof) = &mut self.stage else { return false };
-        if !is_affordable || proof.is_lost(self.default_timeouts > 0) || proof.has_covered_enough() && proof.has_passed() {
+        if !is_affordable
+            || proof.is_lost(self.default_timeouts > 0)
+            || proof.has_covered_enough() && proof.has_passed()
+        {
             return false;
         }
         let instance = self.unseen.pop().unwrap_or_else(|| proof.instances.sample(&mut self.rng));
@@ -132,8 +136,10 @@ false => return Ok(()),
         let needed = if design.is_plain { 1.5 } else { knob("MARGIN", 2.0) } * design.expected_pairs;
         // Where answers can be wrong, the first candidate may not be the last.
         let tries = if self.failures.rejected > 0 { 2.0 } else { 1.0 };
-        let pairs = (needed.max(knob("SLACK", 1.3) * self.least_pairs()).max(2.0 * FEWEST_PAIRS) * tries).min(self.unseen_left());
-        let is_hopeful = design.expected_gain > self.settings.epsilon && design.expected_pairs < 3.0 * self.pairs_left();
+        let pairs = (needed.max(knob("SLACK", 1.3) * self.least_pairs()).max(2.0 * FEWEST_PAIRS) * tries)
+            .min(self.unseen_left());
+        let is_hopeful =
+            design.expected_gain > self.settings.epsilon && design.expected_pairs < 3.0 * self.pairs_left();
         is_hopeful.then(|| (pairs * self.runs_per_pair()).min(MOST_RESERVED * self.total_runs()))
     }
 
@@ -165,7 +171,10 @@ false => return Ok(()),
     /// A proof leans to the hard instances, and half of its runs are the default's, so in time a pair is dearer.
     fn runs_per_pair(&self) -> f64 {
         let (mean, default) = (self.seconds.mean(), self.default_seconds.mean());
-        if self.settings.runs.is_some_and(|runs| runs as f64 <= self.total_runs()) || default == 0.0 || self.is_proving() {
+        if self.settings.runs.is_some_and(|runs| runs as f64 <= self.total_runs())
+            || default == 0.0
+            || self.is_proving()
+        {
             return 2.0;
         }
         let weighted = default.midpoint(self.default_seconds.mean_square_about(0.0) / default);

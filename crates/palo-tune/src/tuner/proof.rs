@@ -43,17 +43,30 @@ impl palo_core::Space for Design {
 }
 
 impl Proof {
-    pub fn new(candidate: Configuration, design: Design, least_pairs: u64, test: palo_core::Settings, instances: usize) -> Result<Self, Error> {
+    pub fn new(
+        candidate: Configuration,
+        design: Design,
+        least_pairs: u64,
+        test: palo_core::Settings,
+        instances: usize,
+    ) -> Result<Self, Error> {
         let mut climber = Climber::new(&design, Side::Default, test)?;
         climber.hold();
         climber.challenge(&design, Leap::new(Side::Candidate, 1.0))?;
         let instances = WeightedIndex::new((0..instances).map(|instance| design.clip(instance) / design.mean_clip));
-        let instances = instances.map_err(|cause| Error::Setting(format!("the costs are too large to weigh: {cause}")))?;
+        let instances =
+            instances.map_err(|cause| Error::Setting(format!("the costs are too large to weigh: {cause}")))?;
         let (savings, hidden_failures, failures, is_rejected) = Default::default();
         Ok(Self { candidate, design, instances, least_pairs, climber, savings, hidden_failures, failures, is_rejected })
     }
 
-    pub fn count(&mut self, instance: usize, default: &Measured, candidate: &Measured, settings: &Settings) -> Result<(), Error> {
+    pub fn count(
+        &mut self,
+        instance: usize,
+        default: &Measured,
+        candidate: &Measured,
+        settings: &Settings,
+    ) -> Result<(), Error> {
         let (clip, weight) = (self.design.clip(instance), self.design.mean_clip / self.design.clip(instance));
         let [old, new] = [default, candidate].map(|run| finished_cost(run, settings));
         let saving = match (old.or(settings.worst()), new.or(settings.worst())) {
@@ -95,7 +108,8 @@ impl Proof {
 
     /// Whether more pairs would be wasted. If `default_fails` too, one failure of the candidate may be chance.
     pub fn is_lost(&self, default_fails: bool) -> bool {
-        let is_losing = self.pairs() >= FAIR_HEARING && self.savings.mean() + 0.5 * self.savings.standard_error() <= 0.0;
+        let is_losing =
+            self.pairs() >= FAIR_HEARING && self.savings.mean() + 0.5 * self.savings.standard_error() <= 0.0;
         self.is_rejected || is_losing || self.has_unshared_failures() && !default_fails
     }
 

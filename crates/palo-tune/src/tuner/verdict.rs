@@ -145,7 +145,8 @@ impl Tuner {
 
     fn certificate(&self, proof: Option<&Proof>) -> Result<Certificate<Configuration>, Error> {
         let (settings, start) = (&self.settings, self.space.default().clone());
-        let (mut steps, mut gain) = (Vec::new(), GainInterval { low: 0.0, estimate: Some(0.0), high: 0.0, confidence: 1.0, problems: 0 });
+        let (mut steps, mut gain) =
+            (Vec::new(), GainInterval { low: 0.0, estimate: Some(0.0), high: 0.0, confidence: 1.0, problems: 0 });
         if let Some(proof) = proof {
             Certificate { steps, gain, .. } = proof.certificate(&start)?;
             // Each attempt's test, and each one's interval, had a share of δ.
@@ -160,7 +161,10 @@ impl Tuner {
             Some(clip) if settings.held_back > 0 || settings.instances == 1 => {
                 format!(", with each pair's difference clipped to ±{}", crate::figures(clip))
             }
-            Some(clip) => format!(", with each pair's difference clipped to a bound for its instance (±{} on average)", crate::figures(clip)),
+            Some(clip) => format!(
+                ", with each pair's difference clipped to a bound for its instance (±{} on average)",
+                crate::figures(clip)
+            ),
             None => String::new(),
         };
         let worst = settings.worst_cost.map_or(String::new(), |worst| format!("; a failed run counts as {worst}"));
