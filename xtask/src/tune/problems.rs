@@ -95,7 +95,8 @@ fn cliffs(u: &[f64], _: f64, _: usize) -> f64 {
 pub fn rough() -> Vec<World> {
     let numbers = |count| [rate(), whole(), real()].into_iter().cycle().take(count).collect::<Vec<_>>();
     let under = |choice| [real().when("p1", &[choice]), whole().when("p1", &[choice])];
-    let tree = [&[Knob::new("c", &["a", "b", "c", "d"], "a")][..], &["a", "b", "c", "d"].map(under).concat(), &[rate()]];
+    let tree =
+        [&[Knob::new("c", &["a", "b", "c", "d"], "a")][..], &["a", "b", "c", "d"].map(under).concat(), &[rate()]];
     let risky = [numbers(4), vec![switch(), switch(), abc()]].concat();
     let stages = [numbers(6), vec![abc(), switch(), switch(), abc()]].concat();
     vec![
@@ -110,7 +111,10 @@ pub fn rough() -> Vec<World> {
 
 fn plateaus(u: &[f64], _: f64, _: usize) -> f64 {
     let stairs = |x: f64, best: f64| (5.0 * (x - best).abs()).floor();
-    0.2 * stairs(u[1], 0.85) + 0.15 * stairs(u[2], 0.05) + when((u[3] - 0.75).abs() > 0.12, 0.2) + when(u[5] < 0.8, 0.15)
+    0.2 * stairs(u[1], 0.85)
+        + 0.15 * stairs(u[2], 0.05)
+        + when((u[3] - 0.75).abs() > 0.12, 0.2)
+        + when(u[5] < 0.8, 0.15)
 }
 
 /// Flags that help only together, that stand in for each other, and that clash.
@@ -165,7 +169,8 @@ pub fn traps() -> Vec<World> {
 }
 
 fn null(u: &[f64], _: f64, _: usize) -> f64 {
-    let bowl: f64 = [(1, 2.0), (2, 1.5), (3, 1.0), (5, 0.5), (7, 0.3), (8, 0.2)].map(|(p, k)| k * q(u[p], 0.5)).iter().sum();
+    let bowl: f64 =
+        [(1, 2.0), (2, 1.5), (3, 1.0), (5, 0.5), (7, 0.3), (8, 0.2)].map(|(p, k)| k * q(u[p], 0.5)).iter().sum();
     bowl + by(u[4], [0.0, 0.05, 0.2]) + 0.03 * u[6]
 }
 

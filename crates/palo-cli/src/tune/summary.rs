@@ -7,6 +7,8 @@ use serde::Serialize;
 use crate::wording::{count, line, percent};
 
 const SHOWN_CHANGES: usize = 12;
+/// Hardly any gain can be proven on so few.
+const FEW_INSTANCES: u64 = 10;
 
 /// The mean costs on a scenario's test instances. One is missing if a run failed and there is no worst cost.
 #[derive(Serialize)]
@@ -115,7 +117,7 @@ fn next_step(verdict: &Verdict, session: &Session) -> String {
         _ if verdict.best_guess == verdict.result => {
             "nothing that was tried looks better; keep the default, or widen the space".into()
         }
-        _ if held_back > 0 && verdict.pairs >= held_back => {
+        _ if held_back > 0 && held_back <= verdict.pairs.max(FEW_INSTANCES) => {
             "the held-back instances ran out; a proof needs more of them".into()
         }
         Some(more) => {

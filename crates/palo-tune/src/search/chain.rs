@@ -8,12 +8,15 @@ use rand_pcg::Pcg64;
 
 use super::{
     data::{Data, GROUP, Lanes},
-    knob,
     term::{MOST_SHAPES, Shape, Term},
 };
 
 /// The prior's standard deviations for a weight, in the data's unit.
 const SIZES: [f32; 4] = [0.3, 0.7, 1.5, 4.0];
+/// The terms that a chain has, beside one for each parameter.
+const SPARE_TERMS: usize = 32;
+/// The prior's odds on one more shape in a term.
+const FURTHER_SHAPE: f32 = 0.5;
 
 #[derive(Clone)]
 pub(super) struct Chain {
@@ -33,7 +36,7 @@ pub(super) struct Chain {
 
 impl Chain {
     pub fn new(categories: Vec<Option<usize>>) -> Self {
-        let count = (knob("M", 24.0) as usize + categories.len()).min(96);
+        let count = (SPARE_TERMS + categories.len()).min(96);
         let (terms, values, norms) =
             (vec![Term { size: 1.0, ..Term::default() }; count], vec![Vec::new(); count], vec![0.0; count]);
         Self { terms, noise: 1.0, categories, values, norms, residuals: Vec::new(), spare: Vec::new(), next: 0 }
@@ -87,7 +90,7 @@ impl Chain {
 
     /// A variation of a term, with the prior's odds on it.
     fn vary(&self, mut term: Term, data: &Data, rng: &mut Pcg64) -> Option<(Term, f32)> {
-        let further = knob("FURTHER", 0.5) as f32;
+        let further = FURTHER_SHAPE;
         let count = term.shapes().count();
         let (slot, size) = (rng.random_range(0..count.max(1)), *SIZES.choose(rng)?);
         let mut odds = 1.0;
@@ -95,7 +98,7 @@ impl Chain {
             0..=2 => {
                 term = Term { size, ..Term::default() };
                 term.shapes[0] = Some(self.shape(data, rng));
-                term.shapes[1] = rng.random_bool(knob("TWO", 0.35)).then(|| self.shape(data, rng));
+                term.shapes[1] = rng.random_bool(0.35).then(|| self.shape(data, rng));
             }
             3 if count < MOST_SHAPES => (term.shapes[count], odds) = (Some(self.shape(data, rng)), further),
             4 if count > 1 => {
@@ -116,10 +119,10 @@ impl Chain {
     fn shape(&self, data: &Data, rng: &mut Pcg64) -> Shape {
         let hardness = self.categories.len() - 1;
         let used = self.terms.choose(rng).and_then(|term| term.shapes[rng.random_range(0..2)].or(term.shapes[0]));
-        let column = match used.filter(|_| rng.random_bool(knob("URN", 0.6))) {
-            Some(shape) if shape.column != hardness && rng.random_bool(knob("COPY", 0.2)) => return shape,
+        let column = match used.filter(|_| rng.random_bool(0.6)) {
+            Some(shape) if shape.column != hardness && rng.random_bool(0.2) => return shape,
             Some(shape) if shape.column != hardness => shape.column,
-            _ if data.classes.is_some() && rng.random_bool(knob("HARD", 0.15)) => hardness,
+            _ if data.classes.is_some() && rng.random_bool(0.3) => hardness,
             _ => rng.random_range(0..hardness),
         };
         Shape::random(column, self.categories[column], rng)

@@ -2,16 +2,15 @@
 //!
 //! A model of log cost cannot see a rare hang, and a cliff would bend it, so failures get this model of their own.
 
-use super::{
-    data::{Data, GROUP},
-    knob,
-};
+use super::data::{Data, GROUP};
 
 const BINS: usize = 64;
 const MOST_BOXES: usize = 8;
 const MOST_SIDES: usize = 3;
 /// The loss of a failure when there is no worst cost, in default runs.
 const UNBOUNDED_LOSS: f64 = 30.0;
+/// The weight of a run on an instance where nothing failed.
+const QUIET_WEIGHT: f64 = 0.05;
 
 /// The positions of one parameter from `low` to `high`, in bins or categories.
 #[derive(Clone, Copy, Debug)]
@@ -83,29 +82,35 @@ impl Tally {
 
 /// Covers the failures greedily. A later box speaks only of what the earlier ones leave.
 pub(super) fn fit(data: &Data, categories: &[Option<usize>], typical_cost: f64) -> Vec<Hazard> {
-    let mut rows = Vec::new();
-    for (group, runs) in data.groups.iter().enumerate() {
-        // An instance on which nothing fails may be unable to, so it says less about who is to blame.
-        let weight = if runs.iter().any(|run| run.loss.is_some()) { 1.0 } else { knob("SAFE", 0.15) };
-        rows.extend(runs.iter().zip(group * GROUP..).map(|(run, place)| Row { place, weight, loss: run.loss }));
-    }
-    let price = knob("PRICE", 1.0) + (categories.len() as f64).ln();
+    let runs = data.groups.iter().enumerate().flat_map(|(group, runs)| runs.iter().zip(group * GROUP..));
+    let mut rows: Vec<Row> = runs.map(|(run, place)| Row { place, weight: 1.0, loss: run.loss }).collect();
+    let price = 1.0 + (categories.len() as f64).ln();
     let mut hazards = Vec::new();
     while hazards.len() < MOST_BOXES && rows.iter().any(|row| row.loss.is_some()) {
-        let (whole, mut inside, mut sides, mut evidence) = (Tally::of(&rows), rows.clone(), Vec::new(), 0.0);
+        let (mut inside, mut sides) = (rows.clone(), Vec::new());
         while sides.len() < MOST_SIDES {
-            let best = categories
-                .iter()
-                .enumerate()
-                .filter_map(|(column, count)| best_side(data, column, *count, &inside, whole));
-            let Some((more, side)) =
-                best.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|(more, _)| *more > evidence + price)
+            // An instance on which nothing failed may be unable to. It says little about who is to blame, and must
+            // never narrow a box, or the search would slip out through a side that is there by chance.
+            for group in inside.chunk_by_mut(|a, b| a.place / GROUP == b.place / GROUP) {
+                let is_quiet = group.iter().all(|row| row.loss.is_none());
+                let weight = if !is_quiet {
+                    1.0
+                } else if sides.is_empty() {
+                    QUIET_WEIGHT
+                } else {
+                    1e-6
+                };
+                group.iter_mut().for_each(|row| row.weight = weight);
+            }
+            let whole = Tally::of(&inside);
+            let of_column = |(column, count): (usize, &Option<usize>)| best_side(data, column, *count, &inside, whole);
+            let best = categories.iter().enumerate().filter_map(of_column).max_by(|a, b| a.0.total_cmp(&b.0));
+            let Some((_, side)) = best.filter(|(evidence, _)| *evidence > price * (1 + sides.len().min(1)) as f64)
             else {
                 break;
             };
             inside.retain(|row| side.holds(data.columns[side.column].as_flattened()[row.place]));
             sides.push(side);
-            evidence = more;
         }
         if sides.is_empty() {
             break;

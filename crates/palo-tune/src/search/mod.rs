@@ -24,20 +24,26 @@ use self::{
 };
 use crate::{Configuration, Space};
 
-pub(crate) fn knob(name: &'static str, default: f64) -> f64 {
-    thread_local! { static K: std::cell::RefCell<Vec<(&'static str, f64)>> = Default::default(); }
-    K.with_borrow_mut(|k| match k.iter().find(|e| std::ptr::eq(e.0, name)) {
-        Some(e) => e.1,
-        None => {
-            let v = std::env::var(name).map_or(default, |v| v.parse().unwrap());
-            k.push((name, v));
-            v
-        }
-    })
-}
-
 /// Past this many groups, old ones are forgotten, so that a run costs the same however long the search is.
 const MOST_GROUPS: usize = 400;
+/// Separate chains settle on different explanations, and their average is better than any one.
+const CHAINS: usize = 3;
+/// The states behind a quick estimate.
+const RECENT_STATES: usize = 12;
+/// Steps of the chains times groups of data, for one round of sampling.
+const WORK: usize = 80_000;
+/// The states behind the final choice.
+const STATES: usize = 90;
+/// The share of the parameters that a proposal moves off its lowest point.
+const VARIED_SHARE: f64 = 0.25;
+/// The most that it moves, on average.
+const MOST_VARIED: f64 = 12.0;
+/// The chance that a proposal ignores a hazard.
+const DOUBT: f64 = 0.1;
+/// How far it moves them, as a share of the range.
+const REACH: f64 = 0.25;
+/// A change that is worth less than this share of the gain is undone.
+const NEGLIGIBLE: f64 = 0.003;
 
 #[derive(Clone)]
 pub(crate) struct Search {
@@ -74,7 +80,7 @@ impl Search {
         Self {
             rng: Pcg64::seed_from_u64(seed),
             data: Data::new(categories.len()),
-            chains: vec![Chain::new([&categories[..], &[None]].concat()); knob("CHAINS", 3.0) as usize],
+            chains: vec![Chain::new([&categories[..], &[None]].concat()); CHAINS],
             categories,
             hazards: Vec::new(),
             states: VecDeque::new(),
@@ -117,19 +123,19 @@ impl Search {
         self.hazards = hazards;
         self.chains.iter_mut().for_each(|chain| chain.refresh(&self.data));
         self.sample(1);
-        self.best = self.descend(space, knob("FEW", 12.0) as usize, 30);
+        self.best = self.descend(space, RECENT_STATES, 30);
     }
 
     /// Moves each chain on `rounds` times, and remembers its states.
     fn sample(&mut self, rounds: usize) {
-        let steps = knob("WORK", 30000.0) as usize / (self.data.groups.len() + 50) / self.chains.len();
+        let steps = WORK / (self.data.groups.len() + 50) / self.chains.len();
         for _ in 0..rounds {
             for chain in &mut self.chains {
                 chain.advance(&self.data, steps, &mut self.rng);
                 self.states.push_front(chain.terms.clone());
             }
         }
-        self.states.truncate(knob("STATES", 90.0) as usize);
+        self.states.truncate(STATES);
     }
 
     fn surface(&self, states: usize) -> Surface<'_> {
@@ -151,7 +157,7 @@ impl Search {
     /// Each is near the lowest point of one state, and off it in several parameters at once, to learn their slopes.
     pub fn propose(&mut self, space: &Space, count: usize) -> Vec<Configuration> {
         let mut chosen = Vec::new();
-        let share = knob("SHARE", 0.3).min(knob("MOSTCH", 12.0) / self.categories.len() as f64);
+        let share = VARIED_SHARE.min(MOST_VARIED / self.categories.len() as f64);
         for attempt in 0..4 * count {
             if chosen.len() == count {
                 break;
@@ -161,14 +167,11 @@ impl Search {
             }
             let state = self.states.get(attempt % self.chains.len()).map_or(&[][..], Vec::as_slice);
             // A hazard is sometimes doubted, or one that was blamed in error would never be cleared.
-            let hazards: Vec<Hazard> =
-                self.hazards.iter().filter(|_| !self.rng.random_bool(knob("DOUBT", 0.1))).cloned().collect();
+            let hazards: Vec<Hazard> = self.hazards.iter().filter(|_| !self.rng.random_bool(DOUBT)).cloned().collect();
             let surface = Surface::new(&[state], &self.data, &hazards, &self.default);
-            let centre = surface.descend(space, &self.best, knob("DESC", 30.0) as usize, &mut self.rng);
-            let reach = knob("REACH", 0.25);
-            let around = (0..20)
-                .filter_map(|_| centre.varied(space, share, reach, &mut self.rng))
-                .take(knob("TOUR", 2.0) as usize);
+            let centre = surface.descend(space, &self.best, 30, &mut self.rng);
+            let reach = REACH;
+            let around = (0..20).filter_map(|_| centre.varied(space, share, reach, &mut self.rng)).take(2);
             let point = around.map(|point| (surface.excess(&point), point)).min_by(|a, b| a.0.total_cmp(&b.0));
             let options = point.map(|(_, point)| point).into_iter().chain([centre]).map(|point| point.configuration);
             let new = options.into_iter().find(|option| option != space.default() && !chosen.contains(option));
@@ -192,17 +195,17 @@ impl Search {
 
     /// A quick estimate, for planning.
     pub fn outlook(&self) -> Guess {
-        self.guess(&self.surface(knob("FEW", 12.0) as usize), &self.best)
+        self.guess(&self.surface(RECENT_STATES), &self.best)
     }
 
     /// The best configuration that is not `banned`, without the changes that do not seem to matter.
     ///
     /// With `only_tried`, it is one that has run without fault.
     pub fn conclude(&mut self, space: &Space, banned: &[Configuration], only_tried: bool) -> Guess {
-        self.sample(knob("STATES", 90.0) as usize / self.chains.len());
-        let mut best = self.descend(space, usize::MAX, knob("FINAL", 500.0) as usize);
+        self.sample(STATES / self.chains.len());
+        let mut best = self.descend(space, usize::MAX, 500);
         let surface = self.surface(usize::MAX);
-        let mut allowance = -surface.excess(&best) * knob("TIDY", 0.003);
+        let mut allowance = -surface.excess(&best) * NEGLIGIBLE;
         for place in 0..self.categories.len() {
             let Some(plainer) = self.reverted(space, &best, place) else { continue };
             let loss = surface.excess(&plainer) - surface.excess(&best);

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use palo_stats::{Moments, Risk};
 
 use super::Settings;
-use crate::search::{Guess, knob};
+use crate::search::Guess;
 
 /// The default's costs in the search, by instance.
 pub(super) type Baseline = BTreeMap<usize, Moments>;
@@ -61,8 +61,7 @@ impl Design {
         }
 
         // Wide enough for the noise, and wider if the pairs that will be run anyway can pay for it.
-        let width =
-            (guess.gain.abs() + knob("SDS", 2.5) * guess.noise).max(guess.gain * least / 12.0).clamp(1e-12, 1e100);
+        let width = (guess.gain.abs() + 2.5 * guess.noise).max(guess.gain * least / 12.0).clamp(1e-12, 1e100);
         // An instance of unknown size may be a large one.
         let unknown = sizes.mean_square_about(0.0).sqrt().max(1e-12);
         if settings.held_back > 0 {

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     Configuration, Error,
-    search::{GROUP, Guess, knob},
+    search::{GROUP, Guess},
 };
 
 /// The share of what is left of δ that one proof takes.
@@ -19,6 +19,10 @@ const STAKE: f64 = 0.8;
 const MOST_RESERVED: f64 = 0.5;
 /// No test can pass on fewer pairs at the usual δ.
 const FEWEST_PAIRS: f64 = 6.0;
+/// The pairs that a proof of the plain mean may take, as a share of the runs.
+const PLAIN_PAIRS: f64 = 0.1;
+/// For every so many runs of the budget, a proof makes one pair, even if it has already passed.
+const RUNS_PER_COVERING_PAIR: f64 = 20.0;
 
 impl Tuner {
     /// Plans batches until enough are out, moving from stage to stage as each ends.
@@ -126,18 +130,17 @@ impl Tuner {
     }
 
     pub(super) fn design(&self, guess: &Guess) -> Design {
-        let spare = self.pairs_left().min(knob("PLAIN", 0.1) * self.total_runs());
+        let spare = self.pairs_left().min(PLAIN_PAIRS * self.total_runs());
         Design::choose(guess, &self.baseline, &self.settings, self.risk.preview(STAKE), self.least_pairs(), spare)
     }
 
     /// The runs to keep back for proving `guess`, unless what is left could hardly do it.
     fn reserve(&self, guess: &Guess) -> Option<f64> {
         let design = self.design(guess);
-        let needed = if design.is_plain { 1.5 } else { knob("MARGIN", 2.0) } * design.expected_pairs;
+        let needed = if design.is_plain { 1.5 } else { 2.0 } * design.expected_pairs;
         // Where answers can be wrong, the first candidate may not be the last.
         let tries = if self.failures.rejected > 0 { 2.0 } else { 1.0 };
-        let pairs = (needed.max(knob("SLACK", 1.3) * self.least_pairs()).max(2.0 * FEWEST_PAIRS) * tries)
-            .min(self.unseen_left());
+        let pairs = (needed.max(1.3 * self.least_pairs()).max(2.0 * FEWEST_PAIRS) * tries).min(self.unseen_left());
         let is_hopeful =
             design.expected_gain > self.settings.epsilon && design.expected_pairs < 3.0 * self.pairs_left();
         is_hopeful.then(|| (pairs * self.runs_per_pair()).min(MOST_RESERVED * self.total_runs()))
@@ -145,19 +148,19 @@ impl Tuner {
 
     /// How many times the default's cost a run may take before it is a failure, and not just noise.
     pub(super) fn patience(&self) -> f64 {
-        self.search.log_noise().map_or(5.0, |noise| (knob("PAT", 5.0) * noise).exp().clamp(4.0, 50.0))
+        self.search.log_noise().map_or(5.0, |noise| (5.0 * noise).exp().clamp(4.0, 50.0))
     }
 
     /// The batches of the search that may be out at once.
     fn lookahead(&self) -> usize {
-        let usual = (self.total_runs() / 60.0).clamp(2.0, knob("LOOK", 4.0)) as usize;
+        let usual = (self.total_runs() / 60.0).clamp(2.0, 4.0) as usize;
         let for_jobs = if self.settings.jobs > 4 { self.settings.jobs.min(self.total_runs() as usize / 24) } else { 0 };
         usual.max(for_jobs)
     }
 
     fn least_pairs(&self) -> f64 {
         let held_back = if self.settings.held_back > 0 { self.settings.held_back as f64 } else { f64::INFINITY };
-        (self.total_runs() / knob("LEAST", 20.0)).clamp(FEWEST_PAIRS, 300.0).min(held_back)
+        (self.total_runs() / RUNS_PER_COVERING_PAIR).clamp(FEWEST_PAIRS, 300.0).min(held_back)
     }
 
     fn unseen_left(&self) -> f64 {

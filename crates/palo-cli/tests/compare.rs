@@ -1,0 +1,69 @@
+//! `palo compare` on real processes.
+#![cfg(unix)]
+
+mod support;
+
+use support::{Folder, Run};
+
+fn compare(folder: &Folder, options: &str, more: &[&str]) -> Run {
+    folder.command(&format!("compare {options}")).args(more).output().unwrap().into()
+}
+
+#[test]
+fn it_names_a_winner_or_a_tie_as_soon_as_it_can() {
+    for (second, outcome) in [("echo 50", "second-better"), ("echo 150", "first-better"), ("echo 101", "equivalent")] {
+        let json = compare(&Folder::new(), "--json --cost stdout", &["echo 100", second]).json();
+        let ratio = second[5..].parse::<f64>().unwrap() / 100.0;
+        assert!(json["outcome"] == outcome && json["problems_used"] == 10, "{json}");
+        assert!(["estimate", "low", "high"].iter().all(|part| json["ratio"][part] == ratio));
+    }
+}
+
+#[test]
+fn it_times_commands_and_says_when_their_outputs_differ() {
+    let run = compare(&Folder::new(), "--shell", &["sleep 0.1; echo a", "echo b"]).succeeded();
+    assert!(run.stdout.starts_with("second-better") && run.stdout.contains("A and B differ"), "{run:?}");
+}
+
+#[test]
+fn one_hard_instance_can_veto_the_median() {
+    let folder = Folder::new();
+    folder.write("list", (1..=20).map(|number| format!("{number}\n")).collect::<String>());
+    let second = "[ {instance} = 7 ] && echo 10000 || echo 5";
+    let json =
+        compare(&folder, "--json --cost stdout --instances list --runs 80 --shell sh", &["echo 10", second]).json();
+    assert!(json["outcome"] == "undecided" && json["mean_disagrees"] == true, "{json}");
+}
+
+#[test]
+fn the_gate_exits_with_3() {
+    let code = |options, second| {
+        compare(&Folder::new(), &format!("--cost stdout --fail-if-slower 5% {options}"), &["echo 100", second]).code
+    };
+    assert_eq!([code("", "echo 110"), code("", "echo 104"), code("--require-proof", "echo 104")], [3, 0, 0]);
+    assert_eq!([code("--runs 3", "echo 110"), code("--runs 3 --require-proof", "echo 90")], [0, 3]);
+    assert_eq!([code("--maximise", "echo 110"), code("--maximise", "echo 90")], [0, 3]);
+}
+
+#[test]
+fn hooks_run_around_pairs_in_random_order() {
+    let folder = Folder::new();
+    let hooks = ["-s", "printf s >> log", "-p", "printf a >> log", "-p", "printf b >> log", "-c", "printf c >> log"];
+    let more = [&hooks[..], &["echo 2 '|`'", "echo 1"]].concat();
+    compare(&folder, "--cost stdout --warmup 3 --export-markdown table.md", &more).succeeded();
+    let log = folder.read("log");
+    let pairs: Vec<&[u8]> = log.strip_prefix('s').unwrap().strip_suffix('c').unwrap().as_bytes().chunks(2).collect();
+    assert!(pairs.len() == 13 && pairs.contains(&&b"ab"[..]) && pairs.contains(&&b"ba"[..]), "{log}");
+    assert!(folder.read("table.md").contains("| A | `` echo 2 '\\|`' `` | 2.00 |"));
+}
+
+#[test]
+fn failures_are_not_results() {
+    let folder = Folder::new();
+    let run = compare(&folder, "", &["true", "sh -c 'echo broken; exit 1'"]);
+    assert!(run.code == 1 && run.stderr.contains("broken") && run.stderr.contains("second command"), "{run:?}");
+    assert_eq!(compare(&folder, "--timeout 0.05", &["sleep 9", "sleep 9"]).code, 1);
+    compare(&folder, "", &["true | true", "true"]).refused("needs a shell");
+    compare(&folder, "--fail-if-slower 5", &["true", "true"]).refused("5%");
+    compare(&folder, "", &["true"]).refused("two commands");
+}

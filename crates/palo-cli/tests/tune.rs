@@ -1,0 +1,189 @@
+//! `palo tune` on real processes.
+#![cfg(unix)]
+
+mod support;
+
+use std::{
+    os::unix::fs::PermissionsExt,
+    process::{Child, Command},
+    thread::sleep,
+    time::Duration,
+};
+
+use support::{Folder, Run};
+
+const BOWL: &str = "echo $(( ($1 - 14) * ($1 - 14) + 50 ))";
+const TUNE: &str = "tune -p x=1..20@3 --runs 80 --cost stdout";
+
+fn folder(script: &str) -> Folder {
+    let folder = Folder::new();
+    folder.write("run.sh", script);
+    folder
+}
+
+fn with(folder: &Folder, options: &str, more: &[&str]) -> Run {
+    folder.command(options).args(more).output().unwrap().into()
+}
+
+#[track_caller]
+fn eventually(holds: impl Fn() -> bool) {
+    assert!((0..3000).any(|_| holds() || (sleep(Duration::from_millis(10)), false).1));
+}
+
+fn lines(folder: &Folder, name: &str) -> usize {
+    std::fs::read_to_string(folder.path(name)).map_or(0, |text| text.lines().count())
+}
+
+fn is_running(pid: &str) -> bool {
+    let state = Command::new("ps").args(["-o", "stat=", "-p", pid.trim()]).output().unwrap().stdout;
+    !matches!(state.trim_ascii().first(), None | Some(b'Z'))
+}
+
+fn signal(child: &Child, name: &str) {
+    assert!(Command::new("sh").args(["-c", &format!("kill -s {name} {}", child.id())]).status().unwrap().success());
+}
+
+#[test]
+fn it_proves_a_printed_cost_and_writes_the_result() {
+    let folder = folder(&format!("shift; {BOWL}"));
+    let json = folder.palo(&format!("{TUNE} --json --output best --output-start start -- sh run.sh {{params}}")).json();
+    assert_eq!((&json["outcome"], &json["result"]["x"]), (&"improved".into(), &14.into()));
+    assert!(json["evaluations"].as_u64().unwrap() <= 80 && json["certificate"]["delta"] == 0.05);
+    assert_eq!([folder.read("best"), folder.read("start")], ["--x 14\n", "x\n14\n"]);
+    let again = folder.palo(&format!("{TUNE} --json --start start -- sh run.sh {{params}}")).json();
+    assert_eq!((&again["outcome"], &again["result"]["x"]), (&"undecided".into(), &14.into()));
+}
+
+#[test]
+fn values_and_file_names_stay_one_argument() {
+    let folder = folder("[ $# = 1 ] && [ -f \"$1\" ] || exit 1; set -- $X; echo score $1 of 20; exit 10");
+    folder.write("in/a b;$(touch hacked)'.txt", "").write("in/.hidden/x", "");
+    let options = "tune --json -p x=1..20@3 --runs 60 --maximise --ok-exit 10,20 --env X={x} --instances in";
+    let more = [
+        "--cost-regex",
+        r"score (\d+)",
+        "--check",
+        "test -f {instance} && test -f \"{instance}\" && test -f '{instance}'",
+    ];
+    let json = with(&folder, options, &[&more[..], &["--", "sh", "run.sh", "{instance}"]].concat()).json();
+    assert!(json["result"]["x"] == 20 && !folder.path("hacked").exists(), "{json}");
+}
+
+#[test]
+fn a_default_that_fails_stops_everything_and_shows_why() {
+    let run = folder("echo no licence >&2; exit 7").palo(&format!("{TUNE} -- sh run.sh {{x}}"));
+    assert!(run.code == 1 && run.stderr.contains("no licence") && run.stderr.contains("the default failed"), "{run:?}");
+    for (script, cause) in [("echo 3 nan", "not a finite"), ("echo 1,234.5", "comma"), ("echo done", "no number")] {
+        assert!(folder(script).palo(&format!("{TUNE} -- sh run.sh {{x}}")).stderr.contains(cause));
+    }
+}
+
+#[test]
+fn a_check_or_a_limit_rejects_what_is_cheap_and_wrong() {
+    let folder = folder(&format!("[ $1 -le 9 ] && echo right; echo size $1; {BOWL}"));
+    for guard in [["--check", "grep -q right"], ["--limit", r"regex:size (\d+)=300%"]] {
+        let json =
+            with(&folder, &format!("{TUNE} --json"), &[&guard[..], &["--", "sh", "run.sh", "{x}"]].concat()).json();
+        assert!(
+            (6..=9).contains(&json["result"]["x"].as_u64().unwrap()) && json["failures"]["rejected"] != 0,
+            "{json}"
+        );
+    }
+}
+
+#[test]
+fn a_faster_setting_that_changes_the_output_needs_permission() {
+    let folder = folder("[ \"$1\" = -fast ] && echo 41 || { sleep 0.1; echo 42; }");
+    let tune = |option| {
+        folder.palo(&format!("tune --json -j 4 --flag=-fast --runs 60 {option} -- sh run.sh {{params}}")).json()
+    };
+    let guarded = tune("");
+    assert!(guarded["result"]["fast"] == "off" && guarded["best_guess"]["fast"] == "off", "{guarded}");
+    assert_eq!(tune("--allow-different-output")["best_guess"]["fast"], "on");
+}
+
+#[test]
+fn each_configuration_is_built_once() {
+    let folder = folder(&format!("set -- $(cat \"$1\"); {BOWL}"));
+    let tune = |build, file| {
+        with(&folder, &format!("{TUNE} --json -j 3"), &["--build", build, "--", "sh", "run.sh", file]).json()
+    };
+    assert_eq!(tune("echo {x} > {build}/x; echo {x} >> built", "{build}/x")["result"]["x"], 14);
+    let built = folder.read("built");
+    assert_eq!(built.lines().collect::<std::collections::BTreeSet<_>>().len(), built.lines().count());
+    assert_eq!(tune("echo {x} > x", "x")["result"]["x"], 14);
+}
+
+#[test]
+fn a_timeout_or_a_signal_ends_the_whole_group() {
+    let script = "trap '' TERM; sleep 600 & echo $! > pid; yes";
+    let late = folder(script);
+    assert_eq!(late.palo(&format!("{TUNE} --timeout 1 -- sh run.sh {{x}}")).code, 1);
+    eventually(|| !is_running(&late.read("pid")));
+    for name in ["TERM", "KILL"] {
+        let folder = folder(script);
+        let mut child =
+            folder.command(&format!("{TUNE} -- sh run.sh {{x}}")).env("TMPDIR", folder.path("")).spawn().unwrap();
+        eventually(|| lines(&folder, "pid") == 1);
+        signal(&child, name);
+        assert!(!child.wait().unwrap().success());
+        eventually(|| !is_running(&folder.read("pid")));
+    }
+}
+
+#[test]
+fn a_killed_search_resumes_to_the_same_result() {
+    let folder = folder(&format!("echo >> runs; [ -f hold ] && [ $(wc -l < runs) -gt 30 ] && sleep 600; {BOWL}"));
+    let tune = |options: &str| format!("{TUNE} --json -j 2 {options} -- sh run.sh {{x}}");
+    let mut child =
+        folder.write("hold", "").command(&tune("--state journal")).env("TMPDIR", folder.path("")).spawn().unwrap();
+    eventually(|| lines(&folder, "runs") > 30);
+    folder.palo(&tune("--state journal")).refused("in use by another tuner");
+    child.kill().unwrap();
+    child.wait().unwrap();
+    std::fs::remove_file(folder.path("hold")).unwrap();
+    folder.write("journal", folder.read("journal") + "{\"format\":\"ru");
+
+    let resumed = folder.palo(&tune("--state journal")).json();
+    let runs = lines(&folder, "runs");
+    assert!(runs as u64 <= resumed["evaluations"].as_u64().unwrap() + 2);
+    assert_eq!((folder.palo(&tune("--state journal")).json(), lines(&folder, "runs")), (resumed.clone(), runs));
+    assert_eq!(folder.palo(&tune("")).json()["certificate"], resumed["certificate"]);
+    folder.palo(&tune("--state journal --seed 1")).refused("different setting for seed");
+    folder.write("notes", "my notes").palo(&tune("--state notes")).refused("not a tuning journal");
+    assert_eq!(folder.read("notes"), "my notes");
+}
+
+#[test]
+fn an_irace_scenario_runs_and_what_cannot_be_honoured_is_named() {
+    let folder = Folder::new();
+    let runner =
+        format!("#!/bin/sh\n[ -f \"$4\" ] && [ $5 = --x ] || exit 1\nset -- $6\n[ $1 = 20 ] && echo Inf || {BOWL}");
+    folder
+        .write("s/target-runner", runner)
+        .write("s/parameters.txt", "x \"--x \" i (1, 20)")
+        .write("s/Instances/a", "");
+    std::fs::set_permissions(folder.path("s/target-runner"), PermissionsExt::from_mode(0o755)).unwrap();
+    let scenario = "maxExperiments <- 80 # few\nmpi = 0\nelitist = TRUE\ntestInstancesDir = './Instances'\n";
+    let json = folder.write("s/scenario.txt", scenario).json("tune --scenario s/scenario.txt");
+    assert_eq!((&json["result"]["x"], &json["test"]["result"]), (&14.into(), &50.0.into()));
+    for (line, cause) in
+        [("targetEvaluator = 'e'", ":5: targetEvaluator cannot be"), ("seed = sample(9)", "seed is R code")]
+    {
+        folder
+            .write("s/scenario.txt", format!("{scenario}{line}"))
+            .palo("tune --scenario s/scenario.txt")
+            .refused(cause);
+    }
+}
+
+#[test]
+fn bad_usage_is_refused() {
+    let folder = folder(BOWL);
+    folder.palo("tune -p x=1..9 -- true {x}").refused("no budget");
+    folder.palo("tune -p x=9..1 --runs 9 -- true {x}").refused("lower one first");
+    folder.palo(&format!("{TUNE} -- true {{instance}}")).refused("no instances");
+    folder.palo(&format!("{TUNE} --instances run.sh -- true {{x}}")).refused("no {instance}");
+    folder.palo(&format!("{TUNE} --instances run.sh --output run.sh -- true")).refused("would replace");
+    folder.palo(&format!("{TUNE} --delta 2 -- true {{x}}")).refused("2");
+}

@@ -1,0 +1,113 @@
+//! Each format, judged by every configuration that a search then asks for.
+
+use std::collections::BTreeMap;
+
+use palo_files::Source;
+use palo_tune::{Draft, Measured, Settings, Space, Tuner};
+
+type Values = BTreeMap<String, String>;
+
+fn read(text: &str) -> Result<Space, palo_files::Error> {
+    Space::read(Source::from_bytes("space", text.to_owned()))
+}
+
+/// The values and switches of 300 runs, under costs that lead nowhere.
+fn visited(space: &Space) -> Vec<(Values, Vec<String>)> {
+    let mut seen = Vec::new();
+    let tuner = Tuner::new(space.clone(), Settings { runs: Some(300), ..Settings::default() }).unwrap();
+    let verdict = tuner.run(|space, run| {
+        let values = space.named(&run.configuration).0.into_iter().map(|(name, value)| (name, value.to_string()));
+        seen.push((values.collect(), space.switches(&run.configuration)));
+        Measured::cost(1.0 + (run.id * 7919 % 101) as f64 / 100.0)
+    });
+    assert_eq!(verdict.unwrap().runs, seen.len() as u64);
+    seen
+}
+
+fn number(values: &Values, name: &str) -> f64 {
+    values[name].parse().unwrap()
+}
+
+#[test]
+fn four_spellings_of_one_space_keep_the_same_rules() {
+    let irace = "depth \"--depth \" i,log (1, 64) | mode %in% c('b', \"c\") & !(n <= 2) # why\r\n\
+        mode \"--mode \" c (a, \"b\", c)\r\nn \"--n \" i (1, 5)\r\n[forbidden]\r\n(mode == \"c\") & (n == 5)\r\n";
+    let old = "depth [1,64] [8]il\nmode{a,b,c}[a]\nn [1,5][3]i\nConditionals:\ndepth | mode in {b,c}\ndepth | n in {3,4,5}\n{mode=c, n=5}";
+    let new = "depth integer [1, 64] [8] log\nmode categorical {a,b,c} [a]\nn integer [1,5] [3]\n\
+        depth | mode == b && n > 2 || mode == c && n > 2\n{mode=c, n=5}";
+    let inline = ["depth=1..64,log@8 | mode != a && n > 2", "mode=a,b,c", "n=1..5@3"].iter();
+    let inline = inline.fold(Draft::default(), |draft, text| draft.with_parameter(text).unwrap());
+    for space in [read(irace), read(old), read(new), inline.forbidding("mode == c && n == 5").unwrap().finish()] {
+        let seen = visited(&space.unwrap());
+        assert_eq!(seen[0].1, ["--mode", "a", "--n", "3"]);
+        assert!(seen.iter().any(|(values, _)| values.contains_key("depth")));
+        for (values, _) in &seen {
+            assert_eq!(values.contains_key("depth"), values["mode"] != "a" && number(values, "n") > 2.0, "{values:?}");
+            assert!(!(values["mode"] == "c" && values["n"] == "5"));
+            assert!(values.get("depth").is_none_or(|depth| (1..=64).contains(&depth.parse::<u32>().unwrap())));
+        }
+    }
+}
+
+#[test]
+fn bounds_follow_other_parameters_and_an_inactive_parent_is_false() {
+    let text = "ants \"-a\" i (5, 100)\nrank \"-r\" i (1, \"min(ants, 20) - 1\")\nlevel \"\" o (low, mid, high)\n\
+        x \"-x=\" r (0, 1) | level > \"low\"\ny \"-y\" c (0, 1) | x != 2\n[global]\ndigits = 1";
+    for (values, _) in visited(&read(text).unwrap()) {
+        assert!(number(&values, "rank") < number(&values, "ants").min(20.0));
+        assert_eq!([values.contains_key("x"), values.contains_key("y")], [values["level"] != "low"; 2]);
+        assert!(values.get("x").is_none_or(|x| x.len() <= 3));
+    }
+}
+
+#[test]
+fn a_switch_is_glued_a_value_is_one_word_and_a_flag_vanishes() {
+    let text = "a \"--\" c (fast)\nb \"-D X=\" c (\"p q\")\nc \"\" c (\"\")\nd \"--d  \" r,log (1e-7, 1e-7)";
+    let draft = Draft::default().with_file(Source::from_bytes("space", text)).unwrap();
+    let space = draft.with_flag("-g").unwrap().with_flag("-O3@on").unwrap().finish().unwrap();
+    assert_eq!(space.switches(space.default()), ["--fast", "-D", "X=p q", "--d", "0.0000001", "-O3"]);
+}
+
+#[test]
+fn a_start_is_read_in_any_layout_and_written_back() {
+    let start = |text: &str| {
+        let parameters =
+            Source::from_bytes("space", "m \"\" c (a, \"b c\")\nn \"\" i (1, 9)\nk \"\" c (1, 2) | m == \"a\"");
+        Draft::default().with_file(parameters)?.starting_from(Source::from_bytes("start", text.to_owned()))?.finish()
+    };
+    for text in [
+        "# best\r\nn m k\r\n\r\n7 'b c' NA\r\n",
+        "m\tn\tk\n1\t\"b c\"\t7.0\t<NA>",
+        "m;n;k\nb c;7;\n",
+        "\"m\",\"n\"\n\"b c\",7",
+    ] {
+        let space = start(text).unwrap();
+        assert_eq!(space.configurations_file(space.default()), "m n k\n\"b c\" 7 NA\n", "{text:?}");
+    }
+    assert_eq!(start("m n\na 12").unwrap_err().to_string(), "space:2: the default 12 is outside the bounds of n");
+    assert_eq!(start("m z\na 1").unwrap_err().to_string(), "start:1: there is no parameter called \"z\"");
+}
+
+#[test]
+fn faults_name_their_line_and_cause() {
+    let deep = format!("a \"\" i (1, 2) | {}1", "(".repeat(100_000));
+    let long = format!("b \"\" i (1, 2)\na \"\" i (1, 2) | {}b", "b & ".repeat(100_000));
+    for (text, expected) in [
+        ("a \"\" x (1, 2)", "space:1: the type must be"),
+        ("\na \"\" r (2, 1)", "space:2: the bounds of a"),
+        ("a \"\" r,log (0, 1)", "above 0"),
+        ("a \"\" r (0,5, 1,5)", "two bounds"),
+        ("a \"\" c (x, y) | b == 1", "no parameter called \"b\""),
+        ("a \"\" c (x) | b == 1\nb \"\" c (1) | a == 'x'", "cycle"),
+        ("a \"\" c (x) | system('ls')", "function system"),
+        ("a {x,y} [z]", "\"z\" is not a value of a"),
+        ("a {x,y} [x]\na {x} [x]", "space:2: a is declared twice"),
+        ("a {x,y} [x]\n{a=x}", "the default is forbidden"),
+        ("# nothing", "no parameters"),
+        (&deep, "nested"),
+        (&long, "operators"),
+    ] {
+        let fault = read(text).unwrap_err().to_string();
+        assert!(fault.contains(expected), "{fault}");
+    }
+}
