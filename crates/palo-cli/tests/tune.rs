@@ -187,3 +187,12 @@ fn bad_usage_is_refused() {
     folder.palo(&format!("{TUNE} --instances run.sh --output run.sh -- true")).refused("would replace");
     folder.palo(&format!("{TUNE} --delta 2 -- true {{x}}")).refused("2");
 }
+
+#[test]
+fn a_journal_of_version_1_still_resumes() {
+    // The program would now fail, so the one run can only come from the journal.
+    let folder = folder("exit 1");
+    folder.write("journal", include_str!("stored/tune-journal-1.jsonl"));
+    let json = folder.palo("tune -p x=1..20@3 --runs 1 --cost stdout --state journal --json -- sh run.sh {x}").json();
+    assert_eq!(json["evaluations"], 1);
+}

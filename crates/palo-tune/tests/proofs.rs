@@ -91,6 +91,23 @@ fn a_crash_is_never_a_fast_run_and_the_defaults_is_an_error() {
 }
 
 #[test]
+fn a_wrong_answer_that_was_met_once_is_never_offered() {
+    for seed in 0..8 {
+        let (mut was_met, settings) = (false, Settings { instances: 40, ..settings(300, seed) });
+        let verdict = Tuner::new(space(), settings).unwrap().run(|space, run| {
+            let is_wrong = values(space, &run.configuration).1 && run.instance == 5;
+            was_met |= is_wrong;
+            if is_wrong {
+                Measured::new(Ending::Rejected("wrong".into()), 1.0)
+            } else {
+                Measured::took(bowl(space, run))
+            }
+        });
+        assert!(!(values(&space(), &verdict.unwrap().result).1 && was_met));
+    }
+}
+
+#[test]
 fn the_order_of_results_changes_nothing() {
     let (mut tuner, mut rng, mut out) =
         (Tuner::new(space(), settings(300, 2)).unwrap(), Pcg64::seed_from_u64(0), Vec::new());

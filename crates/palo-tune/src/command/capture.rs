@@ -55,7 +55,10 @@ impl Capture {
     /// The last number. `nan` and `inf` count, so that an earlier number is never taken in their place.
     pub fn last_number(&self) -> Result<f64, String> {
         let text = self.text();
-        let last = text.lines().rev().find_map(|line| Some((line, NUMBER.find_iter(line).last()?)));
+        let may_have_one =
+            |line: &&str| line.bytes().any(|byte| byte.is_ascii_digit() || byte.eq_ignore_ascii_case(&b'n'));
+        let last =
+            text.lines().rev().filter(may_have_one).find_map(|line| Some((line, NUMBER.find_iter(line).last()?)));
         let (line, found) = last.ok_or("it printed no number")?;
         let follows_comma = line[..found.start()]
             .strip_suffix(',')

@@ -11,6 +11,8 @@ pub(super) enum Purpose {
     ///
     /// An inquiry returns to an instance on which most runs failed.
     Search { patience: f64, is_inquiry: bool },
+    /// The default and the candidate where another configuration answered wrongly. It can only veto.
+    Recheck,
     /// The default and the candidate, of which the latter may have to start first.
     Proof { candidate_first: bool },
 }

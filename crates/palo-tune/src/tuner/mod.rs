@@ -54,6 +54,8 @@ pub struct Tuner {
     default_timeouts: u64,
     baseline: Baseline,
     banned: Vec<Configuration>,
+    /// The instances, each with a seed, on which a run was rejected; the latest last.
+    treacherous: Vec<(usize, u64)>,
     failures: Failures,
     /// An instance on which most runs have just failed, and one configuration that did.
     unexplained: Option<(usize, Configuration)>,
@@ -96,6 +98,7 @@ impl Tuner {
             default_timeouts: 0,
             baseline: Baseline::new(),
             banned: Vec::new(),
+            treacherous: Vec::new(),
             failures: Failures::default(),
             unexplained: None,
             attempts: Vec::new(),
@@ -185,11 +188,13 @@ impl Tuner {
             self.failures.count(&run.ending);
             if matches!(run.ending, Ending::Rejected(_)) {
                 self.banned.push(configuration.clone());
+                self.treacherous.retain(|(instance, _)| *instance != batch.instance);
+                self.treacherous.push((batch.instance, batch.seed));
             }
         }
         let (patience, is_inquiry) = match batch.purpose {
             Purpose::Search { patience, is_inquiry } => (patience, is_inquiry),
-            _ => (self.patience(), false),
+            purpose => (self.patience(), purpose == Purpose::Recheck),
         };
         let sightings: Vec<_> = results.iter().map(|run| sighting(run, &default, patience, &self.settings)).collect();
         let failed: Vec<usize> = (1..results.len()).filter(|run| sightings[*run].loss.is_some()).collect();
@@ -197,7 +202,10 @@ impl Tuner {
             self.unexplained = Some((batch.instance, batch.configurations[failed[0]].clone()));
         }
         if let Stage::Proving(proof) = &mut self.stage {
-            proof.count(batch.instance, &default, &results[1], &self.settings)?;
+            proof.is_rejected |= matches!(results[1].ending, Ending::Rejected(_));
+            if batch.purpose != Purpose::Recheck {
+                proof.count(batch.instance, &default, &results[1], &self.settings)?;
+            }
         } else if let Some(cost) = default_cost.or(self.settings.worst()) {
             self.baseline.entry(batch.instance).or_default().observe(cost);
         }

@@ -19,6 +19,7 @@ const STAKE: f64 = 0.8;
 const MOST_RESERVED: f64 = 0.5;
 /// No test can pass on fewer pairs at the usual δ.
 const FEWEST_PAIRS: f64 = 6.0;
+const MOST_RECHECKS: usize = 8;
 /// The pairs that a proof of the plain mean may take, as a share of the runs.
 const PLAIN_PAIRS: f64 = 0.1;
 /// For every so many runs of the budget, a proof makes one pair, even if it has already passed.
@@ -78,6 +79,12 @@ impl Tuner {
         self.stage = if is_worth_it && self.pairs_left() >= FEWEST_PAIRS {
             let test = palo_core::Settings::new(self.settings.epsilon, self.risk.take(STAKE).get())?;
             let least = self.least_pairs() as u64;
+            // A rare wrong answer that the search has met must not depend on the proof's luck to be met again.
+            let rechecks = MOST_RECHECKS.min((self.pairs_left() / 4.0) as usize);
+            for (instance, seed) in self.treacherous.iter().rev().take(rechecks).copied().collect::<Vec<_>>() {
+                let runs = vec![self.space.default().clone(), guess.configuration.clone()];
+                self.push(Purpose::Recheck, instance, runs).seed = seed;
+            }
             Stage::Proving(Box::new(Proof::new(guess.configuration, design, least, test, self.settings.instances)?))
         } else {
             Stage::Done(None)
@@ -116,11 +123,11 @@ impl Tuner {
         self.attempts.push(*proof);
     }
 
-    fn push(&mut self, purpose: Purpose, instance: usize, configurations: Vec<Configuration>) {
+    fn push(&mut self, purpose: Purpose, instance: usize, configurations: Vec<Configuration>) -> &mut Batch {
         let (first_id, seed) = (self.planned_runs, self.rng.random_range(1..1 << 31));
         self.planned_runs += configurations.len() as u64;
         let results = vec![None; configurations.len()];
-        self.batches.push_back(Batch { purpose, first_id, instance, seed, configurations, results, issued: 0 });
+        self.batches.push_back_mut(Batch { purpose, first_id, instance, seed, configurations, results, issued: 0 })
     }
 
     fn refit(&mut self) {

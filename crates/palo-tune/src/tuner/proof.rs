@@ -7,7 +7,7 @@ use palo_stats::Moments;
 use rand::distr::weighted::WeightedIndex;
 
 use super::{Settings, batch::finished_cost, design::Design};
-use crate::{Configuration, Ending, Error, Measured};
+use crate::{Configuration, Error, Measured};
 
 /// A candidate that is losing after this many pairs is given up.
 const FAIR_HEARING: u64 = 12;
@@ -78,7 +78,6 @@ impl Proof {
         self.hidden_failures[0] += u64::from(is_hidden && old.is_none() && new.is_some());
         self.hidden_failures[1] += u64::from(is_hidden && new.is_none() && old.is_some());
         self.failures += u64::from(new.is_none());
-        self.is_rejected |= matches!(candidate.ending, Ending::Rejected(_));
         // A negative cost can exceed the range that was assumed, and then the clipped mean is all that is proven.
         self.design.is_plain &= saving.abs() <= clip;
         self.savings.observe(saving * weight);
