@@ -27,7 +27,7 @@ fn with(folder: &Folder, options: &str, more: &[&str]) -> Run {
 
 #[track_caller]
 fn eventually(holds: impl Fn() -> bool) {
-    assert!((0..3000).any(|_| holds() || (sleep(Duration::from_millis(10)), false).1));
+    assert!((0..600).any(|_| holds() || (sleep(Duration::from_millis(50)), false).1));
 }
 
 fn lines(folder: &Folder, name: &str) -> usize {
@@ -116,9 +116,10 @@ fn each_configuration_is_built_once() {
 
 #[test]
 fn a_timeout_or_a_signal_ends_the_whole_group() {
-    let script = "trap '' TERM; sleep 600 & echo $! > pid; yes";
+    // The first output fills the pipe, so the number is written only once the run is being followed.
+    let script = "trap '' TERM; head -c 200000 /dev/zero; sleep 600 & echo $! > pid; yes";
     let late = folder(script);
-    assert_eq!(late.palo(&format!("{TUNE} --timeout 1 -- sh run.sh {{x}}")).code, 1);
+    assert_eq!(late.palo(&format!("{TUNE} --timeout 2 -- sh run.sh {{x}}")).code, 1);
     eventually(|| !is_running(&late.read("pid")));
     for name in ["TERM", "KILL"] {
         let folder = folder(script);

@@ -17,12 +17,15 @@ const EPSILON: f64 = 0.02;
 const TRIALS: u64 = 2000;
 const REAL_TRIALS: u64 = 100;
 
+/// What multiplies the cost of the run at each step.
+type Load = fn(u64) -> f64;
+
 fn is_call(finding: Finding) -> bool {
     matches!(finding, Finding::FirstBetter | Finding::SecondBetter)
 }
 
-/// At most 200 pairs in random order. Each run has 5% noise, and `load` multiplies the cost of the run at each step.
-fn simulate(trial: u64, ratio: f64, load: impl Fn(u64) -> f64) -> Result<Comparison> {
+/// At most 200 pairs in random order. Each run has 5% noise.
+fn simulate(trial: u64, ratio: f64, load: Load) -> Result<Comparison> {
     let mut comparison = Comparison::new(EPSILON, DELTA)?;
     for pair in 0..200 {
         let first = u64::from(gauss((trial, pair, "order")) > 0.0);
@@ -37,7 +40,7 @@ fn simulate(trial: u64, ratio: f64, load: impl Fn(u64) -> f64) -> Result<Compari
 
 pub fn run() -> Result<()> {
     let mut goals = Goals::default();
-    let loads: [(&str, fn(u64) -> f64); 3] = [
+    let loads: [(&str, Load); 3] = [
         ("steady", |_| 1.0),
         ("rising", |step| 1.03f64.powi(step as i32)),
         ("swinging", |step| 2.0 + (step as f64 / 7.0).sin()),

@@ -49,6 +49,11 @@ impl Summary<'_> {
         let (low, high) = ((low * 1000.0).floor() / 1000.0, (high * 1000.0).ceil() / 1000.0);
         let (confidence, means) = (percent(1.0 - self.args.delta), comparison.mean_ratio());
         let pairs = report.costs[0].len() as u64;
+        let drawn = if comparison.pairs() < pairs {
+            format!(", {} of them drawn at random", comparison.pairs())
+        } else {
+            String::new()
+        };
         let mut remarks = vec![
             (
                 "B / A",
@@ -59,7 +64,7 @@ impl Summary<'_> {
             (
                 "pairs",
                 format!(
-                    "{pairs}, which could miss a slow run that comes {:.0}% of the time",
+                    "{pairs}{drawn}, which could miss a slow run that comes {:.0}% of the time",
                     (100.0 * comparison.rate_not_excluded()).ceil()
                 ),
             ),

@@ -95,7 +95,11 @@ pub fn text(verdict: &Verdict, session: &Session, tested: Option<&Tested>) -> St
 }
 
 fn described(change: &Change) -> String {
-    let value = |value: &Option<Value>| value.as_ref().map_or("(inactive)".to_owned(), Value::to_string);
+    let value = |value: &Option<Value>| match value {
+        None => "(inactive)".to_owned(),
+        Some(Value::Choice(text)) if text.is_empty() => "(none)".to_owned(),
+        Some(value) => value.to_string(),
+    };
     let share = change.importance.map(|share| format!(", worth about {:.0}% of the gain", 100.0 * share));
     format!("{}: {} -> {}{}", change.name, value(&change.from), value(&change.to), share.unwrap_or_default())
 }

@@ -86,6 +86,7 @@ impl Launch {
         let began = Instant::now();
         let mut child = command.spawn()?;
         let group = Pid::from_child(&child);
+        watched.watch(group);
         // The child is not reaped until its group has been signalled, so the number cannot have passed to a stranger.
         let waiter = thread::spawn(move || {
             _ = retry_on_intr(|| waitid(WaitId::Pid(group), WaitIdOptions::EXITED | WaitIdOptions::NOWAIT));
@@ -93,7 +94,6 @@ impl Launch {
             drop(ending);
             seconds
         });
-        watched.watch(group);
         let pipes = [child.stdout.take().map(OwnedFd::from), child.stderr.take().map(OwnedFd::from)];
         let mut streams = Streams { pipes: pipes.map(|pipe| pipe.map(File::from)), captures: Default::default(), copy };
 
