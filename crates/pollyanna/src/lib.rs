@@ -1,1 +1,55 @@
-//! Heuristics derived from an intractable theory.
+//! Heuristics derived from an intractable theory, after Ellman's POLLYANNA (1987).
+//!
+//! A domain is a theory, as text, that says exactly what each option will cost in terms of facts both visible and
+//! hidden. A heuristic is that theory under some optimistic assumptions, and examples choose the assumptions. Only
+//! [`hearts`] and [`jobshop`] know a domain.
+//!
+//! Here thirty leads by a teacher who likes its shortest suit are enough to predict three hundred more:
+//!
+//! ```
+//! use pollyanna::{Domain, Merit, Program, hearts::Hearts, search, teach};
+//!
+//! let (hearts, teacher) = (Hearts::default(), Hearts::teacher("shortest-suit").unwrap());
+//! let examples: Vec<_> = teach(&hearts, &teacher, 1).take(330).map(|lesson| lesson.example(&hearts)).collect();
+//!
+//! let assumptions = search(hearts.theory(), &examples[..30]);
+//! let heuristic = Program::new(hearts.theory(), &assumptions)?;
+//! assert!(Merit::of(&heuristic, &examples[30..]).agreement > 0.95);
+//! # Ok::<(), pollyanna::Error>(())
+//! ```
+//!
+//! | to | use |
+//! |---|---|
+//! | explain one example | [`explanations`], [`Explanation`] |
+//! | weigh assumptions | [`Power`], [`frontier`], [`Theory::compare_ignorance`] |
+//! | guess from examples | [`search`], [`vote`], [`repair`], [`blame`] |
+//! | prove a heuristic better than the root | [`learn`] from examples, [`improve`] from episodes |
+//! | use a heuristic, or read it | [`Chooser`], [`Sampled`], [`RuleBook`] |
+//! | add a domain | [`Vocabulary`], [`Theory::read`], [`View`], [`Domain`] |
+
+mod assume;
+mod certify;
+mod domain;
+mod error;
+pub mod hearts;
+mod items;
+pub mod jobshop;
+mod language;
+mod learn;
+mod lines;
+mod perform;
+mod player;
+
+pub use assume::{Amount, Assumption, Assumptions, Grain, Optimism, Schema};
+pub use certify::{Agreement, Fit, Learned, Method, Options, State, improve, learn};
+pub use domain::{Arena, Domain, Lesson, Policy, Sampler, Score, Teacher, generator, situations, teach};
+pub use error::Error;
+pub use items::Items;
+pub use language::{Access, Magnitude, Primitive, Sort, Theory, View, Vocabulary};
+pub use learn::{
+    Condition, Example, Explanation, Merit, Power, Repair, agreement, blame, explanations, frontier, poll, powers,
+    race, repair, search, vote,
+};
+pub use lines::{Line, Lines};
+pub use perform::{Decision, Program, Quantifier, Rule, RuleBook};
+pub use player::{Chooser, Heuristic, PlayerFile, Sampled};

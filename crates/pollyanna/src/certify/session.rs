@@ -1,0 +1,193 @@
+//! One run of learning: examples and perhaps a state in; a verdict and a state out.
+
+use palo_core::{Learner, LearnerState, Settings, Verdict};
+use palo_files::{Fingerprint, Format, Source};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Agreement, Method,
+    intake::{Intake, Used},
+};
+use crate::{Chooser, Domain, Error, Example, Heuristic, Lines, Program, Theory, agreement};
+
+const FORMAT: Format = Format { name: "palo pollyanna state", version: 1 };
+const DEFAULT_EPSILON: f64 = 0.02;
+const DEFAULT_DELTA: f64 = 0.05;
+const REMEMBERED: usize = 3000;
+const FOLDS: usize = 4;
+/// Once so many problems have been held out, more folds add little.
+const ENOUGH_HELD_OUT: usize = 100;
+
+/// How to learn.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// How leaps are proposed.
+    pub method: Method,
+    /// A gain in agreement too small to care about; 0.02, or the state's.
+    pub epsilon: Option<f64>,
+    /// The chance of a false certificate; 0.05, or the state's.
+    pub delta: Option<f64>,
+    /// The climber's tests.
+    pub tests: Option<palo_core::Method>,
+    /// Shuffles the problems.
+    pub seed: u64,
+    /// Whether to take problems in the order given, and stop once all is proven.
+    pub stream: bool,
+    /// Whether a file that the state does not know has only new examples.
+    pub all_new: bool,
+    /// The field by which an example is known again.
+    pub id: Option<String>,
+    /// The field that is the same in examples which are one problem. Without it, a run from one episode is one.
+    pub group: Option<String>,
+    /// The domain and variant, as anything that differs when they do.
+    pub setting: String,
+}
+
+/// A climb that can go on under the same δ.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct State {
+    #[serde(skip)]
+    file: String,
+    /// The theory, the setting, and the fields that say what a problem is.
+    question: Fingerprint,
+    used: Used,
+    learner: LearnerState<Heuristic, Vec<Example>>,
+}
+
+/// What a run found.
+#[derive(Clone, Debug)]
+pub struct Learned {
+    /// The result, its certificate and the best guess.
+    pub verdict: Verdict<Heuristic>,
+    /// How well the teacher is explained.
+    pub fit: Fit,
+    /// The latest examples, which the best guess was fitted to.
+    pub examples: Vec<Example>,
+    /// How many problems those are.
+    pub problems: usize,
+    /// How many examples had been used before.
+    pub left_out: u64,
+    /// What to store in order to go on.
+    pub state: State,
+}
+
+/// Mean agreements with the teacher.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Fit {
+    /// Of choosing at random.
+    pub chance: f64,
+    /// Of the root.
+    pub root: f64,
+    /// Of the best guess, on the examples that it was fitted to.
+    pub fitted: f64,
+    /// Of fits like it, on problems that were held out from each. One problem alone gives none.
+    pub held_out: Option<f64>,
+    /// Whether that is more than three quarters of the way from chance to full agreement.
+    pub explained: bool,
+}
+
+impl State {
+    /// Reads a stored state. One that is damaged is refused.
+    pub fn read(source: Source) -> Result<Self, Error> {
+        let file = source.name().to_owned();
+        Ok(Self { file, ..FORMAT.open(source)? })
+    }
+
+    /// The text to store.
+    pub fn to_text(&self) -> String {
+        FORMAT.seal(self)
+    }
+
+    fn resume<'a>(
+        self,
+        measure: Agreement<'a>,
+        question: Fingerprint,
+        options: &Options,
+    ) -> Result<(Learner<Agreement<'a>>, Used), Error> {
+        let settings = self.learner.settings();
+        let (delta, tests) = (settings.delta().get(), settings.method());
+        let cause = if self.question != question {
+            "it was made with another theory, variant, --id or --group".to_owned()
+        } else if options.delta.is_some_and(|it| it != delta) || options.tests.is_some_and(|it| it != tests) {
+            format!("it was made with --delta {delta} and --method {tests}, and can only go on with those")
+        } else {
+            let mut learner = Learner::resume(measure, self.learner);
+            learner.set_epsilon(options.epsilon.unwrap_or(settings.epsilon()))?;
+            return Ok((learner, self.used));
+        };
+        Err(palo_files::Error::new(self.file, cause).into())
+    }
+}
+
+/// Learns from a file of examples, going on from `state` if there is one.
+///
+/// `go_on` hears how many problems have been tested, and may end a stream by answering no.
+pub fn learn<D: Domain>(
+    domain: &D,
+    examples: Source,
+    options: &Options,
+    state: Option<State>,
+    mut go_on: impl FnMut(u64) -> bool,
+) -> Result<Learned, Error> {
+    let (theory, file) = (domain.theory(), examples.name().to_owned());
+    if let Method::Repair(Some(start)) = &options.method {
+        Program::new(theory, start)?;
+    }
+    let fields = [&options.id, &options.group].map(|field| field.as_deref().unwrap_or_default().to_lowercase());
+    let question = Fingerprint::of(&[theory.text(), &options.setting, &fields[0], &fields[1]].join("\0"));
+    let measure = Agreement::new(theory, options.method.clone());
+    let (mut learner, used) = match state {
+        Some(state) => state.resume(measure, question, options)?,
+        None => {
+            let settings =
+                Settings::new(options.epsilon.unwrap_or(DEFAULT_EPSILON), options.delta.unwrap_or(DEFAULT_DELTA))?;
+            let settings = settings.with_method(options.tests.unwrap_or_default());
+            (Learner::new(measure, Heuristic::default(), settings)?.remembering(REMEMBERED), Used::default())
+        }
+    };
+    let mut intake = Intake::new(domain, Lines::open(domain, examples)?, options, used);
+    if !options.stream {
+        learner.sample_with_progress(intake.all()?, options.seed, |done| _ = go_on(done as u64))?;
+    }
+    while options.stream && !learner.is_done() && go_on(learner.climber().problems_used()) {
+        match intake.next() {
+            Ok(Some(problem)) => learner.observe(problem)?,
+            Err(fault) if go_on(learner.climber().problems_used()) => return Err(fault.into()),
+            _ => break,
+        }
+    }
+    if learner.remembered().is_empty() {
+        return Err(palo_files::Error::new(file, "it has no examples").into());
+    }
+    let (verdict, (used, left_out)) = (learner.verdict(), intake.close());
+    let problems = &learner.remembered()[learner.remembered().len().saturating_sub(REMEMBERED)..];
+    let (fit, examples) = (Fit::of(theory, &options.method, &verdict.best_guess, problems)?, problems.concat());
+    let problems = problems.len();
+    let state = State { file: "the state".to_owned(), question, used, learner: learner.into_state() };
+    Ok(Learned { verdict, fit, examples, problems, left_out, state })
+}
+
+impl Fit {
+    fn of(theory: &Theory, method: &Method, guess: &Heuristic, problems: &[Vec<Example>]) -> Result<Self, Error> {
+        let score = |heuristic: &Heuristic, examples: &[Example]| {
+            Chooser::new(theory, heuristic).map(|chooser| agreement(examples, |view| chooser.choose(view)))
+        };
+        let fold = |fold: usize| {
+            let part = |is_held: bool| {
+                let places = (0..problems.len()).filter(|place| (place % FOLDS == fold) == is_held);
+                places.flat_map(|place| problems[place].clone()).collect::<Vec<_>>()
+            };
+            let held = part(true);
+            Ok((score(&method.fit(theory, &part(false)), &held)? * held.len() as f64, held.len() as f64))
+        };
+        let folds = if problems.len() < 2 { 0 } else { FOLDS.min((FOLDS * ENOUGH_HELD_OUT).div_ceil(problems.len())) };
+        let folds = (0..folds).into_par_iter().map(fold).collect::<Result<Vec<_>, Error>>()?;
+        let (total, count) = folds.into_iter().fold((0.0, 0.0), |sum, fold| (sum.0 + fold.0, sum.1 + fold.1));
+
+        let (all, held_out) = (problems.concat(), (count > 0.0).then(|| total / count));
+        let chance = agreement(&all, |view| view.options());
+        let explained = held_out.is_some_and(|it| 1.0 - it < (1.0 - chance) / 4.0);
+        Ok(Self { chance, root: score(&Heuristic::default(), &all)?, fitted: score(guess, &all)?, held_out, explained })
+    }
+}

@@ -1,0 +1,185 @@
+//! The engine: what everyone can see, what one player knows, and a whole deal.
+
+use rand::{RngExt, seq::SliceRandom};
+use rand_pcg::Pcg64;
+
+use super::{Rules, cards};
+use crate::Items;
+
+/// What every player can see.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Table {
+    /// The variant.
+    pub rules: Rules,
+    /// The seat that is to move.
+    pub mover: usize,
+    /// The cards of the unfinished trick.
+    pub trick: Items,
+    /// Every card so far, the unfinished trick included.
+    pub gone: Items,
+    /// Those that were led.
+    pub leads: Items,
+    /// The points that each seat has taken.
+    pub scores: [u32; 4],
+    /// For each seat, a bit for each suit in which it has failed to follow.
+    pub(super) voids: [u8; 4],
+    /// How many cards the unfinished trick has.
+    pub(super) place: usize,
+    /// The card that is winning it, and whose that is.
+    pub(super) top: (usize, usize),
+}
+
+impl Table {
+    /// Before the first lead.
+    pub fn new(rules: Rules, leader: usize) -> Self {
+        let (trick, gone, leads, scores, voids, top) = Default::default();
+        Self { rules, mover: leader, trick, gone, leads, scores, voids, place: 0, top }
+    }
+
+    /// The card that is winning the unfinished trick. It is of the suit led.
+    pub fn top(&self) -> Option<usize> {
+        (self.place > 0).then_some(self.top.0)
+    }
+
+    /// How many seats play after the mover in this trick.
+    pub fn waiting(&self) -> usize {
+        self.rules.players() - 1 - self.place
+    }
+
+    /// Whether a seat has failed to follow a suit.
+    pub fn has_shown_void(&self, seat: usize, suit: usize) -> bool {
+        self.voids[seat] >> suit & 1 == 1
+    }
+
+    /// The seat so many places after the mover.
+    pub fn seat_after(&self, places: usize) -> usize {
+        let (seat, players) = (self.mover + places, self.rules.players());
+        if seat < players { seat } else { seat - players }
+    }
+
+    /// How many cards the seat so many places after the mover still holds.
+    pub fn held_after(&self, places: usize) -> usize {
+        self.rules.cards() - self.gone.len() / self.rules.players() - usize::from(places > self.waiting())
+    }
+
+    /// The cards of `hand` that the mover may play.
+    pub fn legal(&self, hand: Items) -> Items {
+        self.top().map_or(hand, |top| (hand & cards::of_suit(cards::suit(top))).or(hand))
+    }
+
+    /// The mover plays `card`.
+    #[inline]
+    pub fn play(&mut self, card: usize) {
+        let played = Items::only(card);
+        match self.top() {
+            None => (self.top, self.leads) = ((card, self.mover), self.leads | played),
+            Some(top) if cards::suit(top) != cards::suit(card) => self.voids[self.mover] |= 1 << cards::suit(top),
+            Some(top) if card > top => self.top = (card, self.mover),
+            Some(_) => (),
+        }
+        (self.trick, self.gone) = (self.trick | played, self.gone | played);
+        if self.waiting() > 0 {
+            (self.mover, self.place) = (self.seat_after(1), self.place + 1);
+        } else {
+            self.scores[self.top.1] += self.rules.points(self.trick) + self.rules.bounty();
+            (self.mover, self.place, self.trick) = (self.top.1, 0, Items::NONE);
+        }
+    }
+}
+
+/// What the seat that is to move knows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Position {
+    /// Its cards.
+    pub hand: Items,
+    /// What everyone can see.
+    pub table: Table,
+    /// The seat that led the first trick.
+    pub first_leader: usize,
+    history: [u8; 52],
+}
+
+impl Position {
+    pub(super) fn new(table: Table, hand: Items) -> Self {
+        Self { hand, table, first_leader: table.mover, history: [0; 52] }
+    }
+
+    /// The cards that it may play.
+    pub fn legal(&self) -> Items {
+        self.table.legal(self.hand)
+    }
+
+    /// Every card so far, in order.
+    pub fn played(&self) -> impl Iterator<Item = usize> + '_ {
+        self.history[..self.table.gone.len()].iter().map(|&card| card.into())
+    }
+
+    /// The cards that the others hold.
+    pub fn unseen(&self) -> Items {
+        self.table.rules.deck() - self.table.gone - self.hand
+    }
+
+    pub(super) fn record(&mut self, card: usize) {
+        self.history[self.table.gone.len()] = card as u8;
+        self.table.play(card);
+    }
+}
+
+/// A deal in progress, with every hand known.
+#[derive(Clone, Copy, Debug)]
+pub struct Game {
+    /// What each seat still holds.
+    pub hands: [Items; 4],
+    position: Position,
+}
+
+impl Game {
+    /// These hands, before the first lead.
+    pub fn new(rules: Rules, hands: [Items; 4], leader: usize) -> Self {
+        Self { hands, position: Position::new(Table::new(rules, leader), hands[leader]) }
+    }
+
+    /// A random deal, with a random seat to lead.
+    pub fn deal(rules: Rules, rng: &mut Pcg64) -> Self {
+        let mut deck: Vec<usize> = rules.deck().iter().collect();
+        deck.shuffle(rng);
+        let hand = |seat: usize| deck.chunks(rules.cards()).nth(seat).into_iter().flatten().copied().collect();
+        Self::new(rules, std::array::from_fn(hand), rng.random_range(0..rules.players()))
+    }
+
+    /// What the mover knows.
+    pub fn position(&self) -> &Position {
+        &self.position
+    }
+
+    /// What everyone can see.
+    pub fn table(&self) -> &Table {
+        &self.position.table
+    }
+
+    /// Whether every card has been played.
+    pub fn is_over(&self) -> bool {
+        self.position.hand.is_empty()
+    }
+
+    /// The mover plays `card`.
+    ///
+    /// # Panics
+    /// If that is not legal.
+    pub fn play(&mut self, card: usize) {
+        assert!(self.position.legal().has(card), "{} cannot be played", cards::name(card));
+        self.hands[self.position.table.mover] = self.position.hand - Items::only(card);
+        self.position.record(card);
+        self.position.hand = self.hands[self.position.table.mover];
+    }
+
+    /// Plays to the end, asking `choose` wherever there is a choice, and returns the scores.
+    pub fn finish(&mut self, mut choose: impl FnMut(&Position) -> usize) -> [u32; 4] {
+        while !self.is_over() {
+            let legal = self.position.legal();
+            let only = legal.first().filter(|&card| legal == Items::only(card));
+            self.play(only.unwrap_or_else(|| choose(&self.position)));
+        }
+        self.table().scores
+    }
+}

@@ -1,0 +1,158 @@
+//! Hearts: an engine on bitboards, its theory, and the paper's teachers.
+
+pub mod cards;
+mod facts;
+mod game;
+mod minimax;
+mod playout;
+mod record;
+mod rules;
+mod teachers;
+
+use palo_files::Source;
+use rand::SeedableRng;
+use rand_pcg::Pcg64;
+use serde_json::{Map, Value};
+
+pub use self::{
+    facts::{hindsight, vocabulary},
+    game::{Game, Position, Table},
+    minimax::{Minimax, Prospect},
+    playout::Reflexes,
+    rules::{Rules, Scoring, UnplayableRules},
+};
+use crate::{Arena, Domain, Error, Items, Policy, Program, Sampler, Teacher, Theory, View};
+
+/// The bundled theory. The one text serves every variant.
+pub const THEORY: &str = include_str!("hearts.theory");
+
+/// The assumptions under which [`THEORY`] chooses as the nine rules of Appendix II do.
+pub const APPENDIX_II: &str =
+    "future *= tie; follows := 1; gives := eps; void := 1/2; mine := {}; gone := {}; forced := 0";
+
+/// A variant of the game, with a theory of it.
+#[derive(Clone, Debug)]
+pub struct Hearts {
+    rules: Rules,
+    theory: Theory,
+}
+
+impl Hearts {
+    /// A variant, with the bundled theory.
+    pub fn new(rules: Rules) -> Self {
+        Self::with_theory(rules, Source::from_bytes("hearts.theory", THEORY)).expect("the bundled theory is sound")
+    }
+
+    /// A variant, with an edited theory.
+    pub fn with_theory(rules: Rules, theory: Source) -> Result<Self, Error> {
+        Ok(Self { rules, theory: Theory::read(theory, vocabulary(rules))? })
+    }
+
+    /// The variant.
+    pub fn rules(&self) -> Rules {
+        self.rules
+    }
+}
+
+impl Default for Hearts {
+    fn default() -> Self {
+        Self::new(Rules::default())
+    }
+}
+
+impl Domain for Hearts {
+    type Position = Position;
+
+    const TEACHERS: &[(&str, Teacher<Position>)] = teachers::ALL;
+    const PLAYOUT_MODEL: &str = APPENDIX_II;
+    const WEIGHT_BESIDE_PLAYOUTS: f64 = 1.0;
+
+    fn theory(&self) -> &Theory {
+        &self.theory
+    }
+
+    fn options(position: &Position) -> Items {
+        position.legal()
+    }
+
+    fn view(&self, position: &Position) -> View {
+        facts::view(position)
+    }
+
+    fn rehearse(&self, policy: &Policy<Position>, rng: &mut Pcg64) -> Vec<Position> {
+        let mut positions = Vec::new();
+        Game::deal(self.rules, rng).finish(|position| {
+            positions.push(*position);
+            policy(position, rng).pick(rng)
+        });
+        positions
+    }
+
+    fn sampler(&self, model: Program) -> Sampler<'_, Position> {
+        let reflexes = Reflexes::of(&model, self.rules);
+        Box::new(move |position, playouts, rng| {
+            playout::mean_points(position, playouts, rng, |table, hand| reflexes.choose(table, hand))
+        })
+    }
+
+    fn read_position(&self, fields: &Map<String, Value>) -> Result<Position, String> {
+        record::read(self.rules, fields)
+    }
+
+    fn read_option(&self, option: &Value) -> Result<usize, String> {
+        record::read_card(option)
+    }
+
+    fn objection(&self, position: &Position, option: usize) -> String {
+        record::objection(position, option)
+    }
+
+    fn write(&self, position: &Position, choice: Items) -> String {
+        record::write(position, choice)
+    }
+
+    fn share_an_episode(earlier: &Position, later: &Position) -> bool {
+        record::share_a_deal(earlier, later)
+    }
+}
+
+/// Duplicate deals: a player takes each seat of a deal in turn, against the same opponents in the others.
+pub struct Duplicate<'a> {
+    /// The game.
+    pub hearts: &'a Hearts,
+    /// Who plays the other seats.
+    pub opponents: &'a Policy<'a, Position>,
+}
+
+impl Arena for Duplicate<'_> {
+    type Domain = Hearts;
+
+    const PLAYOUTS: Option<u32> = Some(600);
+
+    fn domain(&self) -> &Hearts {
+        self.hearts
+    }
+
+    fn loss(&self, policy: &Policy<Position>, seed: u64) -> f64 {
+        let (rules, mut dealer) = (self.hearts.rules, Pcg64::seed_from_u64(seed));
+        let deal = Game::deal(rules, &mut dealer);
+        let points_in = |seat: usize| {
+            // The opponents' luck is apart from the player's, so that it is the same until the play differs.
+            let (mut own, mut theirs) = (Pcg64::from_rng(&mut dealer), Pcg64::from_rng(&mut dealer));
+            deal.clone().finish(|position| {
+                let (policy, rng) =
+                    if position.table.mover == seat { (policy, &mut own) } else { (self.opponents, &mut theirs) };
+                policy(position, rng).pick(rng)
+            })[seat]
+        };
+        f64::from((0..rules.players()).map(points_in).sum::<u32>()) / rules.players() as f64
+    }
+
+    fn worst(&self) -> f64 {
+        self.hearts.rules.total().into()
+    }
+
+    fn measure_name(&self) -> String {
+        "points saved in a hand against these opponents, over every seat of a deal".to_owned()
+    }
+}

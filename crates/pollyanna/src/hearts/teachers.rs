@@ -1,0 +1,53 @@
+//! Players written by hand. They are teachers, opponents and oracles, and no derived player calls them.
+
+use rand_pcg::Pcg64;
+
+use super::{
+    Position, Table,
+    cards::{HEARTS, highest, lowest, of_suit, suit},
+    playout::mean_points,
+};
+use crate::{Items, Teacher};
+
+const PLAYOUTS: u32 = 1000;
+
+pub(super) const ALL: &[(&str, Teacher<Position>)] = &[
+    ("appendix-ii", |position, _| appendix_ii(&position.table, position.hand)),
+    ("lowest-card", |position, _| leading(position, lowest(position.hand))),
+    ("shortest-suit", |position, _| by_suit(position, |suit| (position.hand & suit).len())),
+    ("most-cards-out", |position, _| by_suit(position, |suit| 13 - (position.unseen() & suit).len())),
+    ("monte-carlo", monte_carlo),
+    ("random", |position, rng| Items::only(position.legal().pick(rng))),
+];
+
+/// The nine rules of Appendix II.
+#[inline]
+fn appendix_ii(table: &Table, hand: Items) -> Items {
+    let hearts = of_suit(HEARTS);
+    let Some(top) = table.top() else { return lowest((hand - hearts).or(hand)) };
+    let following = hand & of_suit(suit(top));
+    let under = following & Items::below(top);
+    match (table.waiting() == 0, (table.trick & hearts).is_empty()) {
+        _ if following.is_empty() => highest((hand & hearts).or(hand)),
+        (true, true) => highest(following),
+        (true, false) => highest(under.or(following)),
+        (false, _) => highest(under).or(lowest(following)),
+    }
+}
+
+/// The heuristics of sections 3.3 and 3.6.4 are for leading, and have no opinion elsewhere.
+fn leading(position: &Position, choice: Items) -> Items {
+    if position.table.top().is_none() { choice } else { position.legal() }
+}
+
+/// Any card of the suit, other than hearts, with the least `key`.
+fn by_suit(position: &Position, key: impl Fn(Items) -> usize) -> Items {
+    let cards = (position.hand - of_suit(HEARTS)).or(position.hand);
+    leading(position, cards.least_by(|card| key(of_suit(suit(card)))))
+}
+
+/// The card that takes the fewest points when Appendix II plays out deals that fit what has been seen.
+fn monte_carlo(position: &Position, rng: &mut Pcg64) -> Items {
+    let mut points = mean_points(position, PLAYOUTS, rng, appendix_ii).into_iter();
+    position.legal().least_by(|_| points.next())
+}

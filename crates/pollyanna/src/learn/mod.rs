@@ -1,0 +1,18 @@
+//! The learning component. Nothing here knows any domain.
+
+mod example;
+mod explain;
+mod power;
+mod race;
+mod repair;
+mod search;
+
+pub(crate) use self::repair::not_zero;
+pub use self::{
+    example::{Example, Merit, agreement},
+    explain::{Explanation, explanations},
+    power::{Power, frontier, poll, powers, vote},
+    race::race,
+    repair::{Condition, Repair, blame, repair},
+    search::search,
+};

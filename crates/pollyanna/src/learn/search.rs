@@ -1,0 +1,125 @@
+//! Beam search for the assumptions that best explain some examples.
+
+use std::hash::{BuildHasher, Hasher};
+
+use foldhash::{HashSet, fast::FixedState};
+use rayon::prelude::*;
+
+use crate::{Assumption, Assumptions, Example, Grain, Program, Theory};
+
+const WIDTH: usize = 4;
+/// How many rounds may pass with no gain while some example is unexplained.
+const PATIENCE: usize = 3;
+const MOST_ROUNDS: usize = 14;
+/// More examples than this change the result less than they slow it.
+const MOST_EXAMPLES: usize = 3000;
+/// What it is worth, in examples, to tie just the options that the teacher ties.
+const SAME_TIES: f64 = 0.3;
+/// What an assumption costs, in examples, when the teacher can be matched exactly and when not.
+const CHARGES: [f64; 2] = [0.02, 1.5];
+/// What it costs, in examples, to multiply the steps by e.
+const SLOWNESS: f64 = 0.01;
+
+#[derive(Clone)]
+struct Scored {
+    assumptions: Assumptions,
+    /// The examples that it gets wrong, in part or in whole.
+    missed: f64,
+    /// The same with the lesser faults added, but not the charge for its assumptions.
+    loss: f64,
+    /// A hash of its choices.
+    behaviour: u64,
+}
+
+impl Scored {
+    fn charged(&self, charge: f64) -> f64 {
+        self.loss + charge * self.assumptions.len() as f64
+    }
+}
+
+struct Search<'a> {
+    theory: &'a Theory,
+    examples: &'a [Example],
+    candidates: Vec<Assumption>,
+    tried: HashSet<Assumptions>,
+    kept: Vec<Scored>,
+}
+
+/// The assumptions, beyond the root, that agree best with `examples`; of those that agree alike, the simplest.
+///
+/// Where none agrees with every example the teacher is taken to be noisy, and each assumption must earn its place.
+pub fn search(theory: &Theory, examples: &[Example]) -> Assumptions {
+    let examples = &examples[examples.len().saturating_sub(MOST_EXAMPLES)..];
+    let candidates = theory.candidates(Grain::Coarse);
+    let mut search = Search { theory, examples, candidates, tried: HashSet::default(), kept: Vec::new() };
+    search.try_all(vec![Assumptions::default()], f64::INFINITY);
+    let (mut expanded, mut stale) = (HashSet::default(), 0);
+    for _ in 0..MOST_ROUNDS {
+        let best = search.best(CHARGES[0]).clone();
+        let mut behaviours = HashSet::default();
+        let fresh =
+            search.kept.iter().filter(|it| !expanded.contains(&it.assumptions) && behaviours.insert(it.behaviour));
+        let beam: Vec<Scored> = fresh.take(WIDTH).cloned().collect();
+        expanded.extend(beam.iter().map(|it| it.assumptions.clone()));
+        let bound = beam.last().map_or(0.0, |worst| worst.loss) + 1.0;
+        search.try_all(beam.iter().flat_map(|it| search.neighbours(&it.assumptions)).collect(), bound);
+        stale =
+            if search.best(CHARGES[0]).charged(CHARGES[0]) < best.charged(CHARGES[0]) - 1e-3 { 0 } else { stale + 1 };
+        if stale >= if best.missed == 0.0 { 1 } else { PATIENCE } {
+            break;
+        }
+    }
+    let charge = CHARGES[usize::from(search.best(CHARGES[0]).missed > 0.0)];
+    search.pruned(charge)
+}
+
+impl Search<'_> {
+    fn best(&self, charge: f64) -> &Scored {
+        self.kept.iter().min_by(|a, b| a.charged(charge).total_cmp(&b.charged(charge))).expect("the root is kept")
+    }
+
+    /// The best, once no assumption in it is idle.
+    fn pruned(&mut self, charge: f64) -> Assumptions {
+        loop {
+            let best = self.best(charge).clone();
+            self.try_all(best.assumptions.iter().map(|it| best.assumptions.toggled(it)).collect(), f64::INFINITY);
+            if self.best(charge).assumptions == best.assumptions {
+                return best.assumptions;
+            }
+        }
+    }
+
+    /// One assumption retracted, or one adopted about something that still plays a part.
+    fn neighbours(&self, from: &Assumptions) -> Vec<Assumptions> {
+        let program = Program::new(self.theory, from).expect("it was compiled before");
+        let adoptable = self.candidates.iter().filter(|it| program.heeds(self.theory, it) && !from.contains(it));
+        from.iter().chain(adoptable).map(|it| from.toggled(it)).collect()
+    }
+
+    fn try_all(&mut self, mut sets: Vec<Assumptions>, bound: f64) {
+        sets.retain(|set| self.tried.insert(set.clone()) || bound.is_infinite());
+        let scored: Vec<Scored> = sets.into_par_iter().filter_map(|set| self.score(set, bound)).collect();
+        self.kept.extend(scored);
+        self.kept.sort_by(|a, b| a.charged(CHARGES[0]).total_cmp(&b.charged(CHARGES[0])));
+    }
+
+    /// Gives up once the loss is sure, or all but sure, to pass `bound`.
+    fn score(&self, assumptions: Assumptions, bound: f64) -> Option<Scored> {
+        let program = Program::new(self.theory, &assumptions).ok()?;
+        let (mut missed, mut loss, mut steps, mut behaviour) = (0.0, 0.0, 1, FixedState::default().build_hasher());
+        let count = self.examples.len() as f64;
+        for (done, example) in (1..).map(f64::from).zip(self.examples) {
+            let decision = program.decide(&example.view);
+            let wrong = 1.0 - example.agreement(decision.choice);
+            let untied = (example.choice - decision.choice).len() as f64 / example.choice.len().max(1) as f64;
+            (missed, loss, steps) = (missed + wrong, loss + wrong + SAME_TIES * untied, steps + decision.steps);
+            behaviour.write_u64(decision.choice.0);
+            let due = bound * done / count;
+            if loss > bound.min(due + 3.0 * due.sqrt() + 3.0) {
+                return None;
+            }
+        }
+        loss += SLOWNESS * (steps as f64).ln();
+        Some(Scored { assumptions, missed, loss, behaviour: behaviour.finish() })
+    }
+}

@@ -1,0 +1,111 @@
+//! Reading positions and examples, one line of JSON each.
+
+use std::io::{BufRead, BufReader, Read};
+
+use palo_files::{Error, Fingerprint, Source};
+use serde_json::{Map, Value};
+
+use crate::{
+    Domain, Items, Lesson,
+    domain::{field, list_field},
+};
+
+const LONGEST_LINE: u64 = 1 << 20;
+
+/// The lines of a file or a pipe, as they arrive. Blank ones and `#` comments are passed over.
+pub struct Lines<'a, D> {
+    domain: &'a D,
+    file: String,
+    text: BufReader<Box<dyn Read + Send>>,
+    number: u64,
+    /// What is left of a line that lone carriage returns divide, last first.
+    waiting: Vec<String>,
+}
+
+/// One position that keeps the rules.
+pub struct Line<P> {
+    /// Where it is, from 1.
+    pub number: u64,
+    /// The situation.
+    pub position: P,
+    /// The teacher's options, if they are given.
+    pub choice: Option<Items>,
+    fields: Map<String, Value>,
+}
+
+impl<'a, D: Domain> Lines<'a, D> {
+    /// Begins to read.
+    pub fn open(domain: &'a D, source: Source) -> Result<Self, Error> {
+        let file = source.name().to_owned();
+        Ok(Self { domain, file, text: BufReader::new(source.into_text()?), number: 0, waiting: Vec::new() })
+    }
+
+    /// A fault at the latest line.
+    pub fn fault(&self, cause: impl std::fmt::Display) -> Error {
+        Error { line: (self.number > 0).then_some(self.number), ..Error::new(&self.file, cause) }
+    }
+
+    /// The lesson in the latest line, which must have a choice.
+    pub fn lesson(&self, line: &Line<D::Position>) -> Result<Lesson<D::Position>, Error> {
+        let choice = line.choice.ok_or_else(|| self.fault("it has no \"choice\""))?;
+        Ok(Lesson { position: line.position.clone(), choice })
+    }
+
+    /// What a field of the latest line is known by.
+    pub(crate) fn key(&self, line: &Line<D::Position>, name: &str) -> Result<Fingerprint, Error> {
+        let value = field(&line.fields, name).map_err(|cause| self.fault(cause))?;
+        let text = value.as_str().map_or_else(|| value.to_string(), |text| text.trim().to_owned());
+        if text.is_empty() {
+            return Err(self.fault(format_args!("its {name:?} is blank")));
+        }
+        Ok(Fingerprint::of(&palo_files::plain_number(&text)))
+    }
+
+    fn next_text(&mut self) -> Result<Option<String>, Error> {
+        if self.waiting.is_empty() {
+            let mut text = String::new();
+            let read = self.text.by_ref().take(LONGEST_LINE + 1).read_line(&mut text);
+            let fault = |cause: &dyn std::fmt::Display| Error::new(&self.file, cause).at(self.number + 1);
+            match read.map_err(|cause| fault(&cause))? as u64 {
+                0 => return Ok(None),
+                ..=LONGEST_LINE => {
+                    self.waiting = text.trim_end_matches(['\r', '\n']).rsplit('\r').map(str::to_owned).collect()
+                }
+                _ => return Err(fault(&"the line is longer than 1 MiB")),
+            }
+        }
+        self.number += 1;
+        Ok(self.waiting.pop())
+    }
+
+    fn parse(&self, text: &str) -> Result<Line<D::Position>, Error> {
+        let fields: Map<String, Value> = serde_json::from_str(text).map_err(|cause| {
+            let said = cause.to_string();
+            let said = said.split(" at line ").next().unwrap_or_default();
+            self.fault(format_args!("expected one JSON object on each line: {said}"))
+                .at_column(cause.column().max(1) as u64)
+        })?;
+        let position = self.domain.read_position(&fields).map_err(|cause| self.fault(cause))?;
+        let option = |value: &Value| match self.domain.read_option(value)? {
+            option if D::options(&position).has(option) => Ok(option),
+            option => Err(format!("illegal choice: {}", self.domain.objection(&position, option))),
+        };
+        let given = list_field(&fields, "choice").ok().filter(|given| !given.is_empty());
+        let choice =
+            given.map(|given| given.iter().map(option).collect()).transpose().map_err(|it: String| self.fault(it))?;
+        Ok(Line { number: self.number, position, choice, fields })
+    }
+}
+
+impl<D: Domain> Iterator for Lines<'_, D> {
+    type Item = Result<Line<D::Position>, Error>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        loop {
+            match self.next_text().transpose()? {
+                Ok(text) if text.trim().is_empty() || text.trim_start().starts_with('#') => (),
+                text => return Some(text.and_then(|text| self.parse(&text))),
+            }
+        }
+    }
+}

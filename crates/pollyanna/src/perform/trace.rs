@@ -1,0 +1,179 @@
+//! A plain interpreter that chains back through the definitions, and records what each call came to and why.
+
+use foldhash::HashMap;
+
+use super::simplify::arithmetic;
+use crate::{
+    Items, Magnitude, Theory, View,
+    language::{Expr, Fold, Kind, Name, Op, Scalar, blurred, typical},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Value {
+    /// An item is its number.
+    Number(Magnitude),
+    Set(Items),
+}
+
+/// One call.
+pub(crate) struct Inference {
+    pub definition: usize,
+    pub arguments: Vec<usize>,
+    pub value: Value,
+    /// The calls that it made outside any sum, product or draw.
+    pub premises: Vec<usize>,
+}
+
+/// The calls made so far on one view. Each comes after all that it rests on.
+pub(crate) struct Trace<'a> {
+    theory: &'a Theory,
+    view: &'a View,
+    pub inferences: Vec<Inference>,
+    known: HashMap<(usize, Vec<usize>), usize>,
+}
+
+impl Value {
+    pub fn number(self) -> Magnitude {
+        match self {
+            Self::Number(number) => number,
+            Self::Set(set) => (set.len() as f64).into(),
+        }
+    }
+
+    fn word(self) -> u64 {
+        match self {
+            Self::Number(number) => number.real() as u64,
+            Self::Set(set) => set.0,
+        }
+    }
+
+    fn whole(number: u64) -> Self {
+        Self::Number((number as f64).into())
+    }
+}
+
+impl<'a> Trace<'a> {
+    pub fn new(theory: &'a Theory, view: &'a View) -> Self {
+        Self { theory, view, inferences: Vec::new(), known: HashMap::default() }
+    }
+
+    /// Where in `inferences` this call is.
+    pub fn call(&mut self, definition: usize, arguments: Vec<usize>) -> usize {
+        let key = (definition, arguments);
+        if let Some(&known) = self.known.get(&key) {
+            return known;
+        }
+        let (callee, mut premises) = (&self.theory.definitions[definition], Vec::new());
+        let names = callee.parameters.iter().map(|(name, _)| name.clone());
+        let value = self.value(&callee.body, &names.zip(key.1.iter().copied()).collect::<Vec<_>>(), &mut premises);
+        self.inferences.push(Inference { definition, arguments: key.1.clone(), value, premises });
+        self.known.insert(key, self.inferences.len() - 1);
+        self.inferences.len() - 1
+    }
+
+    fn value(&mut self, term: &Expr, scope: &[(Name, usize)], premises: &mut Vec<usize>) -> Value {
+        match term {
+            Expr::Number(number) => Value::Number(*number),
+            Expr::Set(set) => Value::Set(*set),
+            Expr::Var(var) => Value::whole(scope.iter().rfind(|(name, _)| name == var).expect("it is bound").1 as u64),
+            Expr::Apply(op @ (Op::If | Op::Multiply), parts) => {
+                let mut part = |at: usize| self.value(&parts[at], scope, premises);
+                let (first, one) = (part(0).number(), Magnitude::from(1.0));
+                match op {
+                    Op::Multiply => Value::Number(if first.is_zero() { first } else { first * part(1).number() }),
+                    _ if first.is_zero() => part(2),
+                    _ => match part(1) {
+                        Value::Number(then) if first != one => {
+                            Value::Number(first * then + (one - first) * part(2).number())
+                        }
+                        then => then,
+                    },
+                }
+            }
+            Expr::Apply(op, parts) => {
+                let values: Vec<Value> = parts.iter().map(|part| self.value(part, scope, premises)).collect();
+                self.apply(*op, &values, premises)
+            }
+            Expr::Fold(kind, var, parts) => {
+                let set = Items(self.value(&parts[0], scope, premises).word());
+                let mut each = |item| {
+                    let scope = [scope, &[(var.clone(), item)]].concat();
+                    self.value(&parts[1], &scope, &mut Vec::new()).number()
+                };
+                let zero = Magnitude::default();
+                Value::Number(match kind {
+                    Fold::Filter => return Value::Set(set.filter(|item| !each(item).is_zero())),
+                    Fold::Sum => set.iter().fold(zero, |sum, item| sum + each(item)),
+                    Fold::Product => set.iter().fold(1.0.into(), |all: Magnitude, item| all * each(item)),
+                    Fold::Max => set.iter().fold(zero, |most, item| most.larger(each(item))),
+                    Fold::Norm(degree) => set.iter().fold(zero, |sum, it| sum + each(it).power(*degree)).root(*degree),
+                    // An operational theory keeps a draw only where its value cannot matter.
+                    Fold::Mean | Fold::Draw => {
+                        set.iter().fold(zero, |sum, item| sum + each(item)).over((set.len() as f64).into())
+                    }
+                })
+            }
+        }
+    }
+
+    fn apply(&mut self, op: Op, values: &[Value], premises: &mut Vec<usize>) -> Value {
+        let [a, b, c] = [0, 1, 2].map(|at| values.get(at).map_or(0, |value| value.word()));
+        let vocabulary = &self.theory.vocabulary;
+        match op {
+            Op::Call(callee) => {
+                let inference = self.call(callee, values.iter().map(|value| value.word() as usize).collect());
+                premises.push(inference);
+                self.inferences[inference].value
+            }
+            Op::Fact(fact) => {
+                let word = match vocabulary.fixed(fact) {
+                    Some(values) => values.get(a as usize).copied().unwrap_or(0),
+                    None => self.view.read(vocabulary.place(fact), [a, b, c]),
+                };
+                if let Kind::Set(_) = self.theory.definitions[fact].kind {
+                    Value::Set(Items(word))
+                } else {
+                    Value::whole(word)
+                }
+            }
+            Op::Member => Value::whole(Items(b).has(a as usize).into()),
+            Op::Singleton => Value::Set(Items::only(a as usize)),
+            Op::Union => Value::Set(Items(a) | Items(b)),
+            Op::Intersection => Value::Set(Items(a) & Items(b)),
+            Op::Difference => Value::Set(Items(a) - Items(b)),
+            Op::Blur(by) => Value::Set(blurred(Items(a), &vocabulary.classes(by))),
+            Op::Typical(by) => Value::whole(typical(a, &vocabulary.classes(by))),
+            _ => Value::Number(arithmetic(op, values[0].number(), values[1].number()).expect("it is arithmetic")),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{SeedableRng, seq::IndexedRandom};
+
+    use super::*;
+    use crate::{Assumptions, Domain, Grain, Program, hearts::Hearts, jobshop::JobShop, teach};
+
+    fn compiled_code_agrees<D: Domain>(domain: &D) {
+        let (theory, mut rng) = (domain.theory(), rand_pcg::Pcg64::seed_from_u64(1));
+        let candidates = theory.candidates(Grain::Fine);
+        for (round, lesson) in teach(domain, &D::teacher("random").unwrap(), 0).take(400).enumerate() {
+            let assumptions = Assumptions::from(candidates.sample(&mut rng, round % 8).cloned().collect::<Vec<_>>());
+            let (assumed, view) = (theory.assuming(&assumptions).unwrap(), domain.view(&lesson.position));
+            let mut trace = Trace::new(&assumed, &view);
+            for (option, cost) in Program::of_term(&assumed, &theory.goal()).unwrap().costs(&view) {
+                let at = trace.call(theory.cost, vec![option]);
+                let expected = trace.inferences[at].value.number();
+                let is_close = |(a, b): (f64, f64)| (a - b).abs() <= 1e-8 * (1.0 + b.abs());
+                assert!(cost.0.into_iter().zip(expected.0).all(is_close), "{assumptions}: {cost} is not {expected}");
+            }
+        }
+    }
+
+    #[test]
+    fn simplifying_and_compiling_change_no_value() {
+        compiled_code_agrees(&Hearts::default());
+        compiled_code_agrees(&JobShop::default());
+    }
+}

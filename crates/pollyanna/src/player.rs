@@ -1,0 +1,134 @@
+//! A heuristic as it is stored, and as it plays.
+
+use palo_files::{Format, Source};
+use rand_pcg::Pcg64;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Assumption, Assumptions, Condition, Domain, Error, Items, Magnitude, Program, Repair, Sampler, Theory, View,
+    learn::not_zero,
+};
+
+const FORMAT: Format = Format { name: "palo pollyanna player", version: 1 };
+
+/// The rewrites that turn an exact theory into a way of choosing. The default is the root.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Heuristic {
+    /// What is assumed beyond the root.
+    pub assumptions: Assumptions,
+    /// Where some of that is retracted. The first whose conditions hold applies.
+    pub repairs: Vec<Repair>,
+}
+
+impl From<Assumptions> for Heuristic {
+    fn from(assumptions: Assumptions) -> Self {
+        Self { assumptions, repairs: Vec::new() }
+    }
+}
+
+/// A heuristic, compiled with its repairs.
+pub struct Chooser {
+    assumptions: Assumptions,
+    program: Program,
+    fallbacks: Vec<Fallback>,
+}
+
+struct Fallback {
+    unless: Vec<(Condition, Program)>,
+    assumptions: Assumptions,
+    program: Program,
+}
+
+impl Chooser {
+    /// Replays the rewrites on the exact theory.
+    pub fn new(theory: &Theory, Heuristic { assumptions, repairs }: &Heuristic) -> Result<Self, Error> {
+        let fallback = |repair: &Repair| {
+            let assumptions = assumptions.without(&repair.retract);
+            let assumed = theory.assuming(&assumptions)?;
+            let compiled = |it: &Condition| Ok((it.clone(), Program::of_term(&assumed, &theory.term(&it.term)?)?));
+            let unless = repair.unless.iter().map(compiled).collect::<Result<_, Error>>()?;
+            Ok(Fallback { unless, program: Program::new(theory, &assumptions)?, assumptions })
+        };
+        let fallbacks = repairs.iter().map(fallback).collect::<Result<_, Error>>()?;
+        Ok(Self { assumptions: assumptions.clone(), program: Program::new(theory, assumptions)?, fallbacks })
+    }
+
+    /// The options of least cost.
+    pub fn choose(&self, view: &View) -> Items {
+        let chosen = self.program.choose(view);
+        self.fallback(view, chosen).map_or(chosen, |fallback| fallback.program.choose(view))
+    }
+
+    /// The assumptions that stand in this situation, and their program.
+    pub fn in_force(&self, view: &View) -> (&Assumptions, &Program) {
+        let chosen = if self.fallbacks.is_empty() { Items::NONE } else { self.program.choose(view) };
+        self.fallback(view, chosen).map_or((&self.assumptions, &self.program), |it| (&it.assumptions, &it.program))
+    }
+
+    /// Whether the definition that an assumption is about plays any part, repairs aside.
+    pub(crate) fn heeds(&self, theory: &Theory, assumption: &Assumption) -> bool {
+        self.program.heeds(theory, assumption)
+    }
+
+    fn fallback(&self, view: &View, chosen: Items) -> Option<&Fallback> {
+        let holds =
+            |(condition, term): &(Condition, Program)| condition.holds(not_zero(term, view), view.options(), chosen);
+        self.fallbacks.iter().find(|fallback| fallback.unless.iter().all(holds))
+    }
+}
+
+/// The SAMPLE schema: the expectation that the theory only estimates is also drawn from, by playouts in which a
+/// simpler theory makes every later choice.
+pub struct Sampled<'a, D: Domain> {
+    domain: &'a D,
+    chooser: Chooser,
+    sampler: Sampler<'a, D::Position>,
+    playouts: u32,
+}
+
+impl<'a, D: Domain> Sampled<'a, D> {
+    /// So many `playouts` for each decision, under the assumptions of `model` or else the domain's own.
+    pub fn new(domain: &'a D, chooser: Chooser, playouts: u32, model: Option<&Assumptions>) -> Result<Self, Error> {
+        let model = model.cloned().map_or_else(|| D::PLAYOUT_MODEL.parse(), Ok)?;
+        Ok(Self { domain, chooser, sampler: domain.sampler(Program::new(domain.theory(), &model)?), playouts })
+    }
+
+    /// The options for which the two estimates together are least.
+    pub fn choose(&self, position: &D::Position, rng: &mut Pcg64) -> Items {
+        let view = self.domain.view(position);
+        if view.options().len() < 2 {
+            return view.options();
+        }
+        let (costs, losses) =
+            (self.chooser.in_force(&view).1.costs(&view), (self.sampler)(position, self.playouts, rng));
+        let both =
+            |((_, cost), loss): ((usize, Magnitude), f64)| (cost * D::WEIGHT_BESIDE_PLAYOUTS.into() + loss.into()).0;
+        let mut totals = costs.into_iter().zip(losses).map(both);
+        view.options().least_by(|_| totals.next())
+    }
+}
+
+/// A stored player: the exact text of its theory, and the rewrites to replay on it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PlayerFile<S> {
+    /// Which domain and variant it is for.
+    pub setting: S,
+    /// The theory that it was derived from.
+    pub theory: String,
+    /// The rewrites.
+    pub heuristic: Heuristic,
+    /// Whether a certificate says that it is no worse than the root.
+    pub proven: bool,
+}
+
+impl<S: Serialize + serde::de::DeserializeOwned> PlayerFile<S> {
+    /// Reads a stored player. One that is damaged is refused.
+    pub fn read(source: Source) -> Result<Self, Error> {
+        Ok(FORMAT.open(source)?)
+    }
+
+    /// The text to store.
+    pub fn to_text(&self) -> String {
+        FORMAT.seal(self)
+    }
+}
