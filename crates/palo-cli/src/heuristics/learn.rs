@@ -1,0 +1,140 @@
+//! `palo pollyanna learn`.
+
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+use palo_core::{Settings, Verdict};
+use palo_files::Source;
+use pollyanna::{Arena, Domain, Heuristic, Learned, Method, Options, PlayerFile, State, hearts::Duplicate};
+
+use super::{
+    explain::print_lines,
+    players::{AssumeArgs, SettingArgs, StyleArgs, World, in_world},
+    summary::Summary,
+};
+use crate::{
+    failure::{Failure, to_stderr},
+    interrupt,
+    learning::LearningArgs,
+    outputs,
+    progress::Progress,
+    wording::count,
+};
+
+/// Find the assumptions that explain a teacher, or that lose least, and prove them better than the root
+///
+/// From examples the score is agreement with the teacher, and --epsilon is 0.02 unless it is given. --id and --group
+/// name fields of the JSON. Consecutive examples from one episode count as one problem.
+#[derive(clap::Args)]
+pub struct Args {
+    /// A line of JSON for each example; - is standard input
+    #[arg(required_unless_present = "episodes")]
+    examples: Option<PathBuf>,
+    /// How assumptions are proposed. Repair starts from --assume, or else from what search finds
+    #[arg(long, value_enum, default_value = "search")]
+    learner: LearnerName,
+    #[command(flatten)]
+    assume: AssumeArgs,
+    /// Also find the sets of assumptions that trade agreement for fewer steps
+    #[arg(long)]
+    frontier: bool,
+    /// Use no teacher: race assumptions on duplicate deals or random instances, and test the winner on N fresh ones
+    #[arg(long, visible_alias = "deals", value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
+    #[arg(conflicts_with_all = ["examples", "learner", "assume", "frontier", "stream", "state", "id", "group"])]
+    episodes: Option<u32>,
+    /// Who plays the other seats of those deals [default: appendix-ii]
+    #[arg(long, value_name = "PLAYER", conflicts_with = "examples")]
+    against: Option<String>,
+    #[command(flatten)]
+    setting: SettingArgs,
+    #[command(flatten)]
+    learning: LearningArgs,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum LearnerName {
+    /// Beam search through sets of assumptions
+    Search,
+    /// Each example votes for or against each assumption
+    Voting,
+    /// Blame an assumption for a failure, and keep it "unless" the failure's explanation applies
+    Repair,
+}
+
+pub fn run(args: &Args) -> Result<(), Failure> {
+    let learning = &args.learning;
+    let (state_path, output_path) = (learning.state.as_deref(), learning.output.as_deref());
+    let inputs = [args.examples.as_deref(), args.setting.theory.as_deref(), args.against.as_deref().map(Path::new)];
+    outputs::check(
+        &inputs.into_iter().flatten().collect::<Vec<_>>(),
+        &[("--state", state_path), ("--output", output_path)],
+    )?;
+    learning.start_threads()?;
+    let world = args.setting.world(None)?;
+
+    let learned =
+        args.examples.as_ref().map(|path| in_world!(&world, from_examples(&world, path, args))).transpose()?;
+    let verdict = match (&learned, &world) {
+        (Some(learned), _) => learned.verdict.clone(),
+        (None, World::JobShop(shop)) => from_outcomes(shop, args)?,
+        (None, World::Hearts(hearts)) => {
+            let against = args.against.as_deref().unwrap_or("appendix-ii");
+            from_outcomes(
+                &Duplicate { hearts, opponents: &*world.policy(hearts, against, &StyleArgs::default())? },
+                args,
+            )?
+        }
+    };
+
+    let heuristic = if learning.unproven { &verdict.best_guess } else { &verdict.result }.clone();
+    let proven = heuristic == verdict.result;
+    let player = PlayerFile { setting: world.setting(), theory: world.theory().text().to_owned(), heuristic, proven };
+    let state_file = state_path.zip(learned.as_ref()).map(|(path, learned)| (path, learned.state.to_text()));
+    outputs::replace(state_file.into_iter().chain(output_path.map(|path| (path, player.to_text()))))?;
+    if let Some(learned) = learned.as_ref().filter(|learned| learned.left_out > 0) {
+        to_stderr(format_args!("note: left out {} already used", count(learned.left_out, "example")));
+    }
+    let summary = Summary::new(world.theory(), &verdict, learned.as_ref(), args.frontier)?;
+    if learning.json { outputs::print_json(&summary.json()) } else { print_lines(&summary.text(learning)?) }
+}
+
+fn from_examples<D: Domain>(domain: &D, world: &World, path: &Path, args: &Args) -> Result<Learned, Failure> {
+    let (learning, start) = (&args.learning, Some(args.assume.all()).filter(|it| !it.is_empty()));
+    let method = match (args.learner, start) {
+        (LearnerName::Repair, start) => Method::Repair(start),
+        (_, Some(_)) => return Err(Failure::input("--assume gives the start of --learner repair, and of no other")),
+        (LearnerName::Search, _) => Method::Search,
+        (LearnerName::Voting, _) => Method::Voting,
+    };
+    let options = Options {
+        method,
+        epsilon: learning.epsilon,
+        delta: learning.delta,
+        tests: learning.method(),
+        seed: learning.seed,
+        stream: learning.stream,
+        all_new: learning.all_new,
+        id: learning.id.clone(),
+        group: learning.group.clone(),
+        setting: serde_json::to_string(&world.setting()).map_err(Failure::run)?,
+    };
+    let state = learning.stored_state()?.map(State::read).transpose()?;
+    let (source, mut progress) = (Source::open(path)?, Progress::new());
+    let source = if options.stream { interrupt::ends(source)? } else { source };
+    progress.count("learning", 0, None);
+    let go_on = |tested| {
+        progress.count("learning", tested, None);
+        !interrupt::requested()
+    };
+    Ok(pollyanna::learn(domain, source, &options, state, go_on)?)
+}
+
+fn from_outcomes(arena: &impl Arena, args: &Args) -> Result<Verdict<Heuristic>, Failure> {
+    let (learning, episodes) = (&args.learning, args.episodes.expect("clap requires it without examples"));
+    let settings = Settings::new(learning.epsilon.unwrap_or(arena.worst() / 100.0), learning.delta.unwrap_or(0.05));
+    let settings = settings.map_err(Failure::input)?.with_method(learning.method().unwrap_or_default());
+    let mut progress = Progress::new();
+    progress.count("assumptions adopted", 0, None);
+    let adopted = |so_far: &pollyanna::Assumptions| progress.count("assumptions adopted", so_far.len() as u64, None);
+    Ok(pollyanna::improve(arena, settings, episodes as usize, learning.seed, adopted)?)
+}

@@ -1,0 +1,201 @@
+//! What is played, and by whom.
+
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+use palo_files::Source;
+use pollyanna::{
+    Assumptions, Chooser, Domain, Heuristic, PlayerFile, Policy, Sampled, Theory,
+    hearts::{self, Hearts, Rules},
+    jobshop::{self, JobShop},
+};
+use serde::{Deserialize, Serialize};
+
+use crate::failure::Failure;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "The game")]
+pub struct SettingArgs {
+    /// What is decided [default: the player's, or hearts]
+    #[arg(long, value_enum, ignore_case = true)]
+    domain: Option<DomainName>,
+    /// An edited theory; `palo pollyanna theory` prints the bundled one
+    #[arg(long, value_name = "FILE")]
+    pub theory: Option<PathBuf>,
+    /// How many play hearts, from 2 to 4 [default: 4]
+    #[arg(long, value_name = "N")]
+    players: Option<usize>,
+    /// How many cards each is dealt [default: 13]
+    #[arg(long, value_name = "N")]
+    cards: Option<usize>,
+    /// What counts against a player [default: hearts]
+    #[arg(long, value_enum, ignore_case = true)]
+    scoring: Option<Scoring>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum DomainName {
+    Hearts,
+    Jobshop,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Scoring {
+    /// A point for each heart
+    Hearts,
+    /// Also 13 for the queen of spades
+    Queen,
+    /// A point for each trick
+    Tricks,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Setting {
+    Hearts(Rules),
+    Jobshop,
+}
+
+pub enum World {
+    Hearts(Hearts),
+    JobShop(JobShop),
+}
+
+/// Calls a function that is generic over the domain, with the domain as its first argument.
+macro_rules! in_world {
+    ($world:expr, $function:ident($($argument:expr),*)) => {
+        match $world {
+            super::players::World::Hearts(domain) => $function(domain, $($argument),*),
+            super::players::World::JobShop(domain) => $function(domain, $($argument),*),
+        }
+    };
+}
+pub(super) use in_world;
+
+impl SettingArgs {
+    /// The game that the options ask for. What they leave open is taken from `player`, if that is a file.
+    pub fn world(&self, player: Option<&str>) -> Result<World, Failure> {
+        let stored = player.map(stored).transpose()?.flatten();
+        let setting = self.setting(stored.as_ref().map(|file| file.setting))?;
+        let theory = |bundled: &str| match (&self.theory, &stored) {
+            (Some(path), _) => Source::open(path),
+            (None, Some(file)) => Ok(Source::from_bytes("the player's theory", file.theory.clone())),
+            (None, None) => Ok(Source::from_bytes("the bundled theory", bundled)),
+        };
+        Ok(match setting {
+            Setting::Hearts(rules) => World::Hearts(Hearts::with_theory(rules, theory(hearts::THEORY)?)?),
+            Setting::Jobshop => World::JobShop(JobShop::with_theory(theory(jobshop::THEORY)?)?),
+        })
+    }
+
+    fn setting(&self, stored: Option<Setting>) -> Result<Setting, Failure> {
+        let rules = match (self.domain, stored) {
+            (Some(DomainName::Jobshop), _) | (None, Some(Setting::Jobshop)) => {
+                let is_varied = self.players.or(self.cards).is_some() || self.scoring.is_some();
+                let misplaced = || Failure::input("--players, --cards and --scoring are only for hearts");
+                return if is_varied { Err(misplaced()) } else { Ok(Setting::Jobshop) };
+            }
+            (_, Some(Setting::Hearts(rules))) => rules,
+            _ => Rules::default(),
+        };
+        let scoring = self.scoring.map_or(rules.scoring(), |scoring| match scoring {
+            Scoring::Hearts => hearts::Scoring::Hearts,
+            Scoring::Queen => hearts::Scoring::Queen,
+            Scoring::Tricks => hearts::Scoring::Tricks,
+        });
+        let (players, cards) = (self.players.unwrap_or(rules.players()), self.cards.unwrap_or(rules.cards()));
+        Rules::new(players, cards, scoring).map(Setting::Hearts).map_err(Failure::input)
+    }
+}
+
+impl World {
+    pub fn setting(&self) -> Setting {
+        match self {
+            Self::Hearts(hearts) => Setting::Hearts(hearts.rules()),
+            Self::JobShop(_) => Setting::Jobshop,
+        }
+    }
+
+    pub fn theory(&self) -> &Theory {
+        match self {
+            Self::Hearts(hearts) => hearts.theory(),
+            Self::JobShop(shop) => shop.theory(),
+        }
+    }
+
+    /// The root or a stored player, with more assumptions, and the theory to replay it on.
+    pub fn derived(&self, name: &str, assume: &AssumeArgs) -> Result<(Theory, Heuristic), Failure> {
+        let (theory, mut heuristic) = match stored(name)? {
+            None if name.eq_ignore_ascii_case("root") => (self.theory().clone(), Heuristic::default()),
+            None => return Err(Failure::input(format_args!("{name} is not root, nor a player that was learned here"))),
+            Some(file) if file.setting != self.setting() => {
+                return Err(Failure::input(format_args!("{name} was learned for another domain or variant")));
+            }
+            Some(file) if file.theory != self.theory().text() => {
+                (self.theory().sibling(Source::from_bytes(name, file.theory))?, file.heuristic)
+            }
+            Some(file) => (self.theory().clone(), file.heuristic),
+        };
+        heuristic.assumptions = [&heuristic.assumptions[..], &assume.all()[..]].concat().into();
+        Ok((theory, heuristic))
+    }
+
+    /// Any player at all, in this world's `domain`.
+    pub fn policy<'a, D: Domain>(
+        &self,
+        domain: &'a D,
+        name: &str,
+        style: &StyleArgs,
+    ) -> Result<Box<Policy<'a, D::Position>>, Failure> {
+        if let Some(teacher) = D::teacher(name) {
+            let is_styled = style.sample.is_some() || !style.assume.all().is_empty();
+            let misplaced = || Failure::input(format_args!("{name} has no theory, so it cannot --assume or --sample"));
+            return if is_styled { Err(misplaced()) } else { Ok(Box::new(teacher)) };
+        }
+        let (theory, heuristic) = self.derived(name, &style.assume)?;
+        let chooser = Chooser::new(&theory, &heuristic)?;
+        let Some(playouts) = style.sample else {
+            return Ok(Box::new(move |position, _| chooser.choose(&domain.view(position))));
+        };
+        let model = style.model.as_ref().map(|name| self.derived(name, &AssumeArgs::default())).transpose()?;
+        let sampled = Sampled::new(domain, chooser, playouts, model.as_ref().map(|(_, model)| &model.assumptions))?;
+        Ok(Box::new(move |position, rng| sampled.choose(position, rng)))
+    }
+}
+
+#[derive(clap::Args, Default)]
+pub struct AssumeArgs {
+    /// More assumptions, such as 'future := 0; shown := 0'; may be repeated
+    #[arg(long, value_name = "ASSUMPTIONS")]
+    assume: Vec<Assumptions>,
+}
+
+impl AssumeArgs {
+    pub fn all(&self) -> Assumptions {
+        self.assume.iter().flat_map(|some| some.iter().cloned()).collect::<Vec<_>>().into()
+    }
+}
+
+#[derive(clap::Args, Default)]
+pub struct StyleArgs {
+    #[command(flatten)]
+    pub assume: AssumeArgs,
+    /// Also play each decision out so many times, with a simpler theory making the later choices
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
+    pub sample: Option<u32>,
+    /// The learned player whose assumptions make that simpler theory
+    #[arg(long, value_name = "PLAYER", requires = "sample")]
+    model: Option<String>,
+}
+
+/// The file that a player's name stands for, unless it is a built-in one.
+fn stored(name: &str) -> Result<Option<PlayerFile<Setting>>, Failure> {
+    if name.eq_ignore_ascii_case("root") || Hearts::teacher(name).is_some() || JobShop::teacher(name).is_some() {
+        return Ok(None);
+    } else if !Path::new(name).exists() {
+        let teachers = Hearts::TEACHERS.iter().map(|it| it.0).chain(JobShop::TEACHERS.iter().map(|it| it.0));
+        let teachers = teachers.filter(|name| *name != "random").collect::<Vec<_>>().join(", ");
+        return Err(Failure::input(format_args!("{name} is no file, nor one of root, random, {teachers}")));
+    }
+    Ok(Some(PlayerFile::read(Source::open(name)?)?))
+}

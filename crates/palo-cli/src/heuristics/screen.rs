@@ -1,0 +1,97 @@
+//! How a game of hearts looks in a terminal.
+
+use std::io::{self, IsTerminal};
+
+use pollyanna::{
+    Items,
+    hearts::{Position, Rules, Scoring, cards},
+};
+
+pub const HELP: &str = "\
+  QH, 10s, ♦4   play a card; the rank alone will do if it is clear, and Enter plays a forced card
+  hint          what the adviser would play
+  why [CARD]    its argument, and why it would not play CARD
+  out           the cards that you have not seen
+  save [FILE]   add your choices so far to a file of examples, for `palo pollyanna learn`
+  quit          leave\n";
+
+pub struct Screen {
+    rules: Rules,
+    has_colour: bool,
+}
+
+impl Screen {
+    pub fn new(rules: Rules) -> Self {
+        let has_colour = io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
+        Self { rules, has_colour }
+    }
+
+    pub fn welcome(&self, seed: u64) -> String {
+        let aim = match self.rules.scoring() {
+            Scoring::Hearts => "Each heart that you take is a point",
+            Scoring::Queen => "Each heart that you take is a point, the queen of spades is 13",
+            Scoring::Tricks => "Each trick that you take is a point",
+        };
+        format!(
+            "Hearts, with --seed {seed}. Follow suit if you can; the highest card of the suit led takes the trick.\n{aim}, and the fewest points win.\n\n{HELP}"
+        )
+    }
+
+    /// The person sits in seat 0.
+    pub fn seat(&self, seat: usize) -> &'static str {
+        match self.rules.players() {
+            2 => ["You", "North"][seat],
+            3 => ["You", "West", "East"][seat],
+            _ => ["You", "West", "North", "East"][seat],
+        }
+    }
+
+    pub fn card(&self, card: usize) -> String {
+        self.in_suit(cards::suit(card), &format!("{}{}", cards::SUITS[cards::suit(card)].2, rank(card)))
+    }
+
+    /// By suit, highest first. Those that are not `open` are faint.
+    pub fn cards(&self, all: Items, open: Items) -> String {
+        let suit = |suit: usize| {
+            let (held, mut text) = (all & cards::of_suit(suit), cards::SUITS[suit].2.to_string());
+            held.iter().collect::<Vec<_>>().into_iter().rev().for_each(|card| text += &format!(" {}", rank(card)));
+            held.first().map(|card| if open.has(card) { self.in_suit(suit, &text) } else { self.styled("2", &text) })
+        };
+        [3, 2, 0, 1].into_iter().filter_map(suit).collect::<Vec<_>>().join("   ")
+    }
+
+    pub fn plays(&self, plays: &[(usize, usize)]) -> String {
+        plays
+            .iter()
+            .map(|&(seat, card)| format!("{} {}", self.seat(seat), self.card(card)))
+            .collect::<Vec<_>>()
+            .join("   ")
+    }
+
+    pub fn scores(&self, scores: [u32; 4]) -> String {
+        (0..self.rules.players())
+            .map(|seat| format!("{} {}", self.seat(seat), scores[seat]))
+            .collect::<Vec<_>>()
+            .join(", ")
+    }
+
+    pub fn turn(&self, position: &Position, trick: &[(usize, usize)]) -> String {
+        let number = position.table.gone.len() / self.rules.players() + 1;
+        let title = self.styled("1", &format!("Trick {number} of {}", self.rules.cards()));
+        let table = if trick.is_empty() { "your lead".to_owned() } else { self.plays(trick) };
+        let (scores, hand) = (self.scores(position.table.scores), self.cards(position.hand, position.legal()));
+        format!("\n{title}   ({scores})\n  Table   {table}\n  Hand    {hand}\n")
+    }
+
+    fn in_suit(&self, suit: usize, text: &str) -> String {
+        if matches!(suit, 1 | 2) { self.styled("31", text) } else { text.to_owned() }
+    }
+
+    fn styled(&self, code: &str, text: &str) -> String {
+        if self.has_colour { format!("\x1b[{code}m{text}\x1b[0m") } else { text.to_owned() }
+    }
+}
+
+fn rank(card: usize) -> String {
+    cards::name(card)[..1].replace('T', "10")
+}

@@ -1,0 +1,143 @@
+//! `palo pollyanna`, through the built binary.
+
+mod support;
+
+use std::io::{BufRead, BufReader, Write};
+
+use support::{Folder, root};
+
+fn figure(number: u32) -> String {
+    std::fs::read_to_string(root().join(format!("examples/pollyanna/figure-{number}.jsonl"))).unwrap()
+}
+
+fn with_shop_examples(count: usize) -> Folder {
+    let folder = Folder::new();
+    folder.palo(&format!("pollyanna teach spt --domain jobshop -n {count} --output spt.jsonl")).succeeded();
+    folder
+}
+
+#[test]
+fn a_learned_player_chooses_as_its_teacher_does() {
+    let folder = Folder::new();
+    folder.palo("pollyanna teach shortest-suit -n 80 --output leads.jsonl").succeeded();
+    let learned = folder.json("pollyanna learn leads.jsonl --output player.json --frontier");
+    assert!(learned["outcome"] == "improved" && learned["problems_used"] == 80 && learned["fit"]["explained"] == true);
+    assert!(["result", "best_guess", "evaluations", "certificate", "frontier"].iter().all(|it| !learned[it].is_null()));
+
+    let unseen = folder.palo("pollyanna teach shortest-suit --seed 1").succeeded().stdout;
+    let answers = folder.pipe("pollyanna choose player.json", &unseen).succeeded().stdout;
+    let is_accepted = |(line, card): &(&str, &str)| line.split("choice").nth(1).unwrap().contains(card);
+    assert!(unseen.lines().zip(answers.lines()).filter(is_accepted).count() >= 95);
+    folder.palo("pollyanna choose player.json --scoring queen").refused("another domain or variant");
+    folder.write("player.json", folder.read("player.json").replace("future", "futura"));
+    folder.palo("pollyanna choose player.json").refused("checksum");
+}
+
+#[test]
+fn too_few_examples_write_the_root_unless_the_guess_is_asked_for() {
+    let folder = with_shop_examples(4);
+    let learned = folder.json("pollyanna learn spt.jsonl --domain jobshop --output root.json");
+    assert!(learned["outcome"] == "undecided" && learned["result"] != learned["best_guess"]);
+    folder.palo("pollyanna learn spt.jsonl --domain jobshop --output guess.json --unproven").succeeded();
+    let players = folder.json("pollyanna match guess.json root.json --episodes 10")["players"].clone();
+    assert!(
+        players[2]["player"] == "root"
+            && players[1]["mean"] == players[2]["mean"]
+            && players[0]["mean"] != players[1]["mean"]
+    );
+}
+
+#[test]
+fn a_state_counts_each_example_once() {
+    let (folder, learn) = (with_shop_examples(40), "pollyanna learn --domain jobshop --state state.json");
+    let all = folder.read("spt.jsonl");
+    let lines: Vec<&str> = all.split_inclusive('\n').collect();
+    folder.write("first.jsonl", lines[..5].concat()).write("last.jsonl", lines[5..].concat());
+    assert_eq!(folder.json(&format!("{learn} first.jsonl"))["problems_used"], 5);
+    folder.palo(&format!("{learn} last.jsonl")).refused("--all-new");
+    for _ in 0..2 {
+        assert_eq!(folder.json(&format!("{learn} spt.jsonl"))["problems_used"], 40);
+    }
+    folder.palo(&format!("{learn} spt.jsonl --delta 0.2")).refused("--delta 0.05");
+    folder.write("edited.theory", folder.palo("pollyanna theory --domain jobshop").stdout.replace("1/2", "1/4"));
+    folder.palo(&format!("{learn} spt.jsonl --theory edited.theory")).refused("another theory");
+}
+
+#[test]
+fn ids_groups_and_streams_decide_what_a_problem_is() {
+    let folder = with_shop_examples(20);
+    let tag = |(at, line): (usize, &str)| format!("{{\"n\": {}, \"day\": {}, {}\n", at % 15, at % 4, &line[1..]);
+    folder.write("tagged.jsonl", folder.read("spt.jsonl").lines().enumerate().map(tag).collect::<String>());
+    for (options, problems) in [("--id n", 15), ("--group day", 4), ("--stream", 20)] {
+        assert_eq!(
+            folder.json(&format!("pollyanna learn tagged.jsonl --domain jobshop {options}"))["problems_used"],
+            problems
+        );
+    }
+    folder.palo("pollyanna learn spt.jsonl --domain jobshop --id n").refused("spt.jsonl:1: it has no \"n\"");
+    let with_threads = |jobs| folder.json(&format!("pollyanna learn spt.jsonl --domain jobshop --jobs {jobs}"));
+    assert_eq!(with_threads(1), with_threads(3));
+}
+
+#[test]
+fn choose_answers_a_pipe_line_by_line() {
+    let folder = Folder::new();
+    let mut child = folder.command("pollyanna choose root --assume future*=tie").spawn().unwrap();
+    let (mut stdin, mut answers) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
+    for line in [figure(3), figure(3).to_lowercase().replace("\"td\"", "\"♦10\"").replace('\n', "\r\n")] {
+        stdin.write_all(line.as_bytes()).unwrap();
+        assert_eq!(answers.next().unwrap().unwrap(), "7H");
+    }
+    drop(stdin);
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn a_fault_is_reported_with_its_line_and_nothing_is_lost() {
+    let folder = Folder::new();
+    folder.write("player.json", "precious");
+    for (good, bad, cause) in [
+        ("[\"7H\"]}", "[\"JS\"]}", "illegal choice: JS does not follow hearts"),
+        ("\"JS\"", "\"AS\"", "AS appears twice"),
+        ("\"JS\", ", "", "the hand has 10 cards"),
+        ("\"6H\"", "\"6S\"", "illegal play: seat 2 plays 6S"),
+        ("\"first_leader\": 1", "\"first_leader\": 4", "first_leader is 4"),
+        (", \"choice\": [\"7H\"]", "", "it has no \"choice\""),
+    ] {
+        folder.write("bad.jsonl", figure(7) + "\n" + &figure(3).replace(good, bad));
+        folder.palo("pollyanna learn bad.jsonl --output player.json").refused(&format!("bad.jsonl:3: {cause}"));
+    }
+    folder.pipe("pollyanna choose root", &"[".repeat(100_000)).refused("standard input:1:");
+    folder.pipe("pollyanna learn -", "").refused("no examples");
+    folder.write("bad.theory", "cost(c: card) =\n  rank(c) + oops");
+    folder.palo("pollyanna choose root --theory bad.theory").refused("bad.theory:2:13: oops is not defined");
+    folder.write("shop.txt", "2 2\n0 1 1 1\n0 1 2 1\n");
+    folder
+        .palo("pollyanna match root --domain jobshop --instances shop.txt")
+        .refused("shop.txt:3: there is no machine 2");
+    folder.palo("pollyanna learn bad.jsonl --output bad.jsonl").refused("would replace");
+    folder.palo("pollyanna match nobody").refused("nobody is no file");
+    assert_eq!(folder.read("player.json"), "precious");
+}
+
+#[test]
+fn explain_places_the_blame() {
+    let explained = Folder::new().pipe("pollyanna explain - --assume future:=0,gone:={} --json", &figure(3)).json();
+    assert_eq!(explained["examples"][0]["blame"], serde_json::json!([["future := 0"]]));
+}
+
+#[test]
+fn a_person_can_play_ask_why_and_save() {
+    let folder = Folder::new();
+    folder.write("notes.txt", "not examples");
+    let every_card: String =
+        "SHDC".chars().flat_map(|suit| "AKQJ".chars().map(move |rank| format!("{rank}{suit}\n"))).collect();
+    let typed = format!("why\nhint\nsave notes.txt\nsave mine.jsonl\n{}", every_card.repeat(4));
+    let game = folder.pipe("pollyanna play --cards 4 --seed 3", &typed).succeeded().stdout;
+    assert!(
+        ["Therefore choose", "Not saved", "Trick 4 of 4", "This hand"].iter().all(|it| game.contains(it)),
+        "{game}"
+    );
+    assert_eq!(folder.read("notes.txt"), "not examples");
+    assert_eq!(folder.json("pollyanna learn mine.jsonl --cards 4")["problems_used"], 1);
+}
