@@ -1,7 +1,5 @@
 //! Reading positions and examples, one line of JSON each.
 
-use std::io::{BufRead, BufReader, Read};
-
 use palo_files::{Error, Fingerprint, Source};
 use serde_json::{Map, Value};
 
@@ -10,16 +8,12 @@ use crate::{
     domain::{field, list_field},
 };
 
-const LONGEST_LINE: u64 = 1 << 20;
+const LONGEST_LINE: usize = 1 << 20;
 
 /// The lines of a file or a pipe, as they arrive. Blank ones and `#` comments are passed over.
 pub struct Lines<'a, D> {
     domain: &'a D,
-    file: String,
-    text: BufReader<Box<dyn Read + Send>>,
-    number: u64,
-    /// What is left of a line that lone carriage returns divide, last first.
-    waiting: Vec<String>,
+    text: palo_files::Lines,
 }
 
 /// One position that keeps the rules.
@@ -36,13 +30,15 @@ pub struct Line<P> {
 impl<'a, D: Domain> Lines<'a, D> {
     /// Begins to read.
     pub fn open(domain: &'a D, source: Source) -> Result<Self, Error> {
-        let file = source.name().to_owned();
-        Ok(Self { domain, file, text: BufReader::new(source.into_text()?), number: 0, waiting: Vec::new() })
+        Ok(Self { domain, text: palo_files::Lines::open(source, LONGEST_LINE)? })
     }
 
-    /// A fault at the latest line.
-    pub fn fault(&self, cause: impl std::fmt::Display) -> Error {
-        Error { line: (self.number > 0).then_some(self.number), ..Error::new(&self.file, cause) }
+    pub(crate) fn file(&self) -> &str {
+        self.text.file()
+    }
+
+    fn fault(&self, cause: impl std::fmt::Display) -> Error {
+        Error::new(self.file(), cause).at(self.text.number())
     }
 
     /// The lesson in the latest line, which must have a choice.
@@ -61,23 +57,6 @@ impl<'a, D: Domain> Lines<'a, D> {
         Ok(Fingerprint::of(&palo_files::plain_number(&text)))
     }
 
-    fn next_text(&mut self) -> Result<Option<String>, Error> {
-        if self.waiting.is_empty() {
-            let mut text = String::new();
-            let read = self.text.by_ref().take(LONGEST_LINE + 1).read_line(&mut text);
-            let fault = |cause: &dyn std::fmt::Display| Error::new(&self.file, cause).at(self.number + 1);
-            match read.map_err(|cause| fault(&cause))? as u64 {
-                0 => return Ok(None),
-                ..=LONGEST_LINE => {
-                    self.waiting = text.trim_end_matches(['\r', '\n']).rsplit('\r').map(str::to_owned).collect()
-                }
-                _ => return Err(fault(&"the line is longer than 1 MiB")),
-            }
-        }
-        self.number += 1;
-        Ok(self.waiting.pop())
-    }
-
     fn parse(&self, text: &str) -> Result<Line<D::Position>, Error> {
         let fields: Map<String, Value> = serde_json::from_str(text).map_err(|cause| {
             let said = cause.to_string();
@@ -93,7 +72,7 @@ impl<'a, D: Domain> Lines<'a, D> {
         let given = list_field(&fields, "choice").ok().filter(|given| !given.is_empty());
         let choice =
             given.map(|given| given.iter().map(option).collect()).transpose().map_err(|it: String| self.fault(it))?;
-        Ok(Line { number: self.number, position, choice, fields })
+        Ok(Line { number: self.text.number(), position, choice, fields })
     }
 }
 
@@ -102,7 +81,7 @@ impl<D: Domain> Iterator for Lines<'_, D> {
 
     fn next(&mut self) -> Option<Self::Item> {
         loop {
-            match self.next_text().transpose()? {
+            match self.text.next_line().transpose()?.map(str::to_owned) {
                 Ok(text) if text.trim().is_empty() || text.trim_start().starts_with('#') => (),
                 text => return Some(text.and_then(|text| self.parse(&text))),
             }

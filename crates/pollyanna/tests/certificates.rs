@@ -15,7 +15,7 @@ use rand::RngExt;
 use support::program;
 
 fn learned(shop: &JobShop, lines: String) -> Learned {
-    learn(shop, Source::from_bytes("examples", lines), &Options::default(), None, |_| true).unwrap()
+    learn(shop, Source::from_bytes("examples", lines), &Options::default(), None, &mut ()).unwrap()
 }
 
 fn lines(shop: &JobShop, teacher: &Policy<Shop>, count: usize, seed: u64, copies: usize) -> String {

@@ -125,7 +125,7 @@ fn is_explained<D: Domain>(domain: &D, teacher: &str, count: usize) -> bool {
     let lines: String =
         teach(domain, &teacher, 3).take(count).map(|it| domain.write(&it.position, it.choice) + "\n").collect();
     let options = Options { method: Method::Search, tests: Some(palo_core::Method::Figure1), ..Options::default() };
-    learn(domain, Source::from_bytes("examples", lines), &options, None, |_| true).unwrap().fit.explained
+    learn(domain, Source::from_bytes("examples", lines), &options, None, &mut ()).unwrap().fit.explained
 }
 
 #[test]

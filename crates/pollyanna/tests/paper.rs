@@ -161,7 +161,8 @@ fn counting_cards_is_repaired_by_a_condition_on_shown_voids() {
 fn greed_is_repaired_by_looking_a_trick_ahead() {
     let (hearts, greed) = (Hearts::default(), assume("future := 0"));
     let (greedy, teacher) = (program(&hearts, "future := 0"), Hearts::teacher("monte-carlo").unwrap());
-    let taught = examples_of(&hearts, &teacher, 200, 1);
+    let root = program(&hearts, "root");
+    let taught = examples_of(&hearts, &|position, _| root.choose(&hearts.view(position)), 200, 1);
     let repairs = repair(hearts.theory(), &greed, &taught).unwrap();
     assert_eq!(repairs[0].retract, greed);
     let repaired = Chooser::new(hearts.theory(), &Heuristic { assumptions: greed.clone(), repairs }).unwrap();
@@ -172,8 +173,7 @@ fn greed_is_repaired_by_looking_a_trick_ahead() {
         after.play(card);
         after.scores[position.table.mover] > position.table.scores[position.table.mover]
     };
-    let (root, random, mut rng) =
-        (program(&hearts, "root"), Hearts::teacher("random").unwrap(), pollyanna::generator(0));
+    let (random, mut rng) = (Hearts::teacher("random").unwrap(), pollyanna::generator(0));
     let case = teach(&hearts, &random, 2).take(20_000).map(|lesson| lesson.position).find(|position| {
         let taken = position.legal().filter(|card| takes_hearts(position, card));
         let view = hearts.view(position);

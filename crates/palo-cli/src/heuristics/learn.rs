@@ -121,12 +121,7 @@ fn from_examples<D: Domain>(domain: &D, world: &World, path: &Path, args: &Args)
     let state = learning.stored_state()?.map(State::read).transpose()?;
     let (source, mut progress) = (Source::open(path)?, Progress::new());
     let source = if options.stream { interrupt::ends(source)? } else { source };
-    progress.count("learning", 0, None);
-    let go_on = |tested| {
-        progress.count("learning", tested, None);
-        !interrupt::requested()
-    };
-    Ok(pollyanna::learn(domain, source, &options, state, go_on)?)
+    Ok(pollyanna::learn(domain, source, &options, state, &mut progress)?)
 }
 
 fn from_outcomes(arena: &impl Arena, args: &Args) -> Result<Verdict<Heuristic>, Failure> {

@@ -7,8 +7,8 @@ use pollyanna::{
     hearts::{Position, Rules, Scoring, cards},
 };
 
-pub const HELP: &str = "\
-  QH, 10s, ♦4   play a card; the rank alone will do if it is clear, and Enter plays a forced card
+pub const HELP: &str =
+    "  QH, 10s, ♦4   play a card; the rank alone will do if it is clear, and Enter plays a forced card
   hint          what the adviser would play
   why [CARD]    its argument, and why it would not play CARD
   out           the cards that you have not seen

@@ -139,7 +139,7 @@ impl Theory {
         let subject = definition.describe(&definition.parameter_names().into_iter().map(scoped).collect::<Vec<_>>());
         let claim = match &assumption.schema {
             Schema::WeighTerm(term, weight) => format!("its term {term} counts {weight} times"),
-            Schema::Uniform => "every possibility is as likely, whatever else is so".to_owned(),
+            Schema::Uniform => "at random".to_owned(),
             Schema::Linearise => "its factors act one at a time".to_owned(),
             Schema::Soften(_) => "every term of its maximum counts, the largest most".to_owned(),
             Schema::Count(by) => format!("only the number for each value of {by} matters"),

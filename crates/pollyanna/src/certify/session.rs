@@ -1,14 +1,11 @@
 //! One run of learning: examples and perhaps a state in; a verdict and a state out.
 
-use palo_core::{Learner, LearnerState, Settings, Verdict};
-use palo_files::{Fingerprint, Format, Source};
+use palo_core::{Learner, LearnerState, Settings, Verdict, Watcher};
+use palo_files::{Fingerprint, Format, Intake, Ledger, Source, same_option};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Agreement, Method,
-    intake::{Intake, Used},
-};
+use super::{Agreement, Method, intake::Examples};
 use crate::{Chooser, Domain, Error, Example, Heuristic, Lines, Program, Theory, agreement};
 
 const FORMAT: Format = Format { name: "palo pollyanna state", version: 1 };
@@ -51,7 +48,7 @@ pub struct State {
     file: String,
     /// The theory, the setting, and the fields that say what a problem is.
     question: Fingerprint,
-    used: Used,
+    ledger: Ledger,
     learner: LearnerState<Heuristic, Vec<Example>>,
 }
 
@@ -66,7 +63,7 @@ pub struct Learned {
     pub examples: Vec<Example>,
     /// How many problems those are.
     pub problems: usize,
-    /// How many examples had been used before.
+    /// How many examples had been used before, or belong to a problem that had.
     pub left_out: u64,
     /// What to store in order to go on.
     pub state: State,
@@ -104,31 +101,27 @@ impl State {
         measure: Agreement<'a>,
         question: Fingerprint,
         options: &Options,
-    ) -> Result<(Learner<Agreement<'a>>, Used), Error> {
+    ) -> Result<(Learner<Agreement<'a>>, Ledger), Error> {
         let settings = self.learner.settings();
-        let (delta, tests) = (settings.delta().get(), settings.method());
-        let cause = if self.question != question {
-            "it was made with another theory, variant, --id or --group".to_owned()
-        } else if options.delta.is_some_and(|it| it != delta) || options.tests.is_some_and(|it| it != tests) {
-            format!("it was made with --delta {delta} and --method {tests}, and can only go on with those")
-        } else {
-            let mut learner = Learner::resume(measure, self.learner);
-            learner.set_epsilon(options.epsilon.unwrap_or(settings.epsilon()))?;
-            return Ok((learner, self.used));
-        };
-        Err(palo_files::Error::new(self.file, cause).into())
+        if self.question != question {
+            let cause = "it was made with another theory, variant, --id or --group";
+            return Err(palo_files::Error::new(self.file, cause).into());
+        }
+        same_option(&self.file, "--delta", settings.delta().get(), options.delta)?;
+        same_option(&self.file, "--method", settings.method(), options.tests)?;
+        let mut learner = Learner::resume(measure, self.learner);
+        learner.set_epsilon(options.epsilon.unwrap_or(settings.epsilon()))?;
+        Ok((learner, self.ledger))
     }
 }
 
 /// Learns from a file of examples, going on from `state` if there is one.
-///
-/// `go_on` hears how many problems have been tested, and may end a stream by answering no.
 pub fn learn<D: Domain>(
     domain: &D,
     examples: Source,
     options: &Options,
     state: Option<State>,
-    mut go_on: impl FnMut(u64) -> bool,
+    watcher: &mut impl Watcher,
 ) -> Result<Learned, Error> {
     let (theory, file) = (domain.theory(), examples.name().to_owned());
     if let Method::Repair(Some(start)) = &options.method {
@@ -137,35 +130,34 @@ pub fn learn<D: Domain>(
     let fields = [&options.id, &options.group].map(|field| field.as_deref().unwrap_or_default().to_lowercase());
     let question = Fingerprint::of(&[theory.text(), &options.setting, &fields[0], &fields[1]].join("\0"));
     let measure = Agreement::new(theory, options.method.clone());
-    let (mut learner, used) = match state {
+    let (mut learner, ledger) = match state {
         Some(state) => state.resume(measure, question, options)?,
         None => {
             let settings =
                 Settings::new(options.epsilon.unwrap_or(DEFAULT_EPSILON), options.delta.unwrap_or(DEFAULT_DELTA))?;
             let settings = settings.with_method(options.tests.unwrap_or_default());
-            (Learner::new(measure, Heuristic::default(), settings)?.remembering(REMEMBERED), Used::default())
+            (Learner::new(measure, Heuristic::default(), settings)?.remembering(REMEMBERED), Ledger::default())
         }
     };
-    let mut intake = Intake::new(domain, Lines::open(domain, examples)?, options, used);
-    if !options.stream {
-        learner.sample_with_progress(intake.all()?, options.seed, |done| _ = go_on(done as u64))?;
-    }
-    while options.stream && !learner.is_done() && go_on(learner.climber().problems_used()) {
-        match intake.next() {
-            Ok(Some(problem)) => learner.observe(problem)?,
-            Err(fault) if go_on(learner.climber().problems_used()) => return Err(fault.into()),
-            _ => break,
-        }
+    let mut intake =
+        Intake::new(Examples::new(domain, Lines::open(domain, examples)?, options), ledger, options.all_new);
+    if options.stream {
+        learner.stream_from(|| intake.next(Vec::extend).map_err(Error::from), watcher)?;
+    } else {
+        let problems = intake.all(Vec::extend)?;
+        let total = Some(problems.len() as u64);
+        watcher.counted("fitting", 0, None);
+        learner.sample_with_progress(problems, options.seed, |done| watcher.counted("testing", done as u64, total))?;
     }
     if learner.remembered().is_empty() {
         return Err(palo_files::Error::new(file, "it has no examples").into());
     }
-    let (verdict, (used, left_out)) = (learner.verdict(), intake.close());
+    let (verdict, (_, ledger, skipped)) = (learner.verdict(), intake.close());
     let problems = &learner.remembered()[learner.remembered().len().saturating_sub(REMEMBERED)..];
     let (fit, examples) = (Fit::of(theory, &options.method, &verdict.best_guess, problems)?, problems.concat());
     let problems = problems.len();
-    let state = State { file: "the state".to_owned(), question, used, learner: learner.into_state() };
-    Ok(Learned { verdict, fit, examples, problems, left_out, state })
+    let state = State { file: "the state".to_owned(), question, ledger, learner: learner.into_state() };
+    Ok(Learned { verdict, fit, examples, problems, left_out: skipped.known + skipped.late, state })
 }
 
 impl Fit {

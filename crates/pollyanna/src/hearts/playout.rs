@@ -108,7 +108,8 @@ impl Reflexes {
                 let leads = if place > 0 { Items::only(top) } else { Items::NONE };
                 let trick = leads | others.into_iter().collect();
                 let table = Table { trick, gone: trick, leads, place, top: (top, 1), ..Table::new(rules, 0) };
-                let view = facts::view(&Position::new(table, rules.deck() - trick));
+                // The thrown card stands for any that scores, so it is in the hand as well.
+                let view = facts::view(&Position::new(table, rules.deck() - leads));
                 let costs = model.costs(&view.with_options(rules.deck() - leads));
                 for &(card, cost) in &costs {
                     let better = costs.iter().filter(|(_, other)| other.compare(cost).is_lt()).count();

@@ -81,15 +81,19 @@ pub(super) fn write(position: &Position, choice: Items) -> String {
     serde_json::to_string(&line).expect("it is JSON")
 }
 
-/// Whether the one's play goes on from the other's, with the earlier hand unchanged but for what it played.
+/// Whether the one's play goes on from the other's, with each card of the earlier hand played by its own seat.
 pub(super) fn share_a_deal(a: &Position, b: &Position) -> bool {
     let (earlier, later) = if a.table.gone.len() <= b.table.gone.len() { (a, b) } else { (b, a) };
-    let is_same_seat = earlier.table.mover == later.table.mover;
-    earlier.first_leader == later.first_leader
-        && earlier.played().zip(later.played()).all(|(one, other)| one == other)
-        && if is_same_seat {
-            earlier.hand - later.table.gone == later.hand
-        } else {
-            (earlier.hand & later.hand).is_empty()
-        }
+    if earlier.first_leader != later.first_leader || earlier.played().zip(later.played()).any(|(a, b)| a != b) {
+        return false;
+    }
+    let (seat, mut table) = (earlier.table.mover, earlier.table);
+    let has_right_owner = |card: usize| {
+        let is_right = earlier.hand.has(card) == (table.mover == seat);
+        table.play(card);
+        is_right
+    };
+    let (kept, is_same_seat) = (earlier.hand - later.table.gone, later.table.mover == seat);
+    later.played().skip(earlier.table.gone.len()).all(has_right_owner)
+        && if is_same_seat { kept == later.hand } else { (kept & later.hand).is_empty() }
 }

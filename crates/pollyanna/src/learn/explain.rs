@@ -26,7 +26,7 @@ pub struct Explanation {
 }
 
 impl Explanation {
-    /// Why the theory chooses as it does, and not `rival`; or, without one, not the next best option.
+    /// Why the theory chooses as it does, and not `rival`; or, without one, not the worst option.
     pub fn new(theory: &Theory, assumptions: &Assumptions, view: &View, rival: Option<usize>) -> Result<Self, Error> {
         let (choice, assumed) = (Program::new(theory, assumptions)?.decide(view).choice, theory.assuming(assumptions)?);
         let mut trace = Trace::new(&assumed, view);
@@ -44,7 +44,7 @@ impl Explanation {
         writer.steps.push(format!("The aim is the least {} = {}: {subject}.", goal.head(), assumed.show(&goal.body)));
 
         let losers = || costs.iter().filter(|(option, ..)| !choice.has(*option));
-        let beaten = losers().find(|(option, ..)| Some(*option) == rival).or(losers().next());
+        let beaten = losers().find(|(option, ..)| Some(*option) == rival).or(losers().next_back());
         for (.., at) in beaten.into_iter().chain(costs.iter().find(|(option, ..)| choice.has(*option))) {
             writer.step(*at);
         }

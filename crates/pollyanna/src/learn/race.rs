@@ -12,7 +12,7 @@ const HEATS: u32 = 5;
 /// Each heat keeps one in so many, and doubles the trials.
 const THINNING: usize = 3;
 const FINALISTS: usize = 6;
-const ROUNDS_ON_DECISIONS: usize = 6;
+const ROUNDS_ON_DECISIONS: usize = 4;
 const ROUNDS_ON_EPISODES: usize = 3;
 
 /// The assumptions that seem to lose least, where the closest rivals are compared on so many `trials`.
@@ -24,6 +24,7 @@ pub fn race<A: Arena>(arena: &A, trials: usize, seed: u64, mut progress: impl Fn
     let (theory, mut rng) = (arena.domain().theory(), Pcg64::seed_from_u64(seed));
     let mut race = Race { theory, candidates: theory.candidates(Grain::Fine), leader: Assumptions::default() };
     let model = A::Domain::PLAYOUT_MODEL.parse().and_then(|model| Program::new(theory, &model));
+    let mut rounds_left = ROUNDS_ON_EPISODES;
     if let (Ok(model), Some(playouts)) = (model, A::PLAYOUTS) {
         let (sampler, mut priced) = (arena.domain().sampler(model), Vec::new());
         for _ in 0..ROUNDS_ON_DECISIONS {
@@ -35,8 +36,9 @@ pub fn race<A: Arena>(arena: &A, trials: usize, seed: u64, mut progress: impl Fn
             race.round(&priced[..priced.len().min(2 * trials)], &price_paid);
             progress(&race.leader);
         }
+        rounds_left = 1;
     }
-    for _ in 0..ROUNDS_ON_EPISODES {
+    for _ in 0..rounds_left {
         let seeds: Vec<u64> = (0..trials).map(|_| rng.next_u64()).collect();
         let loss = |program: &Program, seed: &u64| arena.loss(&|it, _| program.choose(&arena.domain().view(it)), *seed);
         if !race.round(&seeds, &loss) {

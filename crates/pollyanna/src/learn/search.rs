@@ -18,14 +18,16 @@ const SAME_TIES: f64 = 0.3;
 /// What an assumption costs, in examples, when the teacher can be matched exactly and when not.
 const CHARGES: [f64; 2] = [0.02, 1.5];
 /// What it costs, in examples, to multiply the steps by e.
-const SLOWNESS: f64 = 0.01;
+const SLOWNESS: f64 = 0.1;
 
 #[derive(Clone)]
 struct Scored {
     assumptions: Assumptions,
     /// The examples that it gets wrong, in part or in whole.
     missed: f64,
-    /// The same with the lesser faults added, but not the charge for its assumptions.
+    /// Whether it also ties just what the teacher ties.
+    is_exact: bool,
+    /// `missed` with the lesser faults added, but not the charge for its assumptions.
     loss: f64,
     /// A hash of its choices.
     behaviour: u64,
@@ -65,7 +67,7 @@ pub fn search(theory: &Theory, examples: &[Example]) -> Assumptions {
         search.try_all(beam.iter().flat_map(|it| search.neighbours(&it.assumptions)).collect(), bound);
         stale =
             if search.best(CHARGES[0]).charged(CHARGES[0]) < best.charged(CHARGES[0]) - 1e-3 { 0 } else { stale + 1 };
-        if stale >= if best.missed == 0.0 { 1 } else { PATIENCE } {
+        if stale >= if best.is_exact { 1 } else { PATIENCE } {
             break;
         }
     }
@@ -119,7 +121,8 @@ impl Search<'_> {
                 return None;
             }
         }
+        let is_exact = loss == 0.0;
         loss += SLOWNESS * (steps as f64).ln();
-        Some(Scored { assumptions, missed, loss, behaviour: behaviour.finish() })
+        Some(Scored { assumptions, missed, is_exact, loss, behaviour: behaviour.finish() })
     }
 }

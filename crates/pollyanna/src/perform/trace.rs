@@ -10,8 +10,8 @@ use crate::{
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Value {
-    /// An item is its number.
     Number(Magnitude),
+    Item(usize),
     Set(Items),
 }
 
@@ -36,6 +36,7 @@ impl Value {
     pub fn number(self) -> Magnitude {
         match self {
             Self::Number(number) => number,
+            Self::Item(item) => (item as f64).into(),
             Self::Set(set) => (set.len() as f64).into(),
         }
     }
@@ -43,6 +44,7 @@ impl Value {
     fn word(self) -> u64 {
         match self {
             Self::Number(number) => number.real() as u64,
+            Self::Item(item) => item as u64,
             Self::Set(set) => set.0,
         }
     }
@@ -66,6 +68,7 @@ impl<'a> Trace<'a> {
         let (callee, mut premises) = (&self.theory.definitions[definition], Vec::new());
         let names = callee.parameters.iter().map(|(name, _)| name.clone());
         let value = self.value(&callee.body, &names.zip(key.1.iter().copied()).collect::<Vec<_>>(), &mut premises);
+        let value = if let Kind::Item(_) = callee.kind { Value::Item(value.word() as usize) } else { value };
         self.inferences.push(Inference { definition, arguments: key.1.clone(), value, premises });
         self.known.insert(key, self.inferences.len() - 1);
         self.inferences.len() - 1
@@ -75,18 +78,18 @@ impl<'a> Trace<'a> {
         match term {
             Expr::Number(number) => Value::Number(*number),
             Expr::Set(set) => Value::Set(*set),
-            Expr::Var(var) => Value::whole(scope.iter().rfind(|(name, _)| name == var).expect("it is bound").1 as u64),
+            Expr::Var(var) => Value::Item(scope.iter().rfind(|(name, _)| name == var).expect("it is bound").1),
             Expr::Apply(op @ (Op::If | Op::Multiply), parts) => {
                 let mut part = |at: usize| self.value(&parts[at], scope, premises);
                 let (first, one) = (part(0).number(), Magnitude::from(1.0));
                 match op {
                     Op::Multiply => Value::Number(if first.is_zero() { first } else { first * part(1).number() }),
                     _ if first.is_zero() => part(2),
-                    _ => match part(1) {
-                        Value::Number(then) if first != one => {
-                            Value::Number(first * then + (one - first) * part(2).number())
-                        }
-                        then => then,
+                    _ if first == one => part(1),
+                    // Only numbers can be mixed.
+                    _ => match (part(1), part(2)) {
+                        (Value::Number(a), Value::Number(b)) => Value::Number(first * a + (one - first) * b),
+                        (then, _) => then,
                     },
                 }
             }
@@ -142,7 +145,7 @@ impl<'a> Trace<'a> {
             Op::Intersection => Value::Set(Items(a) & Items(b)),
             Op::Difference => Value::Set(Items(a) - Items(b)),
             Op::Blur(by) => Value::Set(blurred(Items(a), &vocabulary.classes(by))),
-            Op::Typical(by) => Value::whole(typical(a, &vocabulary.classes(by))),
+            Op::Typical(by) => Value::Item(typical(a, &vocabulary.classes(by)) as usize),
             _ => Value::Number(arithmetic(op, values[0].number(), values[1].number()).expect("it is arithmetic")),
         }
     }
