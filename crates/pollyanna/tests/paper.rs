@@ -159,32 +159,32 @@ fn counting_cards_is_repaired_by_a_condition_on_shown_voids() {
 
 #[test]
 fn greed_is_repaired_by_looking_a_trick_ahead() {
-    let (hearts, greed) = (Hearts::default(), assume("future := 0"));
-    let (greedy, teacher) = (program(&hearts, "future := 0"), Hearts::teacher("monte-carlo").unwrap());
-    let root = program(&hearts, "root");
-    let taught = examples_of(&hearts, &|position, _| root.choose(&hearts.view(position)), 200, 1);
-    let repairs = repair(hearts.theory(), &greed, &taught).unwrap();
-    assert_eq!(repairs[0].retract, greed);
-    let repaired = Chooser::new(hearts.theory(), &Heuristic { assumptions: greed.clone(), repairs }).unwrap();
-
-    // The paper's case: the last player takes hearts although it could duck, and the playouts say that it should.
-    let takes_hearts = |position: &Position, card: usize| {
-        let mut after = position.table;
-        after.play(card);
-        after.scores[position.table.mover] > position.table.scores[position.table.mover]
+    let (hearts, greed) = (Hearts::default(), assume("future := 0; used := 0"));
+    let (greedy, farsighted) = (program(&hearts, &greed.to_string()), program(&hearts, "used := 0"));
+    // The paper's case: the last player takes hearts although it could duck. Playouts agree that it should.
+    let takes_hearts_by_choice = |position: &Position| {
+        let taking = position.legal().filter(|card| {
+            let mut after = position.table;
+            after.play(card);
+            after.scores[position.table.mover] > position.table.scores[position.table.mover]
+        });
+        !taking.is_empty() && taking != position.legal() && farsighted.choose(&hearts.view(position)).is_within(taking)
     };
-    let (random, mut rng) = (Hearts::teacher("random").unwrap(), pollyanna::generator(0));
-    let case = teach(&hearts, &random, 2).take(20_000).map(|lesson| lesson.position).find(|position| {
-        let taken = position.legal().filter(|card| takes_hearts(position, card));
-        let view = hearts.view(position);
-        taken != position.legal()
-            && repaired.choose(&view).is_within(taken)
-            && teacher(position, &mut rng) == root.choose(&view)
-    });
-    let view = hearts.view(&case.expect("the repaired player sometimes takes hearts by choice"));
-    assert!((greedy.choose(&view) & repaired.choose(&view)).is_empty());
-    let failure = pollyanna::Example { choice: root.choose(&view), view };
-    assert_eq!(blame(hearts.theory(), &greed, &failure).unwrap(), [greed]);
+    let [random, playouts] = ["random", "monte-carlo"].map(|name| Hearts::teacher(name).unwrap());
+    let case = teach(&hearts, &random, 2).take(20_000).map(|it| it.position).find(takes_hearts_by_choice).unwrap();
+    let failure =
+        pollyanna::Example { view: hearts.view(&case), choice: playouts(&case, &mut pollyanna::generator(0)) };
+    assert!(!failure.accepts(greedy.choose(&failure.view)));
+    assert_eq!(blame(hearts.theory(), &greed, &failure).unwrap(), [assume("future := 0")]);
+
+    let mut taught = examples_of(&hearts, &|position, _| farsighted.choose(&hearts.view(position)), 600, 1);
+    taught[0] = failure;
+    let repairs = repair(hearts.theory(), &greed, &taught[..200]).unwrap();
+    assert_eq!(repairs[0].retract, assume("future := 0"));
+    let repaired = Chooser::new(hearts.theory(), &Heuristic { assumptions: greed.clone(), repairs }).unwrap();
+    assert!(taught[0].accepts(repaired.choose(&taught[0].view)));
+    assert!(pollyanna::agreement(&taught[200..], |view| repaired.choose(view)) > 0.95);
+    assert!(agreement(&hearts, &greed, &taught[200..]) < 0.8);
 }
 
 #[test]
