@@ -110,7 +110,7 @@ impl Assignments {
         let mut values = BTreeMap::new();
         for (number, line) in numbered_lines(&text).map(|(number, line)| (number, without_comment(line))) {
             let (name, rest) = line.split_at(line.find(['=', '<']).unwrap_or(0));
-            let Some(value) = rest.strip_prefix('=').or(rest.strip_prefix("<-")) else {
+            let Some(value) = rest.strip_prefix('=').or(rest.strip_prefix("<-")).filter(|_| !name.contains('(')) else {
                 if line.is_empty() {
                     continue;
                 }

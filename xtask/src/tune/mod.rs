@@ -7,6 +7,7 @@ mod problems;
 mod regret;
 mod simulated;
 mod slurm;
+mod smac;
 mod solver;
 mod validity;
 mod world;
@@ -25,6 +26,15 @@ pub enum Task {
         /// The same for SMAC, which takes minutes for each
         #[arg(long, default_value_t = 0)]
         smac_seeds: u64,
+    },
+    /// Regret beside SMAC, on a small budget
+    TuneSmac {
+        /// The budget of each tuner
+        #[arg(long, default_value_t = 300)]
+        runs: u64,
+        /// Seeds on each problem
+        #[arg(long, default_value_t = 1)]
+        seeds: u64,
     },
     /// Count results that are worse than an optimal default
     TuneValidity {
@@ -53,6 +63,7 @@ impl Task {
     pub fn run(self) -> anyhow::Result<()> {
         match self {
             Self::TuneRegret { seeds, peer_seeds, smac_seeds } => regret::run(seeds, peer_seeds, smac_seeds),
+            Self::TuneSmac { runs, seeds } => smac::run(runs, seeds),
             Self::TuneValidity { trials, runs } => validity::run(trials, runs),
             Self::TuneOverhead => overhead::run(),
             Self::TuneSolver { seeds } => solver::run(seeds),

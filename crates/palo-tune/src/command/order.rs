@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     capture::finite,
     process::{Finished, Launch},
+    template::{Values, fill_text},
 };
 use crate::{Ending, Error, Measured};
 
@@ -35,6 +36,13 @@ impl Reading {
     /// Whether it is a time that we take ourselves.
     pub fn is_time(&self) -> bool {
         matches!(self, Self::Time | Self::Cpu)
+    }
+
+    pub(crate) fn filled(&self, values: Values) -> Self {
+        match self {
+            Self::File(name) => Self::File(fill_text(name, values).unwrap_or_default()),
+            other => other.clone(),
+        }
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {

@@ -66,15 +66,11 @@ impl<'a> Runner<'a> {
             output: target.check.as_ref().map(|_| output.clone()),
             ..self.launch(fill_words(&target.command, &values), &values)
         };
-        let filled = |reading: &Reading| match reading {
-            Reading::File(name) => Reading::File(fill_text(name, &values).unwrap_or_default()),
-            other => other.clone(),
-        };
         let order = Order {
             launch,
             ok_exits: if target.ok_exits.is_empty() { vec![0] } else { target.ok_exits.clone() },
-            cost: filled(&target.cost),
-            size: target.size.as_ref().map(filled),
+            cost: target.cost.filled(&values),
+            size: target.size.as_ref().map(|size| size.filled(&values)),
             check: target
                 .check
                 .as_ref()

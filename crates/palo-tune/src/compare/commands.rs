@@ -181,7 +181,8 @@ impl Commands {
         self.script("the preparation", &self.prepare[side], values, stop)?;
         let launch =
             Launch { words: self.words(&self.commands[side], values)?, timeout: self.timeout, ..Launch::default() };
-        let order = Order { launch, ok_exits: self.ok_exits.clone(), cost: self.cost.clone(), ..Order::default() };
+        let order =
+            Order { launch, ok_exits: self.ok_exits.clone(), cost: self.cost.filled(values), ..Order::default() };
         match order.carry_out(stop)? {
             Measured { ending: Ending::Crashed(cause), .. } => {
                 Err(Error::Failed { what: ORDINALS[side].into(), cause })
