@@ -36,6 +36,15 @@ fn the_example_is_reordered_and_keeps_every_line_of_comment() {
 }
 
 #[test]
+fn a_file_that_the_program_loads_is_joined_and_not_loaded_again() {
+    let folder = example();
+    folder.write("staff.pl", format!("\u{feff}:- consult(facts).  % Zoë's.\n{}", folder.read("staff.pl")));
+    folder.json("prolog ./facts.pl staff.pl --queries queries.txt --output new.pl");
+    let start = format!("\u{feff}{}%  consult(facts).  % Zoë's.\n", folder.read("facts.pl"));
+    assert!(folder.read("new.pl").starts_with(&start));
+}
+
+#[test]
 fn threads_and_the_way_that_files_are_saved_change_nothing() {
     let folder = example();
     let expected = folder.json(&format!("{LEARN} --jobs 1"));

@@ -82,6 +82,8 @@ fn control_works_as_in_prolog() {
         ("append(X, _, [a, b])", "[] [a] [a, b]"),
         ("member(X, [a]), memberchk(b, [a, b, b])", "mine"),
         ("sort([zebra, f(a), 2, \"s\", n, 1.5, [], 2, aardvark], X)", "[1.5, 2, \"s\", [], aardvark, n, zebra, f(a)]"),
+        ("X = X, maplist(pair(1), [A, 2]), maplist(pair, [1], [A]), select(X, [A, 3], _)", "1 3 2 3"),
+        ("X = X, ( include(n, [0, 1, 4, 2], X) ; exclude(n, [0, 1, 4, 2], X) )", "[1, 2] [0, 4]"),
         ("X = f(X)", "too deep"),
     ] {
         assert_eq!(program.answers(query), answers, "{query}");
@@ -105,6 +107,37 @@ fn arithmetic_works_as_in_swi_prolog() {
         ("round(2.5) + truncate(-1.9) + (1 << 4)", "18"),
     ] {
         assert_eq!(program.answers(&format!("X is {expression}")), value, "{expression}");
+    }
+}
+
+#[test]
+fn a_comparison_in_a_clause_works_as_one_that_is_called() {
+    for test in ["X + 1 > -Y * 2", "X / Y =:= 2", "X < pi", "X < word", "X =< gcd(Y, 2)", "X * 9223372036854775807 > Y"]
+    {
+        let mut program = Program::new(&format!("own(X, Y) :- {test}. called(X, Y) :- call({test})."));
+        for args in ["4, 2", "1, -3", "1 + 3, 2.0", "1, 0", "_, 1", "a, 1"] {
+            let [own, called] = ["own", "called"].map(|name| program.run(&format!("{name}({args})")));
+            assert_eq!((own.0, own.1.ending), (called.0, called.1.ending), "{test} of {args}");
+        }
+    }
+}
+
+#[test]
+fn facts_are_found_by_keys_that_are_close_far_apart_or_of_several_types() {
+    for keys in [
+        ["5", "7", "5"],
+        ["-1", "7", "-1"],
+        ["9000", "7", "9000"],
+        ["a", "7", "a"],
+        ["a", "b", "a"],
+        ["1.5", "2.5", "1.5"],
+    ] {
+        let text: String = keys.iter().enumerate().map(|(row, key)| format!("p({row}, {key}). ")).collect();
+        let mut program = Program::new(&text);
+        assert_eq!([0, 1].map(|row| program.answers(&format!("p(X, {})", keys[row]))), ["0 2", "1"]);
+        for absent in ["4", "6", "8", "5.0", "c", "[]", "\"a\"", "a(1)"] {
+            assert_eq!(program.answers(&format!("p(X, {absent})")), "", "{absent} in {text}");
+        }
     }
 }
 

@@ -10,6 +10,9 @@ use crate::Program;
 /// The most bytes that a line of queries may have.
 pub const LONGEST_QUERY: usize = 1 << 20;
 
+/// The most lines that a query may go on over.
+const MOST_LINES: u64 = 100;
+
 /// A query as it was read.
 #[derive(Debug)]
 pub(crate) struct Asked {
@@ -59,12 +62,19 @@ impl<'p> Queries<'p> {
         Ok(Self { symbols, count: 0, program, lines, pending: VecDeque::new() })
     }
 
-    /// Reads a line, or as many as a comment spans, and says whether there was one.
+    /// Reads a line, or as many as a comment or a query spans, and says whether there was one.
     fn read_sentences(&mut self) -> Result<bool, Error> {
         let Some(mut text) = self.lines.next_line()?.map(str::to_owned) else { return Ok(false) };
         let first = self.lines.number();
-        while let Err(mut fault) = self.parse(&text) {
-            if fault.cause != "this comment is never closed" || !self.read_to_end_of_comment(&mut text)? {
+        while let Err(mut fault) = self.parse(&text, first) {
+            let goes_on = match &*fault.cause {
+                "this comment is never closed" => self.read_to_end_of_comment(&mut text)?,
+                "expected a term, but the text ends" if self.lines.number() + 1 - first < MOST_LINES => {
+                    self.lines.next_line()?.map(|line| text.extend(["\n", line])).is_some()
+                }
+                _ => false,
+            };
+            if !goes_on {
                 fault.line += first - 1;
                 return Err(fault.in_file(self.file()));
             }
@@ -84,7 +94,7 @@ impl<'p> Queries<'p> {
         Ok(false)
     }
 
-    fn parse(&mut self, text: &str) -> Result<(), SyntaxError> {
+    fn parse(&mut self, text: &str, line: u64) -> Result<(), SyntaxError> {
         let (mut reader, mut found) = (Reader::new(text).with_optional_stop(), Vec::new());
         while let Some(sentence) = reader.next_sentence(&mut self.symbols, &self.program.operators)? {
             let mut goal = sentence.spanned();
@@ -96,7 +106,7 @@ impl<'p> Queries<'p> {
             }
             let has_named_variable = sentence.variables.iter().any(|name| !name.starts_with('_'));
             found.push(Asked {
-                line: self.lines.number(),
+                line,
                 text: goal.span().of(text).to_owned(),
                 goal: goal.term().clone(),
                 has_named_variable,

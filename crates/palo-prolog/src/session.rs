@@ -135,6 +135,8 @@ impl<'p> Learned<'p> {
     }
 
     /// The program's files as one text, in the proven order or else in that of the `unproven` best guess.
+    ///
+    /// [`Program::encode`] makes it ready to store.
     pub fn rewritten(&self, unproven: bool) -> String {
         let plans = &self.learner.measure().plans;
         plans.analysis.program.text.rewritten(&plans.edits(self.plan(unproven)))

@@ -106,6 +106,8 @@ fn what_is_called_where_order_matters_keeps_its_own() {
         "q(X) :- run(p(X, _)).\nrun(G) :- G, !.",
         "q(X) :- atom_concat(X, '', Name), G =.. [Name, _, _], call(G).",
         "q(X) :- freeze(X, write(X)).",
+        "q :- format('~@', [(p(X, _), write(X))]).",
+        "why(Goal, Body) :- clause(Goal, Body).",
         "q(X) :- catch(p(X, _), _, fail).",
         "q(X) --> { p(X, _) }, !.",
         ":- initialization(main).\nmain :- p(_, _).",

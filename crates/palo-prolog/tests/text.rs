@@ -66,6 +66,42 @@ fn files_are_joined_in_order() {
 }
 
 #[test]
+fn the_joined_program_does_not_load_its_own_files_again() {
+    let joined = |main| scramble(&read(&[main, "b."]).unwrap(), |_| 0);
+    assert_eq!(
+        joined(":- consult('2'). % Facts.\n:- initialization(b).\n"),
+        "%  consult('2'). % Facts.\n:- initialization(b).\nb."
+    );
+    assert_eq!(joined(":- ['2.pl'].\n"), "%  ['2.pl'].\nb.");
+    assert_eq!(joined(":- ensure_loaded(other).\n"), ":- ensure_loaded(other).\nb.");
+}
+
+#[test]
+fn a_program_is_stored_in_the_encoding_that_it_had() {
+    let stored = |files: &[&[u8]]| {
+        let program = Program::read(files.iter().map(|bytes| Source::from_bytes("a.pl", *bytes)));
+        program.map(|program| program.encode(scramble(&program, |_| 0))).map_err(|error| error.to_string())
+    };
+    let (plain, marked) = ("b(café).\n".as_bytes(), "\u{feff}a(café).\n".as_bytes());
+    for bytes in [plain, marked, b"a('\xa35').", b":- encoding(iso_latin_1).\na('Zo\xeb')."] {
+        assert_eq!(stored(&[bytes]).unwrap(), bytes);
+    }
+    assert_eq!(stored(&[plain, marked]).unwrap(), "\u{feff}b(café).\na(café).\n".as_bytes());
+    assert_eq!(stored(&[b"\xff\xfe\xe9\0.\0"]).unwrap(), "\u{feff}é.".as_bytes());
+    for files in [&[&b"\xef\xbb\xbfa.\nb('\xe9')."[..]][..], &[plain, b"a.\nc('\xa35')."]] {
+        let error = stored(files).unwrap_err();
+        assert!(error.starts_with("a.pl:2:4: this is not in the encoding"), "{error}");
+    }
+}
+
+#[test]
+fn a_query_may_go_on_after_a_comma() {
+    let program = support::program("a(1). b(1).");
+    let learned = support::learned(&program, "a(X),\n  % Why.\n  b(X).\nb(1)\n", &Default::default());
+    assert_eq!(learned.inferences.queries, 2);
+}
+
+#[test]
 fn what_prolog_would_refuse_or_drop_is_refused_with_its_place() {
     for (files, error) in [
         (&["a.\nb(c d)."][..], "1.pl:2:5: expected \",\" or \")\", but found \"d\""),
@@ -76,7 +112,11 @@ fn what_prolog_would_refuse_or_drop_is_refused_with_its_place() {
         (&[":- op(1300, xfx, a)."], "1.pl:1:1: expected op(Priority, Type, Name)"),
         (&["a(1).", "b.\na(2)."], "2.pl:2:1: a/1 is defined in 1.pl too"),
         (&[":- module(m, []).", "b."], "1.pl:1:1: a file with a module cannot be joined"),
-        (&[":- encoding(iso_latin_1).\na(é)."], "1.pl:1:1: the new program is written in UTF-8"),
+        (&[":- ['2', other].", "b."], "1.pl:1:1: the joined program would load 2.pl again"),
+        (&[":- ['2']. a.", "b."], "1.pl:1:1: the joined program would load 2.pl again"),
+        (&[":- consult('2'), b.", "b."], "1.pl:1:1: the joined program would load 2.pl again"),
+        (&[":- ['2'].\n:- b.", "b."], "1.pl:2:1: this runs once 2.pl is loaded; name that file first"),
+        (&["\u{feff}:- encoding(iso_latin_1).\na(é)."], "1.pl:1:1: the new program is written in UTF-8"),
     ] {
         let found = read(files).unwrap_err();
         assert!(found.contains(error), "{found}");

@@ -9,7 +9,7 @@ use super::{
     cell::{Cell, Tag},
     heap::Heap,
 };
-use crate::{DEEPEST, Functor, Symbols};
+use crate::{DEEPEST, Functor, Symbols, Term};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Number {
@@ -68,7 +68,41 @@ pub fn is_function(name: &str, arity: u32) -> bool {
 #[derive(Debug)]
 pub(super) struct Functions(HashMap<Functor, Function>);
 
+/// An expression in a clause, with its functions looked up, so that it need not be built on the heap.
+#[derive(Debug)]
+pub(super) enum Expression {
+    Variable(usize),
+    Number(Number),
+    Apply(Function, Box<[Self; 2]>),
+}
+
 impl Functions {
+    /// Gives nothing if the term has a part that is no variable, number or known function.
+    pub fn compile(&self, term: &Term) -> Option<Expression> {
+        let Some(functor) = term.functor() else {
+            let Term::Var(var) = term else { return Number::of(Cell::top_of(term)).map(Expression::Number) };
+            return Some(Expression::Variable(var.index()));
+        };
+        let operand =
+            |place| term.args().get(place).map_or(Some(Expression::Number(Number::Int(0))), |arg| self.compile(arg));
+        Some(Expression::Apply(*self.0.get(&functor)?, Box::new([operand(0)?, operand(1)?])))
+    }
+
+    /// The value of an expression whose clause's variables begin at `base`.
+    #[inline(always)]
+    pub fn value(&self, heap: &mut Heap, expression: &Expression, base: usize) -> Outcome {
+        match expression {
+            Expression::Variable(variable) => self.evaluate(heap, heap.cells[base + variable], 0),
+            Expression::Number(number) => Ok(*number),
+            Expression::Apply(function, operands) => self.value_of_call(heap, *function, operands, base),
+        }
+    }
+
+    fn value_of_call(&self, heap: &mut Heap, function: Function, [a, b]: &[Expression; 2], base: usize) -> Outcome {
+        heap.fuel -= 1;
+        function(self.value(heap, a, base)?, self.value(heap, b, base)?)
+    }
+
     pub fn new(symbols: &mut Symbols) -> Self {
         let entry = |(name, arity, function)| (Functor { name: symbols.intern(name), arity }, function);
         Self(FUNCTIONS.into_iter().map(entry).collect())

@@ -70,10 +70,14 @@ pub(super) const BUILTINS: [(&str, u32, Builtin); 36] = [
 ];
 
 impl Machine<'_> {
-    /// Runs a built-in on the resolved arguments that begin at `args`.
+    /// Runs a built-in on its resolved arguments, of which it may ignore some.
     #[inline]
-    pub(super) fn builtin(&mut self, builtin: Builtin, args: usize, query: &Query) -> Result<bool, Ending> {
-        let [first, second] = [args, args + 1].map(|place| self.heap.cells.get(place).copied().unwrap_or(Cell::NIL));
+    pub(super) fn builtin(
+        &mut self,
+        builtin: Builtin,
+        [first, second]: [Cell; 2],
+        query: &Query,
+    ) -> Result<bool, Ending> {
         let (heap, functions) = (&mut self.heap, &self.prover.functions);
         Ok(match builtin {
             Builtin::Unify => heap.unify(first, second),

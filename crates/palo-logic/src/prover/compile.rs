@@ -1,9 +1,12 @@
 //! From clauses to instructions. Each names its successor in a table apart, so reordering compiles nothing.
 
+use std::cmp::Ordering;
+
 use foldhash::HashMap;
 
 use super::{
     Arrangement, Clause, MOST_ARRANGED_CLAUSES,
+    arithmetic::{Expression, Functions},
     builtins::{BUILTINS, Builtin},
     cell::Template,
     table::Table,
@@ -21,6 +24,7 @@ pub(super) enum Instruction {
     Return,
     Call(u32, Template),
     Builtin(Builtin, Template),
+    Compare(fn(Ordering) -> bool, Box<[Expression; 2]>),
     /// `call/N`, with N.
     CallTerm(usize, Template),
     /// Goes on, and on backtracking goes to this instruction instead.
@@ -79,13 +83,14 @@ pub(super) type Numbered<'a> = (Option<usize>, &'a Clause);
 pub(super) struct Compiler<'a> {
     pub code: Code,
     symbols: &'a Symbols,
+    functions: &'a Functions,
     /// Those of the rule in hand, with the ones that `Mark` uses.
     variables: usize,
 }
 
 impl<'a> Compiler<'a> {
-    pub fn new(symbols: &'a Symbols) -> Self {
-        let mut compiler = Self { code: Code::default(), symbols, variables: 0 };
+    pub fn new(symbols: &'a Symbols, functions: &'a Functions) -> Self {
+        let mut compiler = Self { code: Code::default(), symbols, functions, variables: 0 };
         compiler.emit(Instruction::Answer);
         compiler.emit(Instruction::Return);
         compiler
@@ -181,6 +186,12 @@ impl<'a> Compiler<'a> {
             ("fail", [], _) => Instruction::Fail,
             ("!", [], _) => condition.map_or(Instruction::Cut, |mark| Instruction::CutTo(mark, 1)),
             ("call", [_, ..], _) => Instruction::CallTerm(args.len(), Template::of(args)),
+            (_, [a, b], Some(&(_, _, builtin @ Builtin::Numbers(holds)))) => {
+                match (self.functions.compile(a), self.functions.compile(b)) {
+                    (Some(a), Some(b)) => Instruction::Compare(holds, Box::new([a, b])),
+                    _ => Instruction::Builtin(builtin, Template::of(args)),
+                }
+            }
             (_, _, Some((_, _, builtin))) => Instruction::Builtin(*builtin, Template::of(args)),
             _ => Instruction::Call(self.number(functor), Template::of(args)),
         };

@@ -48,6 +48,12 @@ impl Heap {
         cell
     }
 
+    /// What a constant or a variable of a template stands for, if its variables begin at `base`.
+    #[inline(always)]
+    pub fn argument(&self, cell: Cell, base: usize) -> Cell {
+        if cell.tag == Tag::Ref { self.resolve(self.cells[base + cell.place()]) } else { cell }
+    }
+
     /// The functor of a compound, and the place of its first argument.
     #[inline]
     pub fn open(&self, compound: Cell) -> (crate::Functor, usize) {
@@ -101,6 +107,17 @@ impl Heap {
                 return held == value;
             }
             self.bind(arg, value);
+        }
+        true
+    }
+
+    /// Fills the arguments that begin at `args` from a whole row. Its loop is plain so that it is inlined.
+    #[inline(always)]
+    pub fn fill_all(&mut self, args: usize, row: &[Cell]) -> bool {
+        for (column, &value) in row.iter().enumerate() {
+            if !self.fill(self.cells[args + column], value) {
+                return false;
+            }
         }
         true
     }

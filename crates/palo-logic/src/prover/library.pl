@@ -90,10 +90,29 @@ reverse(List, Reversed) :- '$reverse'(List, [], Reversed).
 '$reverse'([], Reversed, Reversed).
 '$reverse'([X|Rest], So, Reversed) :- '$reverse'(Rest, [X|So], Reversed).
 
+select(X, List, Rest) :- '$select'(X, List, Rest).
+'$select'(X, [X|Rest], Rest).
+'$select'(X, [Y|List], [Y|Rest]) :- '$select'(X, List, Rest).
+
+maplist(Goal, Xs) :- '$map'(Xs, Goal).
+maplist(Goal, Xs, Ys) :- '$map'(Xs, Ys, Goal).
+'$map'([], _).
+'$map'([X|Xs], Goal) :- call(Goal, X), '$map'(Xs, Goal).
+'$map'([], [], _).
+'$map'([X|Xs], [Y|Ys], Goal) :- call(Goal, X, Y), '$map'(Xs, Ys, Goal).
+
+include(Test, List, Kept) :- '$split'(List, Test, Kept, _).
+exclude(Test, List, Dropped) :- '$split'(List, Test, _, Dropped).
+'$split'([], _, [], []).
+'$split'([X|Xs], Test, Kept, Dropped) :-
+    ( call(Test, X) -> Kept = [X|Ks], Dropped = Ds ; Kept = Ks, Dropped = [X|Ds] ),
+    '$split'(Xs, Test, Ks, Ds).
+
 msort(List, Sorted) :- '$msort'(List, Sorted).
 
 % Output is thrown away.
 nl.
+tab(_).
 write(_).
 writeln(_).
 writeq(_).

@@ -91,8 +91,11 @@ impl<'p> Machine<'p> {
     ) -> Result<std::convert::Infallible, Ending> {
         let code = &self.prover.code;
         let base = self.heap.add_variables(query.variables);
-        let goal = self.heap.add(&query.goal, base);
-        let mut succeeded = self.call_term(goal, 1, arrangement, listener)?;
+        let terms = self.heap.add(&query.terms, base);
+        let mut succeeded = match query.predicate {
+            Some(predicate) => self.call(&code.predicates[predicate as usize], terms, arrangement, listener)?,
+            None => self.call_term(terms, 1, arrangement, listener)?,
+        };
         loop {
             if !self.heap.spend() {
                 return Err(Ending::CutOff);
@@ -121,8 +124,20 @@ impl<'p> Machine<'p> {
                 }
                 Instruction::Builtin(builtin, args) => {
                     self.heap.fuel -= INFERENCE;
-                    let args = self.heap.add(args, base);
+                    // A compound takes at least three cells.
+                    let args = if let [a, b] = *args.0 {
+                        [self.heap.argument(a, base), self.heap.argument(b, base)]
+                    } else {
+                        let first = self.heap.add(args, base);
+                        [first, first + 1].map(|place| self.heap.cells.get(place).copied().unwrap_or(Cell::NIL))
+                    };
                     succeeded = self.builtin(*builtin, args, query)?;
+                }
+                Instruction::Compare(holds, sides) => {
+                    let (heap, functions) = (&mut self.heap, &self.prover.functions);
+                    heap.fuel -= INFERENCE;
+                    let left = functions.value(heap, &sides[0], base)?;
+                    succeeded = holds(left.compare(functions.value(heap, &sides[1], base)?));
                 }
                 Instruction::CallTerm(count, args) => {
                     let args = self.heap.add(args, base);
@@ -153,8 +168,8 @@ impl<'p> Machine<'p> {
         base: usize,
     ) -> bool {
         self.heap.fuel -= INFERENCE;
-        for arg in args.iter_mut().filter(|arg| arg.tag == Tag::Ref) {
-            *arg = self.heap.resolve(self.heap.cells[base + arg.place()]);
+        for arg in &mut args {
+            *arg = self.heap.argument(*arg, base);
         }
         let Some((&row, rest)) = facts.candidates(&args, &self.heap.cells).split_first() else { return false };
         if !rest.is_empty() {
@@ -255,9 +270,7 @@ impl<'p> Machine<'p> {
         listener: &mut impl Listener,
     ) -> bool {
         let matches = match predicate {
-            Predicate::Facts(facts) => {
-                (args..).zip(facts.row(row)).all(|(place, &value)| self.heap.fill(self.heap.cells[place], value))
-            }
+            Predicate::Facts(facts) => self.heap.fill_all(args, facts.row(row)),
             Predicate::Rules { first, .. } => {
                 self.enter(arrangement.rules[first + row as usize], args, choices, arrangement, listener)
             }
@@ -269,7 +282,7 @@ impl<'p> Machine<'p> {
         matches
     }
 
-    #[inline]
+    #[inline(always)]
     fn enter(
         &mut self,
         rule: u32,
@@ -284,9 +297,10 @@ impl<'p> Machine<'p> {
             heap.cells[base + variable] = heap.cells[args + arg];
         }
         let patterns = heap.add(&rule.patterns, base);
-        let matches = |(pattern, arg): (usize, &usize)| heap.unify(heap.cells[pattern], heap.cells[args + arg]);
-        if !(patterns..).zip(&rule.matched).all(matches) {
-            return false;
+        for (pattern, arg) in (patterns..).zip(&rule.matched) {
+            if !heap.unify(heap.cells[pattern], heap.cells[args + arg]) {
+                return false;
+            }
         }
         if let Some(clause) = rule.clause {
             listener.entered(clause);

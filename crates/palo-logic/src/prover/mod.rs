@@ -82,7 +82,7 @@ impl Prover {
         let mut predicates = by_predicate(library.iter().map(|clause| (None, clause)));
         predicates.extend(declared.iter().map(|functor| (*functor, Vec::new())));
         predicates.extend(by_predicate((0..).map(Some).zip(clauses)));
-        let mut compiler = Compiler::new(symbols);
+        let mut compiler = Compiler::new(symbols, &functions);
         predicates.iter().for_each(|(functor, clauses)| compiler.define(*functor, clauses));
         Self { code: compiler.code, functions, symbols: symbols.clone() }
     }

@@ -12,7 +12,9 @@ use crate::{Functor, Symbol, Symbols, Term};
 /// A goal, ready to run.
 #[derive(Clone, Debug)]
 pub struct Query {
-    pub(super) goal: Template,
+    pub(super) predicate: Option<u32>,
+    /// The arguments, or the goal itself if the prover does not know its predicate.
+    pub(super) terms: Template,
     pub(super) variables: usize,
     /// The names that the prover has not met, in order.
     strangers: Vec<(Symbol, Box<str>)>,
@@ -21,8 +23,10 @@ pub struct Query {
 impl Query {
     /// `symbols` is the table that `prover` was made with, which may have grown since.
     pub fn new(goal: &Term, symbols: &Symbols, prover: &Prover) -> Self {
-        let (goal, mut variables, mut strangers) = (Template::of([goal]), 0, Vec::new());
-        for cell in &goal.0 {
+        let predicate = goal.functor().and_then(|functor| prover.code.by_functor.get(&functor).copied());
+        let terms = Template::of(if predicate.is_some() { goal.args() } else { std::slice::from_ref(goal) });
+        let (mut variables, mut strangers) = (0, Vec::new());
+        for cell in &terms.0 {
             match (cell.tag, cell.functor().name) {
                 (Tag::Ref, _) => variables = variables.max(cell.place() + 1),
                 (Tag::Atom | Tag::Text | Tag::Header, name) if name.index() >= prover.symbols.count() => {
@@ -32,7 +36,7 @@ impl Query {
             }
         }
         strangers.sort_unstable();
-        Self { goal, variables, strangers }
+        Self { predicate, terms, variables, strangers }
     }
 
     pub(super) fn name<'a>(&'a self, symbol: Symbol, prover: &'a Prover) -> &'a str {

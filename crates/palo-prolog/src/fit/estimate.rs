@@ -1,8 +1,8 @@
 //! A first guess at the best order, from how many facts there are and how many values each argument takes.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, hash::BuildHasher};
 
-use foldhash::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet, fast::FixedState};
 use palo_core::order::Order;
 use palo_logic::{Clause, Term};
 
@@ -175,7 +175,8 @@ impl Estimator<'_> {
         }
         self.depth -= 1;
         // A value that is looked up is taken to be one that its argument has, whatever the others are.
-        let values = |arg: usize| facts.iter().map(|args| &args[arg]).collect::<HashSet<_>>().len().max(1) as f64;
+        let hashes = |arg: usize| facts.iter().map(move |args| FixedState::default().hash_one(&args[arg]));
+        let values = |arg| hashes(arg).collect::<HashSet<_>>().len().max(1) as f64;
         let matches = facts.len() as f64 / (0..64).filter(|arg| mode >> arg & 1 == 1).map(values).product::<f64>();
         total = total.plus(Yield { cost: (matches - 1.0).max(0.0), answers: matches });
         self.known.insert((number, mode), total);

@@ -2,7 +2,7 @@
 
 use palo_logic::{Clause, Fixity, Functor, Symbol, Term};
 
-use super::{Spot, load::Loader};
+use super::{Spot, encoding::Encoding, load::Loader};
 use crate::Reason;
 
 impl Loader {
@@ -15,6 +15,9 @@ impl Loader {
         let Clause { head, mut body, variables } = clause;
         self.note_changes(&head, spot);
         if let [goal] = head.args() {
+            if self.loads_joined(goal, spot)? {
+                return Ok(());
+            }
             self.directive(goal, spot, &mut body)?;
         } else {
             let hidden_args = if self.name_of(&head) == "-->" { 2 } else { 0 };
@@ -52,7 +55,7 @@ impl Loader {
                 self.must_be_alone("include/1")?;
                 goals.push(goal.clone());
             }
-            ("encoding", [name]) if !self.is_ascii && self.name_of(name) != "utf8" => {
+            ("encoding", [name]) if matches!(self.text.encoding, Encoding::Marked) && self.name_of(name) != "utf8" => {
                 return Err("the new program is written in UTF-8; save this file so, and say encoding(utf8)".to_owned());
             }
             ("multifile", [which]) => self.declare_each(which, Reason::Multifile, spot),
@@ -61,7 +64,13 @@ impl Loader {
                 goals.push(goal.clone());
             }
             ("dynamic" | "thread_local" | "discontiguous" | "meta_predicate" | "encoding" | "style_check", _) => {}
-            _ => goals.push(goal.clone()),
+            _ => {
+                if self.loads_joined(goal, spot)? {
+                    return Err(self.reloading(self.last_loaded));
+                }
+                self.check_loaded(goal, spot)?;
+                goals.push(goal.clone());
+            }
         }
         Ok(())
     }
@@ -114,7 +123,7 @@ impl Loader {
         }
     }
 
-    fn name_of(&self, term: &Term) -> &str {
+    pub(super) fn name_of(&self, term: &Term) -> &str {
         term.functor().map_or("", |functor| self.symbols.name(functor.name))
     }
 }

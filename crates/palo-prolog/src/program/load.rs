@@ -3,7 +3,7 @@
 use palo_files::{Error, Fingerprint, Source};
 use palo_logic::{Clause, Functor, Operators, Prover, Reader, Sentence, Span, Symbol, Symbols, SyntaxError, Term};
 
-use super::{File, LARGEST_FILE, Layout, Predicates, Program, Spot, Text};
+use super::{File, Layout, Predicates, Program, Spot, Text};
 use crate::{Reason, safety::is_reserved};
 
 pub(super) struct Loader {
@@ -11,11 +11,13 @@ pub(super) struct Loader {
     pub operators: Operators,
     pub predicates: Predicates,
     pub directives: Vec<(Clause, Spot)>,
-    /// Whether the program is one file, which is then not joined to another.
-    pub is_alone: bool,
-    /// Whether the file in hand reads the same in every encoding.
-    pub is_ascii: bool,
-    text: Text,
+    /// Of all the files, which are joined.
+    pub names: Vec<String>,
+    /// The last of them that a directive has loaded so far.
+    pub last_loaded: usize,
+    /// The directives of the file in hand that load others of them, each with the last of those.
+    pub needless_loads: Vec<(Span, usize)>,
+    pub text: Text,
     clauses: Vec<Clause>,
     fingerprint: Fingerprint,
     /// The predicate of the sentence before, if that was a clause.
@@ -26,15 +28,16 @@ impl Program {
     /// Reads a program from its files, in the order in which Prolog would consult them.
     pub fn read(sources: impl IntoIterator<Item = Source>) -> Result<Self, Error> {
         let (sources, mut symbols) = (Vec::from_iter(sources), Symbols::new());
-        let (operators, is_alone) = (Operators::prolog(&mut symbols), sources.len() == 1);
+        let (operators, names) = (Operators::prolog(&mut symbols), sources.iter().map(|it| it.name().into()).collect());
         let (predicates, directives, text, clauses, fingerprint, latest) = Default::default();
         let mut loader = Loader {
             symbols,
             operators,
             predicates,
             directives,
-            is_alone,
-            is_ascii: true,
+            names,
+            last_loaded: 0,
+            needless_loads: Vec::new(),
             text,
             clauses,
             fingerprint,
@@ -56,13 +59,13 @@ impl Program {
 impl Loader {
     fn file(&mut self, source: Source) -> Result<(), Error> {
         let name = source.name().to_owned();
-        let text = source.read_text(LARGEST_FILE)?;
+        let mut text = self.text.encoding.read(source)?;
         let (mut reader, file) = (Reader::new(&text), self.text.files.len() as u32);
         let fault = |span: Span, cause: String| SyntaxError::at(&text, span, cause).in_file(&name);
         if file > 0 && text.starts_with("#!") {
             return Err(fault(Span::default(), "a script must be the first file".to_owned()));
         }
-        (self.latest, self.is_ascii) = (None, text.is_ascii());
+        self.latest = None;
         while let Some(sentence) =
             reader.next_sentence(&mut self.symbols, &self.operators).map_err(|cause| cause.in_file(&name))?
         {
@@ -75,13 +78,15 @@ impl Loader {
             self.sentence(sentence, Spot { file, span }).map_err(|cause| fault(span, cause))?;
         }
         let comments = reader.comments().to_vec();
+        self.comment_out_loads(&mut text)
+            .map_err(|(span, cause)| SyntaxError::at(&text, span, cause).in_file(&name))?;
         self.text.files.push(File { name, text, comments, line_starts: Default::default() });
         Ok(())
     }
 
     pub fn must_be_alone(&self, what: &str) -> Result<(), String> {
         let refusal = || format!("a file with {what} cannot be joined to others; make the program one file");
-        if self.is_alone { Ok(()) } else { Err(refusal()) }
+        if self.names.len() == 1 { Ok(()) } else { Err(refusal()) }
     }
 
     fn sentence(&mut self, sentence: Sentence<'_>, spot: Spot) -> Result<(), String> {

@@ -1,6 +1,8 @@
 //! A Prolog program: its clauses, its predicates, and the text that they came from.
 
 mod declarations;
+mod encoding;
+mod joining;
 mod load;
 mod rewrite;
 
@@ -34,6 +36,7 @@ pub struct Program {
 pub(crate) struct Text {
     files: Vec<File>,
     pub layouts: Vec<Layout>,
+    encoding: encoding::Encoding,
 }
 
 #[derive(Debug)]

@@ -127,11 +127,18 @@ impl<'p> Sorter<'p> {
             ("is" | "<" | "=<" | ">" | ">=" | "=:=" | "=\\=", [_, _]) => Goal::Opaque(Reason::SideEffect, term),
             ("member", [item, list @ Term::List(parts)]) if is_closed(parts) => Goal::Member(item, list),
             ("memberchk", [_, Term::List(parts)]) if is_closed(parts) => Goal::Test(term),
+            ("format", [.., pattern, _]) if self.may_call_arguments(pattern) => Goal::Opaque(Reason::Unknown, term),
             _ if lists(TESTS, name, args.len()) => Goal::Test(term),
             _ if lists(LIBRARY, name, args.len()) => Goal::Opaque(Reason::Library, term),
             _ if lists(EFFECTS, name, args.len()) => Goal::Opaque(Reason::SideEffect, term),
             _ => Goal::Opaque(Reason::Unknown, term),
         }
+    }
+
+    /// Whether a pattern for `format/2` may have `~@`, which runs a goal.
+    fn may_call_arguments(&self, pattern: &Term) -> bool {
+        let (Term::Atom(text) | Term::Text(text)) = pattern else { return true };
+        self.program.name(*text).contains("~@")
     }
 
     /// Whether an expression has no function, such as `random/1`, that may give another value each time.

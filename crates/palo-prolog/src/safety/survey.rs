@@ -24,7 +24,9 @@ pub(super) fn survey<'a>(
             calls_names = calls_names.or(calls_variable(term, program).then_some(spot));
             let mut inside = vec![*term];
             while let Some(term) = inside.pop() {
-                upset = upset.or((*reason == Reason::Anything || is_in(UPSETTING, term)).then_some(spot));
+                let reads_any_clause = matches!(program.parts(term), Some(("clause", [Term::Var(_), _, ..])));
+                let is_upsetting = *reason == Reason::Anything || reads_any_clause || is_in(UPSETTING, term);
+                upset = upset.or(is_upsetting.then_some(spot));
                 makes_names |= is_in(NAME_MAKERS, term);
                 inside.extend(term.args());
             }
