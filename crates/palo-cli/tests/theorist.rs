@@ -183,6 +183,28 @@ fn a_state_goes_on_with_new_examples_and_individuals_only() {
 }
 
 #[test]
+fn a_local_optimum_does_not_outlive_facts_that_make_a_move_better() {
+    let folder = Folder::new();
+    let stated = |property: &str| (0..20).map(|z| format!("fact {property}(z{z}).\n")).collect::<String>();
+    let before = [H1, H2, &facts(0), &stated("elephant")].concat();
+    folder.write("t.th", &before).write("e", examples(0..20, "white", "white"));
+    folder.palo("theorist learn t.th --examples e --state s").succeeded();
+    // They are still gray under the order in hand.
+    folder.write("t.th", before + &stated("albino"));
+    folder.palo("theorist learn t.th --examples e --state s").refused("would now be answered otherwise");
+}
+
+#[test]
+fn a_default_that_is_named_after_its_own_predicate_gets_a_note() {
+    let folder = zoo();
+    folder.write("t.th", "fact bird(tweety).\ndefault flies(X) : bird(X) => flies(X).");
+    let run = folder.pipe("theorist ask t.th", "flies(rock)");
+    assert_eq!(run.stdout, "yes\n");
+    assert!(run.stderr.starts_with("note: t.th:2: \"flies\" names a default and is used in it"), "{}", run.stderr);
+    assert_eq!(folder.pipe("theorist ask zoo.th", "albino(zelda)").stderr, "");
+}
+
+#[test]
 fn a_state_of_version_1_still_opens() {
     let folder = zoo();
     folder

@@ -6,9 +6,9 @@ use std::{
 };
 
 use palo_files::{Lines, Source};
-use theorist::{LONGEST_QUERY, QueryError, Reasoner, Semantics, Theory};
+use theorist::{LONGEST_QUERY, QueryError, Reasoner, Semantics};
 
-use super::{SemanticsName, read_theory};
+use super::{SemanticsName, open_theory, read_theory};
 use crate::failure::{EXIT_CODES, Failure, to_stderr};
 
 /// Answer queries: a formula on each line in, and yes with any bindings, no or unknown on a line out
@@ -79,7 +79,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
 }
 
 pub fn run_statements(args: RunArgs) -> Result<(), Failure> {
-    let theory = Theory::read(Source::open(&args.theory)?)?;
+    let theory = open_theory(&args.theory)?;
     if theory.questions().next().is_none() {
         to_stderr("note: the theory has no explain or predict statement, and its facts are consistent");
     }

@@ -10,7 +10,7 @@ use clap::ValueEnum;
 use palo_files::Source;
 use theorist::{Semantics, Theory};
 
-use crate::failure::{EXIT_CODES, Failure};
+use crate::failure::{EXIT_CODES, Failure, to_stderr};
 
 /// Reason with defaults that conflict, and prove a better order for them from examples
 #[derive(clap::Args)]
@@ -57,5 +57,11 @@ fn read_theory(theory: &Path, option: &str, other: &Path) -> Result<Theory, Fail
     if theory == Path::new("-") && other == theory {
         return Err(Failure::input(format_args!("the theory is on standard input, so {option} must name a file")));
     }
-    Ok(Theory::read(Source::open(theory)?)?)
+    open_theory(theory)
+}
+
+fn open_theory(path: &Path) -> Result<Theory, Failure> {
+    let theory = Theory::read(Source::open(path)?)?;
+    theory.caution().inspect(|caution| to_stderr(format_args!("note: {caution}")));
+    Ok(theory)
 }

@@ -88,7 +88,7 @@ fn is_in_comment(unfinished: &Option<Error>) -> bool {
 /// The examples in some text that begins at `line`.
 pub(super) fn read(vocabulary: &mut Vocabulary, text: &str, line: u64) -> Result<Vec<Labelled>, SyntaxError> {
     let (mut reader, mut examples) = (syntax::reader(text), Vec::new());
-    while let Some(sentence) = vocabulary.next_sentence(&mut reader)? {
+    while let Some(sentence) = vocabulary.next_sentence(&mut reader, text)? {
         let (query, answer) = example(vocabulary, &sentence).map_err(|misuse| misuse.within(&sentence, text))?;
         let fingerprint = Fingerprint::of(&sentence.term.show(vocabulary.symbols()).to_string());
         examples.push(Labelled { query, answer, text: sentence.span.of(text).into(), fingerprint, line });

@@ -88,6 +88,7 @@ fn survey(puzzle: &Puzzle, semantics: Semantics, judges: &mut [Judge]) -> Result
         return Ok((Some(mark), Vec::new(), false));
     }
     // Under the paper's rule a default that leaves a ground query open is passed over, as a rule that abstains is.
+    // One that denies the only binding has no vote either, but it silences those below it.
     let may_abstain = semantics == Semantics::Single && puzzle.branches.len() == 1;
     let (mut votes, mut votes_tell_all) = (Vec::new(), puzzle.has_single_instances);
     for &default in &puzzle.involved {
@@ -102,7 +103,7 @@ fn survey(puzzle: &Puzzle, semantics: Semantics, judges: &mut [Judge]) -> Result
         })?;
         let has_vote = !is_forbidden && mark != Mark::Silent;
         votes.extend(has_vote.then_some((default, mark == Mark::Right)));
-        votes_tell_all &= is_forbidden || may_abstain || has_vote && settles_all;
+        votes_tell_all &= is_forbidden || if settles_all { has_vote } else { may_abstain };
     }
     // With several branches, the paper's rule ranks the bindings too, and the facts may give an answer of their own.
     let is_plain = puzzle.branches.len() == 1 || semantics == Semantics::Preferred && !votes.is_empty();

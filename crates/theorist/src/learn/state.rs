@@ -1,5 +1,8 @@
 //! What is stored between runs, and whether a new run may go on from it.
 
+use std::collections::hash_map::Entry;
+
+use foldhash::HashMap;
 use palo_core::{Learner, LearnerState, order::Order};
 use palo_files::{Fingerprint, Format, Ledger, Source, same_option};
 use serde::{Deserialize, Serialize};
@@ -7,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     Error, Options,
     accuracy::{Accuracy, Example},
-    lesson::score,
+    lesson::{Lesson, score},
     tutor::Tutor,
 };
 use crate::{Limit, Semantics, Theory, rules::Priorities};
@@ -82,14 +85,32 @@ impl State {
     }
 }
 
-/// How the remembered examples fare under the start and under the current order.
+/// How the remembered examples fare under the start, the current order, and each move from it.
 pub(super) fn marks(learner: &Learner<Accuracy>) -> Result<Fingerprint, Limit> {
-    let (certificate, mut marks) = (learner.certificate(), String::new());
-    for example in learner.remembered() {
-        let [then, now] = example
-            .lesson()
-            .marking(|marker| Ok([marker.mark(&certificate.start)?, marker.mark(learner.current())?]))?;
-        marks.extend([then, now].map(|mark| ['-', '0', '+'][(score(mark) + 1) as usize]));
+    let (certificate, mut known, mut marks) = (learner.certificate(), HashMap::default(), Fingerprint::default());
+    for lesson in learner.remembered().iter().map(Example::lesson) {
+        marks = marks.then(match known.entry(std::ptr::from_ref(lesson)) {
+            Entry::Occupied(alike) => *alike.get(),
+            Entry::Vacant(new) => *new.insert(fortunes(lesson, &certificate.start, learner.current())?),
+        });
     }
-    Ok(Fingerprint::of(&marks))
+    Ok(marks)
+}
+
+/// The same for one example. It depends on the answers alone, and not on which defaults the grounding brought in.
+fn fortunes(lesson: &Lesson, start: &Order, current: &Order) -> Result<Fingerprint, Limit> {
+    lesson.marking(|marker| {
+        let (then, now, mut changes) = (marker.mark(start)?, marker.mark(current)?, Vec::new());
+        for &item in &lesson.involved {
+            marker.changes(current, item, now, |gaps, gain| match changes.last_mut() {
+                _ if gain == 0 => {}
+                Some((its_item, its_gain, _, end)) if (*its_item, *its_gain, *end) == (item, gain, gaps.start) => {
+                    *end = gaps.end;
+                }
+                _ => changes.push((item, gain, gaps.start, gaps.end)),
+            })?;
+        }
+        let changes = changes.iter().map(|(item, gain, first, end)| format!(" {item} {gain} {first} {end}"));
+        Ok(Fingerprint::of(&format!("{} {}{}", score(then), score(now), changes.collect::<String>())))
+    })
 }

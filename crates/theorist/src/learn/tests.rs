@@ -60,3 +60,17 @@ fn marks_and_the_gains_of_moves_are_those_of_the_real_semantics() {
     }
     assert!(kinds.iter().all(|&count| count > 100), "each kind of lesson should be common: {kinds:?}");
 }
+
+#[test]
+fn a_default_that_denies_the_only_binding_silences_those_below_it() {
+    let text = "default plain(X) : ~color(X, gray). default dull(X) : color(X, gray).";
+    let theory = Theory::read(Source::from_bytes("theory", text)).unwrap();
+    let examples = Source::from_bytes("examples", "example color(zelda, C) : C = gray.");
+    let mut intake = Intake::new(Examples::open(theory.clone(), examples).unwrap(), Ledger::default(), false);
+    let example = Tutor::new(&theory, theory.defaults(), Semantics::Single).next(&mut intake).unwrap().unwrap();
+    for (order, expected) in [(vec![0, 1], 0), (vec![1, 0], 1)] {
+        let order = Order::new(2, order).unwrap();
+        assert_eq!(real_score(&theory, Semantics::Single, &order, "color(zelda, C)", "C = gray"), expected);
+        assert_eq!(example.lesson().marking(|marker| marker.mark(&order)).map(score), Ok(expected));
+    }
+}

@@ -2,6 +2,7 @@
 
 pub(crate) mod atom;
 mod formula;
+mod pitfalls;
 mod query;
 
 use std::fmt::Write;
@@ -122,8 +123,15 @@ impl Vocabulary {
         Self { symbols, operators, words, predicates, predicate_numbers, constants, constant_numbers, anyone }
     }
 
-    pub fn next_sentence<'r>(&mut self, reader: &'r mut Reader) -> Result<Option<Sentence<'r>>, SyntaxError> {
-        reader.next_sentence(&mut self.symbols, &self.operators)
+    /// The next sentence from a reader of `text`.
+    pub fn next_sentence<'r>(
+        &mut self,
+        reader: &'r mut Reader,
+        text: &str,
+    ) -> Result<Option<Sentence<'r>>, SyntaxError> {
+        let sentence = reader.next_sentence(&mut self.symbols, &self.operators).map_err(pitfalls::with_hint)?;
+        sentence.iter().try_for_each(|sentence| self.check_negations(sentence, text))?;
+        Ok(sentence)
     }
 
     /// The reserved word that heads a term, and its arguments.

@@ -31,14 +31,14 @@ impl Vocabulary {
     /// The one query in `text`, or `None` if that is blank or a comment.
     pub fn read_query(&mut self, text: &str) -> Result<Option<Query>, SyntaxError> {
         let mut reader = reader(text).with_optional_stop();
-        let Some(sentence) = self.next_sentence(&mut reader)? else { return Ok(None) };
+        let Some(sentence) = self.next_sentence(&mut reader, text)? else { return Ok(None) };
         let (form, term) = match self.split(&sentence.term) {
             (Some(Word::Explain), [term]) => (Form::Explain, term),
             (Some(Word::Predict), [term]) => (Form::Predict, term),
             _ => (Form::Ask, &sentence.term),
         };
         let query = self.query(form, term, sentence.variables).map_err(|misuse| misuse.within(&sentence, text))?;
-        match self.next_sentence(&mut reader)? {
+        match self.next_sentence(&mut reader, text)? {
             Some(second) => Err(SyntaxError::at(text, second.span, "a line holds one query; join them with \"&\"")),
             None => Ok(Some(query)),
         }

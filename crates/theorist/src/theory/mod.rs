@@ -51,6 +51,8 @@ pub struct Theory {
     defaults: Vec<String>,
     /// Each `default` statement, with its default.
     declarations: Vec<(Span, usize)>,
+    /// The first default whose name is a predicate of its own formula: where it starts, and its number.
+    namesake: Option<(u32, usize)>,
     orderings: Orderings,
     /// The `explain` and `predict` statements.
     questions: Vec<Span>,

@@ -15,6 +15,17 @@ impl Theory {
         })
     }
 
+    /// A caution if a default is named after one of its own predicates, as in `default flies(X) : bird(X) => flies(X).`
+    pub fn caution(&self) -> Option<Error> {
+        let (start, default) = self.namesake?;
+        let cause = format_args!(
+            "{:?} names a default and is used in it, so it may be assumed of anything; if that is not meant, give \
+             the default a name of its own",
+            self.defaults[default]
+        );
+        Some(self.error_at(start, cause))
+    }
+
     /// An error at the statement that starts at this offset.
     pub(crate) fn error_at(&self, start: u32, cause: impl std::fmt::Display) -> Error {
         Error::new(&self.file, cause).at(Span { start, end: start }.place(&self.text).0)

@@ -59,6 +59,7 @@ impl Draft {
             literals,
             defaults,
             declarations,
+            namesake: None,
             orderings: Orderings::new(0),
             questions,
             statements,
@@ -69,7 +70,7 @@ impl Draft {
 
     fn read(&mut self, text: &str) -> Result<(), SyntaxError> {
         let mut reader = syntax::reader(text);
-        while let Some(sentence) = self.theory.vocabulary.next_sentence(&mut reader)? {
+        while let Some(sentence) = self.theory.vocabulary.next_sentence(&mut reader, text)? {
             self.statement(&sentence).map_err(|misuse| misuse.within(&sentence, text))?;
             self.theory.statements += 1;
         }
@@ -132,8 +133,10 @@ impl Draft {
         self.theory.defaults.extend((number == next).then(|| vocabulary.symbols().name(symbol).to_owned()));
         self.theory.declarations.push((span, number));
         if let Some(claim) = claim {
-            let formula = Formula::Atom(atom.clone()).implying(vocabulary.formula(claim)?);
-            self.theory.assert(&formula, span.start, false);
+            let (claim, mut is_namesake) = (vocabulary.formula(claim)?, false);
+            claim.each_atom(&mut |other| is_namesake |= other[0] == atom[0]);
+            self.theory.namesake = self.theory.namesake.or(is_namesake.then_some((span.start, number)));
+            self.theory.assert(&Formula::Atom(atom.clone()).implying(claim), span.start, false);
         }
         self.theory.make_room();
         self.theory.predicates[atom[0] as usize].default = Some(number as u32);
@@ -144,6 +147,10 @@ impl Draft {
         let vocabulary = &self.theory.vocabulary;
         for chain in vocabulary.joined(Word::And, chains) {
             let links = vocabulary.joined(Word::Above, std::slice::from_ref(chain));
+            if let Some(argument) = links.iter().flat_map(|link| link.args()).find(|it| !matches!(it, Term::Var(_))) {
+                let cause = "prefer ranks whole defaults, not their instances; name each alone, as in: prefer d1 > d2.";
+                return Err(Misuse::of(argument, cause));
+            }
             let names: Option<Vec<Symbol>> = links.iter().map(|link| Some(link.functor()?.name)).collect();
             let names = names.filter(|names| names.len() > 1);
             let names = names.ok_or_else(|| Misuse::of(chain, "expected defaults' names, as in: prefer d1 > d2."))?;
