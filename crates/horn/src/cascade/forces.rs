@@ -30,7 +30,7 @@ impl Cascade {
         let theory = stages.theory.clone();
         let open = theory.used().flat_map(|var| [var.positive(), var.negative()]);
         let is_forced = |&lit: &Lit| match theory.image(!lit) {
-            denial if stages.dead[denial.var().index()] => denial.is_positive(),
+            denial if stages.units.is_dead(denial.var()) => denial.is_positive(),
             denial => stages.answer(&Question { context, key, rest: &[denial] }, Fallback::Solve) == Answer::Yes,
         };
         Consequences::Forced(open.filter(|lit| chosen.binary_search(lit).is_err()).filter(is_forced).collect())

@@ -39,10 +39,15 @@ impl Implications {
 
     #[inline]
     pub fn prove(&mut self, question: &Question) -> bool {
-        question.focus().any(|lit| {
-            self.work += (2 + question.context.len() + question.rest.len()) as u64;
+        let Question { context, rest, .. } = *question;
+        for lit in question.focus() {
+            self.work += (2 + context.len() + rest.len()) as u64;
             let row = &self.rows[self.starts[lit.index()] as usize..];
-            question.lits().fold(0, |found, other| found | row[other.index() / 64] >> (other.index() % 64)) & 1 == 1
-        })
+            let clashes = |found: u64, other: &Lit| found | row[other.index() / 64] >> (other.index() % 64);
+            if rest.iter().fold(context.iter().fold(0, clashes), clashes) & 1 == 1 {
+                return true;
+            }
+        }
+        false
     }
 }

@@ -82,13 +82,13 @@ impl Stages {
     /// Copies the search's new facts. Each is negative, since the base is a model.
     pub fn note_facts(&mut self) {
         let facts = self.search.facts();
-        facts[self.facts.0..].iter().for_each(|fact| self.dead[fact.var().index()] = true);
+        facts[self.facts.0..].iter().for_each(|fact| self.units.add(fact.var()));
         self.facts.0 = facts.len();
     }
 
     /// The clauses that no fact satisfies, without their false literals.
     pub fn simplified_clauses(&self) -> Cnf {
-        let (mut clauses, is_dead) = (Cnf::default(), |lit: &Lit| self.dead[lit.var().index()]);
+        let (mut clauses, is_dead) = (Cnf::default(), |lit: &Lit| self.units.is_dead(lit.var()));
         for clause in self.theory.clauses.iter() {
             if !clause.iter().any(|lit| !lit.is_positive() && is_dead(lit)) {
                 clauses.push(clause.iter().copied().filter(|lit| !is_dead(lit)));

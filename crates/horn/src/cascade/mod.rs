@@ -13,6 +13,7 @@ mod schedule;
 mod search;
 mod stages;
 mod team;
+mod units;
 
 use std::sync::Arc;
 
@@ -24,6 +25,7 @@ use self::{
     reduction::{FREE, Reduction},
     schedule::Schedule,
     stages::Stages,
+    units::{Standings, Units},
 };
 use crate::{Answer, Fallback, Theory, Unsatisfiable, renumbering::tidy};
 
@@ -122,7 +124,13 @@ impl Cascade {
         !self.stages.theory.image(lit).is_positive()
     }
 
+    #[inline]
     fn ask_with(&mut self, clause: &[Lit], fallback: Fallback) -> Answer {
+        let glance = if clause.len() < SHORTEST_WITH_CONTEXT { self.stages.glance(clause) } else { None };
+        glance.map_or_else(|| self.ask_each_stage(clause, fallback), Answer::from)
+    }
+
+    fn ask_each_stage(&mut self, clause: &[Lit], fallback: Fallback) -> Answer {
         let Some(len) = self.negate(clause) else {
             self.stages.tally.by_units += 1;
             return Answer::Yes;
@@ -140,21 +148,25 @@ impl Cascade {
         if self.lits.len() < clause.len() {
             self.lits = clause.to_vec();
         }
-        let Stages { theory, dead, .. } = &self.stages;
-        let (mut len, mut free, mut impossible) = (0, 0, false);
-        for &lit in clause {
-            let image = theory.image(!lit);
-            let (is_dead, is_free) = (dead[image.var().index()], image.var().index() == FREE);
-            self.lits[len] = image;
-            len += usize::from(!is_dead);
-            free += usize::from(is_free);
-            impossible |= is_dead & !is_free & image.is_positive();
-        }
-        (!impossible && (free < 2 || !self.has_free_tautology(clause))).then_some(len)
+        let (len, seen) = open_negations(&self.stages.theory, &self.stages.units, clause, &mut self.lits);
+        (!seen.is_impossible() && (!seen.may_clash() || !self.has_free_tautology(clause))).then_some(len)
     }
 
+    #[cold]
     fn has_free_tautology(&self, clause: &[Lit]) -> bool {
         let is_free = |lit: &Lit| self.stages.theory.image(*lit).var().index() == FREE;
         !tidy(&mut clause.iter().copied().filter(is_free).collect())
     }
+}
+
+/// Apart from the cascade, so that the compiler can see that writing to `open` moves no table.
+#[inline]
+fn open_negations(theory: &Reduction, units: &Units, clause: &[Lit], open: &mut [Lit]) -> (usize, Standings) {
+    let (mut len, mut seen) = (0, Standings::default());
+    for &lit in clause {
+        let image = theory.image(!lit);
+        open[len] = image;
+        len += usize::from(units.look_up(image, &mut seen));
+    }
+    (len, seen)
 }

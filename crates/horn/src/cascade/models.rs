@@ -22,12 +22,14 @@ struct Block {
 impl Block {
     /// Those of some models in which all the literals hold.
     #[inline]
-    fn narrow(&self, mut models: Mask, lits: &[Lit]) -> Mask {
-        for lit in lits {
-            let (row, sign) = (&self.rows[lit.var().index()], if lit.is_positive() { 0 } else { u64::MAX });
-            models = std::array::from_fn(|word| models[word] & (row[word] ^ sign));
-        }
-        models
+    fn narrow(&self, models: Mask, lits: &[Lit]) -> Mask {
+        lits.iter().fold(models, |models, &lit| self.having(models, lit))
+    }
+
+    #[inline(always)]
+    fn having(&self, models: Mask, lit: Lit) -> Mask {
+        let (row, sign) = (&self.rows[lit.var().index()], if lit.is_positive() { 0 } else { u64::MAX });
+        std::array::from_fn(|word| models[word] & (row[word] ^ sign))
     }
 }
 
@@ -84,6 +86,13 @@ impl Models {
             self.work += 2 + lits.len() as u64;
             any(block.narrow(block.in_use, lits))
         })
+    }
+
+    /// The same for the first block alone, without counting the work.
+    #[inline(always)]
+    pub fn first_block_covers(&self, lits: impl Iterator<Item = Lit>) -> bool {
+        let block = &self.blocks[0];
+        any(lits.fold(block.in_use, |models, lit| block.having(models, lit)))
     }
 
     #[inline]

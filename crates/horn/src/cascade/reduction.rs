@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// Stands for every variable that propagation fixes, and is never flipped.
-const FIXED: usize = 0;
+pub(super) const FIXED: usize = 0;
 /// Stands for every variable that no clause uses.
 pub(super) const FREE: usize = 1;
 /// The variables before this one are the two above.

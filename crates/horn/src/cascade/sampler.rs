@@ -32,8 +32,8 @@ impl Sampler {
     }
 
     #[inline]
-    pub fn hit(&mut self) {
-        self.hits += 1;
+    pub fn hit(&mut self, times: u64) {
+        self.hits += times;
     }
 
     /// Notes a question that has a model, which took `work` to find. Returns whether a new model is due.

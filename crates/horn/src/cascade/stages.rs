@@ -1,8 +1,8 @@
 //! The stages run in turn on one question, and the solver behind them.
 
-use std::sync::Arc;
+use std::{hint::select_unpredictable, sync::Arc};
 
-use palo_sat::{Detached, Lit, Solver};
+use palo_sat::{Detached, Lit, Solver, Var};
 
 use super::{
     Stage, Tally,
@@ -10,10 +10,11 @@ use super::{
     lazy::Lazy,
     models::Models,
     question::Question,
-    reduction::{FIRST, Reduction},
+    reduction::{FIXED, Reduction},
     sampler::Sampler,
     schedule::{Audit, Schedule},
     search::Search,
+    units::{Standings, Units},
 };
 use crate::{Answer, Fallback};
 
@@ -28,11 +29,10 @@ const FIRST_AUDIT: u64 = 1_000_000;
 #[derive(Clone, Debug)]
 pub(super) struct Stages {
     pub theory: Arc<Reduction>,
-    /// By variable, whether it is known that no model flips it.
-    pub dead: Vec<bool>,
-    /// By variable, whether a search has asked that.
+    pub units: Units,
+    /// By variable, whether a search has asked if any model flips it.
     pub examined: Vec<bool>,
-    /// How many of the search's facts are in `dead`, and how many were when the clauses were last simplified.
+    /// How many of the search's facts are in `units`, and how many were when the clauses were last simplified.
     pub facts: (usize, usize),
     pub models: Models,
     pub implications: Implications,
@@ -69,7 +69,7 @@ impl Stages {
     pub fn new(theory: Arc<Reduction>) -> Self {
         let variables = theory.variables;
         let mut stages = Self {
-            dead: (0..variables).map(|var| var < FIRST).collect(),
+            units: Units::new(variables),
             examined: vec![false; variables],
             facts: (0, 0),
             models: Models::new(variables),
@@ -88,6 +88,31 @@ impl Stages {
         stages.note_facts();
         stages.lazy = Lazy::new(&stages.simplified_clauses(), variables);
         stages
+    }
+
+    /// Whether a clause is entailed, if the units or the first block of models can tell, and it is their turn.
+    ///
+    /// They settle most short queries. Which of them does is a toss-up, and a branch on it would cost more than both.
+    #[inline]
+    pub fn glance(&mut self, clause: &[Lit]) -> Option<bool> {
+        if self.schedule.wants_audit(self.work) || self.schedule.stages().first() != Some(&Stage::Models) {
+            return None;
+        }
+        let (mut seen, always) = (Standings::default(), Var::new(FIXED).negative());
+        let refuted = self.models.first_block_covers(clause.iter().map(|&lit| {
+            let image = self.theory.image(!lit);
+            select_unpredictable(self.units.look_up(image, &mut seen), image, always)
+        }));
+        let proven = seen.is_impossible();
+        if !(proven | refuted) | seen.may_clash() {
+            return None;
+        }
+        let by_models = u64::from(!proven);
+        self.tally.by_units += u64::from(proven);
+        self.tally.by_stage[Stage::Models as usize] += by_models;
+        self.sampler.hit(by_models);
+        self.work += by_models * (2 + clause.len() as u64);
+        Some(proven)
     }
 
     #[inline]
@@ -118,7 +143,7 @@ impl Stages {
     fn run(&mut self, stage: Stage, question: &Question) -> Option<bool> {
         let before = self.work_of(stage);
         let entailed = match stage {
-            Stage::Models => self.models.refute(question).then(|| self.sampler.hit()).map(|()| false),
+            Stage::Models => self.models.refute(question).then(|| self.sampler.hit(1)).map(|()| false),
             Stage::Implications => self.implications.prove(question).then_some(true),
             Stage::Lazy => self.lazy.settle(question),
             Stage::Search => self.search.settle(question),
