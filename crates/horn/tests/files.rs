@@ -81,6 +81,8 @@ fn queries_are_numbers_or_names() {
         ("!Roof \"heated SEATS\"", &[-1, 2]),
         ("~ROOF ¬\"Heated seats\" -c 0", &[-7, -2, -3]),
         ("c 9", &[3, 9]),
+        ("\"!Roof\",\"-heated seats\" # a note", &[-1, -2]),
+        ("-1 2 0 # 3", &[-1, 2]),
         ("64", &[4]),
         ("64 0", &[64]),
         ("0", &[]),
@@ -96,6 +98,10 @@ fn queries_are_numbers_or_names() {
         ("1 2", "must end in 0"),
         ("1 0 2 0", "one clause on each line"),
         ("1 -0", "must end in 0"),
+        ("! Roof", "a name is missing after \"!\""),
+        ("1 2: 3 4 5 0", "no variable is named \"2:\""),
+        ("1 - 3 4 5 6 0", "a name is missing"),
+        ("1 -0 3 4 5 0", "there is no variable 0"),
         ("twin", "could be variable 5 or 6"),
         ("roof", "could be variable 1 or 7"),
         ("seats", "no variable is named \"seats\"; there is \"Heated seats\""),
@@ -106,9 +112,18 @@ fn queries_are_numbers_or_names() {
             "{fault:?}"
         );
     }
-    for lit in (0..20).map(Lit::from_index) {
+    for lit in (0..160).map(Lit::from_index) {
         assert_eq!(theory.literal(&theory.spell(lit)), Ok(lit));
     }
+}
+
+#[test]
+fn a_query_in_another_letter_case_is_not_taken_for_a_comment() {
+    let parse = |names: &str| {
+        all_queries(&read(format!("{names}p cnf 2 0\n")).unwrap(), Source::from_bytes("q", "c !a\n!a\n")).0
+    };
+    assert_eq!(parse("c 1 A\nc 2 C\n"), Cnf::from_iter([lits(&[2, -1]), lits(&[-1])]));
+    assert_eq!(parse("c 1 A\nc 2 B\n"), Cnf::from_iter([lits(&[-1])]));
 }
 
 /// Hands over so many bytes at a time.

@@ -67,6 +67,14 @@ fn forces_lists_core_and_dead_features_and_what_choices_bring() {
 }
 
 #[test]
+fn choices_with_their_zero_are_numbers_even_where_names_are() {
+    let folder = Folder::new();
+    folder.write("sizes.cnf", "c 1 2\nc 3 Wide\np cnf 3 2\n-2 3 0\n-1 -2 0\n");
+    assert_eq!(folder.palo("horn forces sizes.cnf 2 0").succeeded().stdout, "!2\nWide\n");
+    assert_eq!(folder.palo("horn forces sizes.cnf 2").succeeded().stdout, "-02\n");
+}
+
+#[test]
 fn why_gives_the_choices_and_the_numbered_clauses() {
     let folder = car();
     assert_eq!(
@@ -78,6 +86,7 @@ fn why_gives_the_choices_and_the_numbered_clauses() {
         folder.json("horn forces car.cnf Cabrio Petrol Sunroof --why"),
         json!({ "conflict": ["Cabrio", "Sunroof"], "forced": [], "why": why })
     );
+    assert_eq!(folder.json("horn forces car.cnf --only Towbar --why")["why"], json!([]));
 }
 
 #[test]

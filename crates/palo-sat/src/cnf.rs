@@ -19,6 +19,12 @@ impl Cnf {
         self.ends.push(self.lits.len());
     }
 
+    /// Removes the last clause, if there is one.
+    pub fn pop(&mut self) {
+        self.ends.pop();
+        self.lits.truncate(self.ends.last().copied().unwrap_or(0));
+    }
+
     /// Appends all the clauses of another list.
     pub fn append(&mut self, other: &Self) {
         self.ends.extend(other.ends.iter().map(|end| self.lits.len() + end));

@@ -13,7 +13,7 @@ use crate::Theory;
 
 /// The most bytes in one line of queries.
 pub const LONGEST_QUERY: usize = 16 << 20;
-/// The buffer starts at the first size, and doubles up to the second while reads fill it.
+/// The buffer starts at the first size. With threads to feed, it doubles up to the second while reads fill it.
 const SMALLEST_READ: usize = 1 << 16;
 const LARGEST_READ: usize = 1 << 21;
 /// Less text than this is not worth a second thread.
@@ -81,7 +81,8 @@ impl<'a> Queries<'a> {
         };
         self.ended = self.unparsed == old;
         let last_end = memchr::memrchr2(b'\n', b'\r', &self.buffer[old..self.unparsed]);
-        if self.unparsed == self.buffer.len() && (self.unparsed < LARGEST_READ || last_end.is_none()) {
+        let wants_more = || self.unparsed < LARGEST_READ && rayon::current_num_threads() > 1;
+        if self.unparsed == self.buffer.len() && (last_end.is_none() || wants_more()) {
             self.buffer.resize(2 * self.unparsed, 0);
         }
         Ok(if self.ended { old } else { last_end.map_or(0, |end| old + end + 1) })

@@ -1,8 +1,11 @@
 //! A line of queries: DIMACS numbers with their 0, or names.
 
-use palo_sat::{Cnf, Lit, Var};
+use palo_sat::{Cnf, Lit};
 
-use crate::{Theory, theory::is_number};
+use crate::{
+    Theory,
+    theory::{is_number, unsigned},
+};
 
 /// The clauses of some lines, up to the first fault.
 #[derive(Debug, Default)]
@@ -16,24 +19,17 @@ pub(super) struct Parsed {
 impl Parsed {
     /// Parses whole lines.
     pub fn add(&mut self, theory: &Theory, mut text: &[u8]) {
-        let mut clause = Vec::new();
         while !text.is_empty() {
-            let end = match plain_numbers(text, theory.variables(), &mut clause) {
-                Some(end) => {
-                    self.clauses.push(clause.iter().copied());
-                    end
+            if let Some(rest) = plain_line(text, theory.variables(), &mut self.clauses) {
+                text = rest;
+            } else {
+                let end = memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len());
+                match any_line(theory, &String::from_utf8_lossy(&text[..end])) {
+                    Ok(clause) => self.clauses.extend(clause),
+                    Err(cause) => return self.fault = Some(cause),
                 }
-                None => {
-                    let end = memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len());
-                    match any_line(theory, &String::from_utf8_lossy(&text[..end]), &mut clause) {
-                        Ok(true) => self.clauses.push(clause.iter().copied()),
-                        Ok(false) => {}
-                        Err(cause) => return self.fault = Some(cause),
-                    }
-                    end
-                }
-            };
-            text = text[end..].strip_prefix(b"\r\n").or(text.get(end + 1..)).unwrap_or_default();
+                text = text[end..].strip_prefix(b"\r\n").or(text.get(end + 1..)).unwrap_or_default();
+            }
             self.lines += 1;
         }
     }
@@ -46,66 +42,66 @@ impl Parsed {
     }
 }
 
-/// Reads a first line that is spelled just as `-1 2 0`, and returns its length. Reading can cost more than answering.
+/// Takes a first line that is spelled just as `-1 2 0`, and returns what follows. Reading can cost more than answering.
 #[inline]
-fn plain_numbers(text: &[u8], variables: usize, clause: &mut Vec<Lit>) -> Option<usize> {
-    clause.clear();
-    let mut place = 0;
-    loop {
-        let is_negative = *text.get(place)? == b'-';
-        place += usize::from(is_negative);
-        let (number, digits, next) = leading_number(text.get(place..)?.first_chunk()?)?;
-        place += digits;
-        match (number, next) {
-            (0, b'\n' | b'\r') if !is_negative => return Some(place),
-            (1.., b' ') if number <= variables => clause.push(Var::new(number - 1).lit(!is_negative)),
-            _ => return None,
+fn plain_line<'a>(mut text: &'a [u8], variables: usize, clauses: &mut Cnf) -> Option<&'a [u8]> {
+    clauses.push(std::iter::from_fn(|| {
+        let (lit, len) = plain_literal(text.first_chunk().filter(|bytes| bytes[0] != b'0')?, variables)?;
+        text = &text[len + 1..];
+        Some(lit)
+    }));
+    match text {
+        [b'0', b'\n', rest @ ..] | [b'0', b'\r', b'\n', rest @ ..] | [b'0', b'\r', rest @ ..] => Some(rest),
+        _ => {
+            clauses.pop();
+            None
         }
-        place += 1;
     }
 }
 
-/// The number that one to seven digits spell, how many they are, and the byte after them. It takes no branch by digit.
+/// The literal that one to seven bytes before a space spell, and how many they are. It takes no branch by digit or sign.
 #[inline]
-fn leading_number(bytes: &[u8; 8]) -> Option<(usize, usize, u8)> {
+fn plain_literal(bytes: &[u8; 8], variables: usize) -> Option<(Lit, usize)> {
     const EACH: u64 = u64::MAX / 0xff;
-    let values = u64::from_le_bytes(*bytes) ^ (EACH * u64::from(b'0'));
-    let above_nine = (values.wrapping_add(EACH * (0x80 - 10)) | values) & (EACH * 0x80);
-    let digits = Some(above_nine.trailing_zeros() as usize / 8).filter(|digits| (1..8).contains(digits))?;
+    let (word, is_negative) = (u64::from_le_bytes(*bytes), bytes[0] == b'-');
+    // Every digit has this bit and a space lacks it, so the next word can be read while this one is checked.
+    let len = (!word & (EACH * 0x10) << 8).trailing_zeros() as usize / 8;
+    if *bytes.get(len)? != b' ' {
+        return None;
+    }
+    let sign_to_zero = u64::from(is_negative) * u64::from(b'-' ^ b'0');
+    let mut number = (word ^ sign_to_zero ^ (EACH * u64::from(b'0'))) << (64 - 8 * len);
+    if (number.wrapping_add(EACH * (0x80 - 10)) | number) & (EACH * 0x80) != 0 {
+        return None;
+    }
     // Neighbours are joined into numbers of two digits, then of four, then of eight.
-    let mut number = values << (64 - 8 * digits);
-    number = (number * 10 + (number >> 8)) & 0x00ff_00ff_00ff_00ff;
-    number = (number * 100 + (number >> 16)) & 0x0000_ffff_0000_ffff;
-    number = (number * 10_000 + (number >> 32)) & 0xffff_ffff;
-    Some((number as usize, digits, bytes[digits]))
+    number = (number.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+    number = (number.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+    let index = ((number.wrapping_mul(10_000 << 32 | 1) >> 32) as usize).wrapping_sub(1);
+    (index < variables).then(|| (Lit::from_index(2 * index + usize::from(is_negative)), len))
 }
 
-/// Reads a line in any spelling. Returns false if it is blank, a comment or a DIMACS header.
-fn any_line(theory: &Theory, line: &str, clause: &mut Vec<Lit>) -> Result<bool, String> {
+/// Reads a line in any spelling. There is no clause in one that is blank, a comment or a DIMACS header.
+fn any_line(theory: &Theory, line: &str) -> Result<Option<Vec<Lit>>, String> {
     let is_name = |word: &str| theory.names().exactly(word).is_some();
-    let mut first_words = words(line);
-    match first_words.next() {
-        None => return Ok(false),
-        Some(word) if (word == "c" || word.starts_with('#')) && !is_name(word) => return Ok(false),
-        Some("p") if first_words.next() == Some("cnf") && !is_name("cnf") => return Ok(false),
-        Some(_) => {}
+    let words: Vec<&str> = words(line).take_while(|&word| word != "#" || is_name(word)).collect();
+    match words[..] {
+        [] => return Ok(None),
+        [first, ..] if first.starts_with('#') && !is_name(first) => return Ok(None),
+        // A query that passed for a comment would put every later answer on the wrong line.
+        ["c", ..] if !is_name("c") && !is_name("C") => return Ok(None),
+        ["p", "cnf", ..] if !is_name("cnf") => return Ok(None),
+        _ => {}
     }
-    let all_numbers = words(line).all(|word| is_number(unsigned(word)));
-    let is_dimacs = all_numbers && words(line).last() == Some("0");
-    if all_numbers && !words(line).any(|word| word == "0") && !words(line).all(|word| is_name(unsigned(word))) {
+    let zero = words.iter().position(|&word| word == "0");
+    if zero.is_some_and(|place| place + 1 < words.len()) {
+        return Err("there is more after the 0; give one clause on each line".to_owned());
+    }
+    let all = |is_so: &dyn Fn(&str) -> bool| words.iter().all(|word| is_so(unsigned(word)));
+    if zero.is_none() && all(&is_number) && !all(&is_name) {
         return Err("a clause of numbers must end in 0; is the line cut off?".to_owned());
     }
-    clause.clear();
-    let mut rest = words(line);
-    for word in rest.by_ref().take_while(|&word| word != "0") {
-        let numbered = || theory.numbered(unsigned(word)).map(|var| var.lit(!word.starts_with('-')));
-        clause.push(if is_dimacs { numbered() } else { theory.literal(word) }.map_err(|cause| cause.to_string())?);
-    }
-    rest.next().map_or(Ok(true), |_| Err("there is more after the 0; give one clause on each line".to_owned()))
-}
-
-fn unsigned(word: &str) -> &str {
-    word.strip_prefix(['-', '+']).unwrap_or(word)
+    theory.literals(&words).map(Some).map_err(|cause| cause.to_string())
 }
 
 /// Words lie between spaces and commas, other than those within double quotes.

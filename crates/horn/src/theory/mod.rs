@@ -84,19 +84,33 @@ impl Theory {
         if let Some(var) = self.names.exactly(word) {
             return Ok(var.positive());
         }
+        // A spreadsheet puts its quotes round the sign too.
+        let word = unquoted(word).filter(|inner| self.names.exactly(inner).is_none()).unwrap_or(word);
         let negated = word.strip_prefix(['!', '-', '~', '¬', '−']);
         let name = negated.or(word.strip_prefix('+')).unwrap_or(word);
-        let name = name.strip_prefix('"').and_then(|name| name.strip_suffix('"')).unwrap_or(name);
+        let name = unquoted(name).unwrap_or(name);
         let var = match self.names.exactly(name) {
             Some(var) => var,
+            None if name.is_empty() => return Err(UnknownLiteral(format!("a name is missing after {word:?}"))),
             None if is_number(name) => self.numbered(name)?,
             None => self.names.loosely(name).map_err(UnknownLiteral)?,
         };
         Ok(var.lit(negated.is_none()))
     }
 
+    /// The [literal](Theory::literal) of each word but a last `0`. Numbers alone before that are DIMACS, never names.
+    pub fn literals(&self, words: &[impl AsRef<str>]) -> Result<Vec<Lit>, UnknownLiteral> {
+        let has_zero = words.last().is_some_and(|last| last.as_ref() == "0");
+        let words = words[..words.len() - usize::from(has_zero)].iter().map(AsRef::as_ref);
+        if has_zero && words.clone().all(|word| is_number(unsigned(word))) {
+            words.map(|word| Ok(self.numbered(unsigned(word))?.lit(!word.starts_with('-')))).collect()
+        } else {
+            words.map(|word| self.literal(word)).collect()
+        }
+    }
+
     /// The variable that some digits stand for.
-    pub(crate) fn numbered(&self, digits: &str) -> Result<Var, UnknownLiteral> {
+    fn numbered(&self, digits: &str) -> Result<Var, UnknownLiteral> {
         let number = digits.parse().ok().filter(|number| (1..=self.variables).contains(number));
         number.map(|number: usize| Var::new(number - 1)).ok_or_else(|| {
             UnknownLiteral(format!("there is no variable {digits:.20}; the theory's are 1 to {}", self.variables))
@@ -109,7 +123,14 @@ impl Theory {
         match self.names.of(lit.var()) {
             Some(name) if name.contains([' ', '\t', ',']) => format!("{sign}\"{name}\""),
             Some(name) => format!("{sign}{name}"),
-            None => lit.to_string(),
+            None => {
+                // Leading zeros keep a number apart from a name with the same digits.
+                let mut digits = lit.var().positive().to_string();
+                while self.names.exactly(&digits).is_some() {
+                    digits.insert(0, '0');
+                }
+                if lit.is_positive() { digits } else { format!("-{digits}") }
+            }
         }
     }
 
@@ -117,6 +138,14 @@ impl Theory {
     pub fn spell_clause(&self, clause: &[Lit]) -> String {
         clause.iter().map(|&lit| self.spell(lit)).collect::<Vec<_>>().join(" ")
     }
+}
+
+fn unquoted(word: &str) -> Option<&str> {
+    word.strip_prefix('"')?.strip_suffix('"')
+}
+
+pub(crate) fn unsigned(word: &str) -> &str {
+    word.strip_prefix(['-', '+']).unwrap_or(word)
 }
 
 pub(crate) fn is_number(word: &str) -> bool {

@@ -48,12 +48,8 @@ struct Finding {
 pub fn run(args: Args) -> Result<(), Failure> {
     let file = TheoryFile::read(&args.theory, None)?;
     let theory = file.input.theory();
-    let literals = |words: &[String]| -> Result<Vec<Lit>, Failure> {
-        words.iter().map(|word| theory.literal(word).map_err(|cause| file.refusal(cause))).collect()
-    };
-    // People paste a configuration with its DIMACS 0.
-    let choices = literals(args.choices.strip_suffix(&["0".to_owned()]).unwrap_or(&args.choices))?;
-    let only = literals(&args.only)?;
+    let literals = |words: &[String]| theory.literals(words).map_err(|cause| file.refusal(cause));
+    let (choices, only) = (literals(&args.choices)?, literals(&args.only)?);
     let (choices, found, is_conflict) = match file.cascade()?.forces(&choices) {
         Consequences::Conflict(clashing) => (clashing, vec![None], true),
         Consequences::Forced(mut forced) => {
@@ -62,7 +58,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
         }
     };
     if found.is_empty() && !args.json {
-        to_stderr("note: nothing is forced");
+        to_stderr(if choices.is_empty() { "note: nothing is forced" } else { "note: nothing more is forced" });
     }
     let mut explainer = args.why.then(|| Explainer::new(theory, &choices));
     let findings = found.into_iter().map(|lit: Option<Lit>| Finding {
@@ -73,7 +69,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
         }),
     });
     let conflict = is_conflict.then_some(&choices[..]);
-    if args.json { print_json(theory, conflict, findings) } else { print_text(theory, conflict, findings) }
+    if args.json { print_json(theory, conflict, findings, args.why) } else { print_text(theory, conflict, findings) }
 }
 
 fn print_text(
@@ -109,8 +105,8 @@ fn print_text(
 struct Json {
     conflict: Option<Vec<String>>,
     forced: Vec<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    why: Vec<Why>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    why: Option<Vec<Why>>,
 }
 
 #[derive(Serialize)]
@@ -125,17 +121,18 @@ fn print_json(
     theory: &Theory,
     conflict: Option<&[Lit]>,
     findings: impl Iterator<Item = Finding>,
+    explains: bool,
 ) -> Result<(), Failure> {
     let spell = |lits: &[Lit]| lits.iter().map(|&lit| theory.spell(lit)).collect();
-    let mut json = Json { conflict: conflict.map(spell), forced: Vec::new(), why: Vec::new() };
+    let (mut forced, mut why) = (Vec::new(), Vec::new());
     for Finding { lit, reason } in findings {
         let literal = lit.map(|lit| theory.spell(lit));
-        json.forced.extend(literal.clone());
-        json.why.extend(reason.map(|Reason { choices, clauses }| Why {
+        forced.extend(literal.clone());
+        why.extend(reason.map(|Reason { choices, clauses }| Why {
             literal,
             choices: spell(&choices),
             clauses: clauses.into_iter().map(|clause| clause + 1).collect(),
         }));
     }
-    outputs::print_json(&json)
+    outputs::print_json(&Json { conflict: conflict.map(spell), forced, why: explains.then_some(why) })
 }
