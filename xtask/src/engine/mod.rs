@@ -16,6 +16,9 @@ pub enum Task {
         /// Runs for each world, method and way of feeding
         #[arg(long, default_value_t = 1000)]
         runs: u64,
+        /// Rows of the table to leave out, to go on with a run that was cut short
+        #[arg(long, default_value_t = 0)]
+        skip: usize,
     },
     /// Rows that a stream needs for a local optimum, beside Figure 1
     Rows {
@@ -44,7 +47,7 @@ pub enum Task {
 impl Task {
     pub fn run(self) -> anyhow::Result<()> {
         match self {
-            Self::Validity { runs } => validity::run(runs),
+            Self::Validity { runs, skip } => validity::run(runs, skip),
             Self::Rows { repeats } => rows::run(repeats),
             Self::Stopping { no_peer } => stopping::run(!no_peer),
             Self::RulesReal { seeds } => real::run(seeds),

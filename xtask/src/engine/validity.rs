@@ -73,12 +73,13 @@ impl Audit {
     }
 }
 
-pub fn run(runs: u64) -> Result<()> {
+pub fn run(runs: u64, skipped: usize) -> Result<()> {
     println!("False certificates (and runs that claimed anything) in {runs} runs at δ = {DELTA}\n");
     println!("| world | method | ε | file | stream | {BATCHES} batches |\n|---|---|---|---|---|---|");
     let mut worst = Audit::default();
+    let mut rows = 0..;
     for (method, epsilon) in [(Method::Betting, 0.05), (Method::Figure1, 0.5)] {
-        for trap in traps::all(epsilon) {
+        for trap in traps::all(epsilon).into_iter().filter(|_| rows.next() >= Some(skipped)) {
             print!("| {} | {method} | {epsilon} |", trap.name);
             for feed in [Feed::File, Feed::Stream, Feed::Batches] {
                 let one = |seed| audit(&trap, method, epsilon, feed, seed);
@@ -104,7 +105,8 @@ fn audit(trap: &Trap, method: Method, epsilon: f64, feed: Feed, seed: u64) -> Re
     // Figure 1 cannot halt on fewer than about 4,000 rows.
     let rows = if method == Method::Betting { 1500 } else { 5000 };
     let mut options = Options {
-        reading: Reading { ignore: vec!["id".to_owned()], ..Reading::default() },
+        // Naming a rule lets a first batch through in which none happens to fire.
+        reading: Reading { rule: vec!["r0".to_owned()], ignore: vec!["id".to_owned()], ..Reading::default() },
         drop: trap.wrong_cost.is_some(),
         wrong_cost: trap.wrong_cost,
         epsilon: Some(epsilon),

@@ -90,7 +90,8 @@ impl Examples {
         if rows == 0 && !self.rules.is_empty() {
             return Err(table.error(format_args!("no row has a value in the column {:?}", reading.label())));
         }
-        if self.rules.is_empty() || (!self.votes.any_fired && rows < surveyed) {
+        let any_named = !reading.rule.is_empty() || !reading.votes.is_empty();
+        if self.rules.is_empty() || !(self.votes.any_fired || any_named || rows == surveyed) {
             let others = self.left_out().columns;
             let others = if others.is_empty() { String::new() } else { format!("; {} do not", quoted_list(&others)) };
             return Err(table.header_error(format_args!(
