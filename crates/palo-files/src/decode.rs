@@ -6,6 +6,7 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 const SAMPLE: usize = 1 << 17;
+const THIN_EVIDENCE: usize = 6;
 
 /// ASCII reads the same in every encoding, so chardetng is asked at the first read that has anything else.
 pub(crate) struct Utf8 {
@@ -36,8 +37,10 @@ impl Read for Utf8 {
         }
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
         detector.feed(&sample, false);
+        // A lone £ fits many encodings, and then the commonest is the best guess. chardetng takes that hint as a domain.
+        let is_thin = sample.iter().filter(|byte| !byte.is_ascii()).nth(THIN_EVIDENCE).is_none();
         let rest = Cursor::new(sample).chain(std::mem::replace(&mut self.bytes, Box::new(io::empty())));
-        let encoding = detector.guess(None, Utf8Detection::Allow);
+        let encoding = detector.guess(is_thin.then_some(b"uk"), Utf8Detection::Allow);
         self.bytes = Box::new(
             DecodeReaderBytesBuilder::new().encoding(Some(encoding)).bom_override(true).strip_bom(true).build(rest),
         );

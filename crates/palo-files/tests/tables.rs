@@ -71,6 +71,18 @@ fn an_encoding_shows_itself_however_late() {
 }
 
 #[test]
+fn a_lone_sign_is_western_and_whole_words_tell_their_own_encoding() {
+    use encoding_rs::{WINDOWS_1250, WINDOWS_1251, WINDOWS_1252};
+    for (encoding, text) in [
+        (WINDOWS_1252, "costs £5"),
+        (WINDOWS_1250, "zażółć gęślą jaźń"),
+        (WINDOWS_1251, "Стоимость доставки не включена"),
+    ] {
+        assert_eq!(bytes(encoding.encode(text).0).read_text(100).unwrap(), text);
+    }
+}
+
+#[test]
 fn lines_are_counted_past_titles_blanks_and_quoted_breaks() {
     for end in ["\n", "\r\n", "\r"] {
         let text = "title\n\nname,label\n\"two\nlines\",x\n\n\nb,y\n".replace('\n', end);

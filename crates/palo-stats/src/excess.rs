@@ -39,6 +39,11 @@ impl Excess {
         self.0[0]
     }
 
+    /// The sum of their squares.
+    pub fn squares(self) -> f64 {
+        self.0[1] + self.0[3]
+    }
+
     /// Whether the mean excess is proven positive, when each excess lies in `range`.
     pub fn proves_positive(self, range: &RangeInclusive<f64>, risk: Risk) -> bool {
         self.total() > 0.0 && (*range.start() >= 0.0 || self.returns(range).reach(risk.nats()))

@@ -34,14 +34,9 @@ impl Moments {
         self.squared_deviations / self.count.max(1) as f64 + (self.mean - centre).powi(2)
     }
 
-    /// Roughly how many values like these a betting test needs to win `nats`, rounded up to two figures.
-    ///
-    /// The mean is taken to clear `margin` by `excess`, and no value can fall short of it by more than `room`.
+    /// [`values_to_win`](crate::values_to_win) for values like these, whose mean is taken to clear `margin` by `excess`.
     pub fn values_to_win(&self, nats: f64, margin: f64, excess: f64, room: f64) -> Option<u64> {
-        let for_noise = 2.0 * self.mean_square_about(margin) / excess.powi(2);
-        let count = nats * for_noise.max(room / excess);
-        let unit = 10f64.powi(count.max(10.0).log10() as i32 - 1);
-        (excess > 0.0 && count < 1e15).then(|| ((count / unit).ceil().max(1.0) * unit) as u64)
+        crate::values_to_win(nats, excess, self.mean_square_about(margin), room)
     }
 
     /// The standard error of the mean.

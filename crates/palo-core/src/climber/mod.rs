@@ -283,6 +283,11 @@ impl<E: Clone + PartialEq> Climber<E> {
         }
     }
 
+    /// Roughly how many more problems would prove the current element a local optimum, if it is one.
+    pub(crate) fn problems_to_halt(&self) -> Option<u64> {
+        self.incumbent.neighbourhood()?.problems_to_halt()
+    }
+
     pub(crate) fn takes_leaps(&self) -> bool {
         self.settings.method() == Method::Betting
     }

@@ -153,6 +153,14 @@ impl Neighbourhood {
         self.live.len()
     }
 
+    /// Roughly how many more problems the slowest move needs, once there are some to judge by.
+    pub fn problems_to_halt(&self) -> Option<u64> {
+        let (problems, epsilon) = (self.problems, self.epsilon);
+        let live = self.live.runs.iter().flat_map(|(moves, range)| moves.clone().map(move |number| (number, range)));
+        let standings = live.map(|(number, range)| Standing { sums: self.tally.of(number), range, problems, epsilon });
+        standings.filter(|_| problems > 0).filter_map(|at| at.problems_to_halt(self.policy.halting_risk())).max()
+    }
+
     pub fn review_is_due(&self) -> bool {
         self.problems >= self.next_review
     }

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use palo_stats::{Excess, Risk, chernoff::Chernoff};
+use palo_stats::{Excess, Risk, chernoff::Chernoff, values_to_win};
 use serde::{Deserialize, Serialize};
 
 use super::tally::Sums;
@@ -33,6 +33,19 @@ pub(super) struct Standing<'a> {
 impl Standing<'_> {
     fn width(&self) -> f64 {
         self.range.end() - self.range.start()
+    }
+
+    /// The sums of ε above the greatest gain.
+    fn shortfalls(&self) -> Excess {
+        self.sums.halting + Excess::of(self.epsilon) * self.problems as f64
+    }
+
+    /// Roughly how many more problems its halting test needs. What looks like a gain near ε may be luck.
+    pub fn problems_to_halt(&self, risk: f64) -> Option<u64> {
+        let range = self.epsilon - self.range.end()..=self.epsilon - self.range.start();
+        let nats = -risk.ln() - self.shortfalls().log_wealth(&range)?;
+        let excess = (self.epsilon - self.greatest_mean()).max(self.epsilon / 2.0);
+        values_to_win(nats.max(1.0), excess, self.shortfalls().squares() / self.problems as f64, -range.start())
     }
 
     pub fn least_mean(&self) -> f64 {
@@ -69,9 +82,8 @@ impl Policy {
                     && at.problems as f64 >= Chernoff::new(comparisons, delta).halting_problems(widest, at.epsilon)
             }
             Self::Betting { halting, .. } => {
-                let shortfalls = at.sums.halting + Excess::of(at.epsilon) * at.problems as f64;
                 let range = at.epsilon - at.range.end()..=at.epsilon - at.range.start();
-                *range.start() >= 0.0 || shortfalls.proves_positive(&range, halting)
+                *range.start() >= 0.0 || at.shortfalls().proves_positive(&range, halting)
             }
         }
     }

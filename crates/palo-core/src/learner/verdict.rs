@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Learner, sample::LATER_STAKE};
-use crate::{Certificate, MOST_MOVES, Measure, Outcome};
+use crate::{Certificate, Measure, Outcome};
 
 /// Where a climb stands: what is proven, and beside it what is only likely.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -100,9 +100,7 @@ impl<M: Measure> Learner<M> {
         // The guess was fitted to these problems, so its gain is marked down.
         let gain = (gains.mean() - gains.standard_error() / 2.0).max(0.0);
         let to_climb = gains.values_to_win(nats, 0.0, gain, -range.start());
-        let can_halt = (1..=MOST_MOVES).contains(&self.measure.moves(self.current()));
-        let to_halt =
-            gains.values_to_win(nats, self.epsilon(), self.epsilon() - gain, *range.end()).filter(|_| can_halt);
+        let to_halt = self.climber().problems_to_halt().filter(|_| gain < self.epsilon());
         let estimate = to_climb.into_iter().chain(to_halt).min();
         estimate.filter(|_| self.climber().takes_leaps() && !self.remembered().is_empty())
     }
