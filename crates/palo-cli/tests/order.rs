@@ -55,6 +55,16 @@ fn a_schedule_is_names_with_times() {
 }
 
 #[test]
+fn a_schedule_names_its_start_and_any_solver_that_does_better_alone() {
+    let folder = examples();
+    let text = folder.palo(&format!("{SOLVERS} --cutoff 60 --schedule")).succeeded().stdout;
+    assert!(text.contains("start       exhaustive for 60\n") && text.contains("The single best is "));
+    folder.write("solvers.csv", "instance,solver,seconds,status\n1,slow,60,timeout\n1,quick,1,solved\n");
+    let text = folder.palo(&format!("{SOLVERS} --cutoff 60 --schedule")).succeeded().stdout;
+    assert!(text.contains("quick alone does better"));
+}
+
+#[test]
 fn reports_are_added_one_at_a_time_and_none_counts_twice() {
     let folder = Folder::new();
     for day in 1..=20 {

@@ -82,7 +82,67 @@ fn runs_that_stop_at_a_failure_prove_a_real_gain_and_no_false_one() {
         };
         let chance: Vec<_> = (0..200).map(|_| stopped_at_failure(cycle())).collect();
         let found = tests(&chance, &Options::default());
-        assert!(found.verdict.outcome == Outcome::Undecided && found.cut_short_cycles > 50, "seed {seed}");
+        assert!(
+            found.verdict.outcome == Outcome::Undecided && found.cut_short_cycles + found.left_out_cycles > 50,
+            "seed {seed}"
+        );
+    }
+}
+
+/// Cycles of tests that are alike, each chosen and failing by pure chance.
+fn chance(seed: u64, tests: usize, chosen: f64, failing: f64) -> Vec<Vec<Row>> {
+    let mut rng = Pcg64::seed_from_u64(seed);
+    let mut run = |test| rng.random_bool(chosen).then(|| row(test, 1.0, rng.random_bool(failing)));
+    (0..300).map(|_| (0..tests).filter_map(&mut run).collect()).collect()
+}
+
+#[test]
+fn chosen_tests_that_stop_after_several_failures_or_on_several_workers_prove_nothing_by_chance() {
+    for (seed, (failures, stragglers)) in (0..9).zip([(2, 0), (1, 4), (3, 2)].into_iter().cycle()) {
+        let mut cycles = chance(seed, 80, 0.5, 0.1);
+        for cycle in &mut cycles {
+            let stop = (0..cycle.len()).filter(|&place| cycle[place].2).nth(failures - 1);
+            cycle.truncate(stop.map_or(usize::MAX, |place| place + 1 + stragglers));
+        }
+        let found = tests(&cycles, &Options::default());
+        assert_eq!(found.verdict.outcome, Outcome::Undecided, "seed {seed}");
+        assert!(found.cut_short_cycles + found.left_out_cycles > 200, "seed {seed}");
+    }
+}
+
+#[test]
+fn chosen_tests_that_run_to_their_end_prove_a_real_gain() {
+    let (mut cycles, mut rng) = (history(6, 300), Pcg64::seed_from_u64(6));
+    cycles.iter_mut().for_each(|cycle| cycle.retain(|_| rng.random_bool(0.6)));
+    let found = tests(&cycles, &Options::default());
+    assert!(found.verdict.outcome == Outcome::Improved && 3 * found.left_out_cycles < found.failing_cycles);
+}
+
+#[test]
+fn rows_with_their_failures_last_are_not_the_order_that_ran() {
+    let mut cycles = chance(1, 20, 1.0, 0.06);
+    cycles.iter_mut().for_each(|cycle| cycle.sort_by_key(|row| row.2));
+    assert_eq!(tests(&cycles, &Options::default()).verdict.outcome, Outcome::Undecided);
+
+    let (mut cycles, options) =
+        (history(1, 120), Options { start: Some(vec!["m0.py::t00".into()]), ..Options::default() });
+    cycles.iter_mut().for_each(|cycle| cycle.sort_by_key(|row| row.2));
+    assert_eq!(tests(&cycles, &options).left_out_cycles, 0);
+}
+
+#[test]
+fn tests_that_are_marked_as_not_run_after_a_failure_are_unknown() {
+    for word in ["skipped", "Not run", "CANCELLED"] {
+        let mut text = table(&[]);
+        for (number, cycle) in chance(2, 20, 1.0, 0.06).into_iter().enumerate() {
+            let ran = stopped_at_failure(cycle);
+            text.extend((0..20).map(|test| match ran.get(test) {
+                Some((.., failed)) => format!("{number};{test};1;{}\n", u8::from(*failed)),
+                None => format!("{number};{test};0;{word}\n"),
+            }));
+        }
+        let found = tests_of(learn(&text, &Options::default(), None).unwrap());
+        assert!(found.verdict.outcome == Outcome::Undecided && found.cut_short_cycles > 150, "{word}");
     }
 }
 

@@ -62,6 +62,22 @@ fn runs_go_by_their_timestamps_or_else_by_the_numbers_in_their_names() {
 }
 
 #[test]
+fn an_empty_report_leaves_the_others_in_time_order() {
+    let (early, late) = (report("2024-01-01T00:00:00", "ab"), report("2024-01-02T00:00:00", "ba"));
+    let files = [("runs/a.xml", late.as_str()), ("runs/b.xml", &early), ("runs/c.xml", "<testsuites/>")];
+    assert_eq!(summary(read(&files, &["runs"])), (2, "ba".to_owned()));
+}
+
+#[test]
+fn a_cycle_that_two_tables_share_counts_once() {
+    let table = |rows: &str| format!("Cycle;Name;Duration;Verdict\n{rows}");
+    let [old, new, other] = ["1;a;1;0\n2;a;1;1\n", "2;a;1;1\n3;a;1;1\n", "1;a;2;0\n"].map(table);
+    let files = [("old.csv", old.as_str()), ("new.csv", &new), ("other.csv", &other)];
+    assert_eq!(summary(read(&files, &["old.csv", "new.csv", "new.csv"])).0, 3);
+    assert_eq!(summary(read(&files, &["old.csv", "other.csv"])).0, 3);
+}
+
+#[test]
 fn a_folder_is_one_run_unless_its_reports_repeat_a_test() {
     let (a, b) = (report("", "a"), report("", "b"));
     let files =
@@ -89,6 +105,12 @@ fn a_table_may_be_sorted_any_way_and_spell_its_numbers_as_it_likes() {
     let learned = learn(text, &Options::default(), None).unwrap();
     assert_eq!(learned.tally.total_cost, 1005.0);
     assert_eq!(summary(Ok(learned)), (2, "ba".to_owned()));
+}
+
+#[test]
+fn builds_that_are_listed_newest_first_go_by_their_numbers() {
+    let text = "Cycle;Name;Duration;Verdict\n#10;b;1;0\n#10;a;1;0\n#9;a;1;0\n#9;b;1;0\n";
+    assert_eq!(summary(Ok(learn(text, &Options::default(), None).unwrap())), (2, "ba".to_owned()));
 }
 
 #[test]

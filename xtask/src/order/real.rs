@@ -27,6 +27,7 @@ struct Portfolio {
     order_result: f64,
     order_best_guess: f64,
     schedule_outcome: String,
+    schedule_start: f64,
     schedule_result: f64,
     schedule_best_guess: f64,
 }
@@ -69,6 +70,9 @@ pub fn portfolios() -> Result<()> {
         let schedule =
             [seeds[0].schedule_outcome.clone(), cell(|of| of.schedule_result), cell(|of| of.schedule_best_guess)];
         println!("| {name} | {} | {} |", order.join(" | "), schedule.join(" | "));
+        let start = seeds[0].schedule_start;
+        let is_no_worse = worst(|of| of.schedule_result) <= start;
+        goals.check(is_no_worse, format_args!("no schedule is worse than its start, which has {start:.3}"));
         if name == "SAT11-HAND" {
             goals.check(worst(|of| of.order_best_guess) <= 1.05, "the best guess is within 5% of the greedy order");
             goals.check(worst(|of| of.schedule_best_guess) <= 0.75, "its PAR10 is at most 0.75 of the single best's");

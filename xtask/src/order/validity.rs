@@ -19,7 +19,8 @@ struct World {
     kind: Kind,
     /// The chance that an item is chosen for a problem.
     chosen: f64,
-    stops_at_first: bool,
+    /// After how many failures a run stops, and how many more items other workers then finish.
+    stop: Option<(usize, usize)>,
     schedule: bool,
 }
 
@@ -27,13 +28,16 @@ impl World {
     fn table(&self, rng: &mut Pcg64) -> String {
         let mut table = "Cycle;Name;Duration;Verdict\n".to_owned();
         for problem in 0..PROBLEMS {
+            let (mut failures, mut stragglers) = self.stop.unwrap_or((usize::MAX, 0));
             for item in 0..ITEMS {
                 let (is_chosen, ends) = (rng.random_bool(self.chosen), rng.random_bool(0.06));
                 if is_chosen {
                     // A solver that needs the whole cutoff leaves a schedule nothing to gain.
                     let time = if self.schedule { 1.0 } else { rng.random_range(0.5..1.0) };
                     _ = writeln!(table, "{problem};t{item};{time:.3};{}", u8::from(ends));
-                    if ends && self.stops_at_first {
+                    stragglers -= usize::from(failures == 0);
+                    failures = failures.saturating_sub(usize::from(ends));
+                    if failures + stragglers == 0 {
                         break;
                     }
                 }
@@ -56,13 +60,15 @@ impl World {
 }
 
 pub fn run(repeats: u64) -> Result<()> {
-    let whole = World { name: "whole cycles", kind: Kind::Tests, chosen: 1.0, stops_at_first: false, schedule: false };
+    let whole = World { name: "whole cycles", kind: Kind::Tests, chosen: 1.0, stop: None, schedule: false };
     let worlds = [
-        World { name: "cycles that stop at a failure", stops_at_first: true, ..whole },
+        World { name: "cycles that stop at a failure", stop: Some((1, 0)), ..whole },
         World { name: "cycles of chosen tests", chosen: 0.5, ..whole },
-        World { name: "cycles of chosen tests that stop at a failure", chosen: 0.5, stops_at_first: true, ..whole },
+        World { name: "cycles of chosen tests that stop at a failure", chosen: 0.5, stop: Some((1, 0)), ..whole },
+        World { name: "cycles of chosen tests that stop at two failures", chosen: 0.5, stop: Some((2, 0)), ..whole },
+        World { name: "cycles of chosen tests on three workers that stop", chosen: 0.5, stop: Some((1, 2)), ..whole },
         World { name: "solvers", kind: Kind::Portfolio, ..whole },
-        World { name: "solvers that stop at a solution", kind: Kind::Portfolio, stops_at_first: true, ..whole },
+        World { name: "solvers that stop at a solution", kind: Kind::Portfolio, stop: Some((1, 0)), ..whole },
         World { name: "schedules", kind: Kind::Portfolio, schedule: true, ..whole },
         whole,
     ];

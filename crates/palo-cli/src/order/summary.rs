@@ -111,5 +111,11 @@ pub fn notes(learned: &Learned, options: &Options) -> Vec<String> {
         let cycles = count(found.cut_short_cycles, "cycle");
         notes.push(format!("{cycles} stopped at a failure; the tests that were not reached count as unknown"));
     }
+    if let Answer::Tests(found) = &learned.answer
+        && found.left_out_cycles > 0
+    {
+        let cycles = count(found.left_out_cycles, "failing cycle");
+        notes.push(format!("left {cycles} out of the proof, as runs may have stopped early or listed failures last"));
+    }
     notes
 }

@@ -3,11 +3,14 @@
 //! A run that stops at its failure has that failure last, so any other order of the same tests looks better. Unless
 //! the tests that it never reached are counted, a rule would be proven on failures that are pure chance.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
+use super::lateness::Lateness;
 use crate::{
     items::{Item, Items},
-    run::Entry,
+    run::{Entry, Status},
 };
 
 /// So many tests may finish on other workers after the failure that stops a run.
@@ -31,8 +34,10 @@ pub(super) struct Coverage {
     selections: u64,
     /// How many more failing cycles may finish on their only failure before that is suspicious.
     grace: u64,
+    lateness: Lateness,
     pub failing: u64,
     pub cut_short: u64,
+    pub left_out: u64,
 }
 
 /// How much of what was meant to run a cycle has.
@@ -41,12 +46,26 @@ pub(super) enum Extent {
     Whole,
     /// All but these tests.
     Lacking(Vec<Item>),
-    /// There is no telling what it lacks.
+    /// There is no telling what it lacks, or in what order it ran.
     Unknown,
 }
 
 impl Coverage {
-    pub fn judge(&mut self, cycle: &[Entry], items: &Items) -> Extent {
+    /// The order of the rows matters only if it is the start, as it is unless one `has_start`.
+    pub fn judge(&mut self, cycle: &[Entry], items: &Items, has_start: bool) -> Extent {
+        // Some runners report the tests that they never reached as skipped.
+        let mut ran = Cow::from(cycle);
+        if cycle.iter().any(|entry| entry.status == Status::Skipped) {
+            ran.to_mut().retain(|entry| entry.status != Status::Skipped);
+        }
+        let extent = self.extent(&ran, items, has_start);
+        self.lateness.remember(&ran, items.len());
+        self.cut_short += u64::from(matches!(extent, Extent::Lacking(_)));
+        self.left_out += u64::from(matches!(extent, Extent::Unknown));
+        extent
+    }
+
+    fn extent(&mut self, cycle: &[Entry], items: &Items, has_start: bool) -> Extent {
         self.cycles += 1;
         self.last_seen.resize(items.len(), 0);
         let before = self.suite.len();
@@ -63,17 +82,17 @@ impl Coverage {
         }
         let lacking: Vec<Item> =
             self.suite.iter().copied().filter(|&test| self.last_seen[test] < self.cycles).collect();
-        let may_have_stopped =
-            (1..=MOST_FAILURES).contains(&failures) && after_last_failure(cycle, items) <= STRAGGLERS;
-        if may_have_stopped && !lacking.is_empty() {
-            if self.selections == 0 || (self.selections as f64) < CHOSEN * self.whole as f64 {
-                self.cut_short += 1;
-                return Extent::Lacking(lacking);
-            }
-            if self.grace == 0 {
-                self.cut_short += 1;
-                return Extent::Unknown;
-            }
+        let is_suite_known = self.selections == 0 || (self.selections as f64) < CHOSEN * self.whole as f64;
+        let may_have_stopped = !lacking.is_empty()
+            && (1..=MOST_FAILURES).contains(&failures)
+            && after_last_failure(cycle, items) <= STRAGGLERS;
+        if may_have_stopped && is_suite_known {
+            return Extent::Lacking(lacking);
+        }
+        self.lateness.weigh(cycle);
+        let is_in_doubt = failures > 0 && self.lateness.is_suspicious() && !(has_start && lacking.is_empty());
+        if is_in_doubt || may_have_stopped && self.grace == 0 {
+            return Extent::Unknown;
         }
         // A run that broke before any test says nothing of the suite.
         if !cycle.is_empty() {

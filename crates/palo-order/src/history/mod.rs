@@ -4,6 +4,7 @@
 //! [`Rule`], which orders each cycle from the cycles before it. The certificate speaks of the cycles tested.
 
 mod coverage;
+mod lateness;
 mod past;
 mod proof;
 mod rule;
@@ -36,6 +37,8 @@ pub struct Tests {
     pub failing_cycles: u64,
     /// Those of them that seem to have stopped at a failure, so that the tests they lack are unknown.
     pub cut_short_cycles: u64,
+    /// Those of them that are no evidence, because their failures may have decided which rows they have, or their order.
+    pub left_out_cycles: u64,
 }
 
 /// A rule, and what it gives for the next cycle.
@@ -98,7 +101,7 @@ impl History {
         let (items, mut scores) = (&intake.items, Vec::new());
         self.past.make_room(items.len());
         for Run { entries, .. } in cycles {
-            let extent = self.coverage.judge(entries, items);
+            let extent = self.coverage.judge(entries, items, scorer.has_start());
             scores.push(scorer.score(entries, &extent, &self.past, items));
             self.past.learn(entries);
         }
@@ -120,6 +123,7 @@ impl History {
             start_time: self.proof.time(Rule::Start),
             failing_cycles: self.coverage.failing,
             cut_short_cycles: self.coverage.cut_short,
+            left_out_cycles: self.coverage.left_out,
         })
     }
 }

@@ -42,6 +42,10 @@ impl Scorer {
         Self { start: options.start.as_deref().map(Start::new), harness: Harness::new(options.emit) }
     }
 
+    pub fn has_start(&self) -> bool {
+        self.start.is_some()
+    }
+
     pub fn score(&mut self, ran: &[Entry], extent: &Extent, past: &Past, items: &Items) -> Score {
         let expected = past.outlooks(USUAL_MEMORY);
         let unreached = match extent {

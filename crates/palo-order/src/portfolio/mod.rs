@@ -28,6 +28,8 @@ pub struct Solvers<T> {
     pub costs: Costs,
     /// The time after which a solver is stopped.
     pub cutoff: Option<f64>,
+    /// For schedules, the solver that does best alone on the remembered instances.
+    pub single_best: Option<String>,
 }
 
 /// The mean time of orders, or the PAR10 of schedules. A run that is not known counts as one that fails.
@@ -101,15 +103,15 @@ pub(crate) fn learn(
         let refusal = || Error::usage("--schedule shares out a time limit; give it with --cutoff");
         let schedules = Schedules::new(solvers, cutoff.ok_or_else(refusal)?);
         let (verdict, costs, learner) = session.run(schedules, schedule)?;
-        let single_best = Some(fit::single_best(schedules, learner.remembered()).1);
+        let (alone, par10) = fit::single_best(schedules, learner.remembered());
         let verdict =
             verdict.map(|slices| slices.into_iter().map(|slice| (names[slice.solver].clone(), slice.time)).collect());
-        let costs = Costs { single_best, ..costs };
-        (Answer::Schedule(Solvers { verdict, costs, cutoff }), Either::Schedule(learner.into_state()))
+        let (costs, single_best) = (Costs { single_best: Some(par10), ..costs }, Some(names[alone[0].solver].clone()));
+        (Answer::Schedule(Solvers { verdict, costs, cutoff, single_best }), Either::Schedule(learner.into_state()))
     } else {
         let (verdict, costs, learner) = session.run(Sequences::new(&names, cutoff)?, order)?;
         let verdict = verdict.map(|strategy| strategy.arcs().map(|arc| names[arc.index()].clone()).collect());
-        (Answer::Order(Solvers { verdict, costs, cutoff }), Either::Order(learner.into_state()))
+        (Answer::Order(Solvers { verdict, costs, cutoff, single_best: None }), Either::Order(learner.into_state()))
     };
     Ok((answer, Climb::Portfolio(Box::new(Stored { solvers, learner }))))
 }

@@ -54,6 +54,10 @@ pub(super) fn read(
     if runs.is_empty() {
         return Err(no_reports(&paths[0]));
     }
+    // A run that broke before any test may leave a bare root, which must not cost the others their timestamps.
+    if runs.iter().any(|(began, _)| began.is_some()) {
+        runs.retain(|(began, entries)| began.is_some() || !entries.is_empty());
+    }
     if !keeps_order {
         sort_if_all(&mut runs, |(began, _)| *began);
     }

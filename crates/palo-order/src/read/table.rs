@@ -10,7 +10,19 @@ use crate::{
     run::{Entry, Run, Status},
 };
 
-const SKIPPED: [&str; 4] = ["skip", "skipped", "ignored", "disabled"];
+/// The words for a row that did not run, without any marks between them.
+const SKIPPED: [&str; 10] = [
+    "skip",
+    "skipped",
+    "ignored",
+    "disabled",
+    "notrun",
+    "didnotrun",
+    "notexecuted",
+    "pending",
+    "cancelled",
+    "canceled",
+];
 
 /// One or more tables, read as one.
 pub(super) struct Tables {
@@ -72,7 +84,12 @@ impl Tables {
                 runs[place].entries.push(entry);
             }
             if kind == Kind::Tests {
-                sort_if_all(&mut runs[first..], |run| run.label.parse().ok().or_else(|| moment(&run.label)));
+                // Exports overlap. A cycle with the same name and rows as an earlier table's is that cycle again.
+                if first > 0 || self.waiting.len() > 0 {
+                    let table = runs.split_off(first);
+                    runs.extend(table.into_iter().filter(|run| self.closed.insert(run.content())));
+                }
+                sort_cycles(&mut runs[first..]);
                 places.clear();
             }
             if !self.next_sheet()? {
@@ -111,6 +128,14 @@ impl Tables {
         self.sheet = Sheet::open(source, &self.columns)?;
         Ok(true)
     }
+}
+
+/// Sorts by numbers, ISO dates, or numbers after one prefix as in `#12`, since exports often put the newest first.
+fn sort_cycles(runs: &mut [Run]) {
+    let prefix = runs.first().map_or("", |run| run.label.trim_end_matches(|letter: char| letter.is_ascii_digit()));
+    let prefix = prefix.to_owned();
+    sort_if_all(runs, |run| run.label.strip_prefix(&prefix)?.parse::<u64>().ok());
+    sort_if_all(runs, |run| run.label.parse().ok().or_else(|| moment(&run.label)));
 }
 
 impl Sheet {
@@ -201,7 +226,7 @@ impl Success {
         let value = plain_value(cell);
         let ends = match self {
             Self::Values { values, negated } if values.contains(&value) => !negated,
-            _ if SKIPPED.contains(&value.as_str()) => return Ok(Status::Skipped),
+            _ if SKIPPED.contains(&value.replace([' ', '_', '-'], "").as_str()) => return Ok(Status::Skipped),
             Self::Values { negated, .. } => *negated,
             Self::Positive => value.parse::<u64>().map(|failures| failures > 0).map_err(|_| {
                 format!("the verdict {cell:?} is not 0 or a count of failures; say what a failure is with --success")
