@@ -141,3 +141,17 @@ fn a_person_can_play_ask_why_and_save() {
     assert_eq!(folder.read("notes.txt"), "not examples");
     assert_eq!(folder.json("pollyanna learn mine.jsonl --cards 4")["problems_used"], 1);
 }
+
+#[test]
+fn the_first_versions_of_a_player_and_a_state_still_open() {
+    let (folder, example) =
+        (Folder::new(), r#"{"jobs": [[[0, 2]], [[0, 5], [1, 3]]], "dispatched": [], "choice": [0]}"#);
+    folder.write("player.json", include_str!("stored/pollyanna-player-1.json"));
+    folder.write("state.json", include_str!("stored/pollyanna-state-1.json")).write("one.jsonl", example);
+    assert_eq!(folder.palo("pollyanna choose player.json one.jsonl").succeeded().stdout, "0\n");
+    // A state goes on only with the theory that it was made with, which the player holds.
+    let player: serde_json::Value = serde_json::from_str(&folder.read("player.json")).unwrap();
+    folder.write("old.theory", player["body"]["theory"].as_str().unwrap());
+    let again = folder.palo("pollyanna learn one.jsonl --domain jobshop --theory old.theory --state state.json");
+    assert!(again.succeeded().stderr.contains("left out 1 example already used"));
+}
