@@ -21,7 +21,7 @@ fn it_names_a_winner_or_a_tie_as_soon_as_it_can() {
 
 #[test]
 fn it_times_commands_and_says_when_their_outputs_differ() {
-    let run = compare(&Folder::new(), "--shell", &["sleep 0.1; echo a", "echo b"]).succeeded();
+    let run = compare(&Folder::new(), "--shell", &["sleep 0.3; echo a", "echo b"]).succeeded();
     assert!(run.stdout.starts_with("second-better") && run.stdout.contains("A and B differ"), "{run:?}");
 }
 
@@ -55,6 +55,30 @@ fn hooks_run_around_pairs_in_random_order() {
     let pairs: Vec<&[u8]> = log.strip_prefix('s').unwrap().strip_suffix('c').unwrap().as_bytes().chunks(2).collect();
     assert!(pairs.len() == 13 && pairs.contains(&&b"ab"[..]) && pairs.contains(&&b"ba"[..]), "{log}");
     assert!(folder.read("table.md").contains("| A | `` echo 2 '\\|`' `` | 2.00 |"));
+}
+
+#[test]
+fn the_fewest_runs_are_always_made() {
+    let json = compare(&Folder::new(), "--json --cost stdout --min-runs 201", &["echo 2", "echo 1"]).json();
+    assert_eq!(json["problems_used"], 201);
+    compare(&Folder::new(), "--min-runs 30 --runs 20", &["true", "true"]).refused("more than --runs");
+}
+
+#[test]
+fn a_value_stays_one_word_wherever_a_script_has_it() {
+    let folder = Folder::new();
+    folder.write("in/it's  a *", "7");
+    for script in [
+        r#"echo "$(cat {instance})""#,
+        r#"echo "$(cat "{instance}")""#,
+        r#"echo "`cat {instance}`""#,
+        r#"(echo "$(true)" "(" && cat "{instance}")"#,
+        "true # it's a comment\ncat {instance}",
+        "echo $(( ({seed} - {seed}) + $(cat {instance}) ))",
+    ] {
+        let json = compare(&folder, "--json --cost stdout --instances in -r 1 -w 0 -S sh", &["echo 7", script]).json();
+        assert_eq!(json["mean_ratio"], 1.0, "{script}");
+    }
 }
 
 #[test]

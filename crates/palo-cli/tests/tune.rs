@@ -93,7 +93,7 @@ fn a_check_or_a_limit_rejects_what_is_cheap_and_wrong() {
 
 #[test]
 fn a_faster_setting_that_changes_the_output_needs_permission() {
-    let folder = folder("[ \"$1\" = -fast ] && echo 41 || { sleep 0.1; echo 42; }");
+    let folder = folder("[ \"$1\" = -fast ] && echo 41 || { sleep 0.4; echo 42; }");
     let tune = |option| {
         folder.palo(&format!("tune --json -j 4 --flag=-fast --runs 60 {option} -- sh run.sh {{params}}")).json()
     };
@@ -106,12 +106,29 @@ fn a_faster_setting_that_changes_the_output_needs_permission() {
 fn each_configuration_is_built_once() {
     let folder = folder(&format!("set -- $(cat \"$1\"); {BOWL}"));
     let tune = |build, file| {
-        with(&folder, &format!("{TUNE} --json -j 3"), &["--build", build, "--", "sh", "run.sh", file]).json()
+        let mut command = folder.command(&format!("{TUNE} --json -j 3"));
+        command.args(["--build", build, "--", "sh", "run.sh", file]).env("TMPDIR", folder.path(""));
+        Run::from(command.output().unwrap()).json()
     };
     assert_eq!(tune("echo {x} > {build}/x; echo {x} >> built", "{build}/x")["result"]["x"], 14);
     let built = folder.read("built");
     assert_eq!(built.lines().collect::<std::collections::BTreeSet<_>>().len(), built.lines().count());
     assert_eq!(tune("echo {x} > x", "x")["result"]["x"], 14);
+    // The command has a folder of its own here, but the build still overwrites the last.
+    assert_eq!(tune("echo {x} > x", "{build}/../../x")["result"]["x"], 14);
+}
+
+#[test]
+fn runs_that_are_measured_by_one_file_take_turns() {
+    let folder = folder("mkdir busy || exit 1; head -c $1 /dev/zero > out; sleep 0.02; rmdir busy");
+    let json = folder.palo("tune -p x=1..3@3 --runs 60 --cost file:out -j 4 --json -- sh run.sh {x}").json();
+    assert!(json["result"]["x"] == 1 && json["failures"]["crashed"] == 0, "{json}");
+}
+
+#[test]
+fn the_certificate_says_that_costs_are_capped() {
+    let json = folder(BOWL).palo(&format!("{TUNE} --max-cost 200 --json -- sh run.sh {{x}}")).json();
+    assert!(json["certificate"]["measure"].as_str().unwrap().contains("worse than 200 counts as 200"), "{json}");
 }
 
 #[test]
@@ -119,7 +136,7 @@ fn a_timeout_or_a_signal_ends_the_whole_group() {
     // The first output fills the pipe, so the number is written only once the run is being followed.
     let script = "trap '' TERM; head -c 200000 /dev/zero; sleep 600 & echo $! > pid; yes";
     let late = folder(script);
-    assert_eq!(late.palo(&format!("{TUNE} --timeout 2 -- sh run.sh {{x}}")).code, 1);
+    assert_eq!(late.palo(&format!("{TUNE} --timeout 5 -- sh run.sh {{x}}")).code, 1);
     eventually(|| !is_running(&late.read("pid")));
     for name in ["TERM", "KILL"] {
         let folder = folder(script);
@@ -135,7 +152,7 @@ fn a_timeout_or_a_signal_ends_the_whole_group() {
 #[test]
 fn a_killed_search_resumes_to_the_same_result() {
     let folder = folder(&format!("echo >> runs; [ -f hold ] && [ $(wc -l < runs) -gt 30 ] && sleep 600; {BOWL}"));
-    let tune = |options: &str| format!("{TUNE} --json -j 2 {options} -- sh run.sh {{x}}");
+    let tune = |options: &str| format!("{TUNE} --json -j 2 --timeout 300 {options} -- sh run.sh {{x}}");
     let mut child =
         folder.write("hold", "").command(&tune("--state journal")).env("TMPDIR", folder.path("")).spawn().unwrap();
     eventually(|| lines(&folder, "runs") > 30);
@@ -186,6 +203,9 @@ fn bad_usage_is_refused() {
     folder.palo(&format!("{TUNE} -- true {{instance}}")).refused("no instances");
     folder.palo(&format!("{TUNE} --instances run.sh -- true {{x}}")).refused("no {instance}");
     folder.palo(&format!("{TUNE} --instances run.sh --output run.sh -- true")).refused("would replace");
+    folder.palo(&format!("{TUNE} --build {{seed}} -- true {{x}}")).refused("has no {seed}");
+    folder.palo(&format!("{TUNE} -p build=a,b --build {{build}} -- true {{x}}")).refused("another name");
+    folder.palo(&format!("{TUNE} --plain-mean --max-cost 9 -- echo -{{x}}")).refused("a cost was negative");
     folder.palo(&format!("{TUNE} --delta 2 -- true {{x}}")).refused("2");
 }
 

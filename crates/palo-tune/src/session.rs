@@ -41,7 +41,7 @@ impl Session {
     ///
     /// After each run, `watch` gets the runs so far and whether the proof has begun.
     pub fn tune(&self, stop: &AtomicBool, mut watch: impl FnMut(u64, bool)) -> Result<Verdict, Error> {
-        self.target.validate()?;
+        self.target.validate(&self.space)?;
         Tuner::new(self.space.clone(), self.settings.clone())?;
         let mut journal = self.journal.as_ref().map(|path| Journal::open(path, &self.header())).transpose()?;
         let planned_jobs = journal.as_ref().map_or(self.settings.jobs, |journal| journal.jobs);

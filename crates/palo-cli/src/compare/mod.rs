@@ -15,6 +15,9 @@ use crate::{
     wording::percent,
 };
 
+const FEWEST_PAIRS: u64 = 10;
+const MOST_PAIRS: u64 = 200;
+
 /// Prove which of two commands is faster, or that they are alike
 ///
 /// It runs them in pairs, in random order, and stops as soon as one of those is proven. Each may hold {instance} and
@@ -27,12 +30,12 @@ pub struct Args {
     /// The two commands, A and B, each as one argument
     #[arg(value_name = "COMMAND", required = true, num_args = 1..=2)]
     commands: Vec<String>,
-    /// The most runs of each command
-    #[arg(long, short, visible_alias = "max-runs", value_name = "MOST", default_value_t = 200, value_parser = clap::value_parser!(u64).range(1..), help_heading = "Runs")]
-    runs: u64,
-    /// The fewest runs of each command
-    #[arg(long, short, value_name = "N", default_value_t = 10, help_heading = "Runs")]
-    min_runs: u64,
+    /// The most runs of each command [default: 200, or --min-runs if that is more]
+    #[arg(long, short, visible_alias = "max-runs", value_name = "MOST", value_parser = clap::value_parser!(u64).range(1..), help_heading = "Runs")]
+    runs: Option<u64>,
+    /// The fewest runs of each command [default: 10]
+    #[arg(long, short, value_name = "N", help_heading = "Runs")]
+    min_runs: Option<u64>,
     /// Runs of each command that come first and are not counted
     #[arg(long, short, value_name = "N", default_value_t = 1, help_heading = "Runs")]
     warmup: u64,
@@ -104,6 +107,10 @@ impl Args {
         if self.prepare.len() > 2 || self.command_name.len() > 2 {
             return Err(Failure::input("--prepare and --command-name may each be given twice at most"));
         }
+        if self.min_runs.zip(self.runs).is_some_and(|(fewest, most)| fewest > most) {
+            return Err(Failure::input("--min-runs is more than --runs"));
+        }
+        let fewest_pairs = self.min_runs.unwrap_or(FEWEST_PAIRS);
         Ok(Commands {
             commands,
             shell: shell
@@ -117,8 +124,8 @@ impl Args {
             timeout: self.run.timeout,
             ok_exits: self.run.ok_exit.clone(),
             warmup: self.warmup,
-            fewest_pairs: self.min_runs,
-            most_pairs: self.runs,
+            fewest_pairs,
+            most_pairs: self.runs.unwrap_or(MOST_PAIRS.max(fewest_pairs)),
             seed: self.seed,
         })
     }

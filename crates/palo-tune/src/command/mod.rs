@@ -6,6 +6,7 @@ pub(crate) mod order;
 pub(crate) mod process;
 mod runner;
 pub(crate) mod template;
+mod turns;
 mod watchdog;
 
 use std::path::PathBuf;
@@ -50,8 +51,12 @@ pub struct Target {
 
 impl Target {
     fn mentions(&self, name: &str) -> bool {
-        let texts = self.command.iter().chain(self.environment.iter().map(|(_, value)| value)).chain(&self.build);
-        texts.flat_map(|text| template::placeholders(text)).any(|(_, found)| found == name)
+        self.build_mentions(name) || self.command.iter().any(|word| template::mentions(word, name))
+    }
+
+    /// Whether the build's script or its variables name it.
+    fn build_mentions(&self, name: &str) -> bool {
+        self.environment.iter().map(|(_, value)| value).chain(&self.build).any(|text| template::mentions(text, name))
     }
 
     /// The parameters that reach neither the command, nor its environment, nor its build.
@@ -77,12 +82,22 @@ impl Target {
 
     /// Whether each build replaces the last, having no folder of its own, so that runs must take turns.
     pub fn builds_in_place(&self) -> bool {
-        self.build.is_some() && !self.mentions("build")
+        self.build.is_some() && !self.build_mentions("build")
     }
 
-    pub(crate) fn validate(&self) -> Result<(), Error> {
+    pub(crate) fn validate(&self, space: &Space) -> Result<(), Error> {
         if self.command.is_empty() {
             return Err(Error::Setting("there is no command to run".into()));
+        }
+        let is_parameter = |name: &str| space.names().any(|other| other == name);
+        if self.build.is_some() && self.mentions("build") && is_parameter("build") {
+            return Err(Error::Setting("{build} is the build's folder, so the parameter needs another name".into()));
+        }
+        let is_in_build = |name: &&str| self.build.iter().any(|script| template::mentions(script, name));
+        if let Some(name) = ["instance", "seed"].into_iter().filter(|name| !is_parameter(name)).find(is_in_build) {
+            return Err(Error::Setting(format!(
+                "a build serves every run of a configuration, so it has no {{{name}}}"
+            )));
         }
         if self.cost != Reading::Runner {
             check_instances(self.mentions("instance"), &self.instances)?;

@@ -123,6 +123,12 @@ impl Order {
         Ok(Measured { ending, answer: Some([code as u64, finished.stdout.digest()]), size, ..measured })
     }
 
+    /// The files whose sizes are read after the run.
+    pub fn measured_files(&self) -> Vec<String> {
+        let file = |reading: &Reading| if let Reading::File(path) = reading { Some(path.clone()) } else { None };
+        self.size.iter().chain([&self.cost]).filter_map(file).collect()
+    }
+
     fn objection(&self, stop: &AtomicBool) -> Result<Option<String>, Error> {
         self.check.as_ref().map_or(Ok(None), |check| failure("the check", check, stop))
     }

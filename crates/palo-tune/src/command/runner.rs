@@ -11,6 +11,7 @@ use super::{
     order::{Order, failure},
     process::Launch,
     template::{Values, fill_script, fill_text, fill_words},
+    turns::Turns,
 };
 use crate::{Ending, Error, Measured, Run, Space};
 
@@ -21,6 +22,7 @@ pub(crate) struct Runner<'a> {
     worker: Option<&'a [String]>,
     scratch: TempDir,
     builds: Builds,
+    turns: Turns,
 }
 
 impl<'a> Runner<'a> {
@@ -29,7 +31,7 @@ impl<'a> Runner<'a> {
         let parent = if worker.is_some() { std::env::current_dir() } else { Ok(std::env::temp_dir()) };
         let scratch = parent.and_then(|parent| tempfile::Builder::new().prefix("palo-").tempdir_in(parent));
         let scratch = scratch.map_err(Error::system("cannot make a scratch folder"))?;
-        Ok(Self { target, space, worker, scratch, builds: Builds::default() })
+        Ok(Self { target, space, worker, scratch, builds: Builds::default(), turns: Turns::default() })
     }
 
     /// Does a run. `longest` stands in for a timeout that the user did not give.
@@ -77,6 +79,7 @@ impl<'a> Runner<'a> {
                 .map(|script| Launch { input: Some(output.clone()), ..self.script(script, &values) }),
             bound,
         };
+        let _turn = self.turns.wait_for(order.measured_files());
         let mut measured = self.carry_out(&order, run, stop)?;
         for _ in 0..target.retries {
             if matches!(measured.ending, Ending::Crashed(_)) {

@@ -15,6 +15,10 @@ pub(crate) fn placeholders(text: &str) -> impl Iterator<Item = (std::ops::Range<
     found.map(|found| (found.range(), &text[found.start() + 1..found.end() - 1]))
 }
 
+pub(crate) fn mentions(text: &str, name: &str) -> bool {
+    placeholders(text).any(|(_, found)| found == name)
+}
+
 /// The text with each known name replaced by what `replace` makes of its words and of the text before it.
 fn replaced(text: &str, values: Values, mut replace: impl FnMut(Vec<String>, &str) -> String) -> String {
     let (mut filled, mut from) = (String::new(), 0);
@@ -61,37 +65,67 @@ pub(crate) fn fill_script(shell: &[String], script: &str, values: Values) -> Vec
         let numbers = arguments.len() + 1..=arguments.len() + words.len();
         let names: Vec<String> = numbers.map(|number| format!("${{{number}}}")).collect();
         arguments.extend(words);
-        match open_quote(before) {
-            Some('"') => names.join(" "),
-            Some(_) => format!("'\"{}\"'", names.join(" ")),
-            None => names.iter().map(|name| format!("\"{name}\"")).collect::<Vec<_>>().join(" "),
+        match within(before) {
+            Some(Within::DoubleQuotes | Within::Arithmetic) => names.join(" "),
+            Some(Within::SingleQuotes) => format!("'\"{}\"'", names.join(" ")),
+            _ => names.iter().map(|name| format!("\"{name}\"")).collect::<Vec<_>>().join(" "),
         }
     });
     let name = (!arguments.is_empty()).then(|| "sh".to_owned());
     shell.iter().cloned().chain(["-c".into(), script]).chain(name).chain(arguments).collect()
 }
 
-/// The quote that is open at the end of some shell text.
-fn open_quote(text: &str) -> Option<char> {
-    let (mut open, mut letters) = (None, text.chars());
-    while let Some(letter) = letters.next() {
-        match (open, letter) {
-            (None | Some('"'), '\\') => _ = letters.next(),
-            (None, '"' | '\'') => open = Some(letter),
-            (Some(quote), _) if quote == letter => open = None,
+/// What a shell is in the middle of.
+#[derive(Clone, Copy, PartialEq)]
+enum Within {
+    SingleQuotes,
+    DoubleQuotes,
+    Arithmetic,
+    /// Parentheses or backquotes, which end at this letter. Quoting starts afresh in them.
+    Command(char),
+    Comment,
+}
+
+/// The innermost construct that is open at the end of some shell text.
+fn within(text: &str) -> Option<Within> {
+    use Within::{Arithmetic, Command, Comment, DoubleQuotes, SingleQuotes};
+    let (mut open, mut letters) = (Vec::new(), text.char_indices());
+    while let Some((at, letter)) = letters.next() {
+        let before = &text[..at];
+        match (open.last().copied(), letter) {
+            (Some(SingleQuotes), '\'')
+            | (Some(DoubleQuotes), '"')
+            | (Some(Arithmetic), ')')
+            | (Some(Comment), '\n') => _ = open.pop(),
+            (Some(Command(end)), _) if letter == end => _ = open.pop(),
+            (Some(SingleQuotes | Comment), _) => {}
+            (_, '\\') => _ = letters.next(),
+            (_, '`') => open.push(Command('`')),
+            (Some(Command(_)), '(') if before.ends_with("$(") => open.push(Arithmetic),
+            (_, '$') if text[at..].starts_with("$(") => {
+                letters.next();
+                open.push(Command(')'));
+            }
+            (Some(Arithmetic), '(') => open.push(Arithmetic),
+            (Some(DoubleQuotes | Arithmetic), _) => {}
+            (_, '(') => open.push(Command(')')),
+            (_, '"') => open.push(DoubleQuotes),
+            (_, '\'') => open.push(SingleQuotes),
+            (_, '#') if before.chars().next_back().is_none_or(char::is_whitespace) => open.push(Comment),
             _ => {}
         }
     }
-    open
+    open.pop()
 }
 
 /// Splits a command as a shell would, but refuses what only a shell can do.
 pub(crate) fn split(command: &str) -> Result<Vec<String>, String> {
     let special = command.char_indices().find(|(at, letter)| match letter {
         '|' | '&' | ';' | '<' | '>' | '*' | '\n' => {
-            open_quote(&command[..*at]).is_none() && !command[..*at].ends_with('\\')
+            !matches!(within(&command[..*at]), Some(Within::SingleQuotes | Within::DoubleQuotes))
+                && !command[..*at].ends_with('\\')
         }
-        '$' | '`' => open_quote(&command[..*at]) != Some('\'') && !command[..*at].ends_with('\\'),
+        '$' | '`' => within(&command[..*at]) != Some(Within::SingleQuotes) && !command[..*at].ends_with('\\'),
         _ => false,
     });
     if let Some((_, letter)) = special {

@@ -89,9 +89,8 @@ impl Report {
 impl Commands {
     /// Runs pairs until `comparison` is settled, the pairs run out, or `stop` is set. `watch` gets the count of pairs.
     pub fn compare(&self, comparison: Comparison, stop: &AtomicBool, watch: impl FnMut(u64)) -> Result<Report, Error> {
-        let texts = self.commands.iter().chain(self.prepare.iter().flatten());
-        let is_mentioned = texts.flat_map(|text| template::placeholders(text)).any(|(_, name)| name == "instance");
-        check_instances(is_mentioned, &self.instances)?;
+        let mut texts = self.commands.iter().chain(self.prepare.iter().flatten());
+        check_instances(texts.any(|text| template::mentions(text, "instance")), &self.instances)?;
         self.cost.check()?;
         self.commands.iter().try_for_each(|command| self.words(command, &|_| None).map(drop))?;
 

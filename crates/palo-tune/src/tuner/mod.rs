@@ -132,6 +132,9 @@ impl Tuner {
         if batch.results[place].is_some() || !is_finite {
             return Err(Error::BadResult(id));
         }
+        if self.settings.insist_on_mean && matches!(measured.ending, Ending::Cost(cost) if cost < 0.0) {
+            return Err(Error::Setting("a cost was negative, so the plain mean cannot be proven".into()));
+        }
         if batch.configurations[place] == *self.space.default() {
             let cause = match &measured.ending {
                 Ending::Crashed(cause) | Ending::Rejected(cause) => Some(cause.clone()),

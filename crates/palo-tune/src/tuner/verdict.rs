@@ -167,7 +167,9 @@ impl Tuner {
             ),
             None => String::new(),
         };
-        let worst = settings.worst_cost.map_or(String::new(), |worst| format!("; a failed run counts as {worst}"));
+        let worst = settings
+            .worst_cost
+            .map_or(String::new(), |worst| format!("; a run that fails or does worse than {worst} counts as {worst}"));
         Ok(Certificate {
             measure: format!("mean {} {instances}{clip}{worst}", if settings.maximise { "score" } else { "cost" }),
             population: Population::Sample,
