@@ -55,6 +55,11 @@ impl<'a> Compiler<'a> {
         })
     }
 
+    /// Whether a term is worked out with infinitesimals. A definition is compiled once, whatever its arguments need.
+    pub fn is_worked_wide(&self, term: &Expr) -> bool {
+        if let Expr::Apply(Op::Call(callee), _) = term { self.is_wide[*callee] } else { self.is_wide(term) }
+    }
+
     /// Whether a term that is compared can be worked out as a whole number.
     pub fn is_word(&self, term: &Expr) -> bool {
         match term {

@@ -32,7 +32,7 @@ impl Compiler<'_> {
                 Box::new(move |m| N::from(word.get(m) as i64 as f64))
             }
             // Only what needs infinitesimals pays for them.
-            _ if size_of::<N>() > size_of::<f64>() && !self.is_wide(term) => {
+            _ if size_of::<N>() > size_of::<f64>() && !self.is_worked_wide(term) => {
                 let real = self.number::<f64>(term, scope);
                 Box::new(move |m| N::from(real(m)))
             }
