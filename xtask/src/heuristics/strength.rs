@@ -59,21 +59,23 @@ pub fn run(args: &Args) -> Result<()> {
         let (cells, rate) =
             (scores.map(|it| format!("{:>8.3} ± {:.3}", it.mean, it.standard_error)), rate(policy, repeats));
         println!("{name:<24}{}{rate:>13.0}", cells.concat());
-        (scores[0].mean, rate)
+        (scores[0], rate)
     };
     row("appendix-ii", &naive, 10 * deals, 1000);
     let (root, learned) = (row("root", root, 10 * deals, 50), row("learned", learned, 10 * deals, 50));
     let peer = row("monte-carlo", &monte_carlo, deals, 2);
     let sampled = row(&format!("learned, {playouts} playouts"), sampled, deals, 2);
-    goals.check(root.0 <= 2.0, "at most 2.0 points with no examples");
-    goals.check(learned.0 <= 1.5, "at most 1.50 points after learning");
+    goals.check(root.0.mean <= 2.0, "at most 2.0 points with no examples");
+    goals.check(learned.0.mean <= 1.5, "at most 1.50 points after learning");
     goals.check(
         learned.1 >= 25.0 * peer.1,
         format_args!("{:.0} times the decisions of Monte-Carlo", learned.1 / peer.1),
     );
+    // The two play the same deals, so to treat their errors as independent overstates the error, if anything.
+    let (lead, error) = (peer.0.mean - sampled.0.mean, peer.0.standard_error.hypot(sampled.0.standard_error));
     goals.check(
-        sampled.0 < peer.0 && sampled.1 >= peer.1,
-        "with sampling, fewer points than Monte-Carlo in no more time",
+        lead > 2.0 * error && sampled.1 >= peer.1,
+        format_args!("with sampling, two standard errors ahead of Monte-Carlo in no more time: {lead:.3} ± {error:.3}"),
     );
     goals.finish()
 }
