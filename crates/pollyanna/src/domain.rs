@@ -65,6 +65,9 @@ pub trait Domain: Sync {
     /// Whether two positions seem to come from one episode, and so are not independent.
     fn share_an_episode(earlier: &Self::Position, later: &Self::Position) -> bool;
 
+    /// Whether a position is too particular to come up twice by chance, so that an equal one is of the same episode.
+    fn identifies_its_episode(&self, position: &Self::Position) -> bool;
+
     /// The teacher with this name.
     fn teacher(name: &str) -> Option<Teacher<Self::Position>> {
         Self::TEACHERS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, teacher)| *teacher)

@@ -38,6 +38,13 @@ fn a_few_noisy_examples_leave_the_root_alone_though_the_guess_strays() {
 }
 
 #[test]
+fn a_file_joined_to_itself_is_no_more_evidence() {
+    let shop = JobShop::default();
+    let verdict = learned(&shop, lines(&shop, &JobShop::teacher("random").unwrap(), 6, 0, 1).repeat(20)).verdict;
+    assert_eq!((verdict.outcome, verdict.problems_used), (Outcome::Undecided, 6));
+}
+
+#[test]
 fn enough_examples_prove_a_teacher_and_then_a_local_optimum() {
     let (shop, teacher) = (JobShop::default(), JobShop::teacher("spt").unwrap());
     for (count, outcome) in [(60, Outcome::Improved), (600, Outcome::LocalOptimum)] {

@@ -3,7 +3,7 @@
 use palo_files::{Entries, Error, Fingerprint, Marks};
 
 use super::Options;
-use crate::{Domain, Example, Lines};
+use crate::{Domain, Example, Items, Lines};
 
 pub(super) struct Examples<'a, D: Domain> {
     domain: &'a D,
@@ -11,7 +11,7 @@ pub(super) struct Examples<'a, D: Domain> {
     options: &'a Options,
     /// The line before, and its group.
     previous: Option<(D::Position, Fingerprint)>,
-    /// Names an episode by all the lines up to its first, so that equal ones in different places are different.
+    /// Names an episode that could recur by chance by all the lines up to its first, so that equal ones differ.
     so_far: Fingerprint,
 }
 
@@ -32,7 +32,11 @@ impl<D: Domain> Entries for Examples<'_, D> {
         let content = Fingerprint::of(&self.domain.write(&lesson.position, lesson.choice));
         self.so_far = self.so_far.then(content);
         let continued = self.previous.as_ref().filter(|(previous, _)| D::share_an_episode(previous, &line.position));
-        let group = group.or(continued.map(|(_, group)| *group)).or(id).unwrap_or(self.so_far);
+        let identified = || {
+            let name = || Fingerprint::of(&self.domain.write(&line.position, Items::NONE));
+            self.domain.identifies_its_episode(&line.position).then(name)
+        };
+        let group = group.or(continued.map(|(_, group)| *group)).or(id).or_else(identified).unwrap_or(self.so_far);
         self.previous = Some((line.position, group));
         Ok(Some((Marks { id, group: Some(group), content }, vec![lesson.example(self.domain)])))
     }

@@ -114,6 +114,11 @@ impl Domain for Hearts {
     fn share_an_episode(earlier: &Position, later: &Position) -> bool {
         record::share_a_deal(earlier, later)
     }
+
+    /// With half the deck there are over a million hands.
+    fn identifies_its_episode(&self, _: &Position) -> bool {
+        self.rules.deck().len() >= 26
+    }
 }
 
 /// Duplicate deals: a player takes each seat of a deal in turn, against the same opponents in the others.

@@ -137,6 +137,10 @@ impl Domain for JobShop {
     fn share_an_episode(earlier: &Shop, later: &Shop) -> bool {
         earlier.instance == later.instance
     }
+
+    fn identifies_its_episode(&self, shop: &Shop) -> bool {
+        shop.instance.jobs().iter().map(Vec::len).sum::<usize>() >= 20
+    }
 }
 
 /// Random instances, from 10 jobs on 5 machines to 15 on 15.
