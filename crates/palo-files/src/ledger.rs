@@ -105,7 +105,9 @@ impl Ledger {
 
     /// Records how far a file was used.
     pub fn record<T>(&mut self, novelty: &Novelty<T>) {
-        self.files.retain(|file| Some(*file) != novelty.grown_from);
+        // A file that has grown is known only whole, or a change in its later rows would make them new. One that was
+        // joined to another is still a file of its own.
+        self.files.retain(|file| Some(*file) != novelty.grown_from || file.all.rows < novelty.old_rows);
         self.files.extend(Some(novelty.taken).filter(|file| file.all.rows > 0));
     }
 }

@@ -59,7 +59,8 @@ impl Source {
     /// All of it as text, which may be at most `limit` bytes.
     pub fn read_text(self, limit: u64) -> Result<String, Error> {
         let (name, mut text) = (self.name.clone(), String::new());
-        self.into_text()?.take(limit + 1).read_to_string(&mut text).map_err(|cause| Error::new(&name, cause))?;
+        let read = self.into_text()?.take(limit + 1).read_to_string(&mut text);
+        read.map_err(|cause| Error::new(&name, cause).at(text.matches('\n').count() as u64 + 1))?;
         if text.len() as u64 > limit {
             return Err(Error::new(name, format_args!("it is longer than the limit of {} MiB", limit >> 20)));
         }

@@ -100,6 +100,16 @@ fn files_that_were_used_are_known_again_when_joined_and_refused_when_changed_or_
 }
 
 #[test]
+fn short_files_are_known_in_any_order_of_joining() {
+    let mut ledger = Ledger::default();
+    for (rows, all_new, new) in
+        [("abc", false, "abc"), ("def", true, "def"), ("abcdef", false, ""), ("defabcg", false, "g")]
+    {
+        assert_eq!(feed(&mut ledger, rows, all_new).unwrap(), new);
+    }
+}
+
+#[test]
 fn dull_rows_that_recur_by_chance_are_new() {
     let (mut ledger, dull) = (Ledger::default(), "a".repeat(100));
     feed(&mut ledger, &dull, false).unwrap();
