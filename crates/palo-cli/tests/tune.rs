@@ -126,6 +126,14 @@ fn runs_that_are_measured_by_one_file_take_turns() {
 }
 
 #[test]
+fn a_run_is_not_measured_by_the_file_that_an_earlier_one_left() {
+    let folder = folder("[ $1 = 1 ] || head -c 5 /dev/zero > out; echo $1");
+    let json =
+        folder.palo("tune -p x=1..3@3 --runs 60 --cost stdout --limit file:out=9 --json -- sh run.sh {x}").json();
+    assert!(json["result"]["x"] != 1 && json["failures"]["crashed"] != 0, "{json}");
+}
+
+#[test]
 fn the_certificate_says_that_costs_are_capped() {
     let json = folder(BOWL).palo(&format!("{TUNE} --max-cost 200 --json -- sh run.sh {{x}}")).json();
     assert!(json["certificate"]["measure"].as_str().unwrap().contains("worse than 200 counts as 200"), "{json}");

@@ -1,6 +1,10 @@
 //! One run with all its blanks filled in, and how its cost is read. It can be carried out here or on another machine.
 
-use std::sync::atomic::AtomicBool;
+use std::{
+    os::unix::fs::MetadataExt,
+    sync::atomic::AtomicBool,
+    time::{Duration, SystemTime, UNIX_EPOCH},
+};
 
 use regex::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
@@ -94,15 +98,21 @@ pub(crate) struct Order {
     pub check: Option<Launch>,
     /// The time at which a target runner was told to give up.
     pub bound: Option<f64>,
+    /// Whether a build, and not the run, may have made the measured files.
+    pub follows_build: bool,
 }
 
 impl Order {
     pub fn carry_out(&self, stop: &AtomicBool) -> Result<Measured, Error> {
+        let files = if self.follows_build { Vec::new() } else { self.measured_files() };
+        let leftovers: Vec<_> = files.iter().filter_map(|path| Some((path, settled_stamp(path)?))).collect();
         let finished = self.launch.run(stop)?;
         let mut measured = Measured::new(Ending::TimedOut, finished.seconds);
         let Some(status) = finished.status else { return Ok(measured) };
         let code =
             status.code().filter(|code| self.ok_exits.contains(code)).ok_or_else(|| format!("it ended with {status}"));
+        let stale = leftovers.iter().find(|(path, before)| stamp(path) == Some(*before));
+        let code = code.and_then(|code| stale.map_or(Ok(code), |(path, _)| Err(format!("it did not write {path}"))));
         let size = self.size.as_ref().map(|size| size.of(&finished)).transpose();
         let (code, cost, size) = match code.and_then(|code| Ok((code, self.cost.of(&finished)?, size?))) {
             Ok(readings) => readings,
@@ -139,6 +149,21 @@ impl Order {
         let order = serde_json::to_string(self).expect("an order is JSON");
         Launch { words: [&srun[..], worker, &[order]].concat(), ..Launch::default() }
     }
+}
+
+/// When a file last changed in any way. Unlike its modification time, no program can set this.
+fn stamp(path: &str) -> Option<SystemTime> {
+    let about = std::fs::metadata(path).ok()?;
+    Some(UNIX_EPOCH + Duration::new(about.ctime().try_into().ok()?, about.ctime_nsec().try_into().ok()?))
+}
+
+/// A file's stamp, once the clock that stamps files has moved on, so that a run which writes the file must change it.
+fn settled_stamp(path: &str) -> Option<SystemTime> {
+    const TICK: Duration = Duration::from_millis(11);
+    let stamp = stamp(path)?;
+    let tick = if stamp.duration_since(UNIX_EPOCH).ok()?.subsec_nanos() == 0 { Duration::from_secs(2) } else { TICK };
+    std::thread::sleep(tick.saturating_sub(stamp.elapsed().unwrap_or_default()));
+    Some(stamp)
 }
 
 /// Runs an untimed step, and says what went wrong with it, if anything.

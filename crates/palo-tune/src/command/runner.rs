@@ -78,6 +78,7 @@ impl<'a> Runner<'a> {
                 .as_ref()
                 .map(|script| Launch { input: Some(output.clone()), ..self.script(script, &values) }),
             bound,
+            follows_build: target.build.is_some(),
         };
         let _turn = self.turns.wait_for(order.measured_files());
         let mut measured = self.carry_out(&order, run, stop)?;
