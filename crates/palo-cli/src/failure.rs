@@ -16,7 +16,6 @@ pub enum Failure {
     /// Something went wrong on the way, such as a full disk.
     Run(String),
     /// The command worked, and what it found fails a gate that the user set.
-    #[allow(dead_code)]
     Gate(String),
     /// Whoever was reading our output has seen enough.
     ClosedPipe,

@@ -33,11 +33,13 @@ pub fn check(inputs: &[&Path], outputs: &[(&str, Option<&Path>)]) -> Result<(), 
 }
 
 /// Replaces files, all of which are written in full before any takes its place.
-pub fn replace<'a>(files: impl IntoIterator<Item = (&'a Path, String)>) -> Result<(), Failure> {
+pub fn replace<'a>(files: impl IntoIterator<Item = (&'a Path, impl AsRef<[u8]>)>) -> Result<(), Failure> {
     let mut written = Vec::new();
-    for (path, text) in files {
+    for (path, content) in files {
         let mut file = Replacement::begin(path).map_err(Failure::run)?;
-        file.write_all(text.as_bytes()).and_then(|()| file.flush()).map_err(|cause| Failure::run(file.error(cause)))?;
+        file.write_all(content.as_ref())
+            .and_then(|()| file.flush())
+            .map_err(|cause| Failure::run(file.error(cause)))?;
         written.push(file);
     }
     written.into_iter().try_for_each(Replacement::commit).map_err(Failure::run)

@@ -5,7 +5,7 @@ mod summary;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use palo_files::{Replacement, Source};
+use palo_files::Source;
 use palo_prolog::{Answers, Options, Program, State};
 
 use crate::{
@@ -88,13 +88,10 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let learned =
         palo_prolog::learn(&program, source, &options, state, &mut Progress::new()).map_err(Failure::input)?;
 
-    if let Some(path) = output_path {
-        let bytes = program.encode(learned.rewritten(learning.unproven));
-        Replacement::begin(path).and_then(|file| file.finish(&bytes)).map_err(Failure::run)?;
-    }
     let written = [
-        state_path.map(|path| (path, learned.state_text())),
-        dot_path.map(|path| (path, learned.dot(learning.unproven))),
+        state_path.map(|path| (path, learned.state_text().into_bytes())),
+        output_path.map(|path| (path, program.encode(learned.rewritten(learning.unproven)))),
+        dot_path.map(|path| (path, learned.dot(learning.unproven).into_bytes())),
     ];
     outputs::replace(written.into_iter().flatten())?;
     summary::notes(&learned, &file).iter().for_each(|note| to_stderr(format_args!("note: {note}")));
