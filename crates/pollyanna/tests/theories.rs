@@ -78,7 +78,7 @@ fn an_infinitesimal_in_an_argument_does_not_change_the_definition_called() {
     let text = "cost(c: card) = size(if weight(c) then suit(c) else 0) + size(suit(c)) * rank(c)
 weight(c: card) = rank(c) * rank(c) + points(c)
 size(s: suit) = sum d in hand: rank(d) * [suit(d) = s]";
-    let (hearts, wide) = (read(&text).unwrap(), "weight *= tie".parse().unwrap());
+    let (hearts, wide) = (read(text).unwrap(), "weight *= tie".parse().unwrap());
     let [plain, wide] = [Assumptions::default(), wide].map(|it| Program::new(hearts.theory(), &it).unwrap());
     assert!(pollyanna::situations(&hearts, 20, 0).iter().all(|view| plain.choose(view) == wide.choose(view)));
 }
