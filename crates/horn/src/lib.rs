@@ -39,8 +39,8 @@ mod theory;
 
 pub use answer::{Answer, Fallback};
 pub use bounds::{
-    Bounds, Bracket, Compilation, Compiled, Compiler, Coverage, DEFAULT_DELTA, DEFAULT_EPSILON, HornTheory, Index,
-    Input, Lemmas, Options, Proof, State, compile,
+    Bounds, Bracket, Compilation, Compiled, Compiler, Coverage, DEFAULT_EPSILON, HornTheory, Index, Input, Lemmas,
+    Options, Proof, State, compile,
 };
 pub use cascade::{Cascade, Consequences, Stage, Tally, Team};
 pub use error::{Error, Unsatisfiable};

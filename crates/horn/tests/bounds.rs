@@ -3,7 +3,7 @@
 mod support;
 
 use horn::{Answer, Cnf, Compiled, Compiler, Fallback, HornTheory, Lit, Options, State, Theory, Var, compile};
-use palo_core::{Method, Outcome, Route, Settings};
+use palo_core::{Choices, Method, Outcome, Route, Settings};
 use palo_files::Source;
 use rand::seq::IndexedRandom;
 use support::{TruthTable, lits, random_lits, random_queries, random_theory, rng};
@@ -183,7 +183,14 @@ fn a_state_counts_no_query_twice_and_goes_on_only_with_its_own_question() {
     let refusal = |theory, lines, options| run(theory, lines, &options, Some(&state)).unwrap_err().to_string();
     assert_eq!((first, run(&theory, &lines, &plain, Some(&state)).unwrap().0), (100, 300));
     assert!(refusal(&theory, &lines[100..], plain.clone()).contains("--all-new"));
-    assert!(refusal(&theory, &lines, Options { delta: Some(0.1), ..plain.clone() }).contains("--delta 0.05"));
+    assert!(
+        refusal(
+            &theory,
+            &lines,
+            Options { choices: Choices { delta: Some(0.1), ..Choices::default() }, ..plain.clone() }
+        )
+        .contains("--delta 0.05")
+    );
     assert!(refusal(&theory, &lines, Options { size: Some(1), ..plain.clone() }).contains("--size 6"));
     let other = Theory::new(Cnf::from_iter([[Var::new(5).positive()]]));
     assert!(refusal(&other, &lines, plain).contains("another theory"));

@@ -3,7 +3,7 @@
 use std::{num::NonZeroUsize, path::PathBuf, sync::OnceLock};
 
 use clap::ValueEnum;
-use palo_core::{Method, Settings};
+use palo_core::{Choices, Method, Settings};
 use palo_files::{Lock, Source};
 
 use crate::failure::Failure;
@@ -65,11 +65,13 @@ enum MethodName {
 }
 
 impl LearningArgs {
-    pub fn method(&self) -> Option<Method> {
-        self.method.map(|name| match name {
+    pub fn choices(&self) -> Choices {
+        let method = self.method.map(|name| match name {
             MethodName::Betting => Method::Betting,
             MethodName::Figure1 => Method::Figure1,
-        })
+        });
+        let &Self { epsilon, delta, seed, stream, all_new, .. } = self;
+        Choices { epsilon, delta, method, seed, stream, all_new }
     }
 
     /// Applies `--jobs`.

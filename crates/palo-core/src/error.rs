@@ -14,6 +14,16 @@ pub enum Error {
     /// ε is not a positive number.
     #[error("ε must be a number above 0, but it is {0}")]
     InvalidEpsilon(f64),
+    /// A stored climb was asked to go on under another δ or method.
+    #[error("it was made with {option} {then}, and cannot go on with {option} {now}")]
+    Changed {
+        /// The option's name.
+        option: &'static str,
+        /// Its stored value.
+        then: String,
+        /// The value that was asked for.
+        now: String,
+    },
     /// A domain declared a range that is empty or not finite.
     #[error("the range of a gain must be finite and not empty, but it is {0:?}")]
     InvalidRange(RangeInclusive<f64>),

@@ -53,6 +53,7 @@
 //! | improve an order | [`order`] |
 
 mod certificate;
+mod choices;
 mod climber;
 mod domain;
 mod error;
@@ -65,6 +66,7 @@ mod trial;
 mod watcher;
 
 pub use certificate::{Baseline, Certificate, Evidence, GainInterval, Halt, Outcome, Population, Route, Step};
+pub use choices::{Choices, DEFAULT_DELTA};
 pub use climber::{Climber, Leap, MOST_MOVES, PATIENCE};
 pub use domain::{Measure, Space};
 pub use error::Error;

@@ -1,11 +1,9 @@
 //! What a user can choose.
 
-use palo_core::{Method, Settings};
+use palo_core::Choices;
 use serde::{Deserialize, Serialize};
 
 use crate::history::Runner;
-
-const DEFAULT_DELTA: f64 = 0.05;
 
 /// How to learn. Each field is the option of `palo order` that has its name.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -22,18 +20,8 @@ pub struct Options {
     pub schedule: bool,
     /// The time after which a solver is stopped, if not the scenario's.
     pub cutoff: Option<f64>,
-    /// ε, if not the state's or the measure's own.
-    pub epsilon: Option<f64>,
-    /// δ, if not the state's or 0.05.
-    pub delta: Option<f64>,
-    /// The tests, if not the state's or the default ones.
-    pub method: Option<Method>,
-    /// The seed that shuffles a portfolio's instances.
-    pub seed: u64,
-    /// Whether to take problems in the order given, as they come.
-    pub stream: bool,
-    /// Whether a file that the state does not know has only new problems.
-    pub all_new: bool,
+    /// ε, δ and the other options that every job has.
+    pub choices: Choices,
 }
 
 /// The columns of a long table. Those of the first four that are not given are the RETECS layout's.
@@ -64,11 +52,6 @@ pub enum Kind {
 }
 
 impl Options {
-    pub(crate) fn settings(&self, default_epsilon: f64) -> Result<Settings, palo_core::Error> {
-        let settings = Settings::new(self.epsilon.unwrap_or(default_epsilon), self.delta.unwrap_or(DEFAULT_DELTA))?;
-        Ok(settings.with_method(self.method.unwrap_or_default()))
-    }
-
     /// What a table holds. Failures, tests and builds are the words of a history; anything else is a sample.
     pub(crate) fn kind_of_table(&self) -> Kind {
         let Columns { problem, item, success, .. } = &self.columns;

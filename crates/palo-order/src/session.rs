@@ -13,19 +13,11 @@ use crate::{
     state::{Climb, Question},
 };
 
-/// Follows a long run, and may cut a stream short. `()` does neither.
-pub trait Watcher {
+/// Follows the reading of tables too, which are opened here.
+pub trait Watcher: palo_core::Watcher {
     /// A table is about to be read.
     fn reading(&mut self, source: Source) -> Result<Source, palo_files::Error> {
         Ok(source)
-    }
-
-    /// `done` problems are through `stage`, out of `total` if that is known.
-    fn counted(&mut self, _stage: &'static str, _done: u64, _total: Option<u64>) {}
-
-    /// Whether a stream should end here, as if it had no more rows. A read that failed for this reason is no error.
-    fn wants_to_stop(&self) -> bool {
-        false
     }
 }
 
@@ -101,7 +93,7 @@ pub fn learn(
     }
     let options = &Options { start: question.start.clone(), ..options.clone() };
 
-    let mut intake = Intake::new(runs, items, used, options.all_new);
+    let mut intake = Intake::new(runs, items, used, options.choices.all_new);
     let (answer, climb) = match (climb, intake.runs.kind) {
         (Some(Climb::Tests(stored)), _) => history::learn(&mut intake, options, Some(*stored), watcher)?,
         (Some(Climb::Portfolio(stored)), _) => portfolio::learn(&mut intake, options, Some(*stored), watcher)?,

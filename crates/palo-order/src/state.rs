@@ -63,12 +63,11 @@ impl Question {
             ("--cutoff", runs.cutoff.map(|cutoff| cutoff.to_string())),
         ];
         let given = given.into_iter().map(|(option, value)| (option.to_owned(), value)).collect();
-        Ok(Self { options: given, start: options.start.clone(), settings: options.settings(1.0)? })
+        Ok(Self { options: given, start: options.start.clone(), settings: options.choices.settings(1.0)? })
     }
 
     /// Why a climb that began with this question cannot go on with `now`. It keeps its start, δ and method unasked.
     pub fn conflict(&self, now: &Self, options: &Options) -> Option<String> {
-        let (delta, method) = (self.settings.delta().get(), self.settings.method());
         let show = |value: &Option<String>| value.clone().unwrap_or("not given".to_owned());
         let mut pairs = self.options.iter().zip(&now.options);
         let (option, then, now) = match pairs.find(|(then, now)| then != now) {
@@ -77,10 +76,7 @@ impl Question {
                 let names = |start: &Option<Vec<String>>| show(&start.as_deref().map(quoted_list));
                 ("--start", names(&self.start), names(&now.start))
             }
-            None if options.delta.is_some_and(|now| now != delta) => {
-                ("--delta", delta.to_string(), options.delta?.to_string())
-            }
-            None => ("--method", method.to_string(), options.method.filter(|now| *now != method)?.to_string()),
+            None => return Some(options.choices.going_on_from(self.settings).err()?.to_string()),
         };
         Some(format!("it was made with {option} {then}, and cannot go on with {option} {now}"))
     }

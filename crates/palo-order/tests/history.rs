@@ -2,7 +2,7 @@
 
 mod support;
 
-use palo_core::{Method, Outcome, Population};
+use palo_core::{Choices, Method, Outcome, Population};
 use palo_order::{Columns, Options, Rule, Runner};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
@@ -178,7 +178,11 @@ fn a_start_that_is_best_already_is_not_beaten() {
 fn a_state_and_a_stream_give_what_one_run_does_and_use_no_cycle_twice() {
     let (cycles, options) = (history(5, 120), Options::default());
     let whole = tests(&cycles, &options).verdict;
-    assert_eq!(tests(&cycles, &Options { stream: true, ..Options::default() }).verdict, whole);
+    assert_eq!(
+        tests(&cycles, &Options { choices: Choices { stream: true, ..Choices::default() }, ..Options::default() })
+            .verdict,
+        whole
+    );
 
     let first = learn(&table(&cycles[..50]), &options, None).unwrap();
     let second = learn(&table(&cycles), &options, Some(&first)).unwrap();
@@ -186,9 +190,20 @@ fn a_state_and_a_stream_give_what_one_run_does_and_use_no_cycle_twice() {
 
     let refusal = |text: &str, options: &Options| learn(text, options, Some(&first)).unwrap_err().to_string();
     assert!(refusal(&table(&cycles[10..]), &options).contains("--all-new"));
-    assert!(refusal(&table(&cycles), &Options { delta: Some(0.1), ..Options::default() }).contains("--delta 0.05"));
+    assert!(
+        refusal(
+            &table(&cycles),
+            &Options { choices: Choices { delta: Some(0.1), ..Choices::default() }, ..Options::default() }
+        )
+        .contains("--delta 0.05")
+    );
     assert!(refusal(&table(&cycles), &Options { emit: Some(Runner::Pytest), ..Options::default() }).contains("--emit"));
-    let rest = learn(&table(&cycles[50..]), &Options { all_new: true, ..Options::default() }, Some(&first)).unwrap();
+    let rest = learn(
+        &table(&cycles[50..]),
+        &Options { choices: Choices { all_new: true, ..Choices::default() }, ..Options::default() },
+        Some(&first),
+    )
+    .unwrap();
     assert_eq!(tests_of(rest).verdict, whole);
 }
 
@@ -210,7 +225,10 @@ fn cycles_are_known_by_id_and_joined_by_group() {
 #[test]
 fn figure_1_climbs_to_a_rule_and_halts() {
     let cycles = vec![vec![row("slow", 10.0, false), row("quick", 1.0, true)]; 2000];
-    let options = Options { method: Some(Method::Figure1), epsilon: Some(0.5), ..Options::default() };
+    let options = Options {
+        choices: Choices { method: Some(Method::Figure1), epsilon: Some(0.5), ..Choices::default() },
+        ..Options::default()
+    };
     let verdict = tests(&cycles, &options).verdict;
     assert_eq!((verdict.outcome, verdict.result[0].as_str()), (Outcome::LocalOptimum, "quick"));
 }

@@ -2,7 +2,7 @@
 
 mod support;
 
-use palo_core::{Method, Outcome};
+use palo_core::{Choices, Method, Outcome};
 use palo_order::{Answer, Kind, Learned, Options, Solvers};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
@@ -52,7 +52,10 @@ fn the_proven_order_is_the_best_of_all_with_or_without_a_cutoff() {
 fn a_stream_stops_once_all_is_proven_by_either_method() {
     let text = table(&sample(2, 20_000));
     for method in [Method::Betting, Method::Figure1] {
-        let options = Options { stream: true, method: Some(method), epsilon: Some(20.0), ..options() };
+        let options = Options {
+            choices: Choices { stream: true, method: Some(method), epsilon: Some(20.0), ..Choices::default() },
+            ..options()
+        };
         let verdict = order(learn(&text, &options, None).unwrap()).verdict;
         assert_eq!((verdict.outcome, verdict.result[0].as_str()), (Outcome::LocalOptimum, "c"));
         assert!(verdict.problems_used < 20_000);

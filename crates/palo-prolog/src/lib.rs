@@ -35,7 +35,7 @@ mod session;
 mod state;
 
 pub use account::{Account, Tally};
-pub use options::{Answers, DEFAULT_DELTA, DEFAULT_EPSILON, DEFAULT_LIMIT, Options};
+pub use options::{Answers, DEFAULT_EPSILON, DEFAULT_LIMIT, Options};
 pub use plan::{Change, scramble};
 pub use program::{LARGEST_FILE, Place, Program};
 pub use queries::LONGEST_QUERY;

@@ -1,12 +1,10 @@
 //! What a user can choose.
 
-use palo_core::Method;
+use palo_core::Choices;
 use serde::{Deserialize, Serialize};
 
 /// ε unless it is chosen: a fiftieth of what a query costs as the program was written.
 pub const DEFAULT_EPSILON: f64 = 0.02;
-/// δ unless it is chosen.
-pub const DEFAULT_DELTA: f64 = 0.05;
 /// The inferences after which a query is cut off, unless that is chosen.
 pub const DEFAULT_LIMIT: u64 = 1_000_000;
 
@@ -32,18 +30,8 @@ pub struct Options {
     pub limit: Option<u64>,
     /// Predicates whose answers must keep their order, each as `NAME/ARITY`.
     pub keep: Vec<String>,
-    /// ε, if not the state's or [`DEFAULT_EPSILON`].
-    pub epsilon: Option<f64>,
-    /// δ, if not the state's or [`DEFAULT_DELTA`].
-    pub delta: Option<f64>,
-    /// The tests, if not the state's or the default ones.
-    pub method: Option<Method>,
-    /// The seed of the shuffle.
-    pub seed: u64,
-    /// Whether to take queries as they come, and stop once all is proven.
-    pub stream: bool,
-    /// Whether a file that the state does not know has only new queries.
-    pub all_new: bool,
+    /// ε, δ and the other options that every job has.
+    pub choices: Choices,
 }
 
 impl std::fmt::Display for Answers {

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use palo_core::{Learner, Settings, Verdict, Watcher};
+use palo_core::{Learner, Verdict, Watcher};
 use palo_files::{Ledger, Source};
 use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::{
-    Account, Change, DEFAULT_DELTA, DEFAULT_EPSILON, Error, LeftAlone, Options, Program, State, drawing,
+    Account, Change, DEFAULT_EPSILON, Error, LeftAlone, Options, Program, State, drawing,
     intake::Intake,
     measure::Reordering,
     plan::{Plan, Plans},
@@ -62,7 +62,7 @@ pub fn learn<'p>(
     state: Option<State>,
     watcher: &mut impl Watcher,
 ) -> Result<Learned<'p>, Error> {
-    let settings = Settings::new(options.epsilon.unwrap_or(DEFAULT_EPSILON), options.delta.unwrap_or(DEFAULT_DELTA))?;
+    let settings = options.choices.settings(DEFAULT_EPSILON)?;
     let question = Question::new(program, options)?;
     state.iter().try_for_each(|state| state.check(&question, options))?;
     let (question, ledger, stored) = match state {
@@ -70,31 +70,31 @@ pub fn learn<'p>(
         None => (question, Ledger::default(), None),
     };
     let analysis = Arc::new(Analysis::new(program));
-    let queries = palo_files::Intake::new(Queries::open(queries, program)?, ledger, options.all_new);
+    let queries = palo_files::Intake::new(Queries::open(queries, program)?, ledger, options.choices.all_new);
     let mut intake = Intake::new(queries, question, &analysis);
     let mut sample = Vec::new();
-    if !options.stream {
+    if !options.choices.stream {
         while let Some(asked) = intake.next(&analysis, stored.is_some())? {
             sample.push(asked);
         }
     }
 
     let freedom = Freedom::new(&analysis, &intake.holds);
-    let method = stored.as_ref().map_or(options.method.unwrap_or_default(), |stored| stored.settings().method());
+    let method = stored.as_ref().map_or(settings.method(), |stored| stored.settings().method());
     let measure = Reordering::new(Plans::new(Arc::clone(&analysis), freedom), intake.question.limit, method);
     let mut learner = match stored {
         Some(stored) => {
-            let epsilon = options.epsilon.unwrap_or(stored.settings().epsilon());
+            let epsilon = options.choices.epsilon.unwrap_or(stored.settings().epsilon());
             let mut learner = Learner::resume(measure, stored);
             learner.set_epsilon(epsilon)?;
             learner
         }
         None => {
             let start = measure.plans.as_written.clone();
-            Learner::new(measure, start, settings.with_method(method))?
+            Learner::new(measure, start, settings)?
         }
     };
-    if options.stream {
+    if options.choices.stream {
         learner.stream_from(|| intake.next_problem(&analysis).map_err(Error::from), watcher)?;
     } else {
         let mut problems = Vec::new();
@@ -104,9 +104,7 @@ pub fn learn<'p>(
         }
         drop(sample);
         intake.check_some()?;
-        let total = Some(problems.len() as u64);
-        watcher.counted("testing", 0, total);
-        learner.sample_with_progress(problems, options.seed, |done| watcher.counted("testing", done as u64, total))?;
+        learner.sample_watched(problems, options.choices.seed, watcher)?;
     }
     let (account, question, ledger) = intake.close();
     Ok(Learned::new(learner, account, question, ledger))

@@ -62,7 +62,7 @@ impl State {
 
     /// Checks that a run asks what this was answering.
     pub(crate) fn check(&self, now: &Question, options: &Options) -> Result<(), Error> {
-        let (then, settings) = (&self.question, self.learner.settings());
+        let then = &self.question;
         if then.program != now.program {
             return Err(Error::new(
                 &self.file,
@@ -76,8 +76,8 @@ impl State {
         }
         same_option(&self.file, "--answers", then.answers, options.answers)?;
         same_option(&self.file, "--limit", then.limit, options.limit)?;
-        same_option(&self.file, "--delta", settings.delta().get(), options.delta)?;
-        same_option(&self.file, "--method", settings.method(), options.method)
+        options.choices.going_on_from(self.learner.settings()).map_err(|cause| Error::new(&self.file, cause))?;
+        Ok(())
     }
 }
 

@@ -4,7 +4,7 @@ mod support;
 
 use std::ops::ControlFlow;
 
-use palo_core::{Method, Outcome};
+use palo_core::{Choices, Method, Outcome};
 use palo_files::Source;
 use palo_logic::{Answer, Query, Reader};
 use palo_prolog::{Answers, Options, Program, State, learn};
@@ -102,7 +102,11 @@ fn certificates_hold_against_every_allowed_order() {
                 / 16.0
         };
         let queries: String = (0..1500).map(|_| population[rng.random_range(0..16)].clone() + "\n").collect();
-        let learned = learned(&start, &queries, &Options { stream: seed % 2 == 0, ..Options::default() });
+        let learned = learned(
+            &start,
+            &queries,
+            &Options { choices: Choices { stream: seed % 2 == 0, ..Choices::default() }, ..Options::default() },
+        );
         let (result, best) =
             (score(&learned.rewritten(false)), rewritings(&text).iter().map(|text| score(text)).fold(0.0, f64::max));
         let has_halted = learned.verdict.outcome == Outcome::LocalOptimum;
@@ -116,7 +120,10 @@ fn certificates_hold_against_every_allowed_order() {
 #[test]
 fn figure_1_climbs_by_single_moves() {
     let program = program(&family(GRANDPARENT));
-    let options = Options { method: Some(Method::Figure1), epsilon: Some(0.5), ..Options::default() };
+    let options = Options {
+        choices: Choices { method: Some(Method::Figure1), epsilon: Some(0.5), ..Choices::default() },
+        ..Options::default()
+    };
     let verdict = learned(&program, &lines(5000, |n| format!("grand({}, Who).", n % 20)), &options).verdict;
     assert_eq!((verdict.outcome, verdict.result[0].order[0]), (Outcome::LocalOptimum, 2));
 }
@@ -128,7 +135,7 @@ fn a_query_that_takes_the_first_answer_keeps_the_order_and_is_no_evidence() {
     let learned = learned(&program, &queries, &Options::default());
     assert!(!learned.has_choice && learned.account.need_order.first_line == Some(101));
 
-    let options = Options { stream: true, ..Options::default() };
+    let options = Options { choices: Choices { stream: true, ..Choices::default() }, ..Options::default() };
     let refusal = learn(&program, Source::from_bytes("queries", queries), &options, None, &mut ()).err().unwrap();
     assert!(refusal.to_string().starts_with("queries:101: the query depends on the order of the answers of grand/2"));
 }

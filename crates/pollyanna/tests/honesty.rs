@@ -2,6 +2,7 @@
 
 mod support;
 
+use palo_core::Choices;
 use std::{path::Path, sync::Arc};
 
 use palo_files::Source;
@@ -124,7 +125,11 @@ fn is_explained<D: Domain>(domain: &D, teacher: &str, count: usize) -> bool {
     let teacher = D::teacher(teacher).unwrap();
     let lines: String =
         teach(domain, &teacher, 3).take(count).map(|it| domain.write(&it.position, it.choice) + "\n").collect();
-    let options = Options { method: Method::Search, tests: Some(palo_core::Method::Figure1), ..Options::default() };
+    let options = Options {
+        method: Method::Search,
+        choices: Choices { method: Some(palo_core::Method::Figure1), ..Choices::default() },
+        ..Options::default()
+    };
     learn(domain, Source::from_bytes("examples", lines), &options, None, &mut ()).unwrap().fit.explained
 }
 

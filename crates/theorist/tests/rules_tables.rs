@@ -1,10 +1,11 @@
 //! What the cells and columns of a table of votes are taken to mean.
 
+use palo_core::Choices;
 use palo_files::Source;
 use theorist::rules::{self, Labeller, Learned, Options, OrderFile, Reading, Scores};
 
 fn learn(table: &str, reading: Reading, stream: bool) -> Result<Learned, String> {
-    let options = Options { reading, stream, ..Options::default() };
+    let options = Options { reading, choices: Choices { stream, ..Choices::default() }, ..Options::default() };
     rules::learn(Source::from_bytes("v.csv", table), &options, None, &mut ()).map_err(|error| error.to_string())
 }
 
@@ -148,7 +149,8 @@ fn sparse_features_and_blank_notes_are_not_rules() {
 #[test]
 fn a_state_remembers_how_rules_abstain() {
     let run = |table: &str, reading, state| {
-        let options = Options { reading, all_new: true, ..Options::default() };
+        let options =
+            Options { reading, choices: Choices { all_new: true, ..Choices::default() }, ..Options::default() };
         rules::learn(Source::from_bytes("v.csv", table), &options, state, &mut ()).unwrap()
     };
     let first = run("a,label\n1,1\n0,2\n", abstaining("0"), None);

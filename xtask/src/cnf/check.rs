@@ -4,10 +4,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use horn::{
-    Answer, Cascade, Cnf, Compiler, Consequences, DEFAULT_DELTA, DEFAULT_EPSILON, Explainer, Fallback, HornTheory, Lit,
-    Stage,
+    Answer, Cascade, Cnf, Compiler, Consequences, DEFAULT_EPSILON, Explainer, Fallback, HornTheory, Lit, Stage,
 };
-use palo_core::Settings;
+use palo_core::{DEFAULT_DELTA, Settings};
 use palo_sat::{Hybrid, Solver};
 
 use super::{

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use cpu_time::ProcessTime;
-use horn::{Answer, Cascade, Cnf, Compiler, DEFAULT_DELTA, DEFAULT_EPSILON, Fallback, Theory};
-use palo_core::Settings;
+use horn::{Answer, Cascade, Cnf, Compiler, DEFAULT_EPSILON, Fallback, Theory};
+use palo_core::{DEFAULT_DELTA, Settings};
 
 use super::{
     peers::{Peers, Run, SOLVERS},

@@ -8,7 +8,7 @@ use std::{
 };
 
 use anyhow::Result;
-use palo_core::{Baseline, Certificate, Method, Outcome};
+use palo_core::{Baseline, Certificate, Choices, Method, Outcome};
 use palo_files::Source;
 use rand::SeedableRng;
 use rand_pcg::Pcg64;
@@ -109,10 +109,13 @@ fn audit(trap: &Trap, method: Method, epsilon: f64, feed: Feed, seed: u64) -> Re
         reading: Reading { rule: vec!["r0".to_owned()], ignore: vec!["id".to_owned()], ..Reading::default() },
         drop: trap.wrong_cost.is_some(),
         wrong_cost: trap.wrong_cost,
-        epsilon: Some(epsilon),
-        delta: Some(DELTA),
-        method: Some(method),
-        seed,
+        choices: Choices {
+            epsilon: Some(epsilon),
+            delta: Some(DELTA),
+            method: Some(method),
+            seed,
+            ..Choices::default()
+        },
         ..Options::default()
     };
     let (header, mut lines) = (worlds::header(trap.world.rules()), lines(Arc::clone(&trap.world), seed));
@@ -124,7 +127,7 @@ fn audit(trap: &Trap, method: Method, epsilon: f64, feed: Feed, seed: u64) -> Re
     match feed {
         Feed::File => Ok(judge(rules::learn(table(&lines.take(rows).collect::<Vec<_>>()), &options, None, &mut ())?)),
         Feed::Stream => {
-            options.stream = true;
+            options.choices.stream = true;
             let stream = Lines { current: Cursor::new(header.clone()), rest: Box::new(lines) };
             let learned = rules::learn(Source::from_reader("votes", stream), &options, None, &mut ())?;
             Ok(Audit { open_streams: u64::from(learned.verdict.outcome != Outcome::LocalOptimum), ..judge(learned) })

@@ -21,8 +21,6 @@ use crate::{Cascade, Error, Theory};
 
 /// The default ε, as a share of the queries.
 pub const DEFAULT_EPSILON: f64 = 0.02;
-/// The default δ.
-pub const DEFAULT_DELTA: f64 = 0.05;
 /// One query in so many is held out, and the latest so many of those are kept.
 const HELD_OUT: u32 = 5;
 const MOST_HELD_OUT: usize = 1 << 16;
@@ -200,8 +198,8 @@ impl<'a> Compiler<'a> {
 
 impl Progress {
     /// The ε, δ and method of the two climbs together.
-    pub fn settings(&self) -> (f64, f64, Method) {
+    pub fn settings(&self) -> Result<Settings, palo_core::Error> {
         let half = self.strengthening.settings();
-        (2.0 * half.epsilon(), 2.0 * half.delta().get(), half.method())
+        Ok(Settings::new(2.0 * half.epsilon(), 2.0 * half.delta().get())?.with_method(half.method()))
     }
 }

@@ -13,7 +13,7 @@ use palo_sat::{Lit, Solver, Varisat};
 
 pub use self::{
     compiled::{Bounds, Compiled, Coverage, Input, Proof},
-    compiler::{Compilation, Compiler, DEFAULT_DELTA, DEFAULT_EPSILON},
+    compiler::{Compilation, Compiler, DEFAULT_EPSILON},
     dowling_gallier::HornTheory,
     parts::{Index, Lemmas},
     session::{Options, State, compile},

@@ -1,11 +1,13 @@
 //! One run of compiling: a file of queries and perhaps a state in; bounds and a state out.
 
-use palo_core::{Method, Settings};
-use palo_files::{Fingerprint, Format, Ledger, Source};
+use std::fmt::Display;
+
+use palo_core::Choices;
+use palo_files::{Fingerprint, Format, Ledger, Source, same_option};
 use palo_sat::{Cnf, Lit};
 use serde::{Deserialize, Serialize};
 
-use super::{Compilation, Compiler, DEFAULT_DELTA, DEFAULT_EPSILON, compiler::Progress};
+use super::{Compilation, Compiler, DEFAULT_EPSILON, compiler::Progress};
 use crate::{Error, Queries, Theory};
 
 const FORMAT: Format = Format { name: "palo horn state", version: 1 };
@@ -13,20 +15,10 @@ const FORMAT: Format = Format { name: "palo horn state", version: 1 };
 /// What a user may choose. What is left out is taken from the state, or else has its default.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// A gain in coverage that is too small to care about.
-    pub epsilon: Option<f64>,
-    /// The chance of a false certificate.
-    pub delta: Option<f64>,
-    /// The tests that S climbs by.
-    pub method: Option<Method>,
     /// The most literals that W may add to the theory's Horn clauses.
     pub size: Option<usize>,
-    /// Shuffles the queries.
-    pub seed: u64,
-    /// Take the queries in order, and stop once all is proven.
-    pub stream: bool,
-    /// A file that the state does not know has only new queries.
-    pub all_new: bool,
+    /// ε, δ and the other options that every job has.
+    pub choices: Choices,
 }
 
 /// Two climbs that can go on under the same δ, and which queries they have used.
@@ -51,19 +43,13 @@ impl State {
     }
 
     fn resume<'a>(self, theory: &'a Theory, options: &Options) -> Result<(Compiler<'a>, Ledger), Error> {
-        let (epsilon, delta, method) = self.progress.settings();
-        let size = self.progress.size;
-        let other = [
-            (self.theory != fingerprint(theory)).then(|| "another theory".to_owned()),
-            options.delta.filter(|&now| now != delta).map(|_| format!("--delta {delta}")),
-            options.method.filter(|&now| now != method).map(|_| format!("--method {method}")),
-            options.size.filter(|&now| now != size).map(|_| format!("--size {size}")),
-        ];
-        if let Some(other) = other.into_iter().flatten().next() {
-            let cause = format_args!("it was made with {other}, and can only go on with that");
-            return Err(palo_files::Error::new(self.file, cause).into());
+        let refusal = |cause: &dyn Display| palo_files::Error::new(&self.file, cause);
+        if self.theory != fingerprint(theory) {
+            return Err(refusal(&"it was made with another theory, and can only go on with that").into());
         }
-        Ok((Compiler::resume(theory, self.progress, options.epsilon.unwrap_or(epsilon))?, self.ledger))
+        let settings = options.choices.going_on_from(self.progress.settings()?).map_err(|cause| refusal(&cause))?;
+        same_option(&self.file, "--size", self.progress.size, options.size)?;
+        Ok((Compiler::resume(theory, self.progress, settings.epsilon())?, self.ledger))
     }
 }
 
@@ -79,18 +65,12 @@ pub fn compile(
 ) -> Result<(Compilation, State), Error> {
     let (mut compiler, mut ledger) = match state {
         Some(state) => state.resume(theory, options)?,
-        None => {
-            let settings =
-                Settings::new(options.epsilon.unwrap_or(DEFAULT_EPSILON), options.delta.unwrap_or(DEFAULT_DELTA))?;
-            (
-                Compiler::new(theory, settings.with_method(options.method.unwrap_or_default()), options.size)?,
-                Ledger::default(),
-            )
-        }
+        None => (Compiler::new(theory, options.choices.settings(DEFAULT_EPSILON)?, options.size)?, Ledger::default()),
     };
     let file = queries.name().to_owned();
-    let is_over = |compiler: &Compiler| options.stream && (compiler.is_done() || wants_to_stop());
-    let (mut queries, mut novelty) = (Queries::open(theory, queries)?, ledger.novelty::<Vec<Lit>>(options.all_new));
+    let is_over = |compiler: &Compiler| options.choices.stream && (compiler.is_done() || wants_to_stop());
+    let (mut queries, mut novelty) =
+        (Queries::open(theory, queries)?, ledger.novelty::<Vec<Lit>>(options.choices.all_new));
     let (mut sample, mut ended) = (Cnf::default(), false);
     while !ended && !is_over(&compiler) {
         match queries.next_batch() {
@@ -106,10 +86,10 @@ pub fn compile(
         while !is_over(&compiler)
             && let Some(query) = novelty.pop()
         {
-            if options.stream { compiler.observe(&query)? } else { sample.push(query) }
+            if options.choices.stream { compiler.observe(&query)? } else { sample.push(query) }
         }
     }
-    compiler.sample(&sample, options.seed)?;
+    compiler.sample(&sample, options.choices.seed)?;
     ledger.record(&novelty);
     let compilation = compiler.finish();
     if ended && compilation.problems_used == 0 {

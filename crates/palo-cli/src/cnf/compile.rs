@@ -62,8 +62,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
     if learning.id.is_some() || learning.group.is_some() {
         return Err(Failure::input("--id and --group name columns, and a file of queries has none"));
     }
-    let LearningArgs { epsilon, delta, seed, stream, all_new, .. } = learning;
-    let options = Options { epsilon, delta, method: learning.method(), size, seed, stream, all_new };
+    let options = Options { size, choices: learning.choices() };
     let paths = [
         ("--output", learning.output.as_deref()),
         ("--strengthening", strengthening.as_deref()),
@@ -77,7 +76,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
 
     let compiled = {
         let mut progress = Progress::new();
-        let source = if stream { interrupt::ends(source)? } else { progress.reading(source) };
+        let source = if learning.stream { interrupt::ends(source)? } else { progress.reading(source) };
         horn::compile(file.input.theory(), source, &options, state, interrupt::requested)
     };
     let (compilation, state) = compiled.map_err(|cause| match cause {

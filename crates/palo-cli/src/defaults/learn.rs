@@ -40,15 +40,7 @@ pub fn run(Args { theory, examples, semantics, learning }: Args) -> Result<(), F
             "--id and --group name columns, and examples have none; each is known by its place",
         ));
     }
-    let options = Options {
-        semantics: semantics.map(Into::into),
-        epsilon: learning.epsilon,
-        delta: learning.delta,
-        method: learning.method(),
-        seed: learning.seed,
-        stream: learning.stream,
-        all_new: learning.all_new,
-    };
+    let options = Options { semantics: semantics.map(Into::into), choices: learning.choices() };
     let (state_path, output_path) = (learning.state.as_deref(), learning.output.as_deref());
     outputs::check(&[&theory, &examples], &[("--state", state_path), ("--output", output_path)])?;
     learning.start_threads()?;
@@ -58,7 +50,7 @@ pub fn run(Args { theory, examples, semantics, learning }: Args) -> Result<(), F
     let file = source.name().to_owned();
     let learned = {
         let mut progress = Progress::new();
-        let source = if options.stream { interrupt::ends(source)? } else { progress.reading(source) };
+        let source = if options.choices.stream { interrupt::ends(source)? } else { progress.reading(source) };
         learn::learn(theory, source, &options, state, &mut progress).map_err(Failure::input)?
     };
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use palo_core::{Settings, Verdict};
+use palo_core::Verdict;
 use palo_files::Source;
 use pollyanna::{Arena, Domain, Heuristic, Learned, Method, Options, PlayerFile, State, hearts::Duplicate};
 
@@ -108,26 +108,20 @@ fn from_examples<D: Domain>(domain: &D, world: &World, path: &Path, args: &Args)
     };
     let options = Options {
         method,
-        epsilon: learning.epsilon,
-        delta: learning.delta,
-        tests: learning.method(),
-        seed: learning.seed,
-        stream: learning.stream,
-        all_new: learning.all_new,
+        choices: learning.choices(),
         id: learning.id.clone(),
         group: learning.group.clone(),
         setting: serde_json::to_string(&world.setting()).map_err(Failure::run)?,
     };
     let state = learning.stored_state()?.map(State::read).transpose()?;
     let (source, mut progress) = (Source::open(path)?, Progress::new());
-    let source = if options.stream { interrupt::ends(source)? } else { source };
+    let source = if options.choices.stream { interrupt::ends(source)? } else { source };
     Ok(pollyanna::learn(domain, source, &options, state, &mut progress)?)
 }
 
 fn from_outcomes(arena: &impl Arena, args: &Args) -> Result<Verdict<Heuristic>, Failure> {
     let (learning, episodes) = (&args.learning, args.episodes.expect("clap requires it without examples"));
-    let settings = Settings::new(learning.epsilon.unwrap_or(arena.worst() / 100.0), learning.delta.unwrap_or(0.05));
-    let settings = settings.map_err(Failure::input)?.with_method(learning.method().unwrap_or_default());
+    let settings = learning.choices().settings(arena.worst() / 100.0).map_err(Failure::input)?;
     let mut progress = Progress::new();
     progress.count("assumptions adopted", 0, None);
     let adopted = |so_far: &pollyanna::Assumptions| progress.count("assumptions adopted", so_far.len() as u64, None);

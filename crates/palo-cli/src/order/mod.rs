@@ -90,7 +90,9 @@ impl Watcher for Watching {
         let refusal = palo_files::Error::new(source.name(), "cannot watch for Ctrl-C while reading it");
         interrupt::ends(source).map_err(|_| refusal)
     }
+}
 
+impl palo_core::Watcher for Watching {
     fn counted(&mut self, stage: &'static str, done: u64, total: Option<u64>) {
         self.progress.count(stage, done, total);
     }
@@ -112,7 +114,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let state = learning.stored_state()?.map(State::read).transpose()?;
 
     let learned = {
-        let mut watching = Watching { progress: Progress::new(), is_stream: options.stream };
+        let mut watching = Watching { progress: Progress::new(), is_stream: options.choices.stream };
         palo_order::learn(inputs, &options, state, &mut watching).map_err(Failure::input)?
     };
 
@@ -154,12 +156,7 @@ impl Args {
             }),
             schedule: self.schedule,
             cutoff: self.cutoff,
-            epsilon: learning.epsilon,
-            delta: learning.delta,
-            method: learning.method(),
-            seed: learning.seed,
-            stream: learning.stream,
-            all_new: learning.all_new,
+            choices: learning.choices(),
         })
     }
 }

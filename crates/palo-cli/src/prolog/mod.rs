@@ -68,12 +68,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
         }),
         limit,
         keep,
-        epsilon: learning.epsilon,
-        delta: learning.delta,
-        method: learning.method(),
-        seed: learning.seed,
-        stream: learning.stream,
-        all_new: learning.all_new,
+        choices: learning.choices(),
     };
     let (state_path, output_path, dot_path) = (learning.state.as_deref(), learning.output.as_deref(), dot.as_deref());
     let inputs: Vec<&Path> = files.iter().chain([&queries]).map(PathBuf::as_path).collect();
@@ -84,7 +79,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let source = Source::open(&queries)?;
     let file = source.name().to_owned();
     let program = Program::read(files.iter().map(Source::open).collect::<Result<Vec<_>, _>>()?)?;
-    let source = if options.stream { interrupt::ends(source)? } else { source };
+    let source = if options.choices.stream { interrupt::ends(source)? } else { source };
     let learned =
         palo_prolog::learn(&program, source, &options, state, &mut Progress::new()).map_err(Failure::input)?;
 

@@ -88,12 +88,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
         drop,
         wrong_cost,
         before,
-        epsilon: learning.epsilon,
-        delta: learning.delta,
-        method: learning.method(),
-        seed: learning.seed,
-        stream: learning.stream,
-        all_new: learning.all_new,
+        choices: learning.choices(),
     };
     let (state_path, output_path) = (learning.state.as_deref(), learning.output.as_deref());
     outputs::check(&[&table], &[("--state", state_path), ("--output", output_path)])?;
@@ -104,7 +99,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let file = source.name().to_owned();
     let learned = {
         let mut progress = Progress::new();
-        let source = if options.stream { interrupt::ends(source)? } else { progress.reading(source) };
+        let source = if options.choices.stream { interrupt::ends(source)? } else { progress.reading(source) };
         rules::learn(source, &options, state, &mut progress).map_err(Failure::input)?
     };
 

@@ -5,7 +5,7 @@ use rand_pcg::Pcg64;
 use rayon::prelude::*;
 
 use super::Learner;
-use crate::{Error, Leap, Measure, Outcome};
+use crate::{Error, Leap, Measure, Outcome, Watcher};
 
 /// Where leaps are fitted, as shares of all the problems so far. Each is tested on the problems after its cut.
 const CUTS: [f64; 4] = [0.1, 0.3, 0.6, 0.85];
@@ -27,15 +27,15 @@ impl<M: Measure> Learner<M> {
     /// problems after its cut, and the latest that is proven is taken. Tests that are still open go on with the next
     /// sample. Without leaps it climbs at the first proof, and stops if it halts.
     pub fn sample(&mut self, problems: Vec<M::Problem>, seed: u64) -> Result<(), Error> {
-        self.sample_with_progress(problems, seed, |_| ())
+        self.sample_watched(problems, seed, &mut ())
     }
 
-    /// [`sample`](Self::sample), calling `progress` now and then with how many of the problems have been counted.
-    pub fn sample_with_progress(
+    /// [`sample`](Self::sample), telling `watcher` now and then how many of the problems have been counted.
+    pub fn sample_watched(
         &mut self,
         mut problems: Vec<M::Problem>,
         seed: u64,
-        mut progress: impl FnMut(usize),
+        watcher: &mut impl Watcher,
     ) -> Result<(), Error> {
         if problems.is_empty() {
             return Ok(());
@@ -46,6 +46,8 @@ impl<M: Measure> Learner<M> {
         self.state.samples += 1;
         self.state.seed = Some(seed);
 
+        watcher.counted("fitting", 0, None);
+        let mut progress = |done: usize| watcher.counted("testing", done as u64, Some(len as u64));
         let fits = self.fit_at_cuts(earlier, len);
         let held = !fits.is_empty() || self.state.latest_leap.is_some();
         if held {

@@ -71,11 +71,11 @@ pub(crate) fn learn(
     let mut history = match stored {
         Some(history) => history,
         None => {
-            let proof = Proof::new(options.settings(DEFAULT_EPSILON)?)?;
+            let proof = Proof::new(options.choices.settings(DEFAULT_EPSILON)?)?;
             History { past: Past::default(), coverage: Coverage::default(), proof }
         }
     };
-    options.epsilon.map(|epsilon| history.proof.set_epsilon(epsilon)).transpose()?;
+    options.choices.epsilon.map(|epsilon| history.proof.set_epsilon(epsilon)).transpose()?;
     let (mut scorer, total) = (Scorer::new(options), intake.runs.left());
     // The order for the next cycle needs the latest ones, so even a stream is read to its end.
     for done in 0.. {

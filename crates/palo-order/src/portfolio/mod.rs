@@ -86,7 +86,7 @@ pub(crate) fn learn(
 ) -> Result<(Answer, Climb), Error> {
     let cutoff = intake.runs.cutoff;
     let ready = match &stored {
-        _ if !options.stream => intake.all()?,
+        _ if !options.choices.stream => intake.all()?,
         Some(_) => Vec::new(),
         None => intake.next()?.map(|(runs, _)| runs).into_iter().collect(),
     };
@@ -128,17 +128,14 @@ impl<W: Watcher> Session<'_, W> {
             Some(state) => Learner::resume(portfolio, state),
             None => self.begin(portfolio)?,
         };
-        self.options.epsilon.map(|epsilon| learner.set_epsilon(epsilon)).transpose()?;
+        self.options.choices.epsilon.map(|epsilon| learner.set_epsilon(epsilon)).transpose()?;
         let ready = std::mem::take(&mut self.ready).into_iter().map(|runs| self.instance(&runs));
         let ready = ready.collect::<Result<Vec<_>, _>>()?;
-        if self.options.stream {
+        if self.options.choices.stream {
             ready.into_iter().try_for_each(|instance| learner.observe(instance))?;
             self.stream(&mut learner)?;
         } else {
-            let total = Some(ready.len() as u64);
-            learner.sample_with_progress(ready, self.options.seed, |done| {
-                self.watcher.counted("testing", done as u64, total)
-            })?;
+            learner.sample_watched(ready, self.options.choices.seed, self.watcher)?;
         }
         let verdict = learner.verdict();
         let (portfolio, seen) = (learner.measure(), learner.remembered());
@@ -153,7 +150,7 @@ impl<W: Watcher> Session<'_, W> {
             Start::new(names).arrange(&self.intake.items, &mut order);
         }
         let (start, settings) =
-            (portfolio.following(&order)?, self.options.settings(DEFAULT_EPSILON * portfolio.unit())?);
+            (portfolio.following(&order)?, self.options.choices.settings(DEFAULT_EPSILON * portfolio.unit())?);
         if settings.method() == Method::Figure1 && self.solvers > 1 && portfolio.moves(&start) == 0 {
             let most = sequence::MOST_MOVED;
             return Err(Error::usage(format_args!(

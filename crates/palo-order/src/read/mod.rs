@@ -102,11 +102,15 @@ impl Runs {
             return whole(Kind::Portfolio, Some(cutoff), runs);
         }
         if first.is_dir() || reports::is_xml(first) {
-            return whole(Kind::Tests, None, reports::read(&paths, None, options.stream, items, watcher)?);
+            return whole(Kind::Tests, None, reports::read(&paths, None, options.choices.stream, items, watcher)?);
         }
         let (source, is_xml) = peek(Source::open(first)?);
         if is_xml {
-            return whole(Kind::Tests, None, reports::read(&paths, Some(source), options.stream, items, watcher)?);
+            return whole(
+                Kind::Tests,
+                None,
+                reports::read(&paths, Some(source), options.choices.stream, items, watcher)?,
+            );
         }
         let rest = paths[1..].iter().map(Source::open);
         let sources = [watcher.reading(source)].into_iter().chain(rest).collect::<Result<_, _>>()?;
@@ -116,8 +120,9 @@ impl Runs {
     fn of_tables(sources: Vec<Source>, options: &Options, items: &mut Items) -> Result<Self, Error> {
         let (file, kind) = (sources[0].name().to_owned(), options.kind_of_table());
         let tables = Tables::open(sources, &options.columns)?;
-        let (ready, arriving) = if options.stream { (vec![], Some(tables)) } else { (tables.all(kind, items)?, None) };
-        if !options.stream && items.len() == 0 {
+        let (ready, arriving) =
+            if options.choices.stream { (vec![], Some(tables)) } else { (tables.all(kind, items)?, None) };
+        if !options.choices.stream && items.len() == 0 {
             return Err(palo_files::Error::new(file, "it has a header and no rows").into());
         }
         Ok(Self { file, kind, cutoff: options.cutoff, ready: ready.into_iter(), arriving })

@@ -1,7 +1,7 @@
 //! One run of learning: examples and perhaps a state in; a verdict and a state out.
 
-use palo_core::{Learner, LearnerState, Settings, Verdict, Watcher};
-use palo_files::{Fingerprint, Format, Intake, Ledger, Source, same_option};
+use palo_core::{Choices, Learner, LearnerState, Verdict, Watcher};
+use palo_files::{Fingerprint, Format, Intake, Ledger, Source};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +10,6 @@ use crate::{Chooser, Domain, Error, Example, Heuristic, Lines, Program, Theory, 
 
 const FORMAT: Format = Format { name: "palo pollyanna state", version: 1 };
 const DEFAULT_EPSILON: f64 = 0.02;
-const DEFAULT_DELTA: f64 = 0.05;
 const REMEMBERED: usize = 3000;
 const FOLDS: usize = 4;
 /// Once so many problems have been held out, more folds add little.
@@ -21,18 +20,8 @@ const ENOUGH_HELD_OUT: usize = 100;
 pub struct Options {
     /// How leaps are proposed.
     pub method: Method,
-    /// A gain in agreement too small to care about; 0.02, or the state's.
-    pub epsilon: Option<f64>,
-    /// The chance of a false certificate; 0.05, or the state's.
-    pub delta: Option<f64>,
-    /// The climber's tests.
-    pub tests: Option<palo_core::Method>,
-    /// Shuffles the problems.
-    pub seed: u64,
-    /// Whether to take problems in the order given, and stop once all is proven.
-    pub stream: bool,
-    /// Whether a file that the state does not know has only new examples.
-    pub all_new: bool,
+    /// ε, δ and the other options that every job has.
+    pub choices: Choices,
     /// The field by which an example is known again.
     pub id: Option<String>,
     /// The field that is the same in examples which are one problem. Without it, a run from one episode is one.
@@ -102,15 +91,16 @@ impl State {
         question: Fingerprint,
         options: &Options,
     ) -> Result<(Learner<Agreement<'a>>, Ledger), Error> {
-        let settings = self.learner.settings();
         if self.question != question {
             let cause = "it was made with another theory, variant, --id or --group";
             return Err(palo_files::Error::new(self.file, cause).into());
         }
-        same_option(&self.file, "--delta", settings.delta().get(), options.delta)?;
-        same_option(&self.file, "--method", settings.method(), options.tests)?;
+        let settings = options
+            .choices
+            .going_on_from(self.learner.settings())
+            .map_err(|cause| palo_files::Error::new(&self.file, cause))?;
         let mut learner = Learner::resume(measure, self.learner);
-        learner.set_epsilon(options.epsilon.unwrap_or(settings.epsilon()))?;
+        learner.set_epsilon(settings.epsilon())?;
         Ok((learner, self.ledger))
     }
 }
@@ -133,21 +123,17 @@ pub fn learn<D: Domain>(
     let (mut learner, ledger) = match state {
         Some(state) => state.resume(measure, question, options)?,
         None => {
-            let settings =
-                Settings::new(options.epsilon.unwrap_or(DEFAULT_EPSILON), options.delta.unwrap_or(DEFAULT_DELTA))?;
-            let settings = settings.with_method(options.tests.unwrap_or_default());
+            let settings = options.choices.settings(DEFAULT_EPSILON)?;
             (Learner::new(measure, Heuristic::default(), settings)?.remembering(REMEMBERED), Ledger::default())
         }
     };
     let mut intake =
-        Intake::new(Examples::new(domain, Lines::open(domain, examples)?, options), ledger, options.all_new);
-    if options.stream {
+        Intake::new(Examples::new(domain, Lines::open(domain, examples)?, options), ledger, options.choices.all_new);
+    if options.choices.stream {
         learner.stream_from(|| intake.next(Vec::extend).map_err(Error::from), watcher)?;
     } else {
         let problems = intake.all(Vec::extend)?;
-        let total = Some(problems.len() as u64);
-        watcher.counted("fitting", 0, None);
-        learner.sample_with_progress(problems, options.seed, |done| watcher.counted("testing", done as u64, total))?;
+        learner.sample_watched(problems, options.choices.seed, watcher)?;
     }
     if learner.remembered().is_empty() {
         return Err(palo_files::Error::new(file, "it has no examples").into());

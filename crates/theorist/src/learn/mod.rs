@@ -13,7 +13,7 @@ mod state;
 mod tests;
 mod tutor;
 
-use palo_core::{Learner, Method, Settings, Verdict, order::Order};
+use palo_core::{Choices, Learner, Verdict, order::Order};
 use palo_files::{Intake, Ledger, Source};
 use serde::Serialize;
 pub use state::State;
@@ -27,7 +27,7 @@ use self::{
 pub use crate::rules::Error;
 use crate::{
     Limit, Semantics, Theory,
-    rules::{DEFAULT_DELTA, DEFAULT_EPSILON, Priorities, Scores},
+    rules::{DEFAULT_EPSILON, Priorities, Scores},
 };
 
 /// How to learn. Each field is the option of `palo theorist learn` that has its name.
@@ -35,18 +35,8 @@ use crate::{
 pub struct Options {
     /// How queries are answered, if not as the state says or by preferred subtheories.
     pub semantics: Option<Semantics>,
-    /// ε, if not the state's or [`DEFAULT_EPSILON`].
-    pub epsilon: Option<f64>,
-    /// δ, if not the state's or [`DEFAULT_DELTA`].
-    pub delta: Option<f64>,
-    /// The tests, if not the state's or the default ones.
-    pub method: Option<Method>,
-    /// The seed of the shuffle.
-    pub seed: u64,
-    /// Whether to take examples as they come, and stop once all is proven.
-    pub stream: bool,
-    /// Whether a file that the state does not know has only new examples.
-    pub all_new: bool,
+    /// ε, δ and the other options that every job has.
+    pub choices: Choices,
 }
 
 /// What a run found.
@@ -87,7 +77,7 @@ pub fn learn(
     state: Option<State>,
     watcher: &mut impl palo_core::Watcher,
 ) -> Result<Learned, Error> {
-    let settings = Settings::new(options.epsilon.unwrap_or(DEFAULT_EPSILON), options.delta.unwrap_or(DEFAULT_DELTA))?;
+    let settings = options.choices.settings(DEFAULT_EPSILON)?;
     if theory.defaults().is_empty() {
         return Err(palo_files::Error::new(theory.file(), "it has no defaults to order").into());
     }
@@ -98,15 +88,15 @@ pub fn learn(
     };
     let mut tutor = Tutor::new(&theory, &defaults, semantics);
     let mut learner = match state {
-        Some(state) => state.resume(&mut tutor, &mut theory, options.epsilon)?,
+        Some(state) => state.resume(&mut tutor, &mut theory, options.choices.epsilon)?,
         None => {
-            let (orderings, settings) = (theory.orderings(), settings.with_method(options.method.unwrap_or_default()));
+            let orderings = theory.orderings();
             Learner::new(Accuracy::new(Priorities::new(orderings.clone())), orderings.start(), settings)?
         }
     };
     let file = examples.name().to_owned();
-    let mut intake = Intake::new(Examples::open(theory, examples)?, ledger, options.all_new);
-    if options.stream {
+    let mut intake = Intake::new(Examples::open(theory, examples)?, ledger, options.choices.all_new);
+    if options.choices.stream {
         learner.stream_from(|| tutor.next(&mut intake).map_err(Error::from), watcher)?;
     } else {
         let examples = std::iter::from_fn(|| tutor.next(&mut intake).transpose()).collect::<Result<Vec<_>, _>>()?;
@@ -114,8 +104,7 @@ pub fn learn(
             let cause = "it has no examples; write lines such as: example flies(opus) : no.";
             return Err(palo_files::Error::new(file, cause).into());
         }
-        let total = Some(examples.len() as u64);
-        learner.sample_with_progress(examples, options.seed, |done| watcher.counted("testing", done as u64, total))?;
+        learner.sample_watched(examples, options.choices.seed, watcher)?;
     }
 
     let (verdict, (Examples { theory, .. }, ledger, skipped)) = (learner.verdict(), intake.close());

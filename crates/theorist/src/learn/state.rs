@@ -55,10 +55,12 @@ impl State {
             );
             return Err(palo_files::Error::new(&self.file, cause));
         }
-        let settings = self.learner.settings();
         same_option(&self.file, "--semantics", self.semantics, options.semantics)?;
-        same_option(&self.file, "--delta", settings.delta().get(), options.delta)?;
-        same_option(&self.file, "--method", settings.method(), options.method)
+        options
+            .choices
+            .going_on_from(self.learner.settings())
+            .map_err(|cause| palo_files::Error::new(&self.file, cause))?;
+        Ok(())
     }
 
     /// The learner to go on with, whose remembered examples are grounded again.

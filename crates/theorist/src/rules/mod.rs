@@ -30,7 +30,7 @@ mod table;
 
 pub use apply::{Decision, Labeller};
 pub use case::{Case, Mark};
-pub use options::{DEFAULT_DELTA, DEFAULT_EPSILON, Options, Reading};
+pub use options::{DEFAULT_EPSILON, Options, Reading};
 pub use order_file::OrderFile;
 pub use priorities::{InvalidWrongCost, Priorities};
 pub use scores::Scores;

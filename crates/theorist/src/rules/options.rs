@@ -1,11 +1,9 @@
 //! What a user can choose when learning from a table.
 
-use palo_core::Method;
+use palo_core::Choices;
 
 /// ε unless it is chosen: on one row in a hundred, an answer where there was none.
 pub const DEFAULT_EPSILON: f64 = 0.01;
-/// δ unless it is chosen.
-pub const DEFAULT_DELTA: f64 = 0.05;
 
 /// How to read a table of votes. Each field is the option of `palo rules` that has its name.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -39,18 +37,8 @@ pub struct Options {
     pub wrong_cost: Option<f64>,
     /// Fixed priorities, each as `A:B`.
     pub before: Vec<String>,
-    /// ε, if not the state's or [`DEFAULT_EPSILON`].
-    pub epsilon: Option<f64>,
-    /// δ, if not the state's or [`DEFAULT_DELTA`].
-    pub delta: Option<f64>,
-    /// The tests, if not the state's or the default ones.
-    pub method: Option<Method>,
-    /// The seed of the shuffle.
-    pub seed: u64,
-    /// Whether to take rows as they come, and stop once all is proven.
-    pub stream: bool,
-    /// Whether a file that the state does not know has only new rows.
-    pub all_new: bool,
+    /// ε, δ and the other options that every job has.
+    pub choices: Choices,
 }
 
 impl Reading {

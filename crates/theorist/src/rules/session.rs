@@ -1,15 +1,15 @@
 //! One run of learning: a table and perhaps a state in; a verdict, an order to apply and a state out.
 
 use palo_core::{
-    Learner, Settings, Verdict, Watcher,
+    Learner, Verdict, Watcher,
     order::{Order, Orderings},
 };
 use palo_files::{Intake, Ledger, Source, Table, quoted_list};
 use serde::Serialize;
 
 use super::{
-    Case, DEFAULT_DELTA, DEFAULT_EPSILON, Error, Examples, LeftOut, Options, OrderFile, Priorities, Reading, Scores,
-    State, options::splits, state::Meaning,
+    Case, DEFAULT_EPSILON, Error, Examples, LeftOut, Options, OrderFile, Priorities, Reading, Scores, State,
+    options::splits, state::Meaning,
 };
 
 /// What a run found.
@@ -55,7 +55,7 @@ pub fn learn(
     state: Option<State>,
     watcher: &mut impl Watcher,
 ) -> Result<Learned, Error> {
-    let settings = Settings::new(options.epsilon.unwrap_or(DEFAULT_EPSILON), options.delta.unwrap_or(DEFAULT_DELTA))?;
+    let settings = options.choices.settings(DEFAULT_EPSILON)?;
     let abstain = options.reading.abstain.clone().or_else(|| state.as_ref()?.abstain.clone());
     let options = &Options { reading: Reading { abstain, ..options.reading.clone() }, ..options.clone() };
     let examples = open(votes, options, state.as_ref())?;
@@ -64,29 +64,27 @@ pub fn learn(
     let (mut learner, ledger) = match state {
         Some(state) => state.resume(priorities, options)?,
         None => {
-            let (start, settings) =
-                (priorities.orderings().start(), settings.with_method(options.method.unwrap_or_default()));
+            let start = priorities.orderings().start();
             (Learner::new(priorities, start, settings)?, Ledger::default())
         }
     };
-    let mut intake = Intake::new(examples, ledger, options.all_new);
-    if options.stream {
+    let mut intake = Intake::new(examples, ledger, options.choices.all_new);
+    if options.choices.stream {
         learner.stream_from(|| intake.next(Case::absorb).map_err(Error::from), watcher)?;
     } else {
         let cases = intake.all(Case::absorb)?;
-        let total = Some(cases.len() as u64);
-        learner.sample_with_progress(cases, options.seed, |done| watcher.counted("testing", done as u64, total))?;
+        learner.sample_watched(cases, options.choices.seed, watcher)?;
     }
     Ok(conclude(learner, intake, options))
 }
 
 fn open(votes: Source, options: &Options, state: Option<&State>) -> Result<Examples, Error> {
     let table = Table::open(votes, &[options.reading.label()])?;
-    let Some(state) = state else { return Ok(Examples::open(table, &options.reading, None, options.stream)?) };
+    let Some(state) = state else { return Ok(Examples::open(table, &options.reading, None, options.choices.stream)?) };
     state.check_reading(&options.reading)?;
     let other_rules = |cause: String| state.refusal(format_args!("it was made from other rules: {cause}"));
     table.columns(&state.known.rules).map_err(|missing| other_rules(missing.to_string()))?;
-    let examples = Examples::open(table, &options.reading, Some(&state.known), options.stream)?;
+    let examples = Examples::open(table, &options.reading, Some(&state.known), options.choices.stream)?;
     match &examples.rules()[state.known.rules.len()..] {
         [] => Ok(examples),
         new => {

@@ -87,11 +87,9 @@ impl State {
         if then.precedence() != now.precedence() {
             return Err(self.refusal("it was made with other --before pairs, and can only go on with those").into());
         }
-        let settings = self.learner.settings();
-        same_option(&self.file, "--delta", settings.delta().get(), options.delta)?;
-        same_option(&self.file, "--method", settings.method(), options.method)?;
+        let settings = options.choices.going_on_from(self.learner.settings()).map_err(|cause| self.refusal(cause))?;
         let mut learner = Learner::resume(priorities, self.learner);
-        learner.set_epsilon(options.epsilon.unwrap_or(settings.epsilon()))?;
+        learner.set_epsilon(settings.epsilon())?;
         Ok((learner, self.ledger))
     }
 }
