@@ -3,6 +3,7 @@
 mod cnf;
 mod defaults;
 mod engine;
+mod experiments;
 mod heuristics;
 mod layers;
 mod order;
@@ -11,38 +12,36 @@ mod support;
 mod tune;
 
 use clap::Parser;
+use experiments::Experiment;
 
-/// Chores and experiments. An experiment prints its figures, and fails if one misses its goal.
 #[derive(Parser)]
-#[command(name = "cargo xtask")]
+#[command(name = "cargo xtask", about)]
 enum Task {
+    /// Rerun the figures of docs/results.md; fails if one misses its goal
+    Experiments(experiments::Arguments),
+    #[command(flatten)]
+    Pollyanna(heuristics::Task),
     /// Check that each crate depends only on the layers below it
     Layers,
     #[command(flatten)]
-    Engine(engine::Task),
-    #[command(flatten)]
-    Order(order::Task),
-    #[command(flatten)]
-    Prolog(prolog::Task),
-    #[command(flatten)]
-    Theorist(defaults::Task),
-    #[command(flatten)]
-    Horn(cnf::Task),
-    #[command(flatten)]
-    Pollyanna(heuristics::Task),
-    #[command(flatten)]
     Tune(tune::Task),
+    /// Write examples/tickets.csv
+    RulesExample,
+    /// Write the made-up people and decisions of examples/theorist
+    TheoristExample,
+}
+
+fn all_experiments() -> Vec<Experiment> {
+    [engine::EXPERIMENTS, order::EXPERIMENTS, prolog::EXPERIMENTS, defaults::EXPERIMENTS, cnf::EXPERIMENTS].concat()
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
-        Task::Layers => layers::check(),
-        Task::Engine(task) => task.run(),
-        Task::Order(task) => task.run(),
-        Task::Prolog(task) => task.run(),
-        Task::Theorist(task) => task.run(),
-        Task::Horn(task) => task.run(),
+        Task::Experiments(arguments) => experiments::run(&all_experiments(), &arguments),
         Task::Pollyanna(task) => task.run(),
+        Task::Layers => layers::check(),
         Task::Tune(task) => task.run(),
+        Task::RulesExample => engine::example::write(),
+        Task::TheoristExample => defaults::example::write(),
     }
 }

@@ -1,12 +1,20 @@
 //! What experiments share: paths, the built binary, peers' Python, measuring a process, and goals.
 
 use std::{
+    io::ErrorKind,
     path::{Path, PathBuf},
     process::{Command, Stdio},
     time::Instant,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
+use cpu_time::ProcessTime;
+use wait4::Wait4;
+
+/// Data or a peer that is not on this machine. An experiment that ends with it is skipped, and has not failed.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Missing(pub String);
 
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is inside the workspace")
@@ -16,7 +24,7 @@ pub fn root() -> &'static Path {
 pub fn data(folder: &str) -> Result<PathBuf> {
     let base = std::env::var_os("PALO_DATA").map_or_else(|| root().join("../shared/data"), PathBuf::from);
     let path = base.join(folder);
-    ensure!(path.exists(), "{} does not exist; set PALO_DATA to the folder of data sets", path.display());
+    ensure!(path.exists(), Missing(format!("there is no {folder} among the data sets; set PALO_DATA to their folder")));
     Ok(path)
 }
 
@@ -32,19 +40,37 @@ pub fn python(name: &str, packages: &[&str]) -> Result<PathBuf> {
     let environment = target()?.join("python").join(name);
     let python = environment.join("bin/python");
     if !python.exists() {
-        output(Command::new("python3").args(["-m", "venv"]).arg(&environment))?;
+        require("Python with venv", Command::new("python3").args(["-m", "venv"]).arg(&environment))?;
     }
-    output(Command::new(&python).args(["-m", "pip", "install", "--quiet"]).args(packages))?;
+    require(&packages.join(" "), Command::new(&python).args(["-m", "pip", "install", "--quiet"]).args(packages))?;
     Ok(python)
+}
+
+/// Runs a command that finds or installs a peer, which is [`Missing`] if that fails.
+pub fn require(peer: &str, command: &mut Command) -> Result<String> {
+    output(command).with_context(|| Missing(format!("it needs {peer}")))
+}
+
+/// The processor, as a page names it.
+pub fn hardware() -> String {
+    let linux = std::fs::read_to_string("/proc/cpuinfo")
+        .ok()
+        .and_then(|text| Some(text.lines().find(|line| line.starts_with("model name"))?.split_once(':')?.1.to_owned()));
+    let model = linux.or_else(|| output(Command::new("sysctl").args(["-n", "machdep.cpu.brand_string"])).ok());
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    format!("{cores} cores of {}", model.as_deref().map_or(std::env::consts::ARCH, str::trim))
 }
 
 pub fn target() -> Result<PathBuf> {
     Ok(cargo_metadata::MetadataCommand::new().current_dir(root()).no_deps().exec()?.target_directory.into())
 }
 
-/// What a command prints, if it succeeds.
+/// What a command prints, if it succeeds. A program that is not installed is [`Missing`].
 pub fn output(command: &mut Command) -> Result<String> {
-    let output = command.output().with_context(|| format!("cannot run {command:?}"))?;
+    let output = command.output().map_err(|fault| match fault.kind() {
+        ErrorKind::NotFound => anyhow!(Missing(format!("{} is not installed", command.get_program().display()))),
+        _ => anyhow!(fault).context(format!("cannot run {command:?}")),
+    })?;
     ensure!(output.status.success(), "{command:?} failed:\n{}", String::from_utf8_lossy(&output.stderr));
     Ok(String::from_utf8(output.stdout)?)
 }
@@ -57,17 +83,36 @@ pub struct Cost {
     pub megabytes: f64,
 }
 
-/// Runs a program under GNU time, and discards what it prints.
+/// Runs a program under GNU time (Debian's package `time`), and discards what it prints.
 pub fn cost(program: &Path, arguments: &[&str]) -> Result<Cost> {
-    let report = tempfile::NamedTempFile::new()?;
+    let (report, errors) = (tempfile::NamedTempFile::new()?, tempfile::NamedTempFile::new()?);
+    // A direct child would count this process's memory as its own, and GNU time rounds its times to hundredths.
     let mut command = Command::new("time");
-    command.args(["--format", "%U %S %M", "--output"]).arg(report.path()).arg(program).args(arguments);
+    command.args(["--format", "%M", "--output"]).arg(report.path()).arg(program).args(arguments);
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(errors.reopen()?);
     let began = Instant::now();
-    output(command.stdout(Stdio::null())).context("measuring needs GNU time (Debian's package `time`)")?;
-    let seconds = began.elapsed().as_secs_f64();
-    let fields =
-        std::fs::read_to_string(report.path())?.split_whitespace().map(str::parse).collect::<Result<Vec<f64>, _>>()?;
-    Ok(Cost { seconds, cpu_seconds: fields[0] + fields[1], megabytes: fields[2] / 1024.0 })
+    let used = command.spawn().with_context(|| Missing("it needs GNU time".to_owned()))?.wait4()?;
+    let (seconds, cpu_seconds) = (began.elapsed().as_secs_f64(), (used.rusage.utime + used.rusage.stime).as_secs_f64());
+    ensure!(used.status.success(), "{command:?} failed:\n{}", std::fs::read_to_string(errors.path())?);
+    let kilobytes: f64 = std::fs::read_to_string(report.path())?.trim().parse()?;
+    Ok(Cost { seconds, cpu_seconds, megabytes: kilobytes / 1024.0 })
+}
+
+/// The CPU seconds that some work takes in this process, at its quickest.
+pub fn least_cpu_seconds(repeats: usize, mut work: impl FnMut() -> Result<()>) -> Result<f64> {
+    (0..repeats).try_fold(f64::MAX, |least, _| {
+        let began = ProcessTime::now();
+        work()?;
+        Ok(least.min(began.elapsed().as_secs_f64()))
+    })
+}
+
+pub fn on_one_thread<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    rayon::ThreadPoolBuilder::new().num_threads(1).build()?.install(work)
+}
+
+pub fn least(values: impl IntoIterator<Item = f64>) -> f64 {
+    values.into_iter().fold(f64::MAX, f64::min)
 }
 
 pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {

@@ -92,6 +92,7 @@ def main(palo: str, scenario: Path, seeds: int) -> None:
             for which in ("result", "best_guess"):
                 figures[f"order_{which}"] = time_to_solution(order[which], solvable(held_out), cutoff) / baseline
                 figures[f"schedule_{which}"] = par10(schedule[which], held_out, cutoff) / alone
+            figures["order_start"] = time_to_solution(start, solvable(held_out), cutoff) / baseline
             figures["schedule_start"] = par10(schedule["certificate"]["start"], held_out, cutoff) / alone
             return {**figures, "order_outcome": order["outcome"], "schedule_outcome": schedule["outcome"]}
 

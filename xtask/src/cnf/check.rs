@@ -11,19 +11,22 @@ use palo_sat::{Hybrid, Solver};
 
 use super::{
     peers::Peers,
-    workloads::{Selection, Subject, Workload},
+    workloads::{Subject, Workload, subjects},
 };
+use crate::experiments::{Record, grouped};
 
 /// The literals of each configuration whose being forced or not is put to MiniSat, and as many are explained.
 const LITERALS: usize = 150;
+/// Of each workload.
+const QUERIES: usize = 200;
 
-pub fn run(selection: &Selection, count: usize) -> Result<()> {
-    let (peers, mut answers) = (Peers::build()?, 0);
-    for subject in selection.subjects(true)? {
+pub fn run(record: &mut Record) -> Result<()> {
+    let (peers, only, mut answers) = (Peers::build()?, record.size("busybox", ""), 0);
+    for subject in subjects("cnf", |name| name.contains(only))? {
         let subject = subject?;
         let file = peers.write("theory", subject.theory.clauses().clone())?;
         for workload in Workload::ALL {
-            answers += ask(&peers, &file, &subject, &subject.queries(workload, count))
+            answers += ask(&peers, &file, &subject, &subject.queries(workload, QUERIES))
                 .with_context(|| format!("{}, {workload:?}", subject.name))?;
         }
         let configuration: Vec<Lit> = subject.queries(Workload::Configurations, 1)[0].iter().map(|&lit| !lit).collect();
@@ -33,7 +36,7 @@ pub fn run(selection: &Selection, count: usize) -> Result<()> {
         }
         println!("{}: all agree", subject.name);
     }
-    println!("{answers} answers, none of them wrong");
+    record.goal(answers > 0, format_args!("all {} answers are MiniSat's", grouped(answers as f64)));
     Ok(())
 }
 

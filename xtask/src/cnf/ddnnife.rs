@@ -5,37 +5,26 @@ use anyhow::{Context, Result};
 use super::{
     peers::Peers,
     speed::{COUNTS, library},
-    workloads::{Selection, Workload},
+    workloads::{Workload, subjects},
 };
-use crate::support::{self, geometric_mean};
+use crate::{experiments::Record, support};
 
-pub fn run(selection: &Selection, seconds: f64) -> Result<()> {
-    let (peers, forms, mut ratios) = (Peers::build()?, support::data("nnf")?, Vec::new());
-    println!("| theory | workload | ddnnife, ns | ours, ns | ratio at 10⁶ |\n|---|---|---|---|---|");
-    for subject in selection.subjects(false)? {
+pub fn run(record: &mut Record) -> Result<()> {
+    let (forms, peers, seconds) = (support::data("nnf")?, Peers::build()?, record.size(0.02, 0.15));
+    let form = |name: &str| forms.join(format!("{name}.nnf"));
+    record.table("theory | workload | ddnnife | ours | ratio");
+    for subject in subjects("cnf", |name| name == "automotive01" && form(name).exists())? {
         let subject = subject?;
-        let form = forms.join(&subject.name).with_extension("nnf");
-        for workload in Workload::ALL.into_iter().filter(|_| form.exists()) {
+        for workload in Workload::ALL.into_iter().take(record.size(1, Workload::ALL.len())) {
             let queries = subject.queries(workload, COUNTS[2]);
-            let run = peers.run(
-                "ddnnife",
-                &form,
-                &peers.write("queries", queries.iter().take(COUNTS[1]).collect())?,
-                seconds,
-            )?;
+            let file = peers.write("queries", queries.iter().take(COUNTS[1]).collect())?;
+            let run = peers.run("ddnnife", &form(&subject.name), &file, seconds)?;
             let (answers, [.., ours]) = library(&subject.theory, &queries)?;
             run.confirm(&answers).context("is the d-DNNF of the same theory?")?;
-            let theirs = run.seconds(COUNTS[2]);
-            println!(
-                "| {} | {workload:?} | {:.0} | {:.0} | {:.1} |",
-                subject.name,
-                theirs * 1e3,
-                ours * 1e3,
-                theirs / ours
-            );
-            ratios.push(theirs / ours);
+            let (name, [theirs, ours]) =
+                (&subject.name, [run.seconds(COUNTS[2]), ours].map(|total| total * 1e9 / COUNTS[2] as f64));
+            record.row(format_args!("{name} | {workload:?} | {theirs:.0} ns | {ours:.0} ns | {:.1}", theirs / ours));
         }
     }
-    println!("as a geometric mean: {:.1}", geometric_mean(ratios));
     Ok(())
 }

@@ -8,65 +8,14 @@ mod speed;
 mod stages;
 mod workloads;
 
-use workloads::Selection;
+use crate::experiments::Experiment;
 
-#[derive(clap::Subcommand)]
-pub enum Task {
-    /// Every way of answering queries, against MiniSat
-    #[command(name = "horn-check")]
-    Check {
-        #[command(flatten)]
-        selection: Selection,
-        /// The queries of each workload
-        #[arg(long, default_value_t = 1_000)]
-        queries: usize,
-    },
-    /// The cascade, `palo horn ask` and the paper's method, beside MiniSat, varisat and CaDiCaL
-    #[command(name = "horn-speed")]
-    Speed {
-        #[command(flatten)]
-        selection: Selection,
-        /// The CPU seconds for which the fastest solver is timed in each case
-        #[arg(long, default_value_t = 1.0)]
-        seconds: f64,
-    },
-    /// The cascade beside ddnnife, on each theory NAME that has a d-DNNF in nnf/NAME.nnf
-    #[command(name = "horn-ddnnife")]
-    Ddnnife {
-        #[command(flatten)]
-        selection: Selection,
-        /// The CPU seconds for which ddnnife is timed in each case
-        #[arg(long, default_value_t = 0.5)]
-        seconds: f64,
-    },
-    /// The memory of `palo horn ask` over many queries, and its time on two threads
-    #[command(name = "horn-scale")]
-    Scale {
-        #[command(flatten)]
-        selection: Selection,
-        /// The short queries; there are a tenth as many of a configurator's
-        #[arg(long, default_value_t = 10_000_000)]
-        queries: usize,
-    },
-    /// Which stage of the cascade settles each workload, and at what cost
-    #[command(name = "horn-stages")]
-    Stages {
-        #[command(flatten)]
-        selection: Selection,
-        /// The queries of each workload
-        #[arg(long, default_value_t = 100_000)]
-        queries: usize,
-    },
-}
-
-impl Task {
-    pub fn run(self) -> anyhow::Result<()> {
-        match self {
-            Self::Check { selection, queries } => check::run(&selection, queries),
-            Self::Speed { selection, seconds } => speed::run(&selection, seconds),
-            Self::Ddnnife { selection, seconds } => ddnnife::run(&selection, seconds),
-            Self::Scale { selection, queries } => scale::run(&selection, queries),
-            Self::Stages { selection, queries } => stages::run(&selection, queries),
-        }
-    }
-}
+pub const EXPERIMENTS: &[Experiment] = &[
+    Experiment::new("horn-speed", "The cascade, the command and the paper's method, beside three solvers", speed::run),
+    Experiment::new("horn-large", "The same on larger theories, which it was not tuned to", speed::large)
+        .without_quick_size(),
+    Experiment::new("horn-ddnnife", "The cascade beside ddnnife on a compiled d-DNNF", ddnnife::run),
+    Experiment::new("horn-check", "Every way of answering queries, against MiniSat", check::run),
+    Experiment::new("horn-stages", "Which stage of the cascade settles each workload", stages::run),
+    Experiment::new("horn-scale", "The command's memory over many queries, and its time on two threads", scale::run),
+];

@@ -5,7 +5,7 @@ use std::{
     process::Command,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use horn::{Cnf, Theory};
 use serde::Deserialize;
 use tempfile::TempDir;
@@ -33,7 +33,7 @@ impl Peers {
         let (package, target) = (support::root().join("xtask/peers/sat"), support::target()?.join("peers"));
         let mut build = Command::new(env!("CARGO"));
         build.current_dir(package).args(["build", "--quiet", "--release", "--target-dir"]).arg(&target);
-        support::output(&mut build).context("the peers need a C++ compiler and Debian's package `minisat`")?;
+        support::require("the solvers of xtask/peers/sat, with a C++ compiler and Debian's `minisat`", &mut build)?;
         Ok(Self { driver: target.join("release/sat-peers"), folder: tempfile::tempdir()? })
     }
 

@@ -4,15 +4,16 @@ use std::io::{BufWriter, Write};
 
 use anyhow::Result;
 
-use super::workloads::{Selection, Workload};
-use crate::support::{self, Goals};
+use super::workloads::{Workload, subjects};
+use crate::{
+    experiments::{Record, grouped},
+    support,
+};
 
-pub fn run(selection: &Selection, count: usize) -> Result<()> {
-    let (palo, mut goals) = (support::palo()?, Goals::default());
-    println!("| theory | workload | MB, a tenth | MB, all | 1 thread, s | 2 threads, s | their CPU, s |");
-    println!("|---|---|---|---|---|---|---|");
-    let mut growth: f64 = 0.0;
-    for subject in selection.subjects(false)? {
+pub fn run(record: &mut Record) -> Result<()> {
+    let (palo, count, mut growth) = (support::palo()?, record.size(100_000, 10_000_000), 0f64);
+    record.table("workload | queries | memory after a tenth | after all | one thread | two threads | their CPU time");
+    for subject in subjects("cnf", |name| name == "automotive01")? {
         let subject = subject?;
         for workload in [Workload::Triples, Workload::Configurations] {
             let count = if workload.is_configurator() { count / 10 } else { count };
@@ -31,19 +32,12 @@ pub fn run(selection: &Selection, count: usize) -> Result<()> {
                 support::cost(&palo, &["horn", "ask", &theory, "--queries", &queries, "--jobs", jobs])
             };
             let (tenth, one, two) = (cost(&tenth, "1")?, cost(&all, "1")?, cost(&all, "2")?);
-            println!(
-                "| {} | {workload:?} | {:.0} | {:.0} | {:.2} (CPU {:.2}) | {:.2} | {:.2} |",
-                subject.name,
-                tenth.megabytes,
-                one.megabytes,
-                one.seconds,
-                one.cpu_seconds,
-                two.seconds,
-                two.cpu_seconds
-            );
+            let memory = [tenth, one].map(|cost| format!("{:.0} MB", cost.megabytes)).join(" | ");
+            let times = [one.seconds, two.seconds, two.cpu_seconds].map(|time| format!("{time:.2} s")).join(" | ");
+            record.row(format_args!("{workload:?} | {} | {memory} | {times}", grouped(count as f64)));
             growth = growth.max(one.megabytes - tenth.megabytes);
         }
     }
-    goals.check(growth < 64.0, format_args!("ten times the queries add less than the caches' 64 MB: {growth:.0}"));
-    goals.finish()
+    record.goal(growth < 64.0, format_args!("ten times the queries add less than the caches' 64 MB: {growth:.0} MB"));
+    Ok(())
 }

@@ -9,9 +9,12 @@ use palo_core::{DEFAULT_DELTA, Settings};
 
 use super::{
     peers::{Peers, Run, SOLVERS},
-    workloads::{Selection, Workload},
+    workloads::{Subject, Workload, subjects, usual},
 };
-use crate::support::{self, Goals, geometric_mean};
+use crate::{
+    experiments::{Plot, Record, grouped},
+    support::{self, geometric_mean, least, on_one_thread},
+};
 
 /// The numbers of queries at which the library is compared, and the goal at each.
 pub const COUNTS: [usize; 3] = [10_000, 100_000, 1_000_000];
@@ -22,6 +25,7 @@ const TRAINING: usize = 1_000;
 const SPOT_CHECKS: usize = 200;
 
 /// The peer's time over ours, in one case.
+#[derive(Debug)]
 struct Ratios {
     workload: Workload,
     library: [f64; 3],
@@ -30,13 +34,34 @@ struct Ratios {
     drift: f64,
 }
 
-pub fn run(selection: &Selection, seconds: f64) -> Result<()> {
-    let (peers, palo, mut cases) = (Peers::build()?, support::palo()?, Vec::new());
-    rayon::ThreadPoolBuilder::new().num_threads(1).build_global()?;
-    println!("| theory | workload | peer | timed on | µs | drift | our ns | 10⁴ | 10⁵ | 10⁶ | command | paper |");
-    println!("|---|---|---|---|---|---|---|---|---|---|---|---|");
-    for subject in selection.subjects(false)? {
-        let subject = subject?;
+pub fn run(record: &mut Record) -> Result<()> {
+    let mut plot = Plot::dots("Speed over the fastest solver's, at 10⁵ queries", "times as fast").log_x();
+    let theories = measure(subjects("cnf", usual(record))?, record.size(0.05, 0.3))?;
+    for (name, cases) in &theories {
+        plot.dot("the library", name, geometric_mean(cases.iter().map(|case| case.library[1])));
+        plot.dot("palo horn ask", name, geometric_mean(cases.iter().map(|case| case.command)));
+    }
+    let Means { library, command, configurator, worst } = tabulate(record, &theories);
+    for ((count, goal), all) in COUNTS.into_iter().zip(GOALS).zip(library) {
+        record.full_size_goal(all >= goal, format_args!("{goal} times at {} queries: {all:.0}", grouped(count as f64)));
+    }
+    record.full_size_goal(configurator >= 30.0, format_args!("30 times on configurator queries: {configurator:.0}"));
+    record.goal(worst >= 0.9, format_args!("no case of the library under 0.9: {worst:.2}"));
+    record.full_size_goal(command >= 40.0, format_args!("the command 40 times: {command:.0}"));
+    record.figure("command", format_args!("{command:.0}"));
+    record.plot(&plot)
+}
+
+pub fn large(record: &mut Record) -> Result<()> {
+    tabulate(record, &measure(subjects("cnf-large", |_| true)?, 0.3)?);
+    Ok(())
+}
+
+/// Each theory's name and cases. The fastest solver is timed for so many CPU `seconds` in each.
+fn measure(subjects: impl Iterator<Item = Result<Subject>>, seconds: f64) -> Result<Vec<(String, Vec<Ratios>)>> {
+    let (peers, palo, mut theories) = (Peers::build()?, support::palo()?, Vec::new());
+    for subject in subjects {
+        let (subject, mut cases) = (subject?, Vec::new());
         let theory_file = peers.write("theory", subject.theory.clauses().clone())?;
         for workload in Workload::ALL {
             let queries = subject.queries(workload, COUNTS[2]);
@@ -55,19 +80,15 @@ pub fn run(selection: &Selection, seconds: f64) -> Result<()> {
                 workload,
                 library: [0, 1, 2].map(|place| best(COUNTS[place]) / ours[place]),
                 command: best(COUNTS[1]) / command(&palo, &subject.path, &query_file)?,
-                paper: best(COUNTS[0]) / paper(&subject.theory, &queries, &answers)?,
+                paper: best(COUNTS[0]) / on_one_thread(|| paper(&subject.theory, &queries, &answers))?,
                 drift: run.drift(),
             };
-            let Ratios { library: [few, more, most], command, paper, drift, .. } = ratios;
-            let (name, done, theirs, ours) = (&subject.name, run.done(), best(COUNTS[2]), ours[2] * 1e3);
-            println!(
-                "| {name} | {workload:?} | {peer} | {done} | {theirs:.2} | {drift:.2} | {ours:.0} \
-                 | {few:.1} | {more:.1} | {most:.1} | {command:.1} | {paper:.2} |"
-            );
+            println!("{}: {peer} on {} queries; {ratios:.2?}", subject.name, run.done());
             cases.push(ratios);
         }
+        theories.push((subject.name, cases));
     }
-    conclude(&cases)
+    Ok(theories)
 }
 
 /// The answers, and the CPU seconds from cold to each of [`COUNTS`].
@@ -94,15 +115,10 @@ fn race(peers: &Peers, theory: &Path, queries: &Path, seconds: f64) -> Result<Ve
     Ok(runs)
 }
 
-/// The CPU seconds of a whole process. The system counts in hundredths, so a quick one is repeated.
+/// The CPU seconds of a whole process.
 fn command(palo: &Path, theory: &Path, queries: &Path) -> Result<f64> {
-    const SCRIPT: &str = r#"for _ in $(seq "$0"); do "$1" horn ask "$2" --queries "$3" --jobs 1 || exit; done"#;
-    let [palo, theory, queries] = [palo, theory, queries].map(Path::to_string_lossy);
-    let cost = |times: f64| {
-        let arguments = ["-c", SCRIPT, &times.to_string(), &palo, &theory, &queries];
-        Ok(support::cost(Path::new("sh"), &arguments)?.cpu_seconds / times)
-    };
-    cost(1.0).and_then(|once| if once > 0.25 { Ok(once) } else { cost((0.3 / (once + 0.005)).ceil()) })
+    let [theory, queries] = [theory, queries].map(Path::to_string_lossy);
+    Ok(support::cost(palo, &["horn", "ask", &theory, "--queries", &queries, "--jobs", "1"])?.cpu_seconds)
 }
 
 /// The CPU seconds in which one S and one W are learned, and Figure 3 answers with varisat behind it.
@@ -117,30 +133,37 @@ fn paper(theory: &Theory, queries: &Cnf, expected: &[bool]) -> Result<f64> {
     Ok(began.elapsed().as_secs_f64())
 }
 
-fn conclude(cases: &[Ratios]) -> Result<()> {
+/// What the goals speak of.
+struct Means {
+    library: [f64; 3],
+    command: f64,
+    configurator: f64,
+    worst: f64,
+}
+
+fn tabulate(record: &mut Record, theories: &[(String, Vec<Ratios>)]) -> Means {
     let of = |configurator: Option<bool>, figure: &dyn Fn(&Ratios) -> f64| -> Vec<f64> {
         let is_wanted = |case: &&Ratios| configurator.is_none_or(|wanted| wanted == case.workload.is_configurator());
-        cases.iter().filter(is_wanted).map(figure).collect()
+        theories.iter().flat_map(|(_, cases)| cases).filter(is_wanted).map(figure).collect()
     };
-    println!("\n| | short | configurator | all | worst |\n|---|---|---|---|---|");
-    let row = |title: &str, figure: &dyn Fn(&Ratios) -> f64| {
+    record.table("way | queries | short | configurator | all | worst case");
+    let mut row = |title: &str, count: usize, figure: &dyn Fn(&Ratios) -> f64| {
         let [short, long, all] = [Some(false), Some(true), None].map(|kind| geometric_mean(of(kind, figure)));
-        let worst = of(None, figure).into_iter().fold(f64::MAX, f64::min);
-        println!("| {title} | {short:.1} | {long:.1} | {all:.1} | {worst:.2} |");
+        let worst = least(of(None, figure));
+        let cells = [short, long, all, worst].map(|it| if it < 10.0 { format!("{it:.2}") } else { grouped(it) });
+        record.row(format_args!("{title} | {} | {}", grouped(count as f64), cells.join(" | ")));
         (long, all, worst)
     };
-    let library = [0, 1, 2].map(|place| row(&format!("library, {}", COUNTS[place]), &|case| case.library[place]));
-    let (_, command, _) = row("command, 100000", &|case| case.command);
-    row("the paper's method, 10000", &|case| case.paper);
-    println!("\nThe peers' last quarter costs {:.2} of their second.", geometric_mean(of(None, &|case| case.drift)));
-
-    let mut goals = Goals::default();
-    for ((count, goal), (_, all, _)) in COUNTS.into_iter().zip(GOALS).zip(library) {
-        goals.check(all >= goal, format_args!("{goal} times at {count} queries: {all:.0}"));
+    let library = [0, 1, 2].map(|place| row("the library", COUNTS[place], &|case| case.library[place]));
+    let (_, command, _) = row("`palo horn ask`, as a whole process", COUNTS[1], &|case| case.command);
+    let (_, paper, _) = row("the paper's method alone", COUNTS[0], &|case| case.paper);
+    record.figure("paper", format_args!("{paper:.2}"));
+    let drift = geometric_mean(of(None, &|case| case.drift));
+    record.note(format_args!("The fastest solver's last quarter cost {drift:.2} times its second."));
+    Means {
+        library: library.map(|row| row.1),
+        command,
+        configurator: library[2].0,
+        worst: least(library.map(|row| row.2)),
     }
-    let (configurator, worst) = (library[2].0, library.iter().map(|row| row.2).fold(f64::MAX, f64::min));
-    goals.check(configurator >= 30.0, format_args!("30 times on configurator queries: {configurator:.0}"));
-    goals.check(worst >= 0.9, format_args!("no case under 0.9: {worst:.2}"));
-    goals.check(command >= 40.0, format_args!("the command 40 times: {command:.0}"));
-    goals.finish()
 }

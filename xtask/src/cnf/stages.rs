@@ -4,28 +4,34 @@ use anyhow::Result;
 use cpu_time::ProcessTime;
 use horn::Cascade;
 
-use super::workloads::{Selection, Workload};
-use crate::support::geometric_mean;
+use super::workloads::{Workload, subjects, usual};
+use crate::{
+    experiments::Record,
+    support::{geometric_mean, mean},
+};
 
-pub fn run(selection: &Selection, count: usize) -> Result<()> {
-    println!("| theory | workload | ns a query | units | models | implications | lazy | search | solver | order |");
-    println!("|---|---|---|---|---|---|---|---|---|---|");
-    let mut costs = Workload::ALL.map(|_| Vec::new());
-    for subject in selection.subjects(false)? {
+const QUERIES: usize = 100_000;
+
+pub fn run(record: &mut Record) -> Result<()> {
+    let mut cases = Workload::ALL.map(|_| Vec::new());
+    for subject in subjects("cnf", usual(record))? {
         let subject = subject?;
         for workload in Workload::ALL {
-            let (queries, began) = (subject.queries(workload, count), ProcessTime::now());
+            let (queries, began) = (subject.queries(workload, QUERIES), ProcessTime::now());
             let mut cascade = Cascade::new(&subject.theory)?;
             queries.iter().for_each(|query| _ = cascade.ask(query));
-            let (cost, tally) = (began.elapsed().as_secs_f64() * 1e9 / count as f64, cascade.tally());
+            let (cost, tally) = (began.elapsed().as_secs_f64() * 1e9 / QUERIES as f64, cascade.tally());
             let counts = [tally.by_units].into_iter().chain(tally.by_stage).chain([tally.fallen_through]);
-            let shares: String = counts.map(|part| format!(" {:.2}% |", 100.0 * part as f64 / count as f64)).collect();
-            println!("| {} | {workload:?} | {cost:.0} |{shares} {:?} |", subject.name, cascade.stages());
-            costs[workload as usize].push(cost);
+            let shares: Vec<f64> = counts.map(|part| 100.0 * part as f64 / QUERIES as f64).collect();
+            println!("{}, {workload:?}: {cost:.0} ns, {shares:.2?}, {:?}", subject.name, cascade.stages());
+            cases[workload as usize].push((cost, shares));
         }
     }
-    for (workload, costs) in Workload::ALL.into_iter().zip(costs) {
-        println!("{workload:?}: {:.0} ns a query, as a geometric mean", geometric_mean(costs));
+    record.table("workload | a query | units | models | implications | lazy | search | solver");
+    for (workload, cases) in Workload::ALL.into_iter().zip(cases) {
+        let share = |stage: usize| format!(" | {:.2}%", mean(cases.iter().map(|case| case.1[stage])));
+        let shares: String = (0..cases[0].1.len()).map(share).collect();
+        record.row(format_args!("{workload:?} | {:.0} ns{shares}", geometric_mean(cases.iter().map(|case| case.0))));
     }
     Ok(())
 }

@@ -12,49 +12,41 @@ use rand::{
 };
 use rand_pcg::Pcg64;
 
-use crate::support;
+use crate::{
+    experiments::Record,
+    support::{self, Missing},
+};
 
 /// The models from which configurations are drawn.
 const MODELS: usize = 1_000;
-
-/// Which theories an experiment runs on.
-#[derive(clap::Args)]
-pub struct Selection {
-    /// The folder of theories, among the data sets
-    #[arg(long, default_value = "cnf")]
-    folder: String,
-    /// Only the theories whose names contain this
-    #[arg(long, default_value = "")]
-    only: String,
-    /// The seed of the queries; 0 was used to tune the cascade
-    #[arg(long, default_value_t = 1)]
-    seed: u64,
-}
+/// The seed of the queries; 0 was used to tune the cascade.
+const SEED: u64 = 1;
 
 pub struct Subject {
     pub name: String,
     pub path: PathBuf,
     pub theory: Theory,
     models: Vec<Vec<bool>>,
-    seed: u64,
 }
 
-impl Selection {
-    /// The theories by name, each read when its turn comes. Those that only show a dialect are left out on request.
-    pub fn subjects(&self, dialects: bool) -> Result<impl Iterator<Item = Result<Subject>>> {
-        let entries = std::fs::read_dir(support::data(&self.folder)?)?;
-        let paths = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<PathBuf>>>()?;
-        let name = |path: &PathBuf| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        let mut named: Vec<_> = paths.into_iter().map(|path| (name(&path), path)).collect();
-        named.retain(|(name, _)| name.contains(&self.only) && (dialects || !name.starts_with("dialect_")));
-        named.sort();
-        ensure!(!named.is_empty(), "no theory is selected");
-        let seed = self.seed;
-        Ok(named.into_iter().map(move |(name, path)| {
-            let theory = Theory::read(Source::open(&path)?)?;
-            Ok(Subject { name, path, models: models(&theory, &mut Pcg64::seed_from_u64(seed))?, theory, seed })
-        }))
-    }
+/// The theories of a folder of data whose names are wanted, in order. Each is read when its turn comes.
+pub fn subjects(folder: &str, is_wanted: impl Fn(&str) -> bool) -> Result<impl Iterator<Item = Result<Subject>>> {
+    let entries = std::fs::read_dir(support::data(folder)?)?;
+    let paths = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<PathBuf>>>()?;
+    let name = |path: &PathBuf| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let mut named: Vec<_> = paths.into_iter().map(|path| (name(&path), path)).collect();
+    named.retain(|(name, _)| is_wanted(name));
+    named.sort();
+    ensure!(!named.is_empty(), Missing(format!("{folder} among the data sets lacks the theories for this")));
+    Ok(named.into_iter().map(|(name, path)| {
+        let theory = Theory::read(Source::open(&path)?)?;
+        Ok(Subject { name, path, models: models(&theory, &mut Pcg64::seed_from_u64(SEED))?, theory })
+    }))
+}
+
+/// One small theory for a quick run, or else all but those that only show a dialect.
+pub fn usual(record: &Record) -> fn(&str) -> bool {
+    record.size::<fn(&str) -> bool>(|name| name == "busybox", |name| !name.starts_with("dialect_"))
 }
 
 /// Tosses a coin for each open variable, in the file's order from a random start. The cascade samples in another way.
@@ -109,7 +101,7 @@ impl Workload {
 impl Subject {
     /// The first queries of a workload. A longer list begins with a shorter one.
     pub fn queries(&self, workload: Workload, count: usize) -> Cnf {
-        let rng = &mut Pcg64::seed_from_u64(self.seed << 8 | (workload as u64 + 1));
+        let rng = &mut Pcg64::seed_from_u64(SEED << 8 | (workload as u64 + 1));
         let mut ranked: Vec<Lit> = (0..2 * self.theory.variables()).map(Lit::from_index).collect();
         let harmonic = |sum: &mut f64, rank: usize| Some(*sum + 1.0 / rank as f64).inspect(|next| *sum = *next);
         let weights: Vec<f64> = (1..=ranked.len()).scan(0.0, harmonic).collect();

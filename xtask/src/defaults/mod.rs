@@ -1,6 +1,6 @@
 //! Experiments on `palo theorist`.
 
-mod example;
+pub mod example;
 mod planted;
 mod speed;
 mod worlds;
@@ -9,41 +9,16 @@ use std::{collections::BTreeMap, process::Command};
 
 use anyhow::Result;
 
-use crate::support::{self, Goals};
+use crate::{
+    experiments::{Experiment, Record, grouped},
+    support,
+};
 
-#[derive(clap::Subcommand)]
-pub enum Task {
-    /// Check the answers on random first-order theories against clingo
-    #[command(name = "theorist-clingo")]
-    Clingo {
-        #[arg(long, default_value_t = 300)]
-        theories: u64,
-    },
-    /// Queries a second beside clingo, loading included
-    #[command(name = "theorist-speed")]
-    Speed,
-    /// Learn planted orders from examples of which a tenth are wrong
-    #[command(name = "theorist-planted")]
-    Planted {
-        /// Worlds of each kind and size
-        #[arg(long, default_value_t = 10)]
-        seeds: u64,
-    },
-    /// Write the made-up people and decisions of examples/theorist
-    #[command(name = "theorist-example")]
-    Example,
-}
-
-impl Task {
-    pub fn run(self) -> Result<()> {
-        match self {
-            Self::Clingo { theories } => agree(theories),
-            Self::Speed => speed::run(),
-            Self::Planted { seeds } => planted::run(seeds),
-            Self::Example => example::write(),
-        }
-    }
-}
+pub const EXPERIMENTS: &[Experiment] = &[
+    Experiment::new("theorist-clingo", "The answers on random first-order theories, against clingo", agree),
+    Experiment::new("theorist-speed", "Queries a second beside clingo, loading included", speed::run),
+    Experiment::new("theorist-planted", "Planted orders, from examples of which a tenth are wrong", planted::run),
+];
 
 /// A peer script, with the binary as its first argument.
 fn peer(script: &str) -> Result<impl Fn() -> Command> {
@@ -56,10 +31,11 @@ fn peer(script: &str) -> Result<impl Fn() -> Command> {
     })
 }
 
-fn agree(theories: u64) -> Result<()> {
-    let printed = support::output(peer("agree.py")?().arg(theories.to_string()))?;
-    let (counts, mut goals): (BTreeMap<String, u64>, _) = (serde_json::from_str(&printed)?, Goals::default());
-    counts.iter().for_each(|(answer, count)| println!("{answer}: {count}"));
-    goals.check(!counts.contains_key("disagreements"), "every answer is clingo's, under both semantics");
-    goals.finish()
+fn agree(record: &mut Record) -> Result<()> {
+    let printed = support::output(peer("agree.py")?().arg(record.size("20", "300")))?;
+    let counts: BTreeMap<String, f64> = serde_json::from_str(&printed)?;
+    record.table(counts.keys().cloned().collect::<Vec<_>>().join(" | "));
+    record.row(counts.values().map(|&count| grouped(count)).collect::<Vec<_>>().join(" | "));
+    record.goal(!counts.contains_key("disagreements"), "every answer is clingo's, under both semantics");
+    Ok(())
 }

@@ -8,7 +8,7 @@ use rand_pcg::Pcg64;
 use theorist::{Answer, Reasoner, Semantics, Theory, Truth, learn};
 
 use super::worlds::World;
-use crate::support::{Goals, mean};
+use crate::{experiments::Record, support::mean};
 
 /// How many individuals may give examples. As many again are kept unseen.
 const INDIVIDUALS: usize = 5000;
@@ -25,10 +25,12 @@ struct Trial {
     seconds: f64,
 }
 
-pub fn run(seeds: u64) -> Result<()> {
-    let (mut goals, mut worst) = (Goals::default(), 1f64);
-    println!("| kind | defaults | the file's order | learned | its worst | CPU time |\n|---|---|---|---|---|---|");
-    for ((name, make), defaults) in KINDS.into_iter().flat_map(|kind| [8, 16, 30].map(|defaults| (kind, defaults))) {
+pub fn run(record: &mut Record) -> Result<()> {
+    let ((seeds, sizes), mut worst) = (record.size((1, &[8, 16][..]), (10, &[8, 16, 30])), 1f64);
+    record.table("kind | defaults | the file's order | learned | its worst | CPU time");
+    for ((name, make), defaults) in
+        KINDS.into_iter().flat_map(|kind| sizes.iter().map(move |&defaults| (kind, defaults)))
+    {
         let trial = |seed| {
             let mut rng = Pcg64::seed_from_u64(seed);
             trial(&make(defaults, 2 * INDIVIDUALS, &mut rng), &mut rng)
@@ -38,14 +40,14 @@ pub fn run(seeds: u64) -> Result<()> {
         let mean_of = |figure: fn(&Trial) -> f64| mean(trials.iter().map(figure));
         let [before, after, least_shown] =
             [mean_of(|it| it.before), mean_of(|it| it.after), least].map(|share| share * 100.0);
-        println!(
-            "| {name} | {defaults} | {before:.1}% | {after:.1}% | {least_shown:.1}% | {:.2} s |",
+        record.row(format_args!(
+            "{name} | {defaults} | {before:.1}% | {after:.1}% | {least_shown:.1}% | {:.2} s",
             mean_of(|it| it.seconds)
-        );
+        ));
         worst = worst.min(least);
     }
-    goals.check(worst >= 0.97, format_args!("every proven order agrees on at least 97%: {:.1}%", worst * 100.0));
-    goals.finish()
+    record.goal(worst >= 0.97, format_args!("every proven order agrees on at least 97%: {:.1}%", worst * 100.0));
+    Ok(())
 }
 
 fn trial(world: &World, rng: &mut Pcg64) -> Result<Trial> {

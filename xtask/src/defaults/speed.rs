@@ -3,7 +3,6 @@
 use std::fs;
 
 use anyhow::Result;
-use cpu_time::ProcessTime;
 use palo_files::Source;
 use rand::SeedableRng;
 use rand_pcg::Pcg64;
@@ -11,7 +10,10 @@ use serde::Deserialize;
 use theorist::{Reasoner, Semantics, Theory};
 
 use super::worlds::World;
-use crate::support::{self, Goals};
+use crate::{
+    experiments::{Record, grouped},
+    support::{self, least_cpu_seconds},
+};
 
 const SIZES: [usize; 3] = [100, 10_000, 100_000];
 const REPEATS: usize = 3;
@@ -33,16 +35,13 @@ const WORKLOADS: [Workload; 4] = [
     ("owners of things", World::owners),
 ];
 
-pub fn run() -> Result<()> {
-    let (peer, folder, mut goals) = (super::peer("rate.py")?, tempfile::tempdir()?, Goals::default());
+pub fn run(record: &mut Record) -> Result<()> {
+    let (peer, folder) = (super::peer("rate.py")?, tempfile::tempdir()?);
     let (mut least_ratio, mut most_growth) = (f64::MAX, 0f64);
-    println!(
-        "| theory | individuals | clingo, one at a time | clingo, all at once | the library | ratio | the command | one query |"
-    );
-    println!("|---|---|---|---|---|---|---|---|");
+    record.table("theory | individuals | clingo, one at a time | clingo, all at once | the library | the command | ratio | one query");
     for (name, make) in WORKLOADS {
         let mut first_cost = None;
-        for size in SIZES {
+        for size in SIZES.into_iter().take(record.size(1, SIZES.len())) {
             let world = make(size);
             let (theory, queries) = (world.theory(), (0..size).map(|i| world.query(i) + "\n").collect::<String>());
             let line = |(i, facts): (usize, &Vec<String>)| {
@@ -58,29 +57,26 @@ pub fn run() -> Result<()> {
             let load = || -> Result<_> {
                 Ok(Reasoner::new(Theory::read(Source::open(folder.path().join("theory.th"))?)?, Semantics::Preferred))
             };
-            let library = least(|| ask(&mut load()?, queries.lines()))?;
+            let library = least_cpu_seconds(REPEATS, || ask(&mut load()?, queries.lines()))?;
             let (mut loaded, same_hundred): (Reasoner, Vec<_>) = (load()?, queries.lines().take(100).collect());
-            let cost = least(|| ask(&mut loaded, same_hundred.iter().copied().cycle().take(10_000)))? / 10_000.0;
+            let cost =
+                least_cpu_seconds(REPEATS, || ask(&mut loaded, same_hundred.iter().copied().cycle().take(10_000)))?
+                    / 10_000.0;
 
-            let (rate, ratio) = (|seconds: f64| (size as f64 / seconds / 1000.0).round(), batch.min(singly) / library);
-            println!(
-                "| {name} | {size} | {}k | {}k | {}k | {ratio:.1} | {}k | {:.1} µs |",
-                rate(singly),
-                rate(batch),
-                rate(library),
-                rate(command),
-                cost * 1e6
-            );
+            let rates = [singly, batch, library, command].map(|seconds| grouped(size as f64 / seconds / 1000.0) + "k");
+            let (size, ratio) = (grouped(size as f64), batch.min(singly) / library);
+            record.row(format_args!("{name} | {size} | {} | {ratio:.1} | {:.1} µs", rates.join(" | "), cost * 1e6));
             (least_ratio, most_growth) =
                 (least_ratio.min(ratio), most_growth.max(cost / *first_cost.get_or_insert(cost)));
         }
     }
-    goals.check(least_ratio >= 2.0, format_args!("at least twice clingo's best rate everywhere: {least_ratio:.1}"));
-    goals.check(
+    record.figure("least", format_args!("{least_ratio:.1}"));
+    record.goal(least_ratio >= 2.0, format_args!("at least twice clingo's best rate everywhere: {least_ratio:.1}"));
+    record.full_size_goal(
         most_growth <= 1.5,
-        format_args!("a query costs no more among 1,000 times as many: {most_growth:.2} times"),
+        format_args!("a query costs at most 1.5 times as much among 1,000 times as many: {most_growth:.2}"),
     );
-    goals.finish()
+    Ok(())
 }
 
 fn ask<'q>(reasoner: &mut Reasoner, queries: impl Iterator<Item = &'q str>) -> Result<()> {
@@ -88,12 +84,4 @@ fn ask<'q>(reasoner: &mut Reasoner, queries: impl Iterator<Item = &'q str>) -> R
         std::hint::black_box(reasoner.ask(query)?);
     }
     Ok(())
-}
-
-fn least(mut work: impl FnMut() -> Result<()>) -> Result<f64> {
-    (0..REPEATS).try_fold(f64::MAX, |least, _| {
-        let began = ProcessTime::now();
-        work()?;
-        Ok(least.min(began.elapsed().as_secs_f64()))
-    })
 }

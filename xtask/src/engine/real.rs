@@ -6,7 +6,10 @@ use anyhow::{Context, Result};
 use palo_files::{Source, Table};
 use serde_json::Value;
 
-use crate::support::{self, Goals, mean};
+use crate::{
+    experiments::{Record, grouped},
+    support::{self, least, mean},
+};
 
 /// Each set, and whether it has a gain to keep. On the others the goal is to do no harm.
 const SETS: [(&str, &str, bool); 5] = [
@@ -23,13 +26,11 @@ struct Marks {
     rows: Vec<Vec<i32>>,
 }
 
-pub fn run(seeds: u64) -> Result<()> {
-    let (palo, folder) = (support::palo()?, support::data("rules")?);
-    println!(
-        "| set | rows | rules | start | plain greedy | proven, mean | proven, worst | seeds that changed it | best guess |"
+pub fn run(record: &mut Record) -> Result<()> {
+    let (folder, palo, seeds) = (support::data("rules")?, support::palo()?, record.size(3, 40));
+    record.table(
+        "set | rows | rules | start | plain greedy | proven, mean | proven, worst | seeds that changed it | best guess",
     );
-    println!("|---|---|---|---|---|---|---|---|---|");
-    let mut checks = Vec::new();
     for (name, extension, has_gain) in SETS {
         let train_path = folder.join(format!("{name}-train.{extension}"));
         let (train, test) = (Marks::read(&train_path)?, Marks::read(&folder.join(format!("{name}-test.csv")))?);
@@ -44,20 +45,20 @@ pub fn run(seeds: u64) -> Result<()> {
             changed += usize::from(order("result")? != train.rules);
             guess = test.score(&order("best_guess")?)?;
         }
-        let (worst, proven) = (proven.iter().copied().fold(f64::MAX, f64::min), mean(proven));
-        let (rows, rules) = (train.rows.len(), train.rules.len());
-        println!(
-            "| {name} | {rows} | {rules} | {start:.3} | {greedy:.3} | {proven:.3} | {worst:.3} | {changed} of {seeds} | {guess:.3} |"
-        );
-        let kept = (proven - start) / (greedy - start);
-        checks.push(match has_gain {
-            true => (kept >= 0.9, format!("{name} keeps 90% of the greedy fit's gain: {:.0}%", kept * 100.0)),
-            false => (proven >= start, format!("{name} comes to no harm: {:+.4}", proven - start)),
-        });
+        let (worst, proven) = (least(proven.iter().copied()), mean(proven));
+        let (rows, rules) = (grouped(train.rows.len() as f64), train.rules.len());
+        record.row(format_args!(
+            "{name} | {rows} | {rules} | {start:.3} | {greedy:.3} | {proven:.3} | {worst:.3} | {changed} of {seeds} | {guess:.3}"
+        ));
+        let kept = 100.0 * (proven - start) / (greedy - start);
+        if has_gain {
+            record.figure(name, format_args!("{kept:.0}%"));
+            record.full_size_goal(kept >= 90.0, format_args!("{name} keeps 90% of the greedy fit's gain: {kept:.0}%"));
+        } else {
+            record.goal(proven >= start, format_args!("{name} comes to no harm: {:+.4}", proven - start));
+        }
     }
-    let mut goals = Goals::default();
-    checks.into_iter().for_each(|(is_met, goal)| goals.check(is_met, goal));
-    goals.finish()
+    Ok(())
 }
 
 impl Marks {

@@ -8,7 +8,10 @@ use rayon::prelude::*;
 use theorist::rules::Priorities;
 
 use super::worlds::{Independent, World};
-use crate::support::{Goals, geometric_mean, mean};
+use crate::{
+    experiments::{Plot, Record, grouped},
+    support::{geometric_mean, least, mean},
+};
 
 /// The rules, ε, and how many of the nine standard worlds are of that kind.
 const KINDS: [(usize, f64, u64); 4] = [(8, 0.05, 4), (12, 0.05, 3), (12, 0.02, 1), (20, 0.05, 1)];
@@ -22,11 +25,10 @@ struct Climb {
     is_local_optimum: bool,
 }
 
-pub fn run(repeats: u64) -> Result<()> {
-    println!(
-        "| rules | ε | worlds | rows | Figure 1 | times fewer | on the worst world | regret | Figure 1's regret |"
-    );
-    println!("|---|---|---|---|---|---|---|---|---|");
+pub fn run(record: &mut Record) -> Result<()> {
+    record
+        .table("rules | ε | worlds | rows | Figure 1 | times fewer | on the worst world | regret | Figure 1's regret");
+    let mut plot = Plot::dots("Rows to a proven local optimum", "rows").log_x();
     let (mut ratios, mut false_halts) = (Vec::new(), 0);
     for (kind, (rules, epsilon, share)) in (1..).zip(KINDS) {
         let both = |seed: u64| {
@@ -35,35 +37,30 @@ pub fn run(repeats: u64) -> Result<()> {
             Ok((ours?, paper?))
         };
         let (ours, paper): (Vec<Climb>, Vec<Climb>) =
-            (0..share * repeats).into_par_iter().map(both).collect::<Result<_>>()?;
+            (0..record.size(1, 10 * share)).into_par_iter().map(both).collect::<Result<_>>()?;
         let each: Vec<f64> = ours.iter().zip(&paper).map(|(ours, paper)| paper.rows / ours.rows).collect();
         let rows = |climbs: &[Climb]| geometric_mean(climbs.iter().map(|climb| climb.rows));
         let regret = |climbs: &[Climb]| mean(climbs.iter().map(|climb| climb.regret));
-        println!(
-            "| {rules} | {epsilon} | {} | {:.0} | {:.0} | {:.0} | {:.0} | {:.3} | {:.3} |",
-            each.len(),
-            rows(&ours),
-            rows(&paper),
-            rows(&paper) / rows(&ours),
-            least(&each),
+        let figures = [rows(&ours), rows(&paper), rows(&paper) / rows(&ours), least(each.iter().copied())];
+        let (worlds, figures) = (each.len(), figures.map(grouped).join(" | "));
+        record.row(format_args!(
+            "{rules} | {epsilon} | {worlds} | {figures} | {:.3} | {:.3}",
             regret(&ours),
             regret(&paper)
-        );
+        ));
+        for (method, climbs) in [("ours", &ours), ("Figure 1", &paper)] {
+            plot.dot(method, &format!("{rules} rules, ε = {epsilon}"), rows(climbs));
+        }
         false_halts += ours.iter().filter(|climb| !climb.is_local_optimum).count();
         ratios.extend(each);
     }
-    let (overall, mut goals) = (geometric_mean(ratios.iter().copied()), Goals::default());
-    goals.check(overall >= 300.0, format_args!("at least 300 times fewer as a geometric mean: {overall:.0}"));
-    goals.check(least(&ratios) >= 100.0, format_args!("at least 100 times fewer on each: {:.0}", least(&ratios)));
-    goals.check(
-        false_halts * 20 <= ratios.len(),
-        format_args!("false halts within δ: {false_halts} of {}", ratios.len()),
-    );
-    goals.finish()
-}
-
-fn least(values: &[f64]) -> f64 {
-    values.iter().copied().fold(f64::MAX, f64::min)
+    record.plot(&plot)?;
+    let (worlds, overall, worst) = (ratios.len(), geometric_mean(ratios.iter().copied()), least(ratios));
+    record.figure("ratio", grouped(overall));
+    record.full_size_goal(overall >= 300.0, format_args!("at least 300 times fewer as a geometric mean: {overall:.0}"));
+    record.goal(worst >= 100.0, format_args!("at least 100 times fewer on each: {worst:.0}"));
+    record.full_size_goal(false_halts * 20 <= worlds, format_args!("false halts within δ: {false_halts} of {worlds}"));
+    Ok(())
 }
 
 fn climb(rules: usize, epsilon: f64, seed: u64, method: Method) -> Result<Climb> {

@@ -19,7 +19,7 @@ use super::{
     traps::{self, Trap},
     worlds::{self, World},
 };
-use crate::support::Goals;
+use crate::experiments::{Record, grouped};
 
 const DELTA: f64 = 0.05;
 const BATCHES: usize = 50;
@@ -73,32 +73,32 @@ impl Audit {
     }
 }
 
-pub fn run(runs: u64, skipped: usize) -> Result<()> {
-    println!("False certificates (and runs that claimed anything) in {runs} runs at δ = {DELTA}\n");
-    println!("| world | method | ε | file | stream | {BATCHES} batches |\n|---|---|---|---|---|---|");
-    let mut worst = Audit::default();
-    let mut rows = 0..;
+pub fn run(record: &mut Record) -> Result<()> {
+    let (runs, mut worst) = (record.size(8, 1000), Audit::default());
+    let count = grouped(runs as f64);
+    record.note(format_args!("False certificates in {count} runs, and in brackets the runs that claimed anything:"));
+    record.table(format_args!("world | method | ε | file | stream | {BATCHES} batches"));
     for (method, epsilon) in [(Method::Betting, 0.05), (Method::Figure1, 0.5)] {
-        for trap in traps::all(epsilon).into_iter().filter(|_| rows.next() >= Some(skipped)) {
-            print!("| {} | {method} | {epsilon} |", trap.name);
+        for trap in traps::all(epsilon) {
+            let mut row = format!("{} | {method} | {epsilon}", trap.name);
             for feed in [Feed::File, Feed::Stream, Feed::Batches] {
                 let one = |seed| audit(&trap, method, epsilon, feed, seed);
                 let total = (0..runs)
                     .into_par_iter()
                     .map(one)
                     .try_reduce(Audit::default, |a, b| Ok(a.combine(b, |a, b| a + b)))?;
-                print!(" {} ({}) |", total.false_certificates, total.claims);
+                row += &format!(" | {} ({})", total.false_certificates, total.claims);
                 worst = worst.combine(total, u64::max);
             }
-            println!();
+            record.row(row);
         }
     }
-    let (mut goals, share) = (Goals::default(), |count: u64| count as f64 / runs as f64);
-    let (wrong, missed) = (share(worst.false_certificates), share(worst.missed_intervals));
-    goals.check(wrong <= DELTA, format_args!("false certificates within δ: at worst {wrong}"));
-    goals.check(missed <= 0.1, format_args!("90% intervals that miss the gain: at worst {missed}"));
-    goals.check(worst.open_streams == 0, format_args!("every stream ends: at worst {} did not", worst.open_streams));
-    goals.finish()
+    let [wrong, missed] = [worst.false_certificates, worst.missed_intervals].map(|count| count as f64 / runs as f64);
+    record.figure("worst", format_args!("{:.1}%", wrong * 100.0));
+    record.full_size_goal(wrong <= DELTA, format_args!("false certificates within δ: at worst {wrong}"));
+    record.full_size_goal(missed <= 0.1, format_args!("90% intervals miss the gain within 0.1: at worst {missed}"));
+    record.goal(worst.open_streams == 0, format_args!("every stream ends: at worst {} did not", worst.open_streams));
+    Ok(())
 }
 
 fn audit(trap: &Trap, method: Method, epsilon: f64, feed: Feed, seed: u64) -> Result<Audit> {

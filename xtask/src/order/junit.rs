@@ -4,10 +4,10 @@ use anyhow::{Context, Result};
 use palo_files::{Source, Table};
 
 use super::ask;
-use crate::support::{self, Goals};
+use crate::{experiments::Record, support};
 
-pub fn run() -> Result<()> {
-    let (folder, palo, mut goals) = (support::data("junit")?, support::palo()?, Goals::default());
+pub fn run(record: &mut Record) -> Result<()> {
+    let (folder, palo, mut reports, mut differing) = (support::data("junit")?, support::palo()?, 0, 0);
     let names = [
         "file",
         "testcases",
@@ -29,10 +29,15 @@ pub fn run() -> Result<()> {
         // The expected time leaves out retries.
         let surplus = figure("total_cost")? - expected[4];
         let is_timed = surplus > -0.001 && (surplus < 0.001 || expected[5] > 0.0);
-        goals.check(
-            counts == expected[..4] && is_timed,
-            format_args!("{}: cases, failed, skipped, repeated {counts:?}", cells[0]),
-        );
+        if counts != expected[..4] || !is_timed {
+            record.note(format_args!("{} differs: its cases, failed, skipped and repeated are {counts:?}.", cells[0]));
+            differing += 1;
+        }
+        reports += 1;
     }
-    goals.finish()
+    record.goal(
+        differing == 0 && reports > 0,
+        format_args!("counts and times match: {differing} of {reports} reports differ"),
+    );
+    Ok(())
 }

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 use super::ask;
-use crate::support::{self, Goals};
+use crate::{experiments::Record, support};
 
 const CYCLES: usize = 16;
 
@@ -57,18 +57,18 @@ impl Suite {
     }
 
     /// Learns from real runs, and checks that the runner then follows the result. Returns it with the runner's file.
-    fn learn(&self, file: &str, goals: &mut Goals) -> Result<(Vec<String>, PathBuf)> {
+    fn learn(&self, file: &str, record: &mut Record) -> Result<(Vec<String>, PathBuf)> {
         for cycle in 0..CYCLES {
             self.write(&format!("runs/{cycle}.xml"), &fs::read_to_string(self.run(None)?)?)?;
         }
         let (runner, emitted) = (self.runner, self.path(file));
         let answer = ask(&self.palo, &self.path("runs"), &["--emit", runner, "--output", &emitted.to_string_lossy()])?;
         let result = names(&answer)?;
-        goals.check(
+        record.goal(
             answer["outcome"] == "improved" && result[0].contains("broken"),
             format_args!("{runner}: the failure is first"),
         );
-        goals.check(
+        record.goal(
             self.real_order(&emitted)? == result,
             format_args!("{runner}: it runs {} tests just as scored", result.len()),
         );
@@ -80,14 +80,14 @@ impl Suite {
         &self,
         (result, emitted): (Vec<String>, PathBuf),
         failures: usize,
-        goals: &mut Goals,
+        record: &mut Record,
     ) -> Result<()> {
         let mut order = self.real_order(&emitted)?;
         let place = order.iter().position(|name| name.contains("fresh"));
-        goals.check(place == Some(failures), format_args!("{}: a new test runs just after the failures", self.runner));
+        record.goal(place == Some(failures), format_args!("{}: a new test runs just after the failures", self.runner));
         order.retain(|name| !name.contains("fresh"));
         let kept = result.iter().filter(|name| !name.contains("gone"));
-        goals.check(kept.eq(&order), format_args!("{}: the rest keep their order when tests are deleted", self.runner));
+        record.goal(kept.eq(&order), format_args!("{}: the rest keep their order when tests are deleted", self.runner));
         Ok(())
     }
 }
@@ -118,34 +118,36 @@ def test_slow(): pass
 def test_broken(): assert False
 ";
 
-fn pytest(palo: PathBuf, goals: &mut Goals) -> Result<()> {
+fn pytest(palo: PathBuf, record: &mut Record) -> Result<()> {
     let program = support::python("order-runners", &["pytest"])?;
+    let version = support::output(Command::new(&program).args(["-m", "pytest", "--version"]))?;
+    record.figure("pytest", version.trim());
     let suite = Suite { runner: "pytest", folder: tempfile::tempdir()?, palo, program };
     suite.write("tests/deep/test_gone.py", PYTEST_MODULE)?;
     suite.write("tests/test_a.py", &format!("{PYTEST_MODULE}def test_gone(): pass\n"))?;
     suite.write("tests/test_b.py", PYTEST_MODULE)?;
     suite.write("tests/test_z.py", &format!("{PYTEST_MODULE}def test_broken(): assert False\n"))?;
-    let learned = suite.learn("palo_order.py", goals)?;
+    let learned = suite.learn("palo_order.py", record)?;
 
     fs::remove_file(suite.path("setups"))?;
     fs::remove_file(suite.path("tests/deep/test_gone.py"))?;
     suite.write("tests/test_a.py", PYTEST_MODULE)?;
     suite.write("tests/test_fresh.py", "def test_it(): pass\n")?;
     let failing_module = learned.0.iter().filter(|name| name.contains("test_z")).count();
-    suite.check_change(learned, failing_module, goals)?;
-    goals.check(fs::read_to_string(suite.path("setups"))?.lines().count() == 3, "pytest: each module is set up once");
+    suite.check_change(learned, failing_module, record)?;
+    record.goal(fs::read_to_string(suite.path("setups"))?.lines().count() == 3, "pytest: each module is set up once");
 
     // The plugin would put the last of these first.
     suite.write("tests/test_z.py", PYTEST_PINNED)?;
     let order = suite.real_order(&suite.path("palo_order.py"))?;
-    goals.check(
-        order[0].ends_with("test_slow") && order[1].ends_with("test_broken"),
-        "pytest: a declared order is kept",
-    );
+    record
+        .goal(order[0].ends_with("test_slow") && order[1].ends_with("test_broken"), "pytest: a declared order is kept");
     Ok(())
 }
 
-fn nextest(palo: PathBuf, goals: &mut Goals) -> Result<()> {
+fn nextest(palo: PathBuf, record: &mut Record) -> Result<()> {
+    let version = support::require("cargo-nextest", Command::new(env!("CARGO")).args(["nextest", "--version"]))?;
+    record.figure("nextest", version.split_whitespace().take(2).collect::<Vec<_>>().join(" "));
     let suite = Suite { runner: "nextest", folder: tempfile::tempdir()?, palo, program: env!("CARGO").into() };
     // More tests than priorities, with names that the binaries share.
     let tests = |prefix: &str| (0..110).map(|test| format!("#[test] fn {prefix}{test}() {{}}\n")).collect::<String>();
@@ -156,24 +158,26 @@ fn nextest(palo: PathBuf, goals: &mut Goals) -> Result<()> {
     suite.write("tests/gone.rs", "#[test] fn only_here() {}")?;
     suite.write("tests/many.rs", &format!("{}#[test] fn gone() {{}}", tests("shared_")))?;
     suite.write("tests/z.rs", "#[test] fn broken() { panic!() }")?;
-    let learned = suite.learn("order.toml", goals)?;
+    let learned = suite.learn("order.toml", record)?;
 
     fs::remove_file(suite.path("tests/gone.rs"))?;
     suite.write("tests/many.rs", &tests("shared_"))?;
     suite.write("tests/new.rs", "#[test] fn fresh() {}")?;
-    suite.check_change(learned, 1, goals)?;
+    suite.check_change(learned, 1, record)?;
 
     let rows: String = (0..50_000).map(|test| format!("1,\"a), all() ''' \\ \"\"{test}\",1,0\n")).collect();
     suite.write("stale.csv", &format!("Cycle,Name,Duration,Verdict\n{rows}"))?;
     let stale = suite.path("stale.toml");
     ask(&suite.palo, &suite.path("stale.csv"), &["--emit", "nextest", "--output", &stale.to_string_lossy()])?;
-    goals.check(suite.real_order(&stale)?.len() == 332, "nextest: 50,000 odd and stale names skip no test");
+    record.goal(suite.real_order(&stale)?.len() == 332, "nextest: 50,000 odd and stale names skip no test");
     Ok(())
 }
 
-pub fn run() -> Result<()> {
-    let (palo, mut goals) = (support::palo()?, Goals::default());
-    pytest(palo.clone(), &mut goals)?;
-    nextest(palo, &mut goals)?;
-    goals.finish()
+pub fn run(record: &mut Record) -> Result<()> {
+    let palo = support::palo()?;
+    for runner in [pytest, nextest] {
+        let outcome = runner(palo.clone(), record);
+        record.optional(outcome)?;
+    }
+    Ok(())
 }

@@ -10,7 +10,7 @@ use anyhow::Result;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
-use crate::support::{self, Goals};
+use crate::{experiments::Record, support};
 
 const TESTS: usize = 10_000;
 const AS_SOLVERS: [&str; 2] = ["--kind", "portfolio"];
@@ -39,8 +39,8 @@ fn write_history(folder: &Path, cycles: usize) -> Result<()> {
     Ok(table.flush()?)
 }
 
-pub fn run() -> Result<()> {
-    let (palo, folder, mut goals) = (support::palo()?, tempfile::tempdir()?, Goals::default());
+pub fn run(record: &mut Record) -> Result<()> {
+    let (palo, folder) = (support::palo()?, tempfile::tempdir()?);
     let jobs: [(&str, &[&str]); 5] = [
         ("history.csv", &[]),
         ("reports", &[]),
@@ -49,23 +49,27 @@ pub fn run() -> Result<()> {
         ("history.csv", &AS_SOLVERS),
     ];
     let mut costs = Vec::new();
-    for cycles in [100, 1000] {
+    record.table("input | size | CPU time | memory");
+    for cycles in record.size([3, 30], [100, 1000]) {
         write_history(folder.path(), cycles)?;
         for (input, options) in jobs {
             let path = folder.path().join(input).display().to_string();
             let cost = support::cost(&palo, &[&["order", &path, "--json", "--jobs", "1"], options].concat())?;
-            println!(
-                "| {input} {} | {cycles} runs | {:.2} s | {:.0} MB |",
+            record.row(format_args!(
+                "{input} {} | {cycles} runs | {:.2} s | {:.0} MB",
                 options.join(" "),
                 cost.cpu_seconds,
                 cost.megabytes
-            );
+            ));
             costs.push(cost);
         }
     }
     let (small, large) = costs.split_at(jobs.len());
-    goals.check(large.iter().all(|cost| cost.cpu_seconds < 10.0), "10,000 tests over 1,000 runs take under 10 s");
+    record.full_size_goal(
+        large.iter().all(|cost| cost.cpu_seconds < 10.0),
+        "10,000 tests over 1,000 runs take under 10 s",
+    );
     let in_proportion = small.iter().zip(large).all(|(small, large)| large.megabytes <= 11.0 * small.megabytes);
-    goals.check(in_proportion, "memory grows no faster than the input");
-    goals.finish()
+    record.full_size_goal(in_proportion, "memory grows no faster than the input");
+    Ok(())
 }

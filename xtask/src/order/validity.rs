@@ -8,7 +8,7 @@ use palo_order::{Answer, Input, Kind, Options};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
-use crate::support::Goals;
+use crate::experiments::Record;
 
 const ITEMS: usize = 20;
 const PROBLEMS: usize = 300;
@@ -59,7 +59,7 @@ impl World {
     }
 }
 
-pub fn run(repeats: u64) -> Result<()> {
+pub fn run(record: &mut Record) -> Result<()> {
     let whole = World { name: "whole cycles", kind: Kind::Tests, chosen: 1.0, stop: None, schedule: false };
     let worlds = [
         World { name: "cycles that stop at a failure", stop: Some((1, 0)), ..whole },
@@ -72,10 +72,13 @@ pub fn run(repeats: u64) -> Result<()> {
         World { name: "schedules", kind: Kind::Portfolio, schedule: true, ..whole },
         whole,
     ];
-    let mut goals = Goals::default();
+    let (repeats, mut worst) = (record.size(20, 400), 0);
+    record.table(format_args!("world | false certificates in {repeats}"));
     for world in worlds {
         let fooled = (0..repeats).map(|seed| world.is_fooled(seed).map(u64::from)).sum::<Result<u64>>()?;
-        goals.check(fooled * 20 <= repeats, format_args!("{}: {fooled} false in {repeats}, at δ = 5%", world.name));
+        record.row(format_args!("{} | {fooled}", world.name));
+        worst = worst.max(fooled);
     }
-    goals.finish()
+    record.full_size_goal(worst * 20 <= repeats, "false certificates within δ = 5% in each world");
+    Ok(())
 }

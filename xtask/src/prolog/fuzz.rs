@@ -1,6 +1,6 @@
 //! Generated programs in random allowed orders, against their originals in SWI-Prolog; and our prover against it.
 
-use std::{collections::BTreeMap, fs, ops::Range};
+use std::{collections::BTreeMap, fs};
 
 use anyhow::{Result, ensure};
 use palo_files::Source;
@@ -9,17 +9,20 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
 use super::{generate, observe::observe, swi};
-use crate::support::Goals;
+use crate::experiments::{Record, grouped};
 
+/// The tests use the seeds below this.
+const FIRST_SEED: u64 = 1_000_000;
 const LIMIT: u64 = 2000;
 /// A random order may be far slower than the one that was written.
 const SLOWER: u64 = 1000;
 
-pub fn run(seeds: Range<u64>) -> Result<()> {
+pub fn run(record: &mut Record) -> Result<()> {
+    let programs = record.size(10, 500);
     let folder = tempfile::tempdir()?;
     let [old_file, new_file, query_file] = ["old.pl", "new.pl", "queries"].map(|name| folder.path().join(name));
     let (mut endings, mut changed, mut broken, mut misproved) = (BTreeMap::<_, u64>::new(), 0, 0, 0);
-    for seed in seeds {
+    for seed in FIRST_SEED..FIRST_SEED + programs {
         let mut rng = Pcg64::seed_from_u64(seed);
         let (text, queries) = (generate::program(&mut rng), generate::queries(&mut rng));
         let program = Program::read([Source::from_bytes("old.pl", text.clone())])?;
@@ -51,9 +54,15 @@ pub fn run(seeds: Range<u64>) -> Result<()> {
             println!("as written:\n{text}\nreordered:\n{scrambled}");
         }
     }
-    println!("{changed} programs were changed; as written, the queries ended so: {endings:?}");
-    let mut goals = Goals::default();
-    goals.check(broken == 0 && changed > 0, format_args!("no answer, error, output or ending differs: {broken} do"));
-    goals.check(misproved == 0, format_args!("our prover has the same answers in the same order: {misproved} differ"));
-    goals.finish()
+    let (asked, looping) = (endings.values().sum::<u64>(), endings.get("limit").copied().unwrap_or(0));
+    let [asked, ended] = [asked, asked - looping].map(|count| grouped(count as f64));
+    record.note(format_args!(
+        "{changed} of {programs} programs were changed. As written, {ended} of their {asked} queries end or raise an error."
+    ));
+    record.goal(broken == 0 && changed > 0, format_args!("no answer, error, output or ending differs: {broken} do"));
+    record.goal(
+        misproved == 0,
+        format_args!("on those, our prover has the same answers in the same order: {misproved} differ"),
+    );
+    Ok(())
 }

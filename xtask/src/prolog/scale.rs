@@ -5,7 +5,10 @@ use std::fs;
 use anyhow::Result;
 
 use super::workloads;
-use crate::support::{Goals, cost, palo};
+use crate::{
+    experiments::Record,
+    support::{cost, palo},
+};
 
 /// What grows; then the entities, the predicates with rules and the thousands of queries, before and after.
 const GROWTH: [(&str, [[usize; 3]; 2]); 3] = [
@@ -14,10 +17,10 @@ const GROWTH: [(&str, [[usize; 3]; 2]); 3] = [
     ("queries", [[300, 6, 10], [300, 6, 100]]),
 ];
 
-pub fn run() -> Result<()> {
-    let (folder, palo, mut goals) = (tempfile::tempdir()?, palo()?, Goals::default());
-    for (what, sizes) in GROWTH {
-        let measure = |[entities, rules, thousands]: [usize; 3]| -> Result<_> {
+pub fn run(record: &mut Record) -> Result<()> {
+    let (folder, palo) = (tempfile::tempdir()?, palo()?);
+    for (what, sizes) in GROWTH.into_iter().skip(record.size(1, 0)) {
+        let mut measure = |[entities, rules, thousands]: [usize; 3]| -> Result<_> {
             let workload = workloads::generated(folder.path(), entities, rules)?;
             fs::write(&workload.seen, fs::read_to_string(&workload.seen)?.repeat(thousands))?;
             let [program, queries, new] =
@@ -27,20 +30,20 @@ pub fn run() -> Result<()> {
                 .lines()
                 .filter(|line| line.ends_with(").") && !line.contains([':', '%']))
                 .count();
-            println!(
+            record.note(format_args!(
                 "{lines} facts, {rules} predicates with rules, {thousands},000 queries: {:.2} s, {:.0} MB",
                 cost.cpu_seconds, cost.megabytes
-            );
+            ));
             Ok(cost)
         };
         let (small, large) = (measure(sizes[0])?, measure(sizes[1])?);
         let (time, memory) = (large.cpu_seconds / small.cpu_seconds, large.megabytes / small.megabytes);
-        goals.check(
+        record.full_size_goal(
             time.max(memory) <= 15.0,
             format_args!(
                 "ten times the {what} cost at most 15 times as much: {time:.1} in time, {memory:.1} in memory"
             ),
         );
     }
-    goals.finish()
+    Ok(())
 }

@@ -9,34 +9,36 @@ use palo_logic::{Answer, Ending, Query, Reader};
 use palo_prolog::{Options, Program, learn};
 
 use super::{swi, workloads};
-use crate::support::{Goals, geometric_mean};
+use crate::{
+    experiments::{Record, grouped},
+    support::{geometric_mean, least},
+};
 
 const SECONDS: f64 = 0.3;
 
-pub fn run() -> Result<()> {
+pub fn run(record: &mut Record) -> Result<()> {
     ensure!(!cfg!(debug_assertions), "build xtask with --release");
     let (folder, mut ratios) = (tempfile::tempdir()?, Vec::new());
-    println!("| program | as written: ours | SWI-Prolog | ratio | reordered: ours | SWI-Prolog | ratio |");
-    println!("|---|---|---|---|---|---|---|");
-    for workload in workloads::all(folder.path())? {
+    record.table("program | as written: ours | SWI-Prolog | ratio | reordered: ours | SWI-Prolog | ratio");
+    for workload in workloads::all(folder.path(), record)? {
         let written = Program::read([Source::open(&workload.program)?])?;
         let learned = learn(&written, Source::open(&workload.seen)?, &Options::default(), None, &mut ())?;
         fs::write(&workload.reordered, learned.rewritten(false))?;
-        print!("| {} |", workload.name);
+        let mut row = workload.name.clone();
         for program in [&workload.program, &workload.reordered] {
             let (ours, theirs) = (ours(&workload.unseen, program)?, swi::speed(SECONDS, &workload.unseen, program)?);
-            print!(" {ours:.0} | {theirs:.0} | {:.1} |", ours / theirs);
+            row += &format!(" | {} | {} | {:.1}", grouped(ours), grouped(theirs), ours / theirs);
             ratios.push(ours / theirs);
         }
-        println!();
+        record.row(row);
     }
-    let (least, mean, mut goals) =
-        (ratios.iter().copied().fold(f64::MAX, f64::min), geometric_mean(ratios), Goals::default());
-    goals.check(
-        least >= 2.0,
-        format_args!("at least twice as many on each: {least:.1}, and {mean:.1} as a geometric mean"),
+    let (worst, mean) = (least(ratios.iter().copied()), geometric_mean(ratios));
+    record.figure("ratio", format_args!("{mean:.1}"));
+    record.full_size_goal(
+        worst >= 2.0,
+        format_args!("at least twice as many on each: {worst:.1}, and {mean:.1} as a geometric mean"),
     );
-    goals.finish()
+    Ok(())
 }
 
 /// As for SWI-Prolog, the queries are read first, and one round builds the indexes before the clock starts.

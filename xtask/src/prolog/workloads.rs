@@ -15,9 +15,18 @@ use rand::{
 };
 use rand_pcg::Pcg64;
 
-use crate::support::{data, output, root};
+use crate::{
+    experiments::Record,
+    support::{data, output, root},
+};
 
-const WRITTEN: [&str; 4] = ["kinship-typed", "kinship-joins", "wordnet-joins", "wordnet-barriers"];
+/// Each program, with the set and the file of its facts.
+const WRITTEN: [(&str, &str, &str); 4] = [
+    ("kinship-typed", "kinship", "train.txt"),
+    ("kinship-joins", "kinship", "train.txt"),
+    ("wordnet-joins", "wn18rr", "train.txt.gz"),
+    ("wordnet-barriers", "wn18rr", "train.txt.gz"),
+];
 const GENERATED: u64 = 4;
 const QUERIES: [usize; 2] = [1000, 200];
 
@@ -35,20 +44,15 @@ struct World {
     entities: Vec<String>,
 }
 
-/// Writes every workload's files into `folder`.
-pub fn all(folder: &Path) -> Result<Vec<Workload>> {
-    let (kinship, wordnet) = (World::read("kinship", "train.txt")?, World::read("wn18rr", "train.txt.gz")?);
+/// Writes every workload's files into `folder`. A quick run has one on public facts and one that is generated.
+pub fn all(folder: &Path, record: &mut Record) -> Result<Vec<Workload>> {
     let mut workloads = Vec::new();
-    for name in WRITTEN {
+    for (name, set, file) in WRITTEN.into_iter().take(record.size(1, WRITTEN.len())) {
+        let Some(world) = record.optional(World::read(set, file))? else { continue };
         let rules = fs::read_to_string(root().join(format!("xtask/peers/prolog/{name}.pl")))?;
-        workloads.push(Workload::write(
-            folder,
-            name,
-            &rules,
-            if name.starts_with("kinship") { &kinship } else { &wordnet },
-        )?);
+        workloads.push(Workload::write(folder, name, &rules, &world)?);
     }
-    for seed in 1..=GENERATED {
+    for seed in 1..=record.size(1, GENERATED) {
         let rng = &mut Pcg64::seed_from_u64(seed);
         workloads.push(Workload::write(
             folder,
