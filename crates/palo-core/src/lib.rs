@@ -62,6 +62,7 @@ mod learner;
 mod live;
 pub mod order;
 mod settings;
+mod trace;
 mod trial;
 mod watcher;
 
@@ -74,5 +75,6 @@ pub use gain::{Gain, MoveGains};
 pub use learner::{Learner, LearnerState, Verdict};
 pub use live::{Live, Request};
 pub use settings::{Method, Settings};
+pub use trace::{Attempt, Point, Trace};
 pub use trial::{Moves, Report, Trial};
 pub use watcher::Watcher;

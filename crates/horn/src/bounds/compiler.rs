@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, sync::Arc};
 
-use palo_core::{Learner, LearnerState, Method, Outcome, Settings};
+use palo_core::{Learner, LearnerState, Method, Outcome, Settings, Trace};
 use palo_sat::{Cnf, Lit};
 use palo_stats::{ConfidenceSequence, Risk};
 use rand::{RngExt, SeedableRng, seq::SliceRandom};
@@ -65,6 +65,8 @@ pub struct Compilation {
     pub problems_used: u64,
     /// How many gains were counted.
     pub evaluations: u64,
+    /// The courses of the climbs of S and of W.
+    pub traces: [Trace; 2],
 }
 
 impl<'a> Compiler<'a> {
@@ -164,6 +166,7 @@ impl<'a> Compiler<'a> {
             more_problems: more_to_learn_from.map(|more| more + more / u64::from(HELD_OUT - 1)),
             problems_used: self.given,
             evaluations: strengthening.evaluations + weakening.evaluations,
+            traces: [strengthening.trace, weakening.trace],
         }
     }
 

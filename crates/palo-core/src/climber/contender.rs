@@ -8,7 +8,7 @@ use super::{
     duel::Duel,
     neighbourhood::{Leader, Neighbourhood},
 };
-use crate::{Baseline, Error, Evidence, Halt, Report};
+use crate::{Attempt, Baseline, Error, Evidence, Halt, Point, Report};
 
 /// The current element, or a leap that may replace it.
 ///
@@ -24,6 +24,8 @@ pub(super) struct Contender<E> {
     /// The fraction of what is left of δ that each duel with a new current element takes.
     pub rematch_stake: f64,
     pub halting: Halting,
+    #[serde(default)]
+    pub attempt: Attempt,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -47,8 +49,10 @@ impl MoveRisks {
 }
 
 impl<E> Contender<E> {
-    pub fn new(element: E, over_start: Option<Duel>, risks: Option<MoveRisks>) -> Self {
-        Self { element, over_start, over_current: None, rematch_stake: 0.0, halting: Halting::Idle(risks) }
+    /// A contender whose tests begin after so many `problems`.
+    pub fn new(element: E, over_start: Option<Duel>, risks: Option<MoveRisks>, problems: u64) -> Self {
+        let (halting, attempt) = (Halting::Idle(risks), Attempt::after(problems));
+        Self { element, over_start, over_current: None, rematch_stake: 0.0, halting, attempt }
     }
 
     pub fn neighbourhood(&self) -> Option<&Neighbourhood> {
@@ -94,6 +98,18 @@ impl<E> Contender<E> {
         // Theorem 1 asks no more of a last step, and proving it better than a nearly equal element could take for ever.
         let finishes = self.halt().is_some() && over_start.is_won() && over_current.keeps_up();
         finishes.then_some((over_start, Baseline::Start))
+    }
+
+    /// Where its tests stand, after so many `problems` in all.
+    pub fn point(&self, problems: u64) -> Point {
+        let duel =
+            self.winning_duel().map(|(duel, _)| duel).or(self.over_current.as_ref()).or(self.over_start.as_ref());
+        Point {
+            problems,
+            evidence: duel.filter(|_| self.attempt.step.is_none()).and_then(Duel::share_won),
+            open_moves: self.halt().map(|_| 0).or(self.neighbourhood().map(Neighbourhood::live)),
+            gains: self.over_start.as_ref().map(|duel| duel.gains.clone()),
+        }
     }
 
     pub fn has_won(&self) -> bool {

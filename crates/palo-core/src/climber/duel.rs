@@ -73,6 +73,12 @@ impl Duel {
         self.better.as_ref().map(|test| test.risk().nats() - test.wealth().ln())
     }
 
+    /// The nats won, as a share of those needed.
+    pub fn share_won(&self) -> Option<f64> {
+        let share = |test: &BettingTest| test.wealth().max(f64::MIN_POSITIVE).ln() / test.risk().nats();
+        self.better.as_ref().map(|test| if test.passed() { 1.0 } else { share(test) })
+    }
+
     /// Roughly how many more problems would win it, if they are like those so far.
     pub fn problems_to_go(&self) -> Option<u64> {
         let gains = self.gains.moments();

@@ -9,6 +9,7 @@ mod policy;
 mod staking;
 mod stepping;
 mod tally;
+mod tracing;
 
 use std::sync::Arc;
 
@@ -22,7 +23,8 @@ use self::{
     draws::{Answer, Draws},
 };
 use crate::{
-    Certificate, Error, GainInterval, Method, Outcome, Population, Report, Settings, Space, Step, Trial, trial::LineUp,
+    Certificate, Error, GainInterval, Method, Outcome, Population, Report, Settings, Space, Step, Trace, Trial,
+    trial::LineUp,
 };
 
 /// The most that the interval on the gain risks, on top of δ.
@@ -74,6 +76,9 @@ pub struct Climber<E> {
     draws: Draws,
     problems_used: u64,
     evaluations: u64,
+    /// The attempts whose tests have ended.
+    #[serde(default)]
+    ended: Trace,
     #[serde(skip, default = "Option::default")]
     line_up: Option<Arc<LineUp<E>>>,
     /// Goes up whenever an earlier line-up would no longer measure all that is needed.
@@ -90,7 +95,7 @@ impl<E: Clone + PartialEq> Climber<E> {
     fn begin(space: &impl Space<Element = E>, start: E, settings: Settings, draws: Draws) -> Result<Self, Error> {
         let mut climber = Self {
             settings,
-            incumbent: Contender::new(start.clone(), None, None),
+            incumbent: Contender::new(start.clone(), None, None, 0),
             start,
             steps: Vec::new(),
             leaps: Vec::new(),
@@ -102,6 +107,7 @@ impl<E: Clone + PartialEq> Climber<E> {
             draws,
             problems_used: 0,
             evaluations: 0,
+            ended: Trace::default(),
             line_up: None,
             demands: 0,
         };
@@ -149,6 +155,7 @@ impl<E: Clone + PartialEq> Climber<E> {
         while let Some(answer) = next {
             self.record(&answer); // L2: one more problem
             self.review_moves(false); // Equations 2 and 3, or their betting forms
+            self.trace_points();
             if self.held {
                 self.drop_overtaken();
             } else {

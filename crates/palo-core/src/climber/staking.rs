@@ -62,7 +62,7 @@ impl<E: Clone + PartialEq> Climber<E> {
             .then(|| MoveRisks::split(self.budget.take(leap.stake), if has_moves { LEAP_CLIMBING } else { 0.0 }));
         let over_start = risks.into_iter().fold(over_start, |duel, risks| duel.testing_better(risks.halting));
 
-        let mut contender = Contender::new(leap.element, Some(over_start), risks);
+        let mut contender = Contender::new(leap.element, Some(over_start), risks, self.problems_used);
         contender.rematch_stake = leap.stake * if halts && !self.held { HALTING_LEAP_REMATCH } else { 1.0 };
         if !self.steps.is_empty() {
             self.rematch(space, &mut contender)?;
@@ -71,7 +71,7 @@ impl<E: Clone + PartialEq> Climber<E> {
             contender.halting = self.open(space, &contender.element, risks)?;
         }
         if self.leaps.len() == MOST_LEAPS {
-            self.leaps.remove(0);
+            self.drop_leaps(1);
         }
         self.leaps.push(contender);
         self.demand_more();
@@ -120,7 +120,7 @@ impl<E: Clone + PartialEq> Climber<E> {
     /// The contender for an element that a move has reached.
     pub(super) fn arrive_at(&mut self, space: &impl Space<Element = E>, element: E) -> Result<Contender<E>, Error> {
         let over_start = self.duel_with_start(space, &element, PLAIN_STAKE)?;
-        Ok(Contender::new(element, Some(over_start), None))
+        Ok(Contender::new(element, Some(over_start), None, self.problems_used))
     }
 
     fn duel_with_start(&mut self, space: &impl Space<Element = E>, element: &E, stake: f64) -> Result<Duel, Error> {

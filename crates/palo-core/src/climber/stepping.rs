@@ -50,7 +50,7 @@ impl<E: Clone + PartialEq> Climber<E> {
             self.close_incumbent();
         }
         if let Some(finished @ 1..) = self.leaps.iter().rposition(|leap| leap.halt().is_some() && leap.has_won()) {
-            self.leaps.drain(..finished);
+            self.drop_leaps(finished);
             self.line_up = None;
         }
         let epsilon = self.settings.epsilon();
@@ -97,7 +97,7 @@ impl<E: Clone + PartialEq> Climber<E> {
         win: (Evidence, Baseline),
     ) -> Result<(), Error> {
         let next = self.leaps.remove(place);
-        self.leaps.drain(..place);
+        self.drop_leaps(place);
         self.step(space, next, by, win)
     }
 
@@ -116,6 +116,7 @@ impl<E: Clone + PartialEq> Climber<E> {
             after_problems: self.problems_used,
             evidence,
         });
+        self.trace_step(&mut next);
         self.close_incumbent();
         next.over_current = None;
         self.incumbent = next;

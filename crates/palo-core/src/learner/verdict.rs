@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Learner, sample::LATER_STAKE};
-use crate::{Certificate, Measure, Outcome};
+use crate::{Certificate, Measure, Outcome, Trace};
 
 /// Where a climb stands: what is proven, and beside it what is only likely.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,15 +26,18 @@ pub struct Verdict<E> {
     pub evaluations: u64,
     /// The proof.
     pub certificate: Certificate<E>,
+    /// The course of the climb, for drawing. It is not serialised.
+    #[serde(skip)]
+    pub trace: Trace,
 }
 
 impl<E> Verdict<E> {
     /// The same verdict with its elements in another form, such as names.
     pub fn map<F>(self, mut convert: impl FnMut(E) -> F) -> Verdict<F> {
-        let Self { outcome, result, best_guess, more_problems, problems_used, evaluations, certificate } = self;
+        let Self { outcome, result, best_guess, more_problems, problems_used, evaluations, certificate, trace } = self;
         let (result, best_guess) = (convert(result), convert(best_guess));
         let certificate = certificate.map(convert);
-        Verdict { outcome, result, best_guess, more_problems, problems_used, evaluations, certificate }
+        Verdict { outcome, result, best_guess, more_problems, problems_used, evaluations, certificate, trace }
     }
 }
 
@@ -52,6 +55,7 @@ impl<M: Measure> Learner<M> {
             problems_used: self.climber().problems_used(),
             evaluations: self.climber().evaluations(),
             certificate,
+            trace: self.climber().trace(),
         }
     }
 

@@ -5,7 +5,7 @@
 
 use std::ops::RangeInclusive;
 
-use palo_core::{Certificate, Climber, Error, Gain, Leap, Method, Population, Settings, Space, Verdict};
+use palo_core::{Certificate, Climber, Error, Gain, Leap, Method, Population, Settings, Space, Trace, Verdict};
 use serde::{Deserialize, Serialize};
 
 use super::{Rule, scoring::Score};
@@ -134,7 +134,7 @@ impl Proof {
         quickest.sort_by(|a, b| self.time(*a).total_cmp(&self.time(*b)));
         let proven = quickest.iter().find_map(|rule| self.certificate_of(*rule).transpose()).transpose()?;
         let (rules, first) = &self.climbers[0];
-        let mut certificate = proven.unwrap_or_else(|| first.certificate(rules));
+        let (mut certificate, trace) = proven.unwrap_or_else(|| (first.certificate(rules), first.trace()));
         (certificate.delta, certificate.population) = (self.delta, Population::History);
         // The interval could have come from any of the climbers.
         certificate.gain.confidence = (1.0 - (1.0 - certificate.gain.confidence) * self.climbers.len() as f64).max(0.0);
@@ -148,17 +148,18 @@ impl Proof {
             problems_used: first.problems_used(),
             evaluations: self.climbers.iter().map(|(_, climber)| climber.evaluations()).sum(),
             certificate,
+            trace,
         })
     }
 
-    fn certificate_of(&self, rule: Rule) -> Result<Option<Certificate<Rule>>, Error> {
+    fn certificate_of(&self, rule: Rule) -> Result<Option<(Certificate<Rule>, Trace)>, Error> {
         for (rules, climber) in self.climbers.iter().filter(|(rules, _)| !rules.has_moves) {
             let mut settled = climber.clone();
             settled.settle_on(rules, &rule)?;
             let certificate = settled.certificate(rules);
             // A test stays passed, but a rule may have lost since all that it had gained.
             if *settled.current() == rule && certificate.gain.estimate.is_some_and(|gain| gain > 0.0) {
-                return Ok(Some(certificate));
+                return Ok(Some((certificate, settled.trace())));
             }
         }
         Ok(None)

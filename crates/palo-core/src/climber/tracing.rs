@@ -1,0 +1,47 @@
+//! Keeping the trace of a climb.
+
+use super::{Climber, contender::Contender};
+use crate::{Attempt, Trace};
+
+impl<E: Clone + PartialEq> Climber<E> {
+    /// The course of the climb so far.
+    pub fn trace(&self) -> Trace {
+        let mut trace = self.ended.clone();
+        trace.attempts.extend(self.contenders().map(|contender| contender.attempt_until(self.problems_used)));
+        trace.attempts.sort_by_key(|attempt| attempt.began_after);
+        trace
+    }
+
+    /// Adds a point to each attempt that is due one, or whose proof has just come.
+    pub(super) fn trace_points(&mut self) {
+        let problems = self.problems_used;
+        for contender in std::iter::once(&mut self.incumbent).chain(&mut self.leaps) {
+            let was_short = contender.attempt.points.last().and_then(|last| last.evidence).is_some_and(|it| it < 1.0);
+            let is_newly_proven = was_short && contender.attempt.step.is_none() && contender.has_won();
+            if contender.attempt.wants_point(problems) || is_newly_proven {
+                contender.attempt.add(contender.point(problems));
+            }
+        }
+    }
+
+    /// Notes that the step which was just taken leads from the current element to `next`.
+    pub(super) fn trace_step(&mut self, next: &mut Contender<E>) {
+        self.ended.keep(self.incumbent.attempt_until(self.problems_used));
+        next.attempt = Attempt { step: Some(self.steps.len() - 1), ..next.attempt_until(self.problems_used) };
+    }
+
+    /// Ends the tests of the oldest leaps.
+    pub(super) fn drop_leaps(&mut self, count: usize) {
+        for leap in self.leaps.drain(..count) {
+            self.ended.keep(leap.attempt_until(self.problems_used));
+        }
+    }
+}
+
+impl<E> Contender<E> {
+    fn attempt_until(&self, problems: u64) -> Attempt {
+        let mut attempt = self.attempt.clone();
+        attempt.add(self.point(problems));
+        attempt
+    }
+}
