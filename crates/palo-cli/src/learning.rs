@@ -1,12 +1,16 @@
 //! The options that every command that learns has.
 
-use std::{num::NonZeroUsize, path::PathBuf, sync::OnceLock};
+use std::{
+    num::NonZeroUsize,
+    path::{Path, PathBuf},
+    sync::OnceLock,
+};
 
 use clap::ValueEnum;
-use palo_core::{Choices, Method, Settings};
+use palo_core::{Choices, Method, Settings, Verdict};
 use palo_files::{Lock, Source};
 
-use crate::failure::Failure;
+use crate::{exports::ExportArgs, failure::Failure, interrupt, progress::Progress, summary::Summary};
 
 #[derive(clap::Args)]
 pub struct LearningArgs {
@@ -45,9 +49,8 @@ pub struct LearningArgs {
     /// Write the best guess to --output instead of the proven result
     #[arg(long, requires = "output", help_heading = "Output")]
     pub unproven: bool,
-    /// Print one JSON object
-    #[arg(long, help_heading = "Output")]
-    pub json: bool,
+    #[command(flatten)]
+    pub exports: ExportArgs,
     /// How many threads to use; it never changes the result [default: one for each core]
     #[arg(long, short, value_name = "N", help_heading = "Output")]
     jobs: Option<NonZeroUsize>,
@@ -74,9 +77,32 @@ impl LearningArgs {
         Choices { epsilon, delta, method, seed, stream, all_new }
     }
 
-    /// Applies `--jobs`.
-    pub fn start_threads(&self) -> Result<(), Failure> {
+    /// Checks the outputs, with any `more` that the command has, and applies `--jobs`.
+    pub fn prepare(&self, inputs: &[&Path], more: &[(&str, Option<&Path>)]) -> Result<(), Failure> {
+        let shared = [("--state", self.state.as_deref()), ("--output", self.output.as_deref())];
+        self.exports.check(inputs, &[&shared, more].concat())?;
         start_threads(self.jobs)
+    }
+
+    /// For a command whose `problems` are lines, and no table.
+    pub fn refuse_columns(&self, problems: &str) -> Result<(), Failure> {
+        let refusal = |_| Failure::input(format_args!("--id and --group name columns, which {problems} do not have"));
+        self.id.as_ref().or(self.group.as_ref()).map(refusal).map_or(Ok(()), Err)
+    }
+
+    /// The problems' file: a stream that Ctrl-C ends, or a sample whose reading `progress` follows.
+    pub fn watched(&self, source: Source, progress: &mut Progress) -> Result<Source, Failure> {
+        if self.stream { interrupt::ends(source) } else { Ok(progress.reading(source)) }
+    }
+
+    /// The element to write.
+    pub fn chosen<'a, E>(&self, verdict: &'a Verdict<E>) -> &'a E {
+        if self.unproven { &verdict.best_guess } else { &verdict.result }
+    }
+
+    /// Says where `--output` went. `result` names the proven one.
+    pub fn wrote(&self, summary: &mut Summary, result: &str) {
+        summary.wrote(if self.unproven { "the unproven best guess" } else { result }, self.output.as_deref());
     }
 
     /// The state to go on from, if there is one yet. No other run can use it until these arguments are dropped.

@@ -3,21 +3,25 @@
 mod cnf;
 mod compare;
 mod defaults;
+mod exports;
 mod failure;
 mod heuristics;
 mod interrupt;
 mod learning;
+mod manual;
 mod order;
 mod outputs;
 mod progress;
 mod prolog;
+mod report;
 mod rules;
+mod summary;
 mod tune;
 mod wording;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// Hill-climbing that proves each step: hand it something that works and the problems that it really meets, and get
 /// back something better with a certificate, or a plain "cannot tell".
@@ -39,6 +43,8 @@ enum Command {
     Pollyanna(heuristics::Args),
     Tune(tune::Args),
     Compare(compare::Args),
+    Completions(manual::CompletionsArgs),
+    Man(manual::ManArgs),
 }
 
 fn main() -> ExitCode {
@@ -51,6 +57,8 @@ fn main() -> ExitCode {
         Command::Pollyanna(args) => heuristics::run(args),
         Command::Tune(args) => tune::run(args),
         Command::Compare(args) => compare::run(args),
+        Command::Completions(args) => manual::completions(&args, Cli::command()),
+        Command::Man(args) => manual::man(&args, Cli::command()),
     };
     finished.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
 }

@@ -2,7 +2,7 @@
 
 use std::{
     io::{self, Write},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use palo_files::{Replacement, same_file};
@@ -43,6 +43,11 @@ pub fn replace<'a>(files: impl IntoIterator<Item = (&'a Path, impl AsRef<[u8]>)>
         written.push(file);
     }
     written.into_iter().try_for_each(Replacement::commit).map_err(Failure::run)
+}
+
+/// A file to write, if it was asked for.
+pub fn file<T: Into<Vec<u8>>>(path: &Option<PathBuf>, content: impl FnOnce() -> T) -> Option<(&Path, Vec<u8>)> {
+    path.as_deref().map(|path| (path, content().into()))
 }
 
 pub fn print(text: &str) -> Result<(), Failure> {

@@ -142,6 +142,6 @@ fn compile_has_the_common_options() {
     assert_eq!(few["problems_used"], 1001);
     assert_eq!(folder.json("horn compile car.cnf --queries few")["outcome"], "undecided");
     folder.palo(&format!("{compile} --output car.cnf")).refused("would replace car.cnf");
-    folder.palo(&format!("{compile} --id x")).refused("a file of queries has none");
+    folder.palo(&format!("{compile} --id x")).refused("which queries do not have");
     folder.write("empty", "\n").palo("horn compile car.cnf --queries empty").refused("empty: it has no queries");
 }

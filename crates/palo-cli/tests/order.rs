@@ -58,10 +58,10 @@ fn a_schedule_is_names_with_times() {
 fn a_schedule_names_its_start_and_any_solver_that_does_better_alone() {
     let folder = examples();
     let text = folder.palo(&format!("{SOLVERS} --cutoff 60 --schedule")).succeeded().stdout;
-    assert!(text.contains("start       exhaustive for 60\n") && text.contains("The single best is "));
+    assert!(text.contains("start       exhaustive for 60\n") && text.contains("single best learning; "));
     folder.write("solvers.csv", "instance,solver,seconds,status\n1,slow,60,timeout\n1,quick,1,solved\n");
     let text = folder.palo(&format!("{SOLVERS} --cutoff 60 --schedule")).succeeded().stdout;
-    assert!(text.contains("quick alone does better"));
+    assert!(text.contains("quick, which alone does better"));
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use foldhash::HashSet;
-use infgraph::{Builder, NodeId};
+use infgraph::{Builder, Graph, NodeId};
 
 use crate::{
     measure::{Problem, Reordering},
@@ -13,17 +13,18 @@ use crate::{
 };
 
 /// The graph is a tree, so a predicate's clauses are drawn only under its first call. Each arc is one inference.
-pub(crate) fn dot(measure: &Reordering<'_>, plan: &Plan, problems: &[Problem]) -> String {
+pub(crate) fn graph(measure: &Reordering<'_>, plan: &Plan, problems: &[Problem]) -> Graph {
     let (analysis, edits) = (&measure.plans.analysis, measure.plans.edits(plan));
     let (program, mut builder) = (analysis.program, Builder::new("?-"));
     let (mut drawn, mut waiting) = (HashSet::default(), VecDeque::new());
     let mut add_calls =
-        |builder: &mut Builder, waiting: &mut VecDeque<_>, goal: &Goal<'_>, name: &str, from: NodeId| {
+        |builder: &mut Builder, waiting: &mut VecDeque<_>, goal: &Goal<'_>, name: Option<&str>, from: NodeId| {
             let mut has_added = false;
             goal.each(&mut |goal| match goal {
                 Goal::Call(callee, _) if program.predicates.all[*callee].has_rules && drawn.insert(*callee) => {
-                    let node = builder.goal(program.indicator(*callee));
-                    builder.reduction(name, from, node, 1.0);
+                    let indicator = program.indicator(*callee);
+                    let node = builder.goal(&indicator);
+                    builder.reduction(name.unwrap_or(&format!("?- {indicator}")), from, node, 1.0);
                     waiting.push_back((*callee, node));
                     has_added = true;
                 }
@@ -33,7 +34,7 @@ pub(crate) fn dot(measure: &Reordering<'_>, plan: &Plan, problems: &[Problem]) -
         };
     for problem in problems {
         let (query, root) = (as_clause(measure.query(problem).0.clone()), builder.root());
-        add_calls(&mut builder, &mut waiting, &Body::of(&query, program).goals[0], "query", root);
+        add_calls(&mut builder, &mut waiting, &Body::of(&query, program).goals[0], None, root);
     }
     while let Some((predicate, node)) = waiting.pop_front() {
         let clauses = &program.predicates.all[predicate].clauses;
@@ -54,12 +55,11 @@ pub(crate) fn dot(measure: &Reordering<'_>, plan: &Plan, problems: &[Problem]) -
             );
             for goal in edits.goals.get(&run[0]).cloned().unwrap_or_else(|| (0..body.goals.len()).collect()) {
                 let name = program.text.excerpt(program.text.goal(run[0], goal));
-                if !add_calls(&mut builder, &mut waiting, &body.goals[goal], &name, rule) {
+                if !add_calls(&mut builder, &mut waiting, &body.goals[goal], Some(&name), rule) {
                     builder.retrieval(name, rule, 1.0);
                 }
             }
         }
     }
-    let graph = builder.build().expect("each goal has one arc into it");
-    graph.dot(&graph.start())
+    builder.build().expect("each goal has one arc into it")
 }

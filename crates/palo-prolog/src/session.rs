@@ -140,9 +140,9 @@ impl<'p> Learned<'p> {
         plans.analysis.program.text.rewritten(&plans.edits(self.plan(unproven)))
     }
 
-    /// The inference graph of what the queries call, with that order as its strategy, in the DOT language.
-    pub fn dot(&self, unproven: bool) -> String {
-        drawing::dot(self.learner.measure(), self.plan(unproven), self.learner.remembered())
+    /// The inference graph of what the queries call, whose starting strategy is that order.
+    pub fn graph(&self, unproven: bool) -> infgraph::Graph {
+        drawing::graph(self.learner.measure(), self.plan(unproven), self.learner.remembered())
     }
 
     /// The text to store, from which [`State::read`] goes on.

@@ -3,6 +3,7 @@
 mod ask;
 mod compile;
 mod forces;
+mod summary;
 
 use std::path::Path;
 

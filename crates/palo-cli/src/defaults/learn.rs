@@ -7,8 +7,7 @@ use theorist::learn::{self, Options, State};
 
 use super::{SemanticsName, read_theory, summary};
 use crate::{
-    failure::{EXIT_CODES, Failure, to_stderr},
-    interrupt,
+    failure::{EXIT_CODES, Failure},
     learning::LearningArgs,
     outputs,
     progress::Progress,
@@ -35,32 +34,25 @@ pub struct Args {
 }
 
 pub fn run(Args { theory, examples, semantics, learning }: Args) -> Result<(), Failure> {
-    if learning.id.is_some() || learning.group.is_some() {
-        return Err(Failure::input(
-            "--id and --group name columns, and examples have none; each is known by its place",
-        ));
-    }
+    learning.refuse_columns("examples")?;
     let options = Options { semantics: semantics.map(Into::into), choices: learning.choices() };
-    let (state_path, output_path) = (learning.state.as_deref(), learning.output.as_deref());
-    outputs::check(&[&theory, &examples], &[("--state", state_path), ("--output", output_path)])?;
-    learning.start_threads()?;
+    learning.prepare(&[&theory, &examples], &[])?;
     let state = learning.stored_state()?.map(State::read).transpose()?;
 
     let (theory, source) = (read_theory(&theory, "--examples", &examples)?, Source::open(&examples)?);
     let file = source.name().to_owned();
     let learned = {
         let mut progress = Progress::new();
-        let source = if options.choices.stream { interrupt::ends(source)? } else { progress.reading(source) };
+        let source = learning.watched(source, &mut progress)?;
         learn::learn(theory, source, &options, state, &mut progress).map_err(Failure::input)?
     };
 
-    let order = if learning.unproven { &learned.verdict.best_guess } else { &learned.verdict.result };
-    let state_file = state_path.map(|path| (path, learned.state.to_text()));
-    outputs::replace(state_file.into_iter().chain(output_path.map(|path| (path, learned.theory.rewritten(order)))))?;
-    summary::notes(&learned, &file).iter().for_each(|note| to_stderr(format_args!("note: {note}")));
-    if learning.json {
-        outputs::print_json(&summary::json(&learned))
-    } else {
-        outputs::print(&summary::text(&learned, &learning))
-    }
+    let order = learning.chosen(&learned.verdict);
+    let files = [
+        outputs::file(&learning.state, || learned.state.to_text()),
+        outputs::file(&learning.output, || learned.theory.rewritten(order)),
+    ];
+    let mut summary = summary::of(&learned, &learning, &file);
+    learning.exports.write("theorist learn", files, &mut summary, || summary::sections(&learned))?;
+    learning.exports.print(&summary, &summary::json(&learned))
 }

@@ -24,7 +24,7 @@ pub struct Args {
 enum Command {
     Ask(ask::Args),
     Run(ask::RunArgs),
-    Learn(learn::Args),
+    Learn(Box<learn::Args>),
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -48,7 +48,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
     match args.command {
         Command::Ask(args) => ask::run(args),
         Command::Run(args) => ask::run_statements(args),
-        Command::Learn(args) => learn::run(args),
+        Command::Learn(args) => learn::run(*args),
     }
 }
 

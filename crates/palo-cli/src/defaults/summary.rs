@@ -1,13 +1,18 @@
-//! What `palo theorist learn` prints.
+//! What `palo theorist learn` says of a run.
 
+use maud::{Markup, html};
 use palo_core::Verdict;
-use palo_files::printable;
 use serde::Serialize;
-use theorist::learn::{Comparison, Learned};
+use theorist::{
+    learn::{Comparison, Learned},
+    rules::Scores,
+};
 
 use crate::{
     learning::LearningArgs,
-    wording::{self, Nouns, count, line, names},
+    report,
+    summary::{Column, Nouns, Summary, Table, flattery},
+    wording::{count, names},
 };
 
 const NOUNS: Nouns = Nouns { element: "order", problem: "example" };
@@ -27,34 +32,52 @@ pub fn json(learned: &Learned) -> Json<'_> {
     Json { verdict, fitted_scores: scores, indifferent_examples, known_examples }
 }
 
-pub fn text(learned: &Learned, learning: &LearningArgs) -> String {
+pub fn of(learned: &Learned, learning: &LearningArgs, file: &str) -> Summary {
     let verdict = &learned.verdict;
-    let mut text = wording::headline(verdict, NOUNS) + "\n" + &line("order", names(&verdict.result));
-    text += &(wording::gain(&verdict.certificate, NOUNS) + &wording::proof(verdict, NOUNS));
-    if verdict.best_guess != verdict.result {
-        text += &line("best guess", format_args!("(unproven) {}", names(&verdict.best_guess)));
-    }
-    text += &wording::next_step(verdict, NOUNS, learning.state.is_some());
-    if let Some(path) = &learning.output {
-        let what = if learning.unproven { "the unproven best guess" } else { "this order" };
-        text += &line("wrote", format_args!("the theory in {what} to {}", printable(&path.display().to_string())));
-    }
-    text + "\n" + &score_table(learned)
+    let mut summary = Summary::of(verdict, NOUNS);
+    summary.quote("order", names(&verdict.result));
+    summary.findings(verdict, NOUNS, |order| names(order));
+    summary.next_step(verdict, NOUNS, learning.state.is_some());
+    learning.wrote(&mut summary, "the theory in this order");
+    summary.tables.push(score_table(learned));
+    summary.notes = notes(learned, file);
+    summary
 }
 
-fn score_table(Learned { scores, verdict, .. }: &Learned) -> String {
-    let guess = (verdict.best_guess != verdict.result).then_some(("best guess", scores.best_guess));
-    let mut table = format!("{:<12}{:>8}{:>9}{:>8}{:>8}\n", "", "right", "unknown", "wrong", "score");
-    for (name, scores) in [("before", scores.start), ("after", scores.result)].into_iter().chain(guess) {
-        let (right, unknown, wrong) = (scores.right, scores.rows - scores.right - scores.wrong, scores.wrong);
-        table += &format!("{name:<12}{right:>8}{unknown:>9}{wrong:>8}{:>8.3}\n", scores.mean(1.0));
+pub fn sections(learned: &Learned) -> Markup {
+    let verdict = &learned.verdict;
+    let scores: Vec<_> = compared(learned).map(|(name, scores)| (name, scores.mean(1.0))).collect();
+    let caption = "The mean score, on examples that include those fitted to.";
+    let changes = html! {
+        (report::reordering("default", verdict))
+        (report::before_and_after(caption, &scores, |score| format!("{score:.3}")))
+    };
+    let own = ["The examples' answers are right, and the theory's general facts and defaults stay as they are."];
+    html! {
+        (report::section("What changed", changes))
+        (report::climb(&verdict.certificate, &verdict.trace, NOUNS, ""))
+        (report::assumptions(&verdict.certificate, NOUNS, &own))
     }
-    let examples = count(scores.start.rows, "example");
-    table + &format!("These are on {examples} that include those fitted to, so they flatter a new order.\n")
+}
+
+fn compared(Learned { scores, verdict, .. }: &Learned) -> impl Iterator<Item = (&'static str, Scores)> {
+    let guess = (verdict.best_guess != verdict.result).then_some(("best guess", scores.best_guess));
+    [("before", scores.start), ("after", scores.result)].into_iter().chain(guess)
+}
+
+fn score_table(learned: &Learned) -> Table {
+    let row = |(name, scores): (&str, Scores)| {
+        let counts = [scores.right, scores.rows - scores.right - scores.wrong, scores.wrong];
+        let [right, unknown, wrong] = counts.map(|examples| examples.to_string());
+        [name.to_owned(), right, unknown, wrong, format!("{:.3}", scores.mean(1.0))]
+    };
+    let [right, unknown, wrong, score] = ["right", "unknown", "wrong", "score"].map(Column::Numbers);
+    Table::new([Column::Words(""), right, unknown, wrong, score], compared(learned).map(row))
+        .with_caption(flattery(learned.scores.start.rows, NOUNS))
 }
 
 /// All that the user should know of how the files were read.
-pub fn notes(learned: &Learned, file: &str) -> Vec<String> {
+fn notes(learned: &Learned, file: &str) -> Vec<String> {
     let mut notes = Vec::new();
     if learned.known_examples > 0 {
         notes.push(format!("left out {} already used", count(learned.known_examples, "example")));

@@ -8,18 +8,10 @@ use palo_files::Source;
 use pollyanna::{Arena, Domain, Heuristic, Learned, Method, Options, PlayerFile, State, hearts::Duplicate};
 
 use super::{
-    explain::print_lines,
     players::{AssumeArgs, SettingArgs, StyleArgs, World, in_world},
-    summary::Summary,
+    summary::Findings,
 };
-use crate::{
-    failure::{Failure, to_stderr},
-    interrupt,
-    learning::LearningArgs,
-    outputs,
-    progress::Progress,
-    wording::count,
-};
+use crate::{failure::Failure, interrupt, learning::LearningArgs, outputs, progress::Progress};
 
 /// Find the assumptions that explain a teacher, or that lose least, and prove them better than the root
 ///
@@ -63,13 +55,8 @@ enum LearnerName {
 
 pub fn run(args: &Args) -> Result<(), Failure> {
     let learning = &args.learning;
-    let (state_path, output_path) = (learning.state.as_deref(), learning.output.as_deref());
     let inputs = [args.examples.as_deref(), args.setting.theory.as_deref(), args.against.as_deref().map(Path::new)];
-    outputs::check(
-        &inputs.into_iter().flatten().collect::<Vec<_>>(),
-        &[("--state", state_path), ("--output", output_path)],
-    )?;
-    learning.start_threads()?;
+    learning.prepare(&inputs.into_iter().flatten().collect::<Vec<_>>(), &[])?;
     let world = args.setting.world(None)?;
 
     let learned =
@@ -86,16 +73,15 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         }
     };
 
-    let heuristic = if learning.unproven { &verdict.best_guess } else { &verdict.result }.clone();
+    let heuristic = learning.chosen(&verdict).clone();
     let proven = heuristic == verdict.result;
     let player = PlayerFile { setting: world.setting(), theory: world.theory().text().to_owned(), heuristic, proven };
-    let state_file = state_path.zip(learned.as_ref()).map(|(path, learned)| (path, learned.state.to_text()));
-    outputs::replace(state_file.into_iter().chain(output_path.map(|path| (path, player.to_text()))))?;
-    if let Some(learned) = learned.as_ref().filter(|learned| learned.left_out > 0) {
-        to_stderr(format_args!("note: left out {} already used", count(learned.left_out, "example")));
-    }
-    let summary = Summary::new(world.theory(), &verdict, learned.as_ref(), args.frontier)?;
-    if learning.json { outputs::print_json(&summary.json()) } else { print_lines(&summary.text(learning)?) }
+    let state = learned.as_ref().and_then(|learned| outputs::file(&learning.state, || learned.state.to_text()));
+    let findings = Findings::new(world.theory(), &verdict, learned.as_ref(), args.frontier)?;
+    let (files, mut summary) =
+        ([state, outputs::file(&learning.output, || player.to_text())], findings.summary(learning)?);
+    learning.exports.write("pollyanna learn", files, &mut summary, || findings.sections())?;
+    learning.exports.print(&summary, &findings.json())
 }
 
 fn from_examples<D: Domain>(domain: &D, world: &World, path: &Path, args: &Args) -> Result<Learned, Failure> {

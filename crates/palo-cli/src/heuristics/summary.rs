@@ -1,5 +1,6 @@
-//! What `palo pollyanna learn` prints.
+//! What `palo pollyanna learn` says of a run.
 
+use maud::{Markup, html};
 use palo_core::{Outcome, Verdict};
 use pollyanna::{Assumption, Assumptions, Heuristic, Learned, Merit, Power, Theory};
 use serde_json::{Value, json};
@@ -7,13 +8,15 @@ use serde_json::{Value, json};
 use crate::{
     failure::Failure,
     learning::LearningArgs,
-    wording::{self, Nouns, count, line},
+    report,
+    summary::{Column, Nouns, Summary, Table},
+    wording::count,
 };
 
 /// The frontier is measured on at most so many examples.
 const MOST_FOR_FRONTIER: usize = 300;
 
-pub struct Summary<'a> {
+pub struct Findings<'a> {
     theory: &'a Theory,
     verdict: &'a Verdict<Heuristic>,
     /// There is none without a teacher.
@@ -22,7 +25,7 @@ pub struct Summary<'a> {
     frontier: Vec<(Assumptions, Merit)>,
 }
 
-impl<'a> Summary<'a> {
+impl<'a> Findings<'a> {
     pub fn new(
         theory: &'a Theory,
         verdict: &'a Verdict<Heuristic>,
@@ -54,70 +57,91 @@ impl<'a> Summary<'a> {
         all
     }
 
-    pub fn text(&self, learning: &LearningArgs) -> Result<String, Failure> {
-        let verdict = self.verdict;
+    fn nouns(&self) -> Nouns {
         let is_one_each = self.learned.is_some_and(|learned| learned.examples.len() == learned.problems);
-        let nouns = Nouns { element: "player", problem: if is_one_each { "example" } else { "episode" } };
-        let mut text = wording::headline(verdict, nouns) + "\n" + &self.heuristic("player", "", &verdict.result)?;
-        text += &(wording::gain(&verdict.certificate, nouns) + &wording::proof(verdict, nouns));
+        Nouns { element: "player", problem: if is_one_each { "example" } else { "episode" } }
+    }
+
+    pub fn summary(&self, learning: &LearningArgs) -> Result<Summary, Failure> {
+        let (verdict, nouns) = (self.verdict, self.nouns());
+        let mut summary = Summary::of(verdict, nouns);
+        self.heuristic(&mut summary, "player", "", &verdict.result)?;
+        summary.gain(&verdict.certificate, nouns);
+        summary.proof(verdict, nouns);
         if verdict.best_guess != verdict.result {
-            text += &self.heuristic("best guess", "(unproven) ", &verdict.best_guess)?;
+            self.heuristic(&mut summary, "best guess", "(unproven) ", &verdict.best_guess)?;
         }
-        match self.learned {
-            Some(learned) => text += &(fit(learned) + &wording::next_step(verdict, nouns, learning.state.is_some())),
-            None if verdict.outcome == Outcome::Undecided => text += &line("next", "more --episodes may settle it"),
-            None => (),
+        if let Some(learned) = self.learned {
+            fit(&mut summary, learned);
+            summary.next_step(verdict, nouns, learning.state.is_some());
+            summary.notes.extend(
+                (learned.left_out > 0).then(|| format!("left out {} already used", count(learned.left_out, "example"))),
+            );
+        } else if verdict.outcome == Outcome::Undecided {
+            summary.say("next", "more --episodes may settle it");
         }
-        if let Some(path) = &learning.output {
-            let what = match (learning.unproven, verdict.result == Heuristic::default()) {
-                (true, _) => "the unproven best guess",
-                (false, true) => "the root",
-                (false, false) => "the player",
-            };
-            let hint = if what == "the root" && verdict.best_guess != verdict.result {
-                "; --unproven writes the best guess"
-            } else {
-                ""
-            };
-            text += &line("wrote", format_args!("{what} to {}{hint}", path.display()));
-        }
-        Ok(text + &self.power_table() + &self.frontier_table())
-    }
-
-    fn heuristic(&self, heading: &str, mark: &str, heuristic: &Heuristic) -> Result<String, Failure> {
-        let mut text = line(heading, format_args!("{mark}{}", heuristic.assumptions));
-        for repair in &heuristic.repairs {
-            text += &line("", &repair.in_words(self.theory)?[0]);
-        }
-        Ok(text)
-    }
-
-    fn power_table(&self) -> String {
-        let row = |(assumption, power): &(Assumption, Power)| {
-            let Power { predicted, contradicted, independent, simplification } = power;
-            format!("{predicted:>9}{contradicted:>13}{independent:>12}{simplification:>8.1}×  {assumption}\n")
+        let result = match (verdict.result == Heuristic::default(), verdict.best_guess == verdict.result) {
+            (false, _) => "the player",
+            (true, true) => "the root",
+            (true, false) => "the root (--unproven writes the best guess)",
         };
-        let rows: String = self.powers.iter().map(row).collect();
-        if rows.is_empty() {
-            rows
-        } else {
-            format!("\npredicted contradicted independent  simpler  the best guess assumes\n{rows}")
+        learning.wrote(&mut summary, result);
+        summary
+            .tables
+            .extend([self.power_table(), self.frontier_table()].into_iter().filter(|table| !table.rows.is_empty()));
+        Ok(summary)
+    }
+
+    pub fn sections(&self) -> Markup {
+        let (verdict, nouns) = (self.verdict, self.nouns());
+        html! {
+            (report::climb(&verdict.certificate, &verdict.trace, nouns, ""))
+            (report::assumptions(&verdict.certificate, nouns, &[]))
         }
     }
 
-    fn frontier_table(&self) -> String {
-        let row =
-            |(set, merit): &(Assumptions, Merit)| format!("{:>9}{:>8.0}  {set}\n", share(merit.agreement), merit.steps);
-        let rows: String = self.frontier.iter().map(row).collect();
-        if rows.is_empty() {
-            rows
-        } else {
-            format!("\nagreement   steps  the frontier, on the examples fitted to\n{rows}")
+    fn heuristic(
+        &self,
+        summary: &mut Summary,
+        heading: &str,
+        mark: &str,
+        heuristic: &Heuristic,
+    ) -> Result<(), Failure> {
+        summary.quote(heading, format_args!("{mark}{}", heuristic.assumptions));
+        for repair in &heuristic.repairs {
+            summary.quote("", &repair.in_words(self.theory)?[0]);
         }
+        Ok(())
+    }
+
+    fn power_table(&self) -> Table {
+        let row = |(assumption, power): &(Assumption, Power)| {
+            let [predicted, contradicted, independent] =
+                [power.predicted, power.contradicted, power.independent].map(|it| it.to_string());
+            [predicted, contradicted, independent, format!("{:.1}×", power.simplification), assumption.to_string()]
+        };
+        let [predicted, contradicted, independent, simpler] =
+            ["predicted", "contradicted", "independent", "simpler"].map(Column::Numbers);
+        Table::new(
+            [predicted, contradicted, independent, simpler, Column::Names("the best guess assumes")],
+            self.powers.iter().map(row),
+        )
+    }
+
+    fn frontier_table(&self) -> Table {
+        let row = |(set, merit): &(Assumptions, Merit)| {
+            [share(merit.agreement), format!("{:.0}", merit.steps), set.to_string()]
+        };
+        let columns = [
+            Column::Numbers("agreement"),
+            Column::Numbers("steps"),
+            Column::Names("the frontier, on the examples fitted to"),
+        ];
+        Table::new(columns, self.frontier.iter().map(row))
     }
 }
 
-fn fit(learned: &Learned) -> String {
+fn fit(summary: &mut Summary, learned: &Learned) {
     let (fit, examples) = (learned.fit, count(learned.examples.len() as u64, "example"));
     let teacher = match (fit.held_out.map(share), fit.explained) {
         (Some(held_out), true) => format!("explained: fits agree with it on {held_out} of examples held out from them"),
@@ -125,11 +149,11 @@ fn fit(learned: &Learned) -> String {
         (None, _) => "unexplained: one problem is too few to tell".to_owned(),
     };
     let [chance, root, fitted] = [fit.chance, fit.root, fit.fitted].map(share);
-    line("teacher", teacher)
-        + &line(
-            "agreement",
-            format_args!("chance {chance}, root {root}, best guess {fitted} on the {examples} fitted to"),
-        )
+    summary.say("teacher", teacher);
+    summary.say(
+        "agreement",
+        format_args!("chance {chance}, root {root}, best guess {fitted} on the {examples} fitted to"),
+    );
 }
 
 fn share(share: f64) -> String {

@@ -1,11 +1,14 @@
-//! What `palo order` prints about tests.
+//! What `palo order` says about tests.
 
 use palo_core::Outcome;
 use palo_order::{Rule, Tests};
 use serde::Serialize;
 
-use super::summary::{Parts, times};
-use crate::wording::{Nouns, count, line};
+use super::summary::{Parts, Times};
+use crate::{
+    summary::{Fact, Nouns},
+    wording::count,
+};
 
 #[derive(Serialize)]
 pub struct Json<'a> {
@@ -16,14 +19,14 @@ pub struct Json<'a> {
     failing_cycles: u64,
     cut_short_cycles: u64,
     left_out_cycles: u64,
-    time_to_failure: Times,
+    time_to_failure: Totals,
     #[serde(skip_serializing_if = "Option::is_none")]
     emitted: Option<&'a str>,
 }
 
 /// Totals over the cycles, each of which was ordered from earlier ones alone.
 #[derive(Serialize)]
-struct Times {
+struct Totals {
     start: f64,
     result: f64,
     best_guess: f64,
@@ -39,52 +42,54 @@ pub fn json(found: &Tests) -> Json<'_> {
         failing_cycles: found.failing_cycles,
         cut_short_cycles: found.cut_short_cycles,
         left_out_cycles: found.left_out_cycles,
-        time_to_failure: Times { start: found.start_time, result: result.time, best_guess: best_guess.time },
+        time_to_failure: Totals { start: found.start_time, result: result.time, best_guess: best_guess.time },
         emitted: result.emitted.as_deref(),
     }
 }
 
 /// A longer history repeats the same tests on its beginning, so it needs no state to keep δ.
-fn next_step(Tests { verdict, failing_cycles, left_out_cycles, .. }: &Tests) -> String {
+fn next_step(Tests { verdict, failing_cycles, left_out_cycles, .. }: &Tests) -> Option<String> {
     let more = verdict
         .more_problems
         .map_or("more failing cycles".to_owned(), |more| format!("about {}", count(more, "more cycle")));
     match verdict.outcome {
-        Outcome::Undecided if 2 * left_out_cycles > *failing_cycles => {
-            line("next", "record cycles that run to their end; if the rows are not in the order that ran, give --start")
-        }
-        Outcome::Undecided => {
-            line("next", format_args!("{more} may prove a rule; run this again on the longer history"))
-        }
-        _ => String::new(),
+        Outcome::Undecided if 2 * left_out_cycles > *failing_cycles => Some(
+            "record cycles that run to their end; if the rows are not in the order that ran, give --start".to_owned(),
+        ),
+        Outcome::Undecided => Some(format!("{more} may prove a rule; run this again on the longer history")),
+        _ => None,
     }
 }
 
 pub fn parts(found: &Tests) -> Parts {
     let Tests { result, best_guess, .. } = found;
-    let mut details = match result.unseen_at {
-        0 => line("new tests", "run first"),
-        after => line("new tests", format_args!("run after the first {}", count(after as u64, "test"))),
-    };
+    let mut details = vec![match result.unseen_at {
+        0 => Fact::said("new tests", "run first"),
+        after => Fact::said("new tests", format_args!("run after the first {}", count(after as u64, "test"))),
+    }];
     if result.rule != Rule::Start {
-        details += &line("rule", result.rule);
+        details.push(Fact::said("rule", result.rule));
     }
-    let guess = (best_guess.rule != result.rule).then_some(best_guess.time);
-    let rows = [("before", Some(found.start_time)), ("after", Some(result.time)), ("best guess", guess)];
-    let table = match found.failing_cycles - found.left_out_cycles {
-        0 if found.left_out_cycles > 0 => String::new(),
-        0 => "No cycle has a failure, so there is nothing to reach sooner.\n".to_owned(),
-        failing => {
-            let cycles = count(failing, "failing cycle");
-            times("time to fail", &rows)
-                + &format!("These are totals over {cycles}, each ordered from earlier cycles.\n")
-        }
-    };
+    if found.failing_cycles == 0 {
+        details.push(Fact::said("failures", "no cycle has one, so there is nothing to reach sooner"));
+    }
+    let guess = (best_guess.rule != result.rule).then_some(("best guess", best_guess.time));
+    let failing = found.failing_cycles - found.left_out_cycles;
+    let times = (failing > 0).then(|| Times {
+        heading: "time to fail",
+        rows: [("before", found.start_time), ("after", result.time)].into_iter().chain(guess).collect(),
+        caption: format!(
+            "These are totals over {}, each ordered from earlier cycles.",
+            count(failing, "failing cycle")
+        ),
+    });
     Parts {
         nouns: Nouns { element: "order", problem: "cycle" },
         verdict: found.verdict.clone(),
         details,
-        next: Some(next_step(found)),
-        table,
+        own_advice: Some(next_step(found)),
+        times,
+        slices: Vec::new(),
+        assumption: "A test's time and verdict do not depend on the tests that ran before it.",
     }
 }

@@ -104,13 +104,11 @@ impl palo_core::Watcher for Watching {
 
 pub fn run(args: Args) -> Result<(), Failure> {
     let (options, learning) = (args.options()?, &args.learning);
-    let (state_path, output_path) = (learning.state.as_deref(), learning.output.as_deref());
     let inputs = Input::Paths(args.runs.clone());
     let mut files = inputs.files();
     files.extend(args.start.iter().map(PathBuf::from).filter(|start| start.is_file()));
     let files: Vec<&Path> = files.iter().map(PathBuf::as_path).collect();
-    outputs::check(&files, &[("--state", state_path), ("--output", output_path)])?;
-    learning.start_threads()?;
+    learning.prepare(&files, &[])?;
     let state = learning.stored_state()?.map(State::read).transpose()?;
 
     let learned = {
@@ -118,19 +116,20 @@ pub fn run(args: Args) -> Result<(), Failure> {
         palo_order::learn(inputs, &options, state, &mut watching).map_err(Failure::input)?
     };
 
-    let file = learned.answer.file(learning.unproven);
-    let state_file = state_path.map(|path| (path, learned.state.to_text()));
-    outputs::replace(state_file.into_iter().chain(output_path.map(|path| (path, file.clone()))))?;
-    summary::notes(&learned, &options).iter().for_each(|note| to_stderr(format_args!("note: {note}")));
-    if learning.json {
-        return summary::print_json(&learned);
+    let (file, parts) = (learned.answer.file(learning.unproven), summary::Parts::of(&learned, &options));
+    let files =
+        [outputs::file(&learning.state, || learned.state.to_text()), outputs::file(&learning.output, || file.clone())];
+    let mut summary = parts.summary(learning);
+    summary.notes = summary::notes(&learned, &options);
+    learning.exports.write("order", files, &mut summary, || parts.sections())?;
+    if learning.exports.json {
+        summary::print_json(&learned)
+    } else if options.emit.is_some() && learning.output.is_none() {
+        summary.text().lines().for_each(to_stderr);
+        outputs::print(&file)
+    } else {
+        outputs::print(&summary.text())
     }
-    let text = summary::text(&learned, &options, learning);
-    if options.emit.is_some() && output_path.is_none() {
-        text.lines().for_each(to_stderr);
-        return outputs::print(&file);
-    }
-    outputs::print(&text)
 }
 
 impl Args {

@@ -1,12 +1,15 @@
-//! What `palo order` prints about solvers.
+//! What `palo order` says about solvers.
 
 use palo_core::Verdict;
-use palo_files::printable;
 use palo_order::{Costs, Solvers};
 use serde::Serialize;
 
-use super::summary::{Parts, times};
-use crate::wording::{Nouns, count, line, names};
+use super::summary::{Parts, Times};
+use crate::{
+    report::{Bar, Tone},
+    summary::{Fact, Nouns, flattery},
+    wording::names,
+};
 
 #[derive(Serialize)]
 pub struct Json {
@@ -26,21 +29,33 @@ pub fn parts<T: Clone + PartialEq>(found: &Solvers<T>, element: &'static str, sh
     let Costs { problems, start, result, best_guess, single_best } = found.costs;
     let guess = (found.verdict.best_guess != found.verdict.result).then_some(best_guess);
     let rows = [("before", Some(start)), ("after", Some(result)), ("best guess", guess), ("single best", single_best)];
-    let problems = count(problems as u64, "problem");
-    let mut table = times(if single_best.is_some() { "PAR10" } else { "mean time" }, &rows)
-        + &format!("These are on {problems} that include those fitted to, so they flatter a new {element}.\n");
+    let nouns = Nouns { element, problem: "instance" };
+    let times = Times {
+        heading: if single_best.is_some() { "PAR10" } else { "mean time" },
+        rows: rows.into_iter().filter_map(|(name, time)| Some((name, time?))).collect(),
+        caption: flattery(problems as u64, Nouns { problem: "problem", ..nouns }),
+    };
     let verdict: Verdict<Vec<String>> = found.verdict.clone().map(|list| list.iter().map(show).collect());
-    let mut details = String::new();
-    if let Some((solver, alone)) = found.single_best.as_deref().map(printable).zip(single_best) {
+    let mut details = Vec::new();
+    if let Some((solver, alone)) = found.single_best.as_deref().zip(single_best) {
         if !verdict.certificate.steps.is_empty() {
-            details = line("start", names(&verdict.certificate.start));
+            details.push(Fact::quoted("start", names(&verdict.certificate.start)));
         }
-        table += &match alone < result {
-            true => format!(
-                "{solver} alone does better on them than this schedule, which was tested only against the start.\n"
-            ),
-            false => format!("The single best is {solver}; the schedule was tested only against the start.\n"),
-        };
+        let standing = if alone < result { ", which alone does better on these instances" } else { "" };
+        let text = format!("{solver}{standing}; the schedule was tested only against the start");
+        details.push(Fact::quoted("single best", text));
     }
-    Parts { nouns: Nouns { element, problem: "instance" }, verdict, details, next: None, table }
+    let assumption = "A solver takes the same time on an instance whenever it is run, and shares no work with another.";
+    Parts { nouns, verdict, details, own_advice: None, times: Some(times), slices: Vec::new(), assumption }
+}
+
+pub fn schedule_parts(found: &Solvers<(String, f64)>) -> Parts {
+    let bar = |(name, time): &(String, f64)| Bar {
+        label: name.clone(),
+        value: *time,
+        figure: time.to_string(),
+        tone: Tone::Proven,
+    };
+    let slices = found.verdict.result.iter().map(bar).collect();
+    Parts { slices, ..parts(found, "schedule", |(name, time)| format!("{name} for {time}")) }
 }

@@ -1,7 +1,8 @@
-//! What `palo order` prints, whatever it has ordered.
+//! What `palo order` says of a run, whatever it has ordered.
 
+use maud::{Markup, html};
 use palo_core::Verdict;
-use palo_files::{printable, quoted_list};
+use palo_files::quoted_list;
 use palo_order::{Answer, Kind, Learned, Options, Tally};
 use serde::Serialize;
 
@@ -10,7 +11,9 @@ use crate::{
     failure::Failure,
     learning::LearningArgs,
     outputs,
-    wording::{self, Nouns, count, line, names},
+    report::{self, Bar},
+    summary::{Column, Fact, Nouns, Summary, Table},
+    wording::{count, names},
 };
 
 #[derive(Serialize)]
@@ -23,15 +26,25 @@ struct Json<'a, E, More> {
     input: &'a Tally,
 }
 
-/// What is particular to tests or to solvers in the plain summary.
+/// What is particular to tests or to solvers.
 pub struct Parts {
     pub nouns: Nouns,
     pub verdict: Verdict<Vec<String>>,
     /// Lines that follow the result.
-    pub details: String,
-    /// What to do next, if the usual advice does not hold.
-    pub next: Option<String>,
-    pub table: String,
+    pub details: Vec<Fact>,
+    /// What to do next, if anything, where the usual advice does not hold.
+    pub own_advice: Option<Option<String>>,
+    pub times: Option<Times>,
+    /// The slices of a schedule.
+    pub slices: Vec<Bar>,
+    pub assumption: &'static str,
+}
+
+/// What each order costs, beginning with the start.
+pub struct Times {
+    pub heading: &'static str,
+    pub rows: Vec<(&'static str, f64)>,
+    pub caption: String,
 }
 
 pub fn print_json(Learned { answer, tally: input, .. }: &Learned) -> Result<(), Failure> {
@@ -50,38 +63,63 @@ pub fn print_json(Learned { answer, tally: input, .. }: &Learned) -> Result<(), 
     }
 }
 
-pub fn text(learned: &Learned, options: &Options, learning: &LearningArgs) -> String {
-    let Parts { mut nouns, verdict, details, next, table } = match &learned.answer {
-        Answer::Tests(found) => history::parts(found),
-        Answer::Order(found) => portfolio::parts(found, "order", Clone::clone),
-        Answer::Schedule(found) => portfolio::parts(found, "schedule", |(name, time)| format!("{name} for {time}")),
-    };
-    if options.columns.group.is_some() {
-        nouns.problem = "group";
+impl Parts {
+    pub fn of(learned: &Learned, options: &Options) -> Self {
+        let mut parts = match &learned.answer {
+            Answer::Tests(found) => history::parts(found),
+            Answer::Order(found) => portfolio::parts(found, "order", Clone::clone),
+            Answer::Schedule(found) => portfolio::schedule_parts(found),
+        };
+        if options.columns.group.is_some() {
+            parts.nouns.problem = "group";
+        }
+        parts
     }
-    let mut text = wording::headline(&verdict, nouns) + "\n" + &line(nouns.element, names(&verdict.result)) + &details;
-    text += &(wording::gain(&verdict.certificate, nouns) + &wording::proof(&verdict, nouns));
-    if verdict.best_guess != verdict.result {
-        text += &line("best guess", format_args!("(unproven) {}", names(&verdict.best_guess)));
+
+    pub fn summary(&self, learning: &LearningArgs) -> Summary {
+        let (verdict, nouns) = (&self.verdict, self.nouns);
+        let mut summary = Summary::of(verdict, nouns);
+        summary.quote(nouns.element, names(&verdict.result));
+        summary.facts.extend(self.details.iter().cloned());
+        summary.findings(verdict, nouns, |order| names(order));
+        match &self.own_advice {
+            Some(advice) => advice.iter().for_each(|advice| summary.say("next", advice)),
+            None => summary.next_step(verdict, nouns, learning.state.is_some()),
+        }
+        learning.wrote(&mut summary, &format!("the {}", nouns.element));
+        summary.tables.extend(self.times.as_ref().map(Times::table));
+        summary
     }
-    text += &next.unwrap_or_else(|| wording::next_step(&verdict, nouns, learning.state.is_some()));
-    if let Some(path) = &learning.output {
-        let what = if learning.unproven { "unproven best guess" } else { nouns.element };
-        text += &line("wrote", format_args!("the {what} to {}", printable(&path.display().to_string())));
+
+    pub fn sections(&self) -> Markup {
+        let (verdict, nouns) = (&self.verdict, self.nouns);
+        let changes = html! {
+            @if self.slices.is_empty() { (report::reordering("name", verdict)) }
+            @else { (report::bars("The result's slices of time, first to last.", &self.slices)) }
+            @if let Some(times) = &self.times {
+                (report::before_and_after(&format!("The {}, as above.", times.heading), &times.rows, |it| times.figure(it)))
+            }
+        };
+        html! {
+            (report::section("What changed", changes))
+            (report::climb(&verdict.certificate, &verdict.trace, nouns, ""))
+            (report::assumptions(&verdict.certificate, nouns, &[self.assumption]))
+        }
     }
-    if table.is_empty() { text } else { text + "\n" + &table }
 }
 
-/// A table of times, each beside its share of the first.
-pub fn times(heading: &str, rows: &[(&str, Option<f64>)]) -> String {
-    let before = rows[0].1.unwrap_or_default();
-    let decimals = if before >= 1000.0 { 0 } else { 3 };
-    let mut table = format!("{:<14}{heading:>14}{:>11}\n", "", "of before");
-    for (name, time) in rows.iter().filter_map(|(name, time)| Some((name, (*time)?))) {
-        let share = if before > 0.0 { format!("{:.3}", time / before) } else { "-".to_owned() };
-        table += &format!("{name:<14}{time:>14.decimals$}{share:>11}\n");
+impl Times {
+    fn figure(&self, time: f64) -> String {
+        format!("{time:.*}", if self.rows[0].1 >= 1000.0 { 0 } else { 3 })
     }
-    table
+
+    fn table(&self) -> Table {
+        let before = self.rows[0].1;
+        let share = |time: f64| if before > 0.0 { format!("{:.3}", time / before) } else { "-".to_owned() };
+        let rows = self.rows.iter().map(|&(name, time)| [name.to_owned(), self.figure(time), share(time)]);
+        Table::new([Column::Words(""), Column::Numbers(self.heading), Column::Numbers("of before")], rows)
+            .with_caption(&self.caption)
+    }
 }
 
 /// All that the user should know of how the runs were read.

@@ -9,7 +9,7 @@ use palo_files::Source;
 use palo_prolog::{Answers, Options, Program, State};
 
 use crate::{
-    failure::{EXIT_CODES, Failure, to_stderr},
+    failure::{EXIT_CODES, Failure},
     interrupt,
     learning::LearningArgs,
     outputs,
@@ -57,9 +57,7 @@ enum AnswersName {
 
 pub fn run(args: Args) -> Result<(), Failure> {
     let Args { files, queries, answers, limit, keep, learning, dot } = args;
-    if learning.id.is_some() || learning.group.is_some() {
-        return Err(Failure::input("--id and --group name columns, which queries do not have"));
-    }
+    learning.refuse_columns("queries")?;
     let options = Options {
         answers: answers.map(|name| match name {
             AnswersName::Auto => Answers::Auto,
@@ -70,10 +68,8 @@ pub fn run(args: Args) -> Result<(), Failure> {
         keep,
         choices: learning.choices(),
     };
-    let (state_path, output_path, dot_path) = (learning.state.as_deref(), learning.output.as_deref(), dot.as_deref());
     let inputs: Vec<&Path> = files.iter().chain([&queries]).map(PathBuf::as_path).collect();
-    outputs::check(&inputs, &[("--state", state_path), ("--output", output_path), ("--dot", dot_path)])?;
-    learning.start_threads()?;
+    learning.prepare(&inputs, &[("--dot", dot.as_deref())])?;
     let state = learning.stored_state()?.map(State::read).transpose()?;
 
     let source = Source::open(&queries)?;
@@ -83,16 +79,13 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let learned =
         palo_prolog::learn(&program, source, &options, state, &mut Progress::new()).map_err(Failure::input)?;
 
-    let written = [
-        state_path.map(|path| (path, learned.state_text().into_bytes())),
-        output_path.map(|path| (path, program.encode(learned.rewritten(learning.unproven)))),
-        dot_path.map(|path| (path, learned.dot(learning.unproven).into_bytes())),
+    let drawn = |graph: infgraph::Graph| graph.dot(&graph.start());
+    let files = [
+        outputs::file(&learning.state, || learned.state_text()),
+        outputs::file(&learning.output, || program.encode(learned.rewritten(learning.unproven))),
+        outputs::file(&dot, || drawn(learned.graph(learning.unproven))),
     ];
-    outputs::replace(written.into_iter().flatten())?;
-    summary::notes(&learned, &file).iter().for_each(|note| to_stderr(format_args!("note: {note}")));
-    if learning.json {
-        outputs::print_json(&summary::json(&learned))
-    } else {
-        outputs::print(&summary::text(&learned, &learning))
-    }
+    let mut summary = summary::of(&learned, &learning, &file);
+    learning.exports.write("prolog", files, &mut summary, || summary::sections(&learned))?;
+    learning.exports.print(&summary, &summary::json(&learned))
 }

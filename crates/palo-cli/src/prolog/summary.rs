@@ -1,19 +1,20 @@
-//! What `palo prolog` prints.
+//! What `palo prolog` says of a run.
 
 use indicatif::HumanCount;
+use infgraph::Graph;
+use maud::{Markup, html};
 use palo_core::Verdict;
-use palo_files::printable;
 use palo_prolog::{Account, Change, Inferences, Learned, LeftAlone, Tally};
 use serde::Serialize;
 
 use crate::{
     learning::LearningArgs,
-    wording::{self, Nouns, count, line},
+    report::{self, Branch},
+    summary::{Column, Nouns, Summary, Table},
+    wording::count,
 };
 
 const NOUNS: Nouns = Nouns { element: "program", problem: "query" };
-/// The most lines under one heading.
-const SHOWN: usize = 12;
 
 #[derive(Serialize)]
 pub struct Json<'a> {
@@ -30,54 +31,80 @@ pub fn json<'a>(learned: &'a Learned<'_>) -> Json<'a> {
     Json { verdict, left_alone, fitted_inferences: *inferences, queries: account }
 }
 
-pub fn text(learned: &Learned<'_>, learning: &LearningArgs) -> String {
+pub fn of(learned: &Learned<'_>, learning: &LearningArgs, file: &str) -> Summary {
     let (verdict, inferences) = (&learned.verdict, learned.inferences);
-    let mut text = wording::headline(verdict, NOUNS) + "\n" + &lines("reordered", verdict.result.iter().map(change));
+    let mut summary = Summary::of(verdict, NOUNS);
+    let change = |it: &Change| format!("{} at {}: {}", it.predicate, it.place, new_order(it));
+    summary.quote_lines("reordered", verdict.result.iter().map(change));
     let left_alone = |it: &LeftAlone| format!("{} at {}: {}", it.predicate, it.place, it.explanation);
-    text += &lines("left alone", learned.left_alone.iter().map(left_alone));
+    summary.quote_lines("left alone", learned.left_alone.iter().map(left_alone));
     if learned.has_choice {
-        text += &(wording::gain(&verdict.certificate, NOUNS) + &wording::proof(verdict, NOUNS));
-        if verdict.best_guess != verdict.result {
-            let changes = count(verdict.best_guess.len() as u64, "change");
-            text += &line(
-                "best guess",
-                format_args!("(unproven) {changes}, and {:.1} inferences a query", inferences.best_guess),
-            );
-        }
-        text += &wording::next_step(verdict, NOUNS, learning.state.is_some());
+        summary.findings(verdict, NOUNS, |guess| {
+            format!("{}, and {:.1} inferences a query", count(guess.len() as u64, "change"), inferences.best_guess)
+        });
+        summary.next_step(verdict, NOUNS, learning.state.is_some());
     } else {
-        text += &line("no choice", "nothing in the program can safely change places");
+        summary.say("no choice", "nothing in the program can safely change places");
     }
     if inferences.queries > 0 {
         let Inferences { start, result, queries, .. } = inferences;
         let fitted = if verdict.result.is_empty() { "" } else { " that include those fitted to" };
-        text += &line(
+        summary.say(
             "inferences",
             format_args!("{start:.1} before and {result:.1} after, in the mean of {}{fitted}", count(queries, "query")),
         );
     }
-    if let Some(path) = &learning.output {
-        let what = if learning.unproven { "the unproven best guess" } else { "the program" };
-        text += &line("wrote", format_args!("{what} to {}", printable(&path.display().to_string())));
+    learning.wrote(&mut summary, "the program");
+    summary.notes = notes(learned, file);
+    summary
+}
+
+pub fn sections(learned: &Learned<'_>) -> Markup {
+    let (verdict, Inferences { start, result, best_guess, .. }) = (&learned.verdict, learned.inferences);
+    let guess = (verdict.best_guess != verdict.result).then_some(("best guess", best_guess));
+    let costs: Vec<_> = [("before", start), ("after", result)].into_iter().chain(guess).collect();
+    let row = |it: &Change| [it.predicate.clone(), it.place.to_string(), new_order(it)];
+    let columns = [Column::Names("predicate"), Column::Names("at"), Column::Words("new order")];
+    let caption = "Inferences a query, on queries that include those fitted to.";
+    let changes = html! {
+        @if verdict.result.is_empty() { p { "Nothing." } }
+        @else { (report::table(&Table::new(columns, verdict.result.iter().map(row)))) }
+        (report::before_and_after(caption, &costs, |cost| format!("{cost:.1}")))
+    };
+    let graph = html! {
+        (report::tree(&branches(&learned.graph(false))))
+        p.caption {
+            "The result's strategy runs from top to bottom. A bold line reduces a goal to what is under it, and a plain "
+            "one is looked up. A predicate is drawn out only under its first call."
+        }
+    };
+    let own =
+        ["Work is counted in inferences, and the facts stay about as they are. Answers may come in another order."];
+    html! {
+        (report::section("What changed", changes))
+        (report::climb(&verdict.certificate, &verdict.trace, NOUNS, ""))
+        (report::section("The inference graph", graph))
+        (report::assumptions(&verdict.certificate, NOUNS, &own))
     }
-    text
 }
 
-fn change(change: &Change) -> String {
+fn new_order(change: &Change) -> String {
     let order: Vec<String> = change.order.iter().map(usize::to_string).collect();
-    let what = if change.clause.is_some() { "goals" } else { "clauses" };
-    format!("{} at {}: {what} {}", change.predicate, change.place, order.join(", "))
+    format!("{} {}", if change.clause.is_some() { "goals" } else { "clauses" }, order.join(", "))
 }
 
-/// The first of some lines under a heading.
-fn lines(heading: &str, all: impl ExactSizeIterator<Item = String>) -> String {
-    let more = all.len().checked_sub(SHOWN + 1).map(|more| format!("and {} more, which --json lists", more + 1));
-    let headings = [heading].into_iter().chain(std::iter::repeat(""));
-    headings.zip(all.take(SHOWN).chain(more)).map(|(heading, text)| line(heading, printable(&text))).collect()
+fn branches(graph: &Graph) -> Vec<Branch> {
+    let (mut depths, mut branches) = (vec![0; graph.arcs().len()], Vec::new());
+    for arc in graph.start().arcs() {
+        let depth = graph.parent(arc).map_or(0, |above| depths[above.index()] + 1);
+        depths[arc.index()] = depth;
+        branches.push(Branch { depth, name: graph.name(arc).to_owned(), is_leaf: graph.is_retrieval(arc) });
+    }
+    branches
 }
 
 /// All that the user should know of how the queries fared.
-pub fn notes(learned: &Learned<'_>, file: &str) -> Vec<String> {
+fn notes(learned: &Learned<'_>, file: &str) -> Vec<String> {
     let (account, limit) = (&learned.account, HumanCount(learned.inferences.limit));
     let lacking = account.unknown.as_ref().map_or("what the prover lacks".to_owned(), |name| {
         format!("a predicate that neither the program nor the prover has, such as {name}")

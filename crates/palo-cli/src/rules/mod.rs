@@ -9,8 +9,7 @@ use palo_files::Source;
 use theorist::rules::{self, Options, Reading, State};
 
 use crate::{
-    failure::{EXIT_CODES, Failure, to_stderr},
-    interrupt,
+    failure::{EXIT_CODES, Failure},
     learning::LearningArgs,
     outputs,
     progress::Progress,
@@ -90,28 +89,23 @@ pub fn run(args: Args) -> Result<(), Failure> {
         before,
         choices: learning.choices(),
     };
-    let (state_path, output_path) = (learning.state.as_deref(), learning.output.as_deref());
-    outputs::check(&[&table], &[("--state", state_path), ("--output", output_path)])?;
-    learning.start_threads()?;
+    learning.prepare(&[&table], &[])?;
     let state = learning.stored_state()?.map(State::read).transpose()?;
 
     let source = Source::open(&table)?;
     let file = source.name().to_owned();
     let learned = {
         let mut progress = Progress::new();
-        let source = if options.choices.stream { interrupt::ends(source)? } else { progress.reading(source) };
+        let source = learning.watched(source, &mut progress)?;
         rules::learn(source, &options, state, &mut progress).map_err(Failure::input)?
     };
 
-    let order = if learning.unproven { &learned.verdict.best_guess } else { &learned.verdict.result };
-    let state_file = state_path.map(|path| (path, learned.state.to_text()));
-    outputs::replace(
-        state_file.into_iter().chain(output_path.map(|path| (path, learned.order_file(order).to_string()))),
-    )?;
-    summary::notes(&learned, &file).iter().for_each(|note| to_stderr(format_args!("note: {note}")));
-    if learning.json {
-        outputs::print_json(&summary::json(&learned, &options))
-    } else {
-        outputs::print(&summary::text(&learned, &options, &learning))
-    }
+    let order = learning.chosen(&learned.verdict);
+    let files = [
+        outputs::file(&learning.state, || learned.state.to_text()),
+        outputs::file(&learning.output, || learned.order_file(order).to_string()),
+    ];
+    let mut summary = summary::of(&learned, &options, &learning, &file);
+    learning.exports.write("rules", files, &mut summary, || summary::sections(&learned, &options))?;
+    learning.exports.print(&summary, &summary::json(&learned, &options))
 }

@@ -1,15 +1,18 @@
-//! What `palo rules` prints.
+//! What `palo rules` says of a run.
 
 use std::collections::HashSet;
 
+use maud::{Markup, html};
 use palo_core::Verdict;
-use palo_files::{printable, quoted_list};
+use palo_files::quoted_list;
 use serde::Serialize;
 use theorist::rules::{Learned, LeftOut, Options, Scores};
 
 use crate::{
     learning::LearningArgs,
-    wording::{self, Nouns, count, line, names},
+    report,
+    summary::{Column, Nouns, Summary, Table, flattery},
+    wording::{count, names},
 };
 
 #[derive(Serialize)]
@@ -60,42 +63,56 @@ pub fn json<'a>(learned: &'a Learned, options: &Options) -> Json<'a> {
     Json { verdict: &learned.verdict, dropped: dropped(learned), fitted_scores, left_out: &learned.left_out }
 }
 
-pub fn text(learned: &Learned, options: &Options, learning: &LearningArgs) -> String {
-    let verdict = &learned.verdict;
-    let nouns = Nouns { element: "order", problem: if options.reading.group.is_some() { "group" } else { "row" } };
-    let mut text = wording::headline(verdict, nouns) + "\n" + &line("order", names(&verdict.result));
-    let dropped = dropped(learned);
-    if !dropped.is_empty() {
-        text += &line("dropped", names(&dropped));
-    }
-    text += &(wording::gain(&verdict.certificate, nouns) + &wording::proof(verdict, nouns));
-    if verdict.best_guess != verdict.result {
-        text += &line("best guess", format_args!("(unproven) {}", names(&verdict.best_guess)));
-    }
-    text += &wording::next_step(verdict, nouns, learning.state.is_some());
-    if let Some(path) = &learning.output {
-        let what = if learning.unproven { "the unproven best guess" } else { "the order" };
-        text += &line("wrote", format_args!("{what} to {}", printable(&path.display().to_string())));
-    }
-    text + "\n" + &score_table(learned, options.wrong_cost.unwrap_or(1.0))
+fn nouns(options: &Options) -> Nouns {
+    Nouns { element: "order", problem: if options.reading.group.is_some() { "group" } else { "row" } }
 }
 
-fn score_table(learned: &Learned, wrong_cost: f64) -> String {
-    let (scores, verdict) = (learned.scores, &learned.verdict);
-    let guess = (verdict.best_guess != verdict.result).then_some(("best guess", scores.best_guess));
-    let rows = [
-        Some(("before", scores.start)),
-        Some(("after", scores.result)),
-        guess,
-        Some(("majority vote", scores.majority_vote)),
-    ];
-    let mut table = format!("{:<14}{:>9}{:>10}{:>8}\n", "", "accuracy", "coverage", "score");
-    for (name, scores) in rows.into_iter().flatten() {
-        let (accuracy, coverage) = shares(scores);
-        table += &format!("{name:<14}{accuracy:>9}{coverage:>10}{:>8.3}\n", scores.mean(wrong_cost));
+pub fn of(learned: &Learned, options: &Options, learning: &LearningArgs, file: &str) -> Summary {
+    let (verdict, nouns, dropped) = (&learned.verdict, nouns(options), dropped(learned));
+    let mut summary = Summary::of(verdict, nouns);
+    summary.quote("order", names(&verdict.result));
+    if !dropped.is_empty() {
+        summary.quote("dropped", names(&dropped));
     }
-    let rows = count(scores.start.rows, "row");
-    table + &format!("These are on {rows} that include those fitted to, so they flatter a new order.\n")
+    summary.findings(verdict, nouns, |order| names(order));
+    summary.next_step(verdict, nouns, learning.state.is_some());
+    learning.wrote(&mut summary, "the order");
+    summary.tables.push(score_table(learned, options.wrong_cost.unwrap_or(1.0)));
+    summary.notes = notes(learned, file);
+    summary
+}
+
+pub fn sections(learned: &Learned, options: &Options) -> Markup {
+    let (verdict, nouns) = (&learned.verdict, nouns(options));
+    let mean = |(name, scores): (_, Scores)| (name, scores.mean(options.wrong_cost.unwrap_or(1.0)));
+    let scores: Vec<_> = compared(learned).map(mean).collect();
+    let changes = html! {
+        (report::reordering("rule", verdict))
+        (report::before_and_after("The mean score, on rows that include those fitted to.", &scores, |it| format!("{it:.3}")))
+    };
+    let own = ["The first rule that fires decides a row, and the labels are right."];
+    html! {
+        (report::section("What changed", changes))
+        (report::climb(&verdict.certificate, &verdict.trace, nouns, ""))
+        (report::assumptions(&verdict.certificate, nouns, &own))
+    }
+}
+
+fn compared(Learned { scores, verdict, .. }: &Learned) -> impl Iterator<Item = (&'static str, Scores)> {
+    let guess = (verdict.best_guess != verdict.result).then_some(("best guess", scores.best_guess));
+    let orders = [("before", scores.start), ("after", scores.result)].into_iter().chain(guess);
+    orders.chain([("majority vote", scores.majority_vote)])
+}
+
+fn score_table(learned: &Learned, wrong_cost: f64) -> Table {
+    let row = |(name, scores): (&str, Scores)| {
+        let (accuracy, coverage) = shares(scores);
+        [name.to_owned(), accuracy, coverage, format!("{:.3}", scores.mean(wrong_cost))]
+    };
+    let columns =
+        [Column::Words(""), Column::Numbers("accuracy"), Column::Numbers("coverage"), Column::Numbers("score")];
+    Table::new(columns, compared(learned).map(row))
+        .with_caption(flattery(learned.scores.start.rows, Nouns { element: "order", problem: "row" }))
 }
 
 /// Accuracy and coverage as percentages.
@@ -110,7 +127,7 @@ fn dropped(learned: &Learned) -> Vec<&String> {
 }
 
 /// All that the user should know of how the table was read.
-pub fn notes(learned: &Learned, file: &str) -> Vec<String> {
+fn notes(learned: &Learned, file: &str) -> Vec<String> {
     const STRAYS_SHOWN: usize = 5;
     let (left_out, mut notes) = (&learned.left_out, Vec::new());
     if !left_out.columns.is_empty() {

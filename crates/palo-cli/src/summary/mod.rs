@@ -1,0 +1,87 @@
+//! What a run found, in words. The terminal, `--export-markdown` and `--report` all show this one account of it.
+
+mod markdown;
+mod table;
+mod verdict;
+
+use std::{fmt::Display, path::Path};
+
+use palo_files::printable;
+pub use table::{Column, Table};
+pub use verdict::{Nouns, flattery};
+
+use crate::wording::line;
+
+pub struct Summary {
+    /// As in the JSON, such as `improved`.
+    pub outcome: String,
+    /// The rest of the sentence that the outcome begins. It holds none of the user's text.
+    pub claim: String,
+    pub facts: Vec<Fact>,
+    pub tables: Vec<Table>,
+    /// What to know of how the input was read.
+    pub notes: Vec<String>,
+    /// Only the terminal is told, as paths mean nothing to whoever gets a page.
+    written: Vec<String>,
+}
+
+/// A line under a heading. With an empty heading it goes on from the one before.
+#[derive(Clone)]
+pub struct Fact {
+    pub heading: String,
+    pub text: String,
+    /// Whether it holds text from the user's files or commands.
+    pub is_quoted: bool,
+}
+
+impl Fact {
+    pub fn said(heading: &str, text: impl Display) -> Self {
+        Self { heading: heading.to_owned(), text: printable(&text.to_string()), is_quoted: false }
+    }
+
+    pub fn quoted(heading: &str, text: impl Display) -> Self {
+        Self { is_quoted: true, ..Self::said(heading, text) }
+    }
+}
+
+impl Summary {
+    pub fn new(outcome: impl Display, claim: impl Display) -> Self {
+        let (outcome, claim) = (outcome.to_string(), claim.to_string());
+        Self { outcome, claim, facts: Vec::new(), tables: Vec::new(), notes: Vec::new(), written: Vec::new() }
+    }
+
+    /// Adds a line in our own words.
+    pub fn say(&mut self, heading: &str, text: impl Display) {
+        self.facts.push(Fact::said(heading, text));
+    }
+
+    /// Adds a line that holds the user's text, such as names.
+    pub fn quote(&mut self, heading: &str, text: impl Display) {
+        self.facts.push(Fact::quoted(heading, text));
+    }
+
+    /// Quotes the first of some lines under one heading.
+    pub fn quote_lines(&mut self, heading: &str, lines: impl ExactSizeIterator<Item = String>) {
+        const SHOWN: usize = 12;
+        let more = lines.len().saturating_sub(SHOWN);
+        for (place, text) in lines.take(SHOWN).enumerate() {
+            self.quote(if place == 0 { heading } else { "" }, text);
+        }
+        if more > 0 {
+            self.say("", format_args!("and {more} more, which --json lists"));
+        }
+    }
+
+    /// Says that `what` was written, if there is a `path`.
+    pub fn wrote(&mut self, what: impl Display, path: Option<&Path>) {
+        self.written.extend(path.map(|path| printable(&format!("{what} to {}", path.display()))));
+    }
+
+    /// For a terminal. The notes go to standard error instead.
+    pub fn text(&self) -> String {
+        let facts = self.facts.iter().map(|fact| line(&fact.heading, &fact.text));
+        let lines: String = facts.chain(self.written.iter().map(|text| line("wrote", text))).collect();
+        let tables: String = self.tables.iter().map(|table| format!("\n{}", table.text())).collect();
+        format!("{}: {}.\n\n{lines}{tables}", self.outcome, self.claim)
+    }
+}
