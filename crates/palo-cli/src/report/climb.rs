@@ -128,7 +128,9 @@ fn halting<E>(parts: &[Part<'_>], certificate: &Certificate<E>, nouns: Nouns) ->
     let part = parts.last().filter(|part| part.tone == Tone::Proven && certificate.method == Method::Betting)?;
     let series = part.line(|point| Some([part.own_problems(point), point.open_moves? as f64]))?;
     let open = part.attempt.points.iter().filter_map(|point| point.open_moves);
-    let state = match (certificate.halt, open.clone().next_back()?) {
+    // A line that never falls, or a single move, says no more than the verdict.
+    let (most, left) = open.clone().max().zip(open.clone().next_back()).filter(|(most, left)| most > left.max(&1))?;
+    let state = match (certificate.halt, left) {
         (Some(_), _) => "None is left, which proves a local optimum".to_owned(),
         (None, 0) => "None is left, but a larger change may still gain, so no local optimum is claimed".to_owned(),
         (None, left) => format!("With {} left, no local optimum is proven yet", count(left as u64, "move")),
@@ -136,7 +138,7 @@ fn halting<E>(parts: &[Part<'_>], certificate: &Certificate<E>, nouns: Nouns) ->
     let tested = part.attempt.points.iter().map(|point| part.own_problems(point));
     Some(Chart {
         x: Axis::logarithmic(format!("{} that tested it", plural(nouns.problem)), tested),
-        y: Axis::counting("moves that may still gain more than ε", 1.08 * open.max()? as f64),
+        y: Axis::counting("moves that may still gain more than ε", 1.08 * most as f64),
         series: vec![series],
         level: None,
         caption: format!("Each single move from {} is ruled out as the evidence allows. {state}.", part.name),
@@ -145,7 +147,7 @@ fn halting<E>(parts: &[Part<'_>], certificate: &Certificate<E>, nouns: Nouns) ->
 
 fn steps<E>(certificate: &Certificate<E>, nouns: Nouns) -> Table {
     let row = |(step, number): (&Step<E>, u64)| {
-        let by = if step.by == Route::Leap { "a fit" } else { "one move" };
+        let by = if step.by == Route::Leap { "a leap" } else { "one move" };
         let over = if number == 1 || step.better_than == Baseline::Start { "the start" } else { "the step before" };
         let [after, tested] = [step.after_problems, step.evidence.problems].map(|it| HumanCount(it).to_string());
         let (gain, risk) = (format!("{:+.3}", step.evidence.mean_gain), format!("{:.1e}", step.evidence.risk));
