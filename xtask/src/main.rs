@@ -7,6 +7,7 @@ mod experiments;
 mod heuristics;
 mod layers;
 mod order;
+mod packages;
 mod prolog;
 mod support;
 mod tune;
@@ -23,6 +24,8 @@ enum Task {
     Pollyanna(heuristics::Task),
     /// Check that each crate depends only on the layers below it
     Layers,
+    /// Install the last commit as docs/install.md says, and run each library's example in a project of its own
+    Packages,
     #[command(flatten)]
     Tune(tune::Task),
     /// Write examples/tickets.csv
@@ -40,6 +43,7 @@ fn main() -> anyhow::Result<()> {
         Task::Experiments(arguments) => experiments::run(&all_experiments(), &arguments),
         Task::Pollyanna(task) => task.run(),
         Task::Layers => layers::check(),
+        Task::Packages => packages::check(),
         Task::Tune(task) => task.run(),
         Task::RulesExample => engine::example::write(),
         Task::TheoristExample => defaults::example::write(),

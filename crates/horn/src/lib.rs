@@ -5,7 +5,7 @@
 //!
 //! ```
 //! use horn::{Answer, Cascade, Consequences, Theory};
-//! use palo_files::Source;
+//! use horn::palo_files::Source;
 //!
 //! let car = "c 1 Petrol\nc 2 Electric\nc 3 Manual\nc 4 Towbar\np cnf 4 4\n1 2 0\n-1 -2 0\n-2 -3 0\n-4 3 0\n";
 //! let theory = Theory::read(Source::from_bytes("car.cnf", car))?;
@@ -48,3 +48,7 @@ pub use explain::{Explainer, LONGEST_MINIMISED, Reason};
 pub use palo_sat::{Cnf, Lit, Var};
 pub use queries::{LONGEST_QUERY, Queries};
 pub use theory::{LONGEST_THEORY, MOST_VARIABLES, Theory, UnknownLiteral};
+
+// Their types are in this API, so a program needs no other dependency.
+pub use palo_core;
+pub use palo_files;

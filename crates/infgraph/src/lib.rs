@@ -6,7 +6,7 @@
 //!
 //! ```
 //! use infgraph::Builder;
-//! use palo_core::{Learner, Outcome, Settings};
+//! use infgraph::palo_core::{Learner, Outcome, Settings};
 //!
 //! let mut builder = Builder::new("hep");
 //! let (hep, jaun, bad_blood) = (builder.root(), builder.goal("jaun"), builder.goal("badB"));
@@ -56,3 +56,6 @@ pub use context::{Attempt, Context};
 pub use graph::{ArcId, Cost, Graph, NodeId};
 pub use strategy::Strategy;
 pub use unobtrusive::answer;
+
+// Their types are in this API, so a program needs no other dependency.
+pub use palo_core;

@@ -7,7 +7,6 @@
 //!
 //! ```
 //! use palo_core::{Gain, Learner, Measure, Outcome, Settings, Space};
-//! use rand::{RngExt, SeedableRng};
 //! use std::ops::RangeInclusive;
 //!
 //! /// A loaf costs 1 to bake and sells for 3.
@@ -33,9 +32,9 @@
 //!     }
 //! }
 //!
-//! let mut rng = rand_pcg::Pcg64::seed_from_u64(1);
+//! let demands = (0..100_000).map(|day| 1 + day % 10).collect();
 //! let mut learner = Learner::new(Bakery, 2, Settings::new(0.05, 0.05)?)?;
-//! learner.stream(std::iter::repeat_with(|| rng.random_range(1..=10)))?;
+//! learner.sample(demands, 1)?;
 //!
 //! let verdict = learner.verdict();
 //! assert_eq!((verdict.outcome, verdict.result), (Outcome::LocalOptimum, 7));

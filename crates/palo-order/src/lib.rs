@@ -3,8 +3,8 @@
 //! Here the slow test of a suite always runs first, and the quick one is the one that breaks:
 //!
 //! ```
-//! use palo_core::Outcome;
-//! use palo_files::Source;
+//! use palo_order::palo_core::Outcome;
+//! use palo_order::palo_files::Source;
 //! use palo_order::{Answer, Input, Options};
 //!
 //! let cycle = |number| format!("{number};slow;60;0\n{number};quick;1;{}\n", number % 2);
@@ -41,3 +41,7 @@ pub use read::{Input, MOST_COST, Tally};
 pub use session::{Answer, Learned, Watcher, learn};
 
 pub use state::State;
+
+// Their types are in this API, so a program needs no other dependency.
+pub use palo_core;
+pub use palo_files;

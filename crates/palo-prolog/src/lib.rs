@@ -4,8 +4,8 @@
 //! needs fewer inferences is proven on queries.
 //!
 //! ```
-//! use palo_core::Outcome;
-//! use palo_files::Source;
+//! use palo_prolog::palo_core::Outcome;
+//! use palo_prolog::palo_files::Source;
 //! use palo_prolog::{Options, Program, learn};
 //!
 //! let facts: String = (0..100).map(|n| format!("person({n}). parent({}, {n}).\n", n / 2)).collect();
@@ -42,6 +42,11 @@ pub use queries::LONGEST_QUERY;
 pub use safety::{LeftAlone, Reason};
 pub use session::{Inferences, Learned, learn};
 pub use state::State;
+
+// Their types are in this API, so a program needs no other dependency.
+pub use infgraph;
+pub use palo_core;
+pub use palo_files;
 
 /// What can go wrong.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

@@ -4,7 +4,7 @@
 //! fresh runs. What it returns is worse than the default with probability at most δ.
 //!
 //! ```
-//! use palo_core::Outcome;
+//! use palo_tune::palo_core::Outcome;
 //! use palo_tune::{Measured, Settings, Space, Tuner, Value};
 //!
 //! let space = Space::of(&["threads=1..32@4", "cache=off,on"])?;
@@ -54,6 +54,10 @@ pub use scenario::Scenario;
 pub use session::Session;
 pub use space::{Configuration, Draft, Named, Space, Value};
 pub use tuner::{Change, Claim, Failures, Limit, Outputs, Settings, Tuner, Verdict};
+
+// Their types are in this API, so a program needs no other dependency.
+pub use palo_core;
+pub use palo_files;
 
 /// A number to three significant figures, without an exponent.
 pub fn figures(number: f64) -> String {

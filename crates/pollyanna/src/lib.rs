@@ -53,3 +53,7 @@ pub use learn::{
 pub use lines::{Line, Lines};
 pub use perform::{Decision, Program, Quantifier, Rule, RuleBook};
 pub use player::{Chooser, Heuristic, PlayerFile, Sampled};
+
+// Their types are in this API, so a program needs no other dependency.
+pub use palo_core;
+pub use palo_files;

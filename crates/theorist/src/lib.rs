@@ -1,7 +1,7 @@
 //! Default reasoning with learned priorities: section 4.2 of Greiner (1992), on theories in Poole's syntax.
 //!
 //! ```
-//! use palo_files::Source;
+//! use theorist::palo_files::Source;
 //! use theorist::{Reasoner, Semantics, Theory, learn};
 //!
 //! let text = "
@@ -38,3 +38,7 @@ pub use judge::{Semantics, Truth};
 pub use limits::{LONGEST_QUERY, Limit, MOST_EFFORT, MOST_STEPS, MOST_VARIABLES, STEPS_PER_STATEMENT};
 pub use reasoner::{Answer, Binding, Conflict, Explanation, QueryError, Reasoner, Why};
 pub use theory::{InvalidOrder, Ranking, Theory};
+
+// Their types are in this API, so a program needs no other dependency.
+pub use palo_core;
+pub use palo_files;
