@@ -12,10 +12,13 @@ pub enum Error {
     /// A fault in a file.
     #[error(transparent)]
     File(#[from] palo_files::Error),
+    /// A bad query ended a stream.
+    #[error(transparent)]
+    CutShort(#[from] palo_files::CutShort),
     /// The theory has no model.
     #[error(transparent)]
     Unsatisfiable(#[from] Unsatisfiable),
     /// The climber refused its settings.
     #[error(transparent)]
-    Climb(#[from] palo_core::Error),
+    Climber(#[from] palo_core::Error),
 }

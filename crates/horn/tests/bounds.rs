@@ -175,7 +175,7 @@ fn a_state_counts_no_query_twice_and_goes_on_only_with_its_own_question() {
     let run = |theory: &Theory, lines: &[String], options: &Options, state: Option<&str>| {
         let state = state.map(|text| State::read(Source::from_bytes("state", text)).unwrap());
         let (compilation, state) =
-            compile(theory, Source::from_bytes("queries", lines.concat()), options, state, || false)?;
+            compile(theory, Source::from_bytes("queries", lines.concat()), options, state, &mut ())?;
         Ok::<_, horn::Error>((compilation.problems_used, state.to_text()))
     };
     let plain = Options::default();

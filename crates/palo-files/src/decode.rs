@@ -1,4 +1,4 @@
-//! Bytes into UTF-8, without waiting for more of a pipe than has arrived.
+//! Bytes into UTF-8, without waiting for more of a pipe than has arrived. chardetng alone names the encoding.
 
 use std::io::{self, Cursor, Read};
 
@@ -6,7 +6,14 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 const SAMPLE: usize = 1 << 17;
-const THIN_EVIDENCE: usize = 6;
+
+/// The encoding of some bytes, unless they begin with a byte order mark, which the decoders heed by themselves.
+pub(crate) fn guess(bytes: &[u8]) -> &'static encoding_rs::Encoding {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&bytes[..bytes.len().min(encoding_rs::Encoding::ascii_valid_up_to(bytes) + SAMPLE)], false);
+    // A lone £ fits many encodings. chardetng settles such a tie by a country's domain.
+    detector.guess(Some(b"uk"), Utf8Detection::Allow)
+}
 
 /// ASCII reads the same in every encoding, so chardetng is asked at the first read that has anything else.
 pub(crate) struct Utf8 {
@@ -35,12 +42,8 @@ impl Read for Utf8 {
                 break;
             }
         }
-        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-        detector.feed(&sample, false);
-        // A lone £ fits many encodings, and then the commonest is the best guess. chardetng takes that hint as a domain.
-        let is_thin = sample.iter().filter(|byte| !byte.is_ascii()).nth(THIN_EVIDENCE).is_none();
+        let encoding = guess(&sample);
         let rest = Cursor::new(sample).chain(std::mem::replace(&mut self.bytes, Box::new(io::empty())));
-        let encoding = detector.guess(is_thin.then_some(b"uk"), Utf8Detection::Allow);
         self.bytes = Box::new(
             DecodeReaderBytesBuilder::new().encoding(Some(encoding)).bom_override(true).strip_bom(true).build(rest),
         );

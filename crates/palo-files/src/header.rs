@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use crate::{Error, LONGEST_ROW, normalised, quoted_list};
+use crate::{Error, LONGEST_ROW, folded, quoted_list};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 /// The most rows of title and notes above a header.
@@ -25,11 +25,12 @@ impl Header {
     }
 }
 
+/// Whether two names differ only in letter case, or in how their words are parted.
 pub(crate) fn same_name(a: &str, b: &str) -> bool {
-    if a.is_ascii() && b.is_ascii() {
-        return a.trim().eq_ignore_ascii_case(b.trim());
+    fn letters(name: &str) -> impl Iterator<Item = u8> {
+        name.trim().bytes().map(|byte| if b"_-".contains(&byte) { b' ' } else { byte.to_ascii_lowercase() })
     }
-    normalised(a).to_lowercase() == normalised(b).to_lowercase()
+    if a.is_ascii() && b.is_ascii() { letters(a).eq(letters(b)) } else { letters(&folded(a)).eq(letters(&folded(b))) }
 }
 
 pub(crate) fn csv_reader<R: Read>(text: R, separator: u8) -> csv::Reader<R> {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::{Error, Fingerprint, Ledger, Novelty};
+use crate::{Error, Fingerprint, Ledger, ledger::Novelty};
 
 /// How an entry is known again, and what it belongs with.
 #[derive(Clone, Copy, Debug)]
@@ -25,6 +25,11 @@ pub trait Entries {
 
     /// The name that errors give the file being read.
     fn file(&self) -> &str;
+
+    /// Whether the latest error also shows that earlier entries may have been misread.
+    fn doubts_earlier(&self) -> bool {
+        false
+    }
 }
 
 /// Takes from some [`Entries`] only those that a [`Ledger`] does not know, and adds them to it.
@@ -37,6 +42,8 @@ pub struct Intake<R: Entries> {
     /// The first entry of the next group.
     held: Option<(Marks, R::Entry)>,
     skipped: Skipped,
+    has_taken: bool,
+    bad_entry: Option<Error>,
 }
 
 /// The entries that were not evidence.
@@ -58,6 +65,8 @@ impl<R: Entries> Intake<R> {
             ended: false,
             held: None,
             skipped: Skipped::default(),
+            has_taken: false,
+            bad_entry: None,
         }
     }
 
@@ -105,7 +114,15 @@ impl<R: Entries> Intake<R> {
             entries += 1;
         }
         self.skipped.late += if is_evidence { 0 } else { entries };
+        self.has_taken = true;
         Ok(Some((problem, is_evidence)))
+    }
+
+    /// Sorts out how a stream ended. If it was at an entry that could not be read, and some sound problems came before,
+    /// this gives that fault, for [`State::unless_cut_short`](crate::State::unless_cut_short). Any other is passed on.
+    pub fn bad_entry<E>(&self, streamed: Result<(), E>) -> Result<Option<Error>, E> {
+        let bad_entry = self.bad_entry.clone().filter(|_| self.has_taken && !self.entries.doubts_earlier());
+        streamed.map(|()| None).or_else(|failure| bad_entry.map(Some).ok_or(failure))
     }
 
     fn admit_group(&mut self, marks: Marks) -> bool {
@@ -119,7 +136,7 @@ impl<R: Entries> Intake<R> {
             if ready.is_some() || self.ended {
                 return Ok(ready);
             }
-            let sorted = match self.entries.next_entry()? {
+            let sorted = match self.entries.next_entry().inspect_err(|fault| self.bad_entry = Some(fault.clone()))? {
                 Some(entry @ (Marks { id: Some(id), .. }, _)) => {
                     if self.ledger.admit(id) {
                         return Ok(Some(entry));

@@ -57,7 +57,7 @@ pub struct Ledger {
 
 /// A file in which old rows cannot be told from new ones. Its message says what to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum UnknownFile {
+pub(crate) enum UnknownFile {
     /// It does not begin with any file that was used.
     #[error(
         "it does not begin with the {rows} rows that were used before, so old rows cannot be told from new ones. \
@@ -77,14 +77,14 @@ pub enum UnknownFile {
 
 impl Ledger {
     /// Records an id, and says whether it is new.
-    pub fn admit(&mut self, id: Fingerprint) -> bool {
+    pub(crate) fn admit(&mut self, id: Fingerprint) -> bool {
         self.ids.insert(id)
     }
 
     /// Begins sorting a file's rows into old and new. It may begin with several files that were used, joined.
     ///
     /// With `all_new`, a file that is not known is accepted whole, unless it plainly holds one that is.
-    pub fn novelty<T>(&self, all_new: bool) -> Novelty<T> {
+    pub(crate) fn novelty<T>(&self, all_new: bool) -> Novelty<T> {
         let known: Vec<_> = self.files.iter().copied().filter(|file| !all_new || file.all.rows >= FEW_ROWS).collect();
         Novelty {
             candidates: known.iter().map(|file| (*file, Run::default())).collect(),
@@ -104,7 +104,7 @@ impl Ledger {
     }
 
     /// Records how far a file was used.
-    pub fn record<T>(&mut self, novelty: &Novelty<T>) {
+    pub(crate) fn record<T>(&mut self, novelty: &Novelty<T>) {
         // A file that has grown is known only whole, or a change in its later rows would make them new. One that was
         // joined to another is still a file of its own.
         self.files.retain(|file| Some(*file) != novelty.grown_from || file.all.rows < novelty.old_rows);
@@ -114,7 +114,7 @@ impl Ledger {
 
 /// Sorts the rows of one file into old and new, holding them back for as long as they could be either.
 #[derive(Debug)]
-pub struct Novelty<T> {
+pub(crate) struct Novelty<T> {
     known: Vec<Beginning>,
     /// The known files that the rows may still turn out to be, each with as much of it as has been read.
     candidates: Vec<(Beginning, Run)>,

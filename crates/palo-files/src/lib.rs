@@ -13,7 +13,9 @@
 //! ```
 
 mod atomic;
+mod blocks;
 mod decode;
+mod encoding;
 mod envelope;
 mod error;
 mod fingerprint;
@@ -25,16 +27,20 @@ mod lines;
 mod lock;
 mod source;
 mod spelling;
+mod state;
 mod table;
 
 pub use atomic::{Replacement, same_file};
+pub use blocks::Blocks;
+pub use encoding::Encoding;
 pub use envelope::{Format, same_option};
 pub use error::Error;
 pub use fingerprint::Fingerprint;
 pub use intake::{Entries, Intake, Marks, Skipped};
-pub use ledger::{Ledger, Novelty, UnknownFile};
-pub use lines::Lines;
+pub use ledger::Ledger;
+pub use lines::{Lines, first_line, numbered_lines, place};
 pub use lock::Lock;
 pub use source::Source;
-pub use spelling::{as_spreadsheet_text, normalised, plain_number, printable, quoted_list};
+pub use spelling::{as_spreadsheet_text, composed, folded, normalised, plain_number, printable, quoted_list};
+pub use state::{CutShort, State, Stored};
 pub use table::{LONGEST_ROW, MOST_COLUMNS, Row, Table};

@@ -1,29 +1,24 @@
-//! The lines of a file or a pipe, each as soon as it has arrived.
+//! Lines, whether LF, CRLF or CR ends them: of a text at hand, or of a file or a pipe as they arrive.
 
-use std::io::{BufRead, BufReader, Read};
+use crate::{Blocks, Error, Source};
 
-use crate::{Error, Source};
-
-/// Reads lines that end in LF, CRLF or CR.
+/// Reads a line at a time.
 pub struct Lines {
-    file: String,
-    text: BufReader<Box<dyn Read + Send>>,
-    line: Vec<u8>,
+    blocks: Blocks,
+    /// How many bytes at the end of the latest block are still to be given.
+    unread: usize,
     number: u64,
-    after_cr: bool,
-    longest: usize,
 }
 
 impl Lines {
     /// Starts at the first line. One of more than `longest` bytes is an error.
     pub fn open(source: Source, longest: usize) -> Result<Self, Error> {
-        let (file, text) = (source.name().to_owned(), BufReader::with_capacity(1 << 16, source.into_text()?));
-        Ok(Self { file, text, line: Vec::new(), number: 0, after_cr: false, longest })
+        Ok(Self { blocks: Blocks::open(source, longest)?, unread: 0, number: 0 })
     }
 
     /// The name that errors give the file.
     pub fn file(&self) -> &str {
-        &self.file
+        self.blocks.file()
     }
 
     /// The number of the latest line, from 1.
@@ -33,32 +28,44 @@ impl Lines {
 
     /// Whether the next line may have to be waited for.
     pub fn may_wait(&self) -> bool {
-        !self.text.buffer().iter().skip(usize::from(self.after_cr)).any(|byte| b"\r\n".contains(byte))
+        self.unread == 0
     }
 
     /// The next line, without its end.
     pub fn next_line(&mut self) -> Result<Option<&str>, Error> {
-        self.line.clear();
-        let number = self.number + 1;
-        let fault = |cause: &dyn std::fmt::Display| Error::new(&self.file, cause).at(number);
-        loop {
-            let buffer = self.text.fill_buf().map_err(|cause| fault(&cause))?;
-            if buffer.is_empty() && self.line.is_empty() {
-                return Ok(None);
-            }
-            let skipped = usize::from(self.after_cr && buffer.starts_with(b"\n"));
-            let end = memchr::memchr2(b'\n', b'\r', &buffer[skipped..]).map(|end| skipped + end);
-            self.line.extend_from_slice(&buffer[skipped..end.unwrap_or(buffer.len())]);
-            self.after_cr = end.is_some_and(|end| buffer[end] == b'\r');
-            let (is_whole, used) = (end.is_some() || buffer.is_empty(), end.map_or(buffer.len(), |end| end + 1));
-            self.text.consume(used);
-            if self.line.len() > self.longest {
-                return Err(fault(&format_args!("the line is longer than the limit of {} KiB", self.longest >> 10)));
-            }
-            if is_whole {
-                self.number = number;
-                return str::from_utf8(&self.line).map(Some).map_err(|cause| fault(&cause));
-            }
+        if self.unread == 0 {
+            self.blocks.advance().map_err(|fault| fault.at(self.number + 1))?;
+            self.unread = self.blocks.block().len();
         }
+        let block = self.blocks.block();
+        let Some((line, rest)) = first_line(&block[block.len() - self.unread..]) else { return Ok(None) };
+        (self.unread, self.number) = (rest.len(), self.number + 1);
+        str::from_utf8(line).map(Some).map_err(|cause| Error::new(self.blocks.file(), cause).at(self.number))
     }
+}
+
+/// The first line of a text without its end, and all that follows it.
+#[inline]
+pub fn first_line(text: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (line, rest) = text.split_at(memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len()));
+    (!text.is_empty()).then(|| (line, rest.strip_prefix(b"\r\n").or(rest.get(1..)).unwrap_or_default()))
+}
+
+/// The lines of a text without their ends, each with its number from 1.
+pub fn numbered_lines(mut text: &str) -> impl Iterator<Item = (u64, &str)> {
+    (1..).zip(std::iter::from_fn(move || {
+        let (line, rest) = first_line(text.as_bytes())?;
+        let line = &text[..line.len()];
+        text = &text[text.len() - rest.len()..];
+        Some(line)
+    }))
+}
+
+/// The line and the column, both from 1, of a byte of a text. This reads all the text before it.
+pub fn place(text: &str, offset: usize) -> (u64, u64) {
+    let before = &text[..text.floor_char_boundary(offset)];
+    let ends_line = |&at: &usize| !text.as_bytes()[at..].starts_with(b"\r\n");
+    let ends = memchr::memchr2_iter(b'\n', b'\r', before.as_bytes()).filter(ends_line);
+    let (line, line_start) = ends.fold((1, 0), |(line, _), at| (line + 1, at + 1));
+    (line, before[line_start..].chars().count() as u64 + 1)
 }

@@ -8,7 +8,7 @@ use std::{
 
 use flate2::read::MultiGzDecoder;
 
-use crate::{Error, decode};
+use crate::{Error, decode, place, spelling::size};
 
 const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
 
@@ -59,20 +59,37 @@ impl Source {
     /// All of it as text, which may be at most `limit` bytes.
     pub fn read_text(self, limit: u64) -> Result<String, Error> {
         let (name, mut text) = (self.name.clone(), String::new());
+        within(&name, self.len.unwrap_or(0), limit)?;
         let read = self.into_text()?.take(limit + 1).read_to_string(&mut text);
-        read.map_err(|cause| Error::new(&name, cause).at(text.matches('\n').count() as u64 + 1))?;
-        if text.len() as u64 > limit {
-            return Err(Error::new(name, format_args!("it is longer than the limit of {} MiB", limit >> 20)));
-        }
-        Ok(text)
+        read.map_err(|cause| Error::new(&name, cause).at(place(&text, text.len()).0))?;
+        within(&name, text.len() as u64, limit).map(|()| text)
+    }
+
+    /// All of it, unzipped if need be.
+    pub(crate) fn read_bytes(self, limit: u64) -> Result<Vec<u8>, Error> {
+        let (name, mut bytes) = (self.name.clone(), Vec::new());
+        within(&name, self.len.unwrap_or(0), limit)?;
+        self.unzipped()?.take(limit + 1).read_to_end(&mut bytes).map_err(|cause| Error::new(&name, cause))?;
+        within(&name, bytes.len() as u64, limit).map(|()| bytes)
     }
 
     /// The text as UTF-8, unzipped if need be. It gives a pipe's lines as they arrive.
-    pub fn into_text(self) -> Result<Box<dyn Read + Send>, Error> {
+    pub(crate) fn into_text(self) -> Result<Box<dyn Read + Send>, Error> {
+        Ok(Box::new(decode::Utf8::new(self.unzipped()?)))
+    }
+
+    fn unzipped(self) -> Result<Box<dyn Read + Send>, Error> {
         let (mut rest, mut magic) = (self.bytes, Vec::new());
         rest.by_ref().take(2).read_to_end(&mut magic).map_err(|cause| Error::new(&self.name, cause))?;
         let (zipped, bytes) = (magic == GZIP_MAGIC, Cursor::new(magic).chain(rest));
-        let bytes: Box<dyn Read + Send> = if zipped { Box::new(MultiGzDecoder::new(bytes)) } else { Box::new(bytes) };
-        Ok(Box::new(decode::Utf8::new(bytes)))
+        Ok(if zipped { Box::new(MultiGzDecoder::new(bytes)) } else { Box::new(bytes) })
+    }
+}
+
+fn within(file: &str, len: u64, limit: u64) -> Result<(), Error> {
+    if len > limit {
+        Err(Error::new(file, format_args!("it is longer than the limit of {}", size(limit))))
+    } else {
+        Ok(())
     }
 }

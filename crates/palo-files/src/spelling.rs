@@ -29,6 +29,22 @@ pub fn normalised(text: &str) -> String {
     text.trim().nfkc().collect()
 }
 
+/// [`normalised`] text in lower case, under which names that a person would call the same are equal.
+pub fn folded(text: &str) -> String {
+    if text.is_ascii() { text.trim().to_ascii_lowercase() } else { normalised(text).to_lowercase() }
+}
+
+/// The same text with each accent joined to its letter, unless it is so already. Some systems store them apart.
+pub fn composed(text: &str) -> Option<String> {
+    (!text.is_ascii() && !unicode_normalization::is_nfc(text)).then(|| text.nfc().collect())
+}
+
+/// A limit in bytes, in the largest unit that divides it.
+pub(crate) fn size(bytes: u64) -> String {
+    let unit = (bytes.trailing_zeros() / 10).min(3);
+    format!("{} {}", bytes >> (10 * unit), ["bytes", "KiB", "MiB", "GiB"][unit as usize])
+}
+
 /// Text that a spreadsheet will not run as a formula: a leading `=`, `+`, `-` or `@` gets an apostrophe before it.
 pub fn as_spreadsheet_text(text: &str) -> Cow<'_, str> {
     let is_number = text.parse::<f64>().is_ok_and(f64::is_finite);

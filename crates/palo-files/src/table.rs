@@ -22,7 +22,8 @@ const END_MARKER: &[u8] = b"\n\0";
 
 /// A table with a header, separated by commas, semicolons, tabs or bars.
 ///
-/// Titles above the header, blank lines and repeats of the header are skipped. Cells lose the spaces around them.
+/// Titles above the header, blank lines, Markdown's marks and repeats of the header are
+/// skipped. Cells lose the spaces around them.
 pub struct Table {
     file: String,
     header: Vec<String>,
@@ -83,7 +84,7 @@ impl Table {
         &self.header
     }
 
-    /// The column of this name, or failing that of this name in another letter case.
+    /// The column of this name, or failing that of this name in another letter case or with `_`, `-` or spaces swapped.
     pub fn find_column(&self, name: &str) -> Result<Option<usize>, Error> {
         let matching = |same: fn(&str, &str) -> bool| -> Vec<usize> {
             (0..self.header.len()).filter(|&column| same(&self.header[column], name)).collect()
@@ -141,11 +142,21 @@ impl Table {
                 b"\0" if self.record.len() == 1 => continue,
                 cells if cells.ends_with(END_MARKER) => return Err(self.error("a quote is never closed").at(line)),
                 cells if self.record.len() == 1 && self.header.len() > 1 && cells.trim_ascii().is_empty() => continue,
+                _ if self.is_markdown() => continue,
                 _ if self.repeats_header(line)? => continue,
                 _ => self.check_quotes(line).and_then(|()| self.check_width(line))?,
             }
             return Ok(Some(Row { line, record: &self.record }));
         }
+    }
+
+    /// Whether the row is the fence below a table that was pasted from Markdown, or the rule under its header.
+    #[inline]
+    fn is_markdown(&self) -> bool {
+        let cells = self.record.as_slice();
+        let is_rule = || cells.iter().all(|byte| b"-: ".contains(byte)) && cells.windows(3).any(|run| run == b"---");
+        self.record.len() == 1 && cells.trim_ascii() == b"```"
+            || self.separator == b'|' && self.spare_cells.is_none() && is_rule()
     }
 
     /// Files that were joined repeat their header, and must agree on its order.

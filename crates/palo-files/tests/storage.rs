@@ -3,7 +3,8 @@
 use std::{fs, io::Write};
 
 use palo_files::{
-    Fingerprint, Format, Ledger, Lock, Replacement, Source, UnknownFile, as_spreadsheet_text, plain_number,
+    Entries, Error, Fingerprint, Format, Intake, Ledger, Lock, Marks, Replacement, Source, as_spreadsheet_text,
+    plain_number,
 };
 
 #[test]
@@ -55,17 +56,50 @@ fn an_envelope_refuses_any_damage_and_other_kinds() {
     assert!(refusal(Format { name: "journal", ..STATE }).contains("\"journal\", not a state"));
 }
 
-/// Feeds a file whose rows are letters, and returns those that are new.
-fn feed(ledger: &mut Ledger, rows: &str, all_new: bool) -> Result<String, UnknownFile> {
-    let (mut novelty, mut new) = (ledger.novelty(all_new), String::new());
-    for row in rows.chars() {
-        novelty.push(Fingerprint::of(&row.to_string()), row)?;
-        new.extend(std::iter::from_fn(|| novelty.pop()));
+/// A file whose rows are letters. A `!` cannot be read.
+struct Letters(std::vec::IntoIter<char>);
+
+impl Entries for Letters {
+    type Entry = char;
+
+    fn next_entry(&mut self) -> Result<Option<(Marks, char)>, Error> {
+        let marks = |row: char| Marks { id: None, group: None, content: Fingerprint::of(&row.to_string()) };
+        match self.0.next() {
+            Some('!') => Err(Error::new("letters", "a bad row")),
+            row => Ok(row.map(|row| (marks(row), row))),
+        }
     }
-    novelty.end()?;
-    new.extend(std::iter::from_fn(|| novelty.pop()));
-    ledger.record(&novelty);
-    Ok(new)
+
+    fn file(&self) -> &str {
+        "letters"
+    }
+}
+
+fn intake(ledger: &Ledger, rows: &str, all_new: bool) -> Intake<Letters> {
+    Intake::new(Letters(Vec::from_iter(rows.chars()).into_iter()), ledger.clone(), all_new)
+}
+
+/// The rows that are new, or why the file is refused.
+fn feed(ledger: &mut Ledger, rows: &str, all_new: bool) -> Result<String, String> {
+    let mut intake = intake(ledger, rows, all_new);
+    let new = intake.all(|_, _| ()).map_err(|fault| fault.cause)?;
+    *ledger = intake.close().1;
+    Ok(String::from_iter(new))
+}
+
+#[test]
+fn a_stream_keeps_what_came_before_a_bad_row_but_not_rows_that_turn_out_to_be_old() {
+    let (mut ledger, old) = (Ledger::default(), "abc".repeat(20));
+    feed(&mut ledger, &old, false).unwrap();
+    let stream = |rows: &str| {
+        let mut intake = intake(&ledger, rows, true);
+        let streamed = std::iter::from_fn(|| intake.next(|_, _| ()).transpose()).try_for_each(|row| row.map(drop));
+        intake.bad_entry(streamed).map(|fault| (fault.is_some(), intake.close().1))
+    };
+    let (is_cut_short, mut kept) = stream(&format!("{old}xy!z")).unwrap();
+    assert!(is_cut_short);
+    assert_eq!(feed(&mut kept, &format!("{old}xywz"), false).unwrap(), "wz");
+    assert!(stream(&format!("{old}!")).is_err() && stream(&format!("x{old}")).is_err());
 }
 
 #[test]
@@ -75,7 +109,7 @@ fn a_growing_file_gives_only_its_new_rows_even_if_they_equal_old_ones() {
     assert_eq!(feed(&mut ledger, "aabaa", false).unwrap(), "aa");
     assert_eq!(feed(&mut ledger, "aabaa", false).unwrap(), "");
     for changed in ["aab", "aabbac", "baa", ""] {
-        assert_eq!(feed(&mut ledger, changed, false), Err(UnknownFile::OtherBeginning { rows: 5 }));
+        assert!(feed(&mut ledger, changed, false).unwrap_err().contains("does not begin with the 5 rows"));
     }
 }
 
@@ -90,8 +124,8 @@ fn files_that_were_used_are_known_again_when_joined_and_refused_when_changed_or_
         assert_eq!(feed(format!("{a}x")).unwrap(), "x");
         assert_eq!(feed(format!("{a}{b}{c}")).unwrap(), c);
         assert_eq!(feed(format!("{b}{a}{a}{c}")).unwrap(), c);
-        assert_eq!(feed(format!("{a}{c}{b}")), Err(UnknownFile::Repeats));
-        assert_eq!(feed(format!("{}x{c}", &a[..59])), Err(UnknownFile::Repeats));
+        assert!(feed(format!("{a}{c}{b}")).unwrap_err().contains("it repeats rows"));
+        assert!(feed(format!("{}x{c}", &a[..59])).unwrap_err().contains("it repeats rows"));
         assert!(feed(format!("x{a}")).is_err() && feed(a[..50].to_owned()).is_err());
     }
     feed(&mut ledger, &format!("{a}{b}{c}"), false).unwrap();

@@ -2,7 +2,7 @@
 
 use std::io::{Read, Write};
 
-use palo_files::{LONGEST_ROW, Lines, Source, Table};
+use palo_files::{LONGEST_ROW, Lines, MOST_COLUMNS, Source, Table, numbered_lines, place};
 
 const CLEAN: &str = "name,label\nZoë,café\n\"a, b\",x\n";
 
@@ -56,6 +56,8 @@ fn every_way_of_saving_gives_the_same_cells() {
         utf16.iter().flat_map(|unit| unit.to_le_bytes()).collect(),
         utf16.iter().flat_map(|unit| unit.to_be_bytes()).collect(),
         gzip(CLEAN),
+        format!("```csv\n{CLEAN}```\n").into(),
+        "name | label\n:--- | ---\nZoë | café\na, b | x\n".into(),
     ];
     let expected = [("Zoë", "café"), ("a, b", "x")].map(|(name, label)| (name.to_owned(), label.to_owned()));
     for variant in variants {
@@ -133,4 +135,44 @@ fn lines_end_in_any_way_and_have_a_limit() {
     }
     let mut endless = Lines::open(Source::from_reader("pipe", std::io::repeat(b'x')), 1024).unwrap();
     assert_eq!(endless.next_line().unwrap_err().to_string(), "pipe:1: the line is longer than the limit of 1 KiB");
+}
+
+#[test]
+fn a_line_of_just_the_limit_is_read_wherever_it_stands() {
+    for (before, end) in
+        [0, 1, 500, 1022, 1023].into_iter().flat_map(|before| ["\n", "\r\n", ""].map(|end| (before, end)))
+    {
+        let second_line = |len: usize| {
+            let mut lines = Lines::open(bytes(format!("{}\r\n{}{end}", "a".repeat(before), "b".repeat(len))), 1024)?;
+            lines.next_line()?;
+            lines.next_line().map(|line| line.map(str::len))
+        };
+        assert_eq!(second_line(1024), Ok(Some(1024)));
+        assert_eq!(second_line(1025).unwrap_err().line, Some(2));
+    }
+}
+
+#[test]
+fn a_text_at_hand_has_the_same_lines_and_places() {
+    let text = "a\r\n\rb\n\nc\réd";
+    assert!(numbered_lines(text).eq((1..).zip(["a", "", "b", "", "c", "éd"])));
+    assert_eq!([0, 3, 4, text.len() - 1].map(|offset| place(text, offset)), [(1, 1), (2, 1), (3, 1), (6, 2)]);
+}
+
+#[test]
+fn a_column_is_found_however_its_words_are_parted() {
+    let table = Table::open(bytes("Says Price,says-error,a_b,a b\n"), &["says_price"]).unwrap();
+    assert_eq!(["says_price", "SAYS_ERROR", "a b"].map(|name| table.column(name).unwrap()), [0, 1, 3]);
+    assert!(table.column("a-b").unwrap_err().cause.contains("both named"));
+}
+
+#[test]
+fn columns_titles_and_whole_texts_have_limits() {
+    let wide = |columns: usize| read(bytes(format!("label{}\n", ",x".repeat(columns - 1))));
+    assert!(wide(MOST_COLUMNS).is_ok() && wide(MOST_COLUMNS + 1).unwrap_err().contains("more than 100000 columns"));
+    let titled = |rows: usize| read(bytes("A title\n".repeat(rows) + CLEAN));
+    assert!(titled(99).is_ok() && titled(100).unwrap_err().contains("there is no column"));
+    let zipped = |len: usize| bytes(gzip(&"x".repeat(len))).read_text(1 << 20).map_err(|fault| fault.cause);
+    assert!(zipped(1 << 20).is_ok());
+    assert_eq!(zipped((1 << 20) + 1).unwrap_err(), "it is longer than the limit of 1 MiB");
 }

@@ -55,7 +55,9 @@ pub use operators::{Fixity, Operators};
 pub use prover::{
     Answer, Arrangement, Clause, Ending, Listener, MOST_ARRANGED_CLAUSES, Machine, Prover, Query, Run, is_function,
 };
-pub use reader::{DEEPEST, LONGEST_TEXT, Reader, Sentence, Span, Spanned, SyntaxError, is_sign};
+pub use reader::{
+    DEEPEST, LONGEST_QUERY, LONGEST_TEXT, Passages, Reader, Sentence, Span, Spanned, SyntaxError, is_sign,
+};
 pub use show::Shown;
 pub use symbols::{Symbol, Symbols};
 pub use term::{Float, Functor, Term, Var};

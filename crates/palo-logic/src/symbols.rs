@@ -10,7 +10,7 @@ use hashbrown::HashTable;
 pub struct Symbol(pub(crate) u32);
 
 /// The names of the constants below, in their order.
-const FIXED: [&str; 7] = ["[]", "[|]", "{}", ",", "|", ";", "-"];
+const FIXED: [&str; 6] = ["[]", "[|]", "{}", ",", "|", "-"];
 
 impl Symbol {
     /// The empty list. As in SWI-Prolog, it is not the quoted atom `'[]'`.
@@ -23,10 +23,8 @@ impl Symbol {
     pub const COMMA: Self = Self(3);
     /// `|`
     pub const BAR: Self = Self(4);
-    /// `;`
-    pub const SEMICOLON: Self = Self(5);
     /// `-`
-    pub const MINUS: Self = Self(6);
+    pub const MINUS: Self = Self(5);
 
     /// Its number, for tables with an entry per symbol.
     #[inline]
@@ -44,17 +42,23 @@ pub struct Symbols {
     /// Each symbol with its hash, so that growing the table reads no names.
     table: HashTable<(Symbol, u32)>,
     hasher: RandomState,
+    composes: bool,
 }
 
 impl Symbols {
     /// A table that holds only the constants of [`Symbol`].
     pub fn new() -> Self {
         let (text, table, hasher) = (FIXED[0].to_owned(), HashTable::new(), RandomState::default());
-        let mut symbols = Self { starts: vec![0, text.len()], text, table, hasher };
+        let mut symbols = Self { starts: vec![0, text.len()], text, table, hasher, composes: false };
         for name in &FIXED[1..] {
             symbols.intern(name);
         }
         symbols
+    }
+
+    /// Makes a name with its accents stored apart the same as one with them joined, which in Prolog it is not.
+    pub fn composing(self) -> Self {
+        Self { composes: true, ..self }
     }
 
     /// The symbol for `name`, which is added if it is new.
@@ -62,6 +66,9 @@ impl Symbols {
     pub fn intern(&mut self, name: &str) -> Symbol {
         let hash = self.hasher.hash_one(name.as_bytes()) as u32;
         self.find(name, hash).unwrap_or_else(|| {
+            if let Some(composed) = self.composes.then(|| palo_files::composed(name)).flatten() {
+                return self.intern(&composed);
+            }
             let symbol = Symbol(u32::try_from(self.count()).expect("fewer than 2^32 names"));
             self.text.push_str(name);
             self.starts.push(self.text.len());

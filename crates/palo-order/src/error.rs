@@ -9,7 +9,7 @@ pub enum Error {
     File(#[from] palo_files::Error),
     /// Settings that the climber refuses.
     #[error(transparent)]
-    Climb(#[from] palo_core::Error),
+    Climber(#[from] palo_core::Error),
     /// A cutoff that no cost can have.
     #[error(transparent)]
     Graph(#[from] infgraph::Error),

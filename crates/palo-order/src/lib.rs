@@ -38,8 +38,7 @@ pub use history::{Choice, Rule, Runner, Tests};
 pub use options::{Columns, Kind, Options};
 pub use portfolio::{Costs, Solvers};
 pub use read::{Input, MOST_COST, Tally};
-pub use session::{Answer, Learned, Watcher, learn};
-
+pub use session::{Answer, Learned, TableWatcher, learn};
 pub use state::State;
 
 // Their types are in this API, so a program needs no other dependency.

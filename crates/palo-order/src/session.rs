@@ -1,27 +1,27 @@
 //! One run of learning: runs and perhaps a state in; a verdict and a state out.
 
-use palo_core::Verdict;
+use palo_core::{Verdict, Watcher};
 use palo_files::{Source, printable, quoted_list};
 
 use crate::{
     Error, Input, Kind, Options, State, Tally,
     history::{self, Tests},
-    intake::Intake,
+    intake,
     portfolio::{self, Solvers},
     read::Runs,
     start,
-    state::{Climb, Question},
+    state::{Climb, Kept, Question},
 };
 
-/// Follows the reading of tables too, which are opened here.
-pub trait Watcher: palo_core::Watcher {
+/// A [`Watcher`] that can also follow the reading of a table, since only [`learn`] knows whether a path is one.
+pub trait TableWatcher: Watcher {
     /// A table is about to be read.
     fn reading(&mut self, source: Source) -> Result<Source, palo_files::Error> {
         Ok(source)
     }
 }
 
-impl Watcher for () {}
+impl TableWatcher for () {}
 
 /// What a run found.
 #[derive(Clone, Debug)]
@@ -76,10 +76,10 @@ pub fn learn(
     input: Input,
     options: &Options,
     state: Option<State>,
-    watcher: &mut impl Watcher,
+    watcher: &mut impl TableWatcher,
 ) -> Result<Learned, Error> {
-    let (mut items, used, earlier, climb) = match state {
-        Some(State { file, question, items, used, climb }) => (items, used, Some((file, question)), Some(climb)),
+    let (mut items, used, earlier, climb) = match state.map(State::into_parts) {
+        Some((file, Kept { question, items, used, climb })) => (items, used, Some((file, question)), Some(climb)),
         None => Default::default(),
     };
     let runs = Runs::open(input, options, &mut items, watcher)?;
@@ -93,14 +93,14 @@ pub fn learn(
     }
     let options = &Options { start: question.start.clone(), ..options.clone() };
 
-    let mut intake = Intake::new(runs, items, used, options.choices.all_new);
-    let (answer, climb) = match (climb, intake.runs.kind) {
+    let mut intake = intake::open(runs, items, used, options.choices.all_new);
+    let (answer, climb) = match (climb, intake.entries.runs.kind) {
         (Some(Climb::Tests(stored)), _) => history::learn(&mut intake, options, Some(*stored), watcher)?,
         (Some(Climb::Portfolio(stored)), _) => portfolio::learn(&mut intake, options, Some(*stored), watcher)?,
         (None, Kind::Tests) => history::learn(&mut intake, options, None, watcher)?,
         (None, Kind::Portfolio) => portfolio::learn(&mut intake, options, None, watcher)?,
     };
-    let (items, mut tally, used) = intake.close();
+    let (items, mut tally, used) = intake::close(intake);
     if let Some(names) = &options.start {
         tally.unknown_in_start = start::unknown(names, &items);
         // Tests come and go, but a solver that is not there is a slip of the pen.
@@ -112,7 +112,7 @@ pub fn learn(
             )));
         }
     }
-    Ok(Learned { answer, tally, state: State { file: "the state".to_owned(), question, items, used, climb } })
+    Ok(Learned { answer, tally, state: State::new(Kept { question, items, used, climb }) })
 }
 
 /// Refuses options that belong to the other kind of input.

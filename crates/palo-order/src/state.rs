@@ -1,18 +1,16 @@
 //! What is stored between runs, and whether a new run may go on from it.
 
 use palo_core::Settings;
-use palo_files::{Error, Format, Source, quoted_list};
+use palo_files::{Format, Stored, quoted_list};
 use serde::{Deserialize, Serialize};
 
-use crate::{Options, history::History, intake::Used, items::Items, portfolio::Stored, read::Runs};
-
-const FORMAT: Format = Format { name: "palo order state", version: 1 };
+use crate::{Options, history::History, intake::Used, items::Items, portfolio, read::Runs};
 
 /// A climb that can go on under the same δ: its tests, what it remembers, and which problems it has used.
+pub type State = palo_files::State<Kept>;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct State {
-    #[serde(skip)]
-    pub(crate) file: String,
+pub struct Kept {
     pub(crate) question: Question,
     pub(crate) items: Items,
     pub(crate) used: Used,
@@ -22,7 +20,7 @@ pub struct State {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Climb {
     Tests(Box<History>),
-    Portfolio(Box<Stored>),
+    Portfolio(Box<portfolio::Stored>),
 }
 
 /// The options that decide what is being proven, each with its value if it was given.
@@ -33,17 +31,8 @@ pub(crate) struct Question {
     settings: Settings,
 }
 
-impl State {
-    /// Reads a stored state. One that is damaged is refused.
-    pub fn read(source: Source) -> Result<Self, Error> {
-        let file = source.name().to_owned();
-        Ok(Self { file, ..FORMAT.open(source)? })
-    }
-
-    /// The text to store.
-    pub fn to_text(&self) -> String {
-        FORMAT.seal(self)
-    }
+impl Stored for Kept {
+    const FORMAT: Format = Format { name: "palo order state", version: 1 };
 }
 
 impl Question {

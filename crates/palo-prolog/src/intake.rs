@@ -19,7 +19,7 @@ use crate::{
 const MOST_REMEMBERED: usize = 1 << 16;
 
 pub(crate) struct Intake<'p> {
-    queries: palo_files::Intake<Queries<'p>>,
+    pub queries: palo_files::Intake<Queries<'p>>,
     account: Account,
     /// How many queries ask for a predicate that is itself unknown.
     undefined: u64,

@@ -38,7 +38,6 @@ pub use account::{Account, Tally};
 pub use options::{Answers, DEFAULT_EPSILON, DEFAULT_LIMIT, Options};
 pub use plan::{Change, scramble};
 pub use program::{LARGEST_FILE, Place, Program};
-pub use queries::LONGEST_QUERY;
 pub use safety::{LeftAlone, Reason};
 pub use session::{Inferences, Learned, learn};
 pub use state::State;
@@ -54,8 +53,11 @@ pub use palo_files;
 pub enum Error {
     /// A fault of a file or an option.
     #[error(transparent)]
-    Input(#[from] palo_files::Error),
+    File(#[from] palo_files::Error),
+    /// A bad query ended a stream.
+    #[error(transparent)]
+    CutShort(#[from] palo_files::CutShort),
     /// A fault of the settings.
     #[error(transparent)]
-    Learning(#[from] palo_core::Error),
+    Climber(#[from] palo_core::Error),
 }

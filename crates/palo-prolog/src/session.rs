@@ -14,7 +14,7 @@ use crate::{
     plan::{Plan, Plans},
     queries::Queries,
     safety::{Analysis, Freedom},
-    state::{Question, Saved},
+    state::{self, Kept, Question},
 };
 
 /// How many queries are run between two reports of progress.
@@ -32,10 +32,10 @@ pub struct Learned<'p> {
     pub account: Account,
     /// What the remembered queries cost. The plans were fitted to some of them.
     pub inferences: Inferences,
+    /// What to store in order to go on.
+    pub state: State,
     result: Plan,
     best_guess: Plan,
-    question: Question,
-    ledger: Ledger,
     learner: Learner<Reordering<'p>>,
 }
 
@@ -62,12 +62,14 @@ pub fn learn<'p>(
     state: Option<State>,
     watcher: &mut impl Watcher,
 ) -> Result<Learned<'p>, Error> {
-    let settings = options.choices.settings(DEFAULT_EPSILON)?;
     let question = Question::new(program, options)?;
-    state.iter().try_for_each(|state| state.check(&question, options))?;
-    let (question, ledger, stored) = match state {
-        Some(State { question, ledger, learner, .. }) => (question, ledger, Some(learner)),
-        None => (question, Ledger::default(), None),
+    let (settings, question, ledger, stored) = match state {
+        Some(state) => {
+            let settings = state::check(&state, &question, options)?;
+            let (_, Kept { question, ledger, learner }) = state.into_parts();
+            (settings, question, ledger, Some(learner))
+        }
+        None => (options.choices.settings(DEFAULT_EPSILON)?, question, Ledger::default(), None),
     };
     let analysis = Arc::new(Analysis::new(program));
     let queries = palo_files::Intake::new(Queries::open(queries, program)?, ledger, options.choices.all_new);
@@ -80,22 +82,19 @@ pub fn learn<'p>(
     }
 
     let freedom = Freedom::new(&analysis, &intake.holds);
-    let method = stored.as_ref().map_or(settings.method(), |stored| stored.settings().method());
-    let measure = Reordering::new(Plans::new(Arc::clone(&analysis), freedom), intake.question.limit, method);
+    let measure = Reordering::new(Plans::new(Arc::clone(&analysis), freedom), intake.question.limit, settings.method());
+    let (start, mut bad_entry) = (measure.plans.as_written.clone(), None);
     let mut learner = match stored {
         Some(stored) => {
-            let epsilon = options.choices.epsilon.unwrap_or(stored.settings().epsilon());
             let mut learner = Learner::resume(measure, stored);
-            learner.set_epsilon(epsilon)?;
+            learner.set_epsilon(settings.epsilon())?;
             learner
         }
-        None => {
-            let start = measure.plans.as_written.clone();
-            Learner::new(measure, start, settings)?
-        }
+        None => Learner::new(measure, start, settings)?,
     };
     if options.choices.stream {
-        learner.stream_from(|| intake.next_problem(&analysis).map_err(Error::from), watcher)?;
+        let streamed = learner.stream_from(|| intake.next_problem(&analysis).map_err(Error::from), watcher);
+        bad_entry = intake.queries.bad_entry(streamed)?;
     } else {
         let mut problems = Vec::new();
         for (done, batch) in (0..).step_by(BATCH).zip(sample.chunks(BATCH)) {
@@ -107,7 +106,9 @@ pub fn learn<'p>(
         learner.sample_watched(problems, options.choices.seed, watcher)?;
     }
     let (account, question, ledger) = intake.close();
-    Ok(Learned::new(learner, account, question, ledger))
+    let learned = Learned::new(learner, account, question, ledger);
+    learned.state.unless_cut_short(bad_entry)?;
+    Ok(learned)
 }
 
 impl<'p> Learned<'p> {
@@ -126,15 +127,14 @@ impl<'p> Learned<'p> {
             result: verdict.result.clone(),
             best_guess: verdict.best_guess.clone(),
             verdict: verdict.map(|plan| measure.plans.changes(&plan)),
-            question,
-            ledger,
+            state: State::new(Kept { question, ledger, learner: learner.state().clone() }),
             learner,
         }
     }
 
     /// The program's files as one text, in the proven order or else in that of the `unproven` best guess.
     ///
-    /// [`Program::encode`] makes it ready to store.
+    /// Store it in the [`Program::encoding`].
     pub fn rewritten(&self, unproven: bool) -> String {
         let plans = &self.learner.measure().plans;
         plans.analysis.program.text.rewritten(&plans.edits(self.plan(unproven)))
@@ -143,11 +143,6 @@ impl<'p> Learned<'p> {
     /// The inference graph of what the queries call, whose starting strategy is that order.
     pub fn graph(&self, unproven: bool) -> infgraph::Graph {
         drawing::graph(self.learner.measure(), self.plan(unproven), self.learner.remembered())
-    }
-
-    /// The text to store, from which [`State::read`] goes on.
-    pub fn state_text(&self) -> String {
-        Saved { question: &self.question, ledger: &self.ledger, learner: self.learner.state() }.to_text()
     }
 
     fn plan(&self, unproven: bool) -> &Plan {

@@ -1,29 +1,23 @@
 //! What is stored between runs, and whether a new run may go on from it.
 
-use palo_core::LearnerState;
-use palo_files::{Error, Fingerprint, Format, Ledger, Source, same_option};
+use palo_core::{LearnerState, Settings};
+use palo_files::{Error, Fingerprint, Format, Ledger, Stored};
 use serde::{Deserialize, Serialize};
 
 use crate::{Answers, DEFAULT_LIMIT, Options, Program, measure::Problem, plan::Plan};
 
-const FORMAT: Format = Format { name: "palo prolog state", version: 1 };
-
 /// A climb that can go on under the same δ: its tests, the latest queries, and which lines it has used.
-#[derive(Debug, Deserialize)]
-pub struct State {
-    #[serde(skip)]
-    pub(crate) file: String,
+pub type State = palo_files::State<Kept>;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Kept {
     pub(crate) question: Question,
     pub(crate) ledger: Ledger,
     pub(crate) learner: LearnerState<Plan, Problem>,
 }
 
-/// A [`State`] to be written.
-#[derive(Serialize)]
-pub(crate) struct Saved<'a> {
-    pub question: &'a Question,
-    pub ledger: &'a Ledger,
-    pub learner: &'a LearnerState<Plan, Problem>,
+impl Stored for Kept {
+    const FORMAT: Format = Format { name: "palo prolog state", version: 1 };
 }
 
 /// All that decides which plans there are and what they gain.
@@ -53,36 +47,15 @@ impl Question {
     }
 }
 
-impl State {
-    /// Reads a stored state. One that is damaged is refused.
-    pub fn read(source: Source) -> Result<Self, Error> {
-        let file = source.name().to_owned();
-        Ok(Self { file, ..FORMAT.open(source)? })
+/// Checks that a run asks what the state was answering, and gives the settings to go on with.
+pub(crate) fn check(state: &State, now: &Question, options: &Options) -> Result<Settings, Error> {
+    let then = &state.question;
+    if then.program != now.program {
+        return Err(state.refusal("it was made from another program, or its clauses have changed; start a new state"));
+    } else if then.kept != now.kept {
+        return Err(state.refusal("it was made with other --keep predicates, and can only go on with those"));
     }
-
-    /// Checks that a run asks what this was answering.
-    pub(crate) fn check(&self, now: &Question, options: &Options) -> Result<(), Error> {
-        let then = &self.question;
-        if then.program != now.program {
-            return Err(Error::new(
-                &self.file,
-                "it was made from another program, or its clauses have changed; start a new state",
-            ));
-        } else if then.kept != now.kept {
-            return Err(Error::new(
-                &self.file,
-                "it was made with other --keep predicates, and can only go on with those",
-            ));
-        }
-        same_option(&self.file, "--answers", then.answers, options.answers)?;
-        same_option(&self.file, "--limit", then.limit, options.limit)?;
-        options.choices.going_on_from(self.learner.settings()).map_err(|cause| Error::new(&self.file, cause))?;
-        Ok(())
-    }
-}
-
-impl Saved<'_> {
-    pub fn to_text(&self) -> String {
-        FORMAT.seal(self)
-    }
+    state.same_option("--answers", then.answers, options.answers)?;
+    state.same_option("--limit", then.limit, options.limit)?;
+    options.choices.going_on_from(state.learner.settings()).map_err(|cause| state.refusal(cause))
 }

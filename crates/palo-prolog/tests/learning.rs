@@ -148,7 +148,7 @@ fn a_state_goes_on_and_uses_no_query_twice() {
         let learned = learn(&program, queries, &Options::default(), state, &mut ()).unwrap();
         assert_eq!(learned.verdict.problems_used, count as u64);
         outcomes.push(learned.verdict.outcome);
-        state = Some(State::read(Source::from_bytes("state", learned.state_text())).unwrap());
+        state = Some(State::read(Source::from_bytes("state", learned.state.to_text())).unwrap());
     }
     assert_eq!(outcomes, [Outcome::Undecided, Outcome::Undecided, Outcome::Improved, Outcome::LocalOptimum]);
 }

@@ -80,13 +80,14 @@ fn the_joined_program_does_not_load_its_own_files_again() {
 fn a_program_is_stored_in_the_encoding_that_it_had() {
     let stored = |files: &[&[u8]]| {
         let program = Program::read(files.iter().map(|bytes| Source::from_bytes("a.pl", *bytes)));
-        program.map(|program| program.encode(scramble(&program, |_| 0))).map_err(|error| error.to_string())
+        program.map(|program| program.encoding().encode(&scramble(&program, |_| 0))).map_err(|error| error.to_string())
     };
     let (plain, marked) = ("b(café).\n".as_bytes(), "\u{feff}a(café).\n".as_bytes());
     for bytes in [plain, marked, b"a('\xa35').", b":- encoding(iso_latin_1).\na('Zo\xeb')."] {
         assert_eq!(stored(&[bytes]).unwrap(), bytes);
     }
     assert_eq!(stored(&[plain, marked]).unwrap(), "\u{feff}b(café).\na(café).\n".as_bytes());
+    assert_eq!(stored(&[b"a('\xa35').\n", b"b('\xe6\xea')."]).unwrap(), b"a('\xa35').\nb('\xe6\xea').");
     assert_eq!(stored(&[b"\xff\xfe\xe9\0.\0"]).unwrap(), "\u{feff}é.".as_bytes());
     for files in [&[&b"\xef\xbb\xbfa.\nb('\xe9')."[..]][..], &[plain, b"a.\nc('\xa35')."]] {
         let error = stored(files).unwrap_err();

@@ -24,6 +24,7 @@
 //!
 //! [`rules`] is the case in which each rule settles a question by itself, so that the first rule to fire decides.
 
+mod error;
 mod ground;
 mod judge;
 pub mod learn;
@@ -34,8 +35,10 @@ mod syntax;
 mod theory;
 mod tuples;
 
+pub use error::Error;
 pub use judge::{Semantics, Truth};
-pub use limits::{LONGEST_QUERY, Limit, MOST_EFFORT, MOST_STEPS, MOST_VARIABLES, STEPS_PER_STATEMENT};
+pub use limits::{Limit, MOST_EFFORT, MOST_STEPS, MOST_VARIABLES, STEPS_PER_STATEMENT};
+pub use palo_logic::LONGEST_QUERY;
 pub use reasoner::{Answer, Binding, Conflict, Explanation, QueryError, Reasoner, Why};
 pub use theory::{InvalidOrder, Ranking, Theory};
 

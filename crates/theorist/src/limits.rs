@@ -1,7 +1,5 @@
 //! The stated limits, past which work is refused instead of running on.
 
-/// The most bytes that a query or an example may have.
-pub const LONGEST_QUERY: usize = 1 << 20;
 /// The most variables that one statement or query may have.
 pub const MOST_VARIABLES: usize = 64;
 /// The most steps that grounding one query, or checking the facts, may take: each tries one instance of a clause.

@@ -2,10 +2,8 @@
 
 mod syntax;
 
-use std::io::{ErrorKind, Read};
-
-use palo_files::{Error, Source};
-use palo_sat::Cnf;
+use palo_files::{Blocks, Entries, Error, Fingerprint, Marks, Source};
+use palo_sat::{Cnf, Lit};
 use rayon::prelude::*;
 
 use self::syntax::Parsed;
@@ -13,9 +11,8 @@ use crate::Theory;
 
 /// The most bytes in one line of queries.
 pub const LONGEST_QUERY: usize = 16 << 20;
-/// The buffer starts at the first size. With threads to feed, it doubles up to the second while reads fill it.
-const SMALLEST_READ: usize = 1 << 16;
-const LARGEST_READ: usize = 1 << 21;
+/// With threads to feed, batches grow to this many bytes.
+const LARGEST_BATCH: usize = 1 << 21;
 /// Less text than this is not worth a second thread.
 const PIECE: usize = 1 << 18;
 
@@ -33,13 +30,7 @@ const PIECE: usize = 1 << 18;
 /// ```
 pub struct Queries<'a> {
     theory: &'a Theory,
-    file: String,
-    text: Box<dyn Read + Send>,
-    buffer: Vec<u8>,
-    /// The bytes at the start of the buffer that are read and not yet parsed.
-    unparsed: usize,
-    after_cr: bool,
-    ended: bool,
+    blocks: Blocks,
     /// The latest batch, with its lines counted from the start of the file.
     parsed: Parsed,
 }
@@ -47,8 +38,9 @@ pub struct Queries<'a> {
 impl<'a> Queries<'a> {
     /// Queries about `theory`, which gives the names and says which variables there are.
     pub fn open(theory: &'a Theory, source: Source) -> Result<Self, Error> {
-        let (file, text, buffer) = (source.name().to_owned(), source.into_text()?, vec![0; SMALLEST_READ]);
-        Ok(Self { theory, file, text, buffer, unparsed: 0, after_cr: false, ended: false, parsed: Parsed::default() })
+        let blocks = Blocks::open(source, LONGEST_QUERY)?;
+        let blocks = if rayon::current_num_threads() > 1 { blocks.growing_to(LARGEST_BATCH) } else { blocks };
+        Ok(Self { theory, blocks, parsed: Parsed::default() })
     }
 
     /// The next queries, or `None` at the end. Those before a faulty line are all given before its error is.
@@ -56,57 +48,68 @@ impl<'a> Queries<'a> {
         self.parsed.clauses.clear();
         while self.parsed.clauses.is_empty() {
             if let Some(cause) = &self.parsed.fault {
-                return Err(Error::new(&self.file, cause).at(self.parsed.lines + 1));
+                return Err(Error::new(self.blocks.file(), cause).at(self.parsed.lines + 1));
             }
-            if self.ended {
-                return Ok(None);
-            }
-            match self.read() {
-                Ok(whole) => self.parse(whole),
-                Err(cause) => self.parsed.fault = Some(cause),
+            match self.blocks.advance() {
+                Ok(true) => self.parse(),
+                Ok(false) => return Ok(None),
+                Err(fault) => self.parsed.fault = Some(fault.cause),
             }
         }
         Ok(Some(&self.parsed.clauses))
     }
 
-    /// Reads once, and returns how many bytes of the buffer are whole lines.
-    fn read(&mut self) -> Result<usize, String> {
-        if self.unparsed > LONGEST_QUERY {
-            return Err(format!("the line is longer than the limit of {} MiB", LONGEST_QUERY >> 20));
+    fn parse(&mut self) {
+        let (theory, text) = (self.theory, self.blocks.block());
+        if text.len() < 2 * PIECE || rayon::current_num_threads() == 1 {
+            return self.parsed.add(theory, text);
         }
-        let old = self.unparsed;
-        self.unparsed += match self.text.read(&mut self.buffer[old..]) {
-            Err(cause) if cause.kind() == ErrorKind::Interrupted => return Ok(0),
-            read => read.map_err(|cause| cause.to_string())?,
+        let parse = |piece: &[u8]| {
+            let mut parsed = Parsed::default();
+            parsed.add(theory, piece);
+            parsed
         };
-        self.ended = self.unparsed == old;
-        let last_end = memchr::memrchr2(b'\n', b'\r', &self.buffer[old..self.unparsed]);
-        let wants_more = || self.unparsed < LARGEST_READ && rayon::current_num_threads() > 1;
-        if self.unparsed == self.buffer.len() && (last_end.is_none() || wants_more()) {
-            self.buffer.resize(2 * self.unparsed, 0);
+        let parts: Vec<Parsed> = pieces(text).into_par_iter().map(parse).collect();
+        parts.into_iter().for_each(|part| self.parsed.append(part));
+    }
+}
+
+/// The same queries one by one, for learning from.
+pub(crate) struct Each<'a> {
+    queries: Queries<'a>,
+    /// How many of the latest batch have been given.
+    given: usize,
+}
+
+impl<'a> Each<'a> {
+    pub fn new(queries: Queries<'a>) -> Self {
+        Self { queries, given: 0 }
+    }
+}
+
+impl Entries for Each<'_> {
+    type Entry = Vec<Lit>;
+
+    fn next_entry(&mut self) -> Result<Option<(Marks, Vec<Lit>)>, Error> {
+        if self.given == self.queries.parsed.clauses.len() {
+            self.given = 0;
+            if self.queries.next_batch()?.is_none() {
+                return Ok(None);
+            }
         }
-        Ok(if self.ended { old } else { last_end.map_or(0, |end| old + end + 1) })
+        let query = &self.queries.parsed.clauses[self.given];
+        self.given += 1;
+        Ok(Some((Marks { id: None, group: None, content: fingerprint(query) }, query.to_vec())))
     }
 
-    fn parse(&mut self, whole: usize) {
-        let Some(&last) = self.buffer[..whole].last() else { return };
-        // A read may end between the two bytes of a CRLF.
-        let text = &self.buffer[usize::from(self.after_cr && self.buffer[0] == b'\n')..whole];
-        self.after_cr = last == b'\r';
-        if text.len() < 2 * PIECE || rayon::current_num_threads() == 1 {
-            self.parsed.add(self.theory, text);
-        } else {
-            let parse = |piece: &[u8]| {
-                let mut parsed = Parsed::default();
-                parsed.add(self.theory, piece);
-                parsed
-            };
-            let parts: Vec<Parsed> = pieces(text).into_par_iter().map(parse).collect();
-            parts.into_iter().for_each(|part| self.parsed.append(part));
-        }
-        self.buffer.copy_within(whole..self.unparsed, 0);
-        self.unparsed -= whole;
+    fn file(&self) -> &str {
+        self.queries.blocks.file()
     }
+}
+
+/// What a state knows a clause by.
+pub(crate) fn fingerprint(clause: &[Lit]) -> Fingerprint {
+    Fingerprint::of(&format!("{clause:?}"))
 }
 
 /// Cuts a text after line feeds.

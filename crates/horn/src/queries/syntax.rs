@@ -1,5 +1,6 @@
 //! A line of queries: DIMACS numbers with their 0, or names.
 
+use palo_files::first_line;
 use palo_sat::{Cnf, Lit};
 
 use crate::{
@@ -22,13 +23,12 @@ impl Parsed {
         while !text.is_empty() {
             if let Some(rest) = plain_line(text, theory.variables(), &mut self.clauses) {
                 text = rest;
-            } else {
-                let end = memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len());
-                match any_line(theory, &String::from_utf8_lossy(&text[..end])) {
+            } else if let Some((line, rest)) = first_line(text) {
+                match any_line(theory, &String::from_utf8_lossy(line)) {
                     Ok(clause) => self.clauses.extend(clause),
                     Err(cause) => return self.fault = Some(cause),
                 }
-                text = text[end..].strip_prefix(b"\r\n").or(text.get(end + 1..)).unwrap_or_default();
+                text = rest;
             }
             self.lines += 1;
         }

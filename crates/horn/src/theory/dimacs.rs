@@ -2,10 +2,10 @@
 
 use std::fmt::Write;
 
-use palo_files::{Error, quoted_list};
+use palo_files::{Error, numbered_lines, quoted_list};
 use palo_sat::{Cnf, Lit};
 
-use super::{MOST_VARIABLES, Names, Theory, lines};
+use super::{MOST_VARIABLES, Names, Theory};
 
 const HEADER: &str = "\"p cnf VARIABLES CLAUSES\"";
 
@@ -28,7 +28,8 @@ struct Reader<'a> {
 pub(super) fn parse(file: &str, text: &str) -> Result<Theory, Error> {
     let (mut reader, mut last) = (Reader::default(), 1);
     // SATLIB's files end in a line with `%` and a stray 0.
-    for (number, line) in (1..).zip(lines(text).map(str::trim)).take_while(|(_, line)| !line.starts_with('%')) {
+    let lines = numbered_lines(text).map(|(number, line)| (number, line.trim()));
+    for (number, line) in lines.take_while(|(_, line)| !line.starts_with('%')) {
         if !line.is_empty() {
             reader.line(number, line).map_err(|cause| Error::new(file, cause).at(number))?;
             last = number;

@@ -151,13 +151,3 @@ pub(crate) fn unsigned(word: &str) -> &str {
 pub(crate) fn is_number(word: &str) -> bool {
     !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit())
 }
-
-/// The lines of a text, whether LF, CRLF or CR ends them.
-pub(crate) fn lines(mut text: &str) -> impl Iterator<Item = &str> {
-    std::iter::from_fn(move || {
-        let end = memchr::memchr2(b'\n', b'\r', text.as_bytes()).or((!text.is_empty()).then_some(text.len()))?;
-        let (line, rest) = text.split_at(end);
-        text = rest.strip_prefix("\r\n").or(rest.get(1..)).unwrap_or("");
-        Some(line)
-    })
-}

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, sync::OnceLock};
 
 use foldhash::HashMap;
-use palo_files::quoted_list;
+use palo_files::{folded, quoted_list};
 use palo_sat::Var;
 
 use super::is_number;
@@ -16,7 +16,7 @@ pub(crate) struct Names {
     by_var: BTreeMap<Var, String>,
     /// `None` for a name that several variables have.
     by_name: HashMap<String, Option<Var>>,
-    by_lower_case: OnceLock<HashMap<String, Vec<Var>>>,
+    by_folded: OnceLock<HashMap<String, Vec<Var>>>,
 }
 
 impl Names {
@@ -33,7 +33,7 @@ impl Names {
         for (&var, name) in &by_var {
             by_name.entry(name.clone()).and_modify(|only| *only = None).or_insert(Some(var));
         }
-        Self { by_var, by_name, by_lower_case: OnceLock::new() }
+        Self { by_var, by_name, by_folded: OnceLock::new() }
     }
 
     pub fn all(&self) -> impl Iterator<Item = (Var, &str)> {
@@ -50,15 +50,15 @@ impl Names {
         *self.by_name.get(name)?
     }
 
-    /// The one variable that has this name in any letter case, or else what is wrong.
+    /// The one variable that has this name in any letter case or form of accent, or else what is wrong.
     pub fn loosely(&self, name: &str) -> Result<Var, String> {
-        let by_lower_case = self.by_lower_case.get_or_init(|| {
+        let by_folded = self.by_folded.get_or_init(|| {
             let mut table = HashMap::<_, Vec<_>>::default();
-            self.all().for_each(|(var, name)| table.entry(name.to_lowercase()).or_default().push(var));
+            self.all().for_each(|(var, name)| table.entry(folded(name)).or_default().push(var));
             table
         });
-        let (lower_case, quoted) = (name.to_lowercase(), || quoted_list(&[name]));
-        match by_lower_case.get(&lower_case).map(Vec::as_slice) {
+        let (wanted, quoted) = (folded(name), || quoted_list(&[name]));
+        match by_folded.get(&wanted).map(Vec::as_slice) {
             Some(&[var]) => Ok(var),
             Some(&[first, second, ..]) => {
                 let (first, second) = (first.positive(), second.positive());
@@ -68,7 +68,7 @@ impl Names {
                 Err(format!("{} is not a number, and the theory names no variable", quoted()))
             }
             _ => {
-                let alike = self.all().map(|(_, name)| name).filter(|name| name.to_lowercase().contains(&lower_case));
+                let alike = self.all().map(|(_, name)| name).filter(|name| folded(name).contains(&wanted));
                 Err(match &alike.collect::<Vec<_>>()[..] {
                     [] => format!("no variable is named {}", quoted()),
                     alike => format!("no variable is named {}; there is {}", quoted(), quoted_list(alike)),

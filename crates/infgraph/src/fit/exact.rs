@@ -3,6 +3,8 @@
 use super::{Progress, Sample};
 
 pub(super) const MOST_LEAVES: usize = 12;
+/// Each arc has a cost for every set of leaves.
+pub(super) const MOST_ARCS: usize = 1000;
 
 /// A later leaf must be cheaper by more than rounding to displace an earlier one.
 const TIE: f64 = 1e-12;

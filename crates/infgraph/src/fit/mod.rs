@@ -8,12 +8,14 @@ mod greedy;
 use crate::{Attempt, Context, Graph, Strategy};
 
 impl Graph {
-    /// The strategy that costs least on `seen`: exactly for up to 12 leaves, and greedily beyond. It is not proven.
+    /// The strategy that costs least on `seen`: exactly for up to 12 leaves and 1,000 arcs, and greedily beyond. It is
+    /// not proven.
     ///
     /// An unknown retrieval counts as one that fails, and an unknown cost as the arc's mean. Ties keep the start.
     pub fn best_strategy<'a>(&'a self, seen: impl IntoIterator<Item = &'a Context>) -> Strategy {
         let sample = Sample::new(self, seen.into_iter().collect());
-        let leaves = if sample.leaves.len() <= exact::MOST_LEAVES { exact::leaves } else { greedy::leaves };
+        let is_small = sample.leaves.len() <= exact::MOST_LEAVES && self.len() <= exact::MOST_ARCS;
+        let leaves = if is_small { exact::leaves } else { greedy::leaves };
         let mut progress = Progress::new(self);
         for leaf in leaves(&sample) {
             progress.go_for(leaf);
@@ -92,9 +94,10 @@ impl<'a> Progress<'a> {
     fn go_for(&mut self, leaf: usize) {
         let (path, mut added): (Vec<usize>, _) = (self.path(leaf).collect(), 0);
         for arc in self.ancestry(leaf) {
-            added += usize::from(added < path.len());
+            let is_new = usize::from(added < path.len());
+            added += is_new;
             self.left[arc] -= added;
-            self.open = self.open + usize::from(path.contains(&arc)) - usize::from(self.left[arc] == 0);
+            self.open = self.open + is_new - usize::from(self.left[arc] == 0);
         }
         self.sequence.extend(path.into_iter().rev());
     }

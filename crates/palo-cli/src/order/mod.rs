@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use palo_files::Source;
-use palo_order::{Columns, Input, Kind, Options, Runner, State, Watcher};
+use palo_order::{Columns, Input, Kind, Options, Runner, State, TableWatcher};
 
 use crate::{
     failure::{EXIT_CODES, Failure, to_stderr},
@@ -82,7 +82,7 @@ struct Watching {
     is_stream: bool,
 }
 
-impl Watcher for Watching {
+impl TableWatcher for Watching {
     fn reading(&mut self, source: Source) -> Result<Source, palo_files::Error> {
         if !self.is_stream {
             return Ok(self.progress.reading(source));

@@ -1,6 +1,6 @@
 //! From text to tokens.
 
-use super::{Fault, Span};
+use super::{Fault, NEVER_CLOSED, Span};
 use crate::{Symbol, Symbols};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -146,7 +146,7 @@ impl<'t> Lexer<'t> {
 
     fn block_comment(&mut self) -> Result<(), Fault> {
         let inside = self.text[self.at + 2..].find("*/");
-        self.comment(inside.ok_or_else(|| Fault::at(self.at, "this comment is never closed"))? + 4);
+        self.comment(inside.ok_or_else(|| Fault::at(self.at, NEVER_CLOSED))? + 4);
         Ok(())
     }
 

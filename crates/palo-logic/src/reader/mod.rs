@@ -3,10 +3,12 @@
 mod lexer;
 mod literals;
 mod parser;
+mod passages;
 mod span;
 
 pub use lexer::is_sign;
 pub(crate) use lexer::{continues_name, starts_atom};
+pub use passages::{LONGEST_QUERY, Passages};
 pub use span::{Span, Spanned, SyntaxError};
 
 use self::{
@@ -19,6 +21,10 @@ use crate::{Operators, Symbols, Term};
 pub const DEEPEST: usize = 1000;
 /// The most bytes that a text may have.
 pub const LONGEST_TEXT: u64 = 1 << 30;
+
+/// The two faults that more text could mend.
+const NEVER_CLOSED: &str = "this comment is never closed";
+const TEXT_ENDS: &str = "but the text ends";
 
 /// Reads sentences: terms that each end in a full stop. The syntax is SWI-Prolog's, without dicts or unbounded numbers.
 pub struct Reader<'t> {

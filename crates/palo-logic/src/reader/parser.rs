@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::{
-    DEEPEST, Fault, Span,
+    DEEPEST, Fault, Span, TEXT_ENDS,
     lexer::{Lexer, Token},
     literals::TOO_LARGE,
     span::Node,
@@ -276,7 +276,7 @@ impl<'p, 't> Parser<'p, 't> {
     fn unexpected(&self, expected: &str) -> Fault {
         let found: String = self.lexer.latest().chars().take(40).collect();
         match self.token {
-            Token::End => Fault::at(self.end, format_args!("expected {expected}, but the text ends")),
+            Token::End => Fault::at(self.end, format_args!("expected {expected}, {TEXT_ENDS}")),
             Token::Name(name) if self.operators.uses(name).infix.is_some() => {
                 Fault::at(self.lexer.start, format_args!("the priorities clash at {found:?}; add brackets"))
             }

@@ -26,11 +26,7 @@ impl Span {
 
     /// The line and column, both from 1, at which it starts. This reads all the text before it.
     pub fn place(self, text: &str) -> (u64, u64) {
-        let before = &text[..self.start as usize];
-        let ends_line = |&at: &usize| !text.as_bytes()[at..].starts_with(b"\r\n");
-        let ends = memchr::memchr2_iter(b'\n', b'\r', before.as_bytes()).filter(ends_line);
-        let (line, line_start) = ends.fold((1, 0), |(line, _), at| (line + 1, at + 1));
-        (line, before[line_start..].chars().count() as u64 + 1)
+        palo_files::place(text, self.start as usize)
     }
 }
 

@@ -11,13 +11,13 @@ mod rule;
 mod runner;
 mod scoring;
 
-use palo_core::Verdict;
+use palo_core::{Verdict, Watcher};
 pub use rule::Rule;
 pub use runner::Runner;
 use serde::{Deserialize, Serialize};
 
 use self::{coverage::Coverage, past::Past, proof::Proof, scoring::Scorer};
-use crate::{Answer, Error, Options, Watcher, intake::Intake, run::Run, state::Climb};
+use crate::{Answer, Error, Options, intake::Intake, run::Run, state::Climb};
 
 /// ε unless it is chosen, as a share of a cycle's time. Only Figure 1 has a use for it.
 const DEFAULT_EPSILON: f64 = 0.01;
@@ -76,11 +76,11 @@ pub(crate) fn learn(
         }
     };
     options.choices.epsilon.map(|epsilon| history.proof.set_epsilon(epsilon)).transpose()?;
-    let (mut scorer, total) = (Scorer::new(options), intake.runs.left());
+    let (mut scorer, total) = (Scorer::new(options), intake.entries.runs.left());
     // The order for the next cycle needs the latest ones, so even a stream is read to its end.
     for done in 0.. {
         watcher.counted("testing", done, total);
-        match intake.next() {
+        match intake.next_stretch(Vec::extend) {
             Ok(Some((cycles, is_evidence))) => history.observe(&cycles, is_evidence, &mut scorer, intake)?,
             Err(fault) if !watcher.wants_to_stop() => return Err(fault.into()),
             _ => break,
@@ -98,7 +98,7 @@ impl History {
         scorer: &mut Scorer,
         intake: &Intake,
     ) -> Result<(), Error> {
-        let (items, mut scores) = (&intake.items, Vec::new());
+        let (items, mut scores) = (&intake.entries.items, Vec::new());
         self.past.make_room(items.len());
         for Run { entries, .. } in cycles {
             let extent = self.coverage.judge(entries, items, scorer.has_start());
@@ -109,7 +109,7 @@ impl History {
     }
 
     fn conclude(&mut self, scorer: &mut Scorer, intake: &Intake) -> Result<Tests, Error> {
-        let (items, verdict) = (&intake.items, self.proof.verdict()?);
+        let (items, verdict) = (&intake.entries.items, self.proof.verdict()?);
         self.past.make_room(items.len());
         let mut choose = |rule: Rule| {
             let (unseen_at, emitted) = scorer.advice(rule, &self.past, items);

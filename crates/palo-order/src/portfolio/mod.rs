@@ -6,7 +6,7 @@ mod schedule;
 mod sequence;
 
 use infgraph::Strategy;
-use palo_core::{Learner, LearnerState, Measure, Method, Verdict};
+use palo_core::{Learner, LearnerState, Measure, Method, Verdict, Watcher};
 use serde::{Deserialize, Serialize};
 
 use self::{
@@ -14,7 +14,14 @@ use self::{
     schedule::{Schedule, Schedules},
     sequence::Sequences,
 };
-use crate::{Answer, Error, Options, Watcher, intake::Intake, items::Item, run::Run, start::Start, state::Climb};
+use crate::{
+    Answer, Error, Options,
+    intake::{Intake, Reader},
+    items::Item,
+    run::Run,
+    start::Start,
+    state::Climb,
+};
 
 /// ε unless it is chosen, as a share of the most that one solver can cost.
 const DEFAULT_EPSILON: f64 = 0.01;
@@ -84,15 +91,15 @@ pub(crate) fn learn(
     stored: Option<Stored>,
     watcher: &mut impl Watcher,
 ) -> Result<(Answer, Climb), Error> {
-    let cutoff = intake.runs.cutoff;
+    let cutoff = intake.entries.runs.cutoff;
     let ready = match &stored {
-        _ if !options.choices.stream => intake.all()?,
+        _ if !options.choices.stream => intake.all(Vec::extend)?,
         Some(_) => Vec::new(),
-        None => intake.next()?.map(|(runs, _)| runs).into_iter().collect(),
+        None => intake.next(Vec::extend)?.into_iter().collect(),
     };
-    let solvers = stored.as_ref().map_or(intake.items.len(), |stored| stored.solvers);
-    instance::check_size(&ready, solvers, &intake.runs.file)?;
-    let names = intake.items.names(0..solvers);
+    let solvers = stored.as_ref().map_or(intake.entries.items.len(), |stored| stored.solvers);
+    instance::check_size(&ready, solvers, &intake.entries.runs.file)?;
+    let names = intake.entries.items.names(0..solvers);
     let mut session = Session { intake, options, watcher, ready, solvers };
     let (order, schedule) = match stored.map(|stored| stored.learner) {
         Some(Either::Order(state)) => (Some(state), None),
@@ -129,7 +136,7 @@ impl<W: Watcher> Session<'_, W> {
             None => self.begin(portfolio)?,
         };
         self.options.choices.epsilon.map(|epsilon| learner.set_epsilon(epsilon)).transpose()?;
-        let ready = std::mem::take(&mut self.ready).into_iter().map(|runs| self.instance(&runs));
+        let ready = std::mem::take(&mut self.ready).into_iter().map(|runs| instance(self.intake, self.solvers, &runs));
         let ready = ready.collect::<Result<Vec<_>, _>>()?;
         if self.options.choices.stream {
             ready.into_iter().try_for_each(|instance| learner.observe(instance))?;
@@ -147,7 +154,7 @@ impl<W: Watcher> Session<'_, W> {
     fn begin<P: Portfolio>(&self, portfolio: P) -> Result<Learner<P>, Error> {
         let mut order: Vec<Item> = (0..self.solvers).collect();
         if let Some(names) = &self.options.start {
-            Start::new(names).arrange(&self.intake.items, &mut order);
+            Start::new(names).arrange(&self.intake.entries.items, &mut order);
         }
         let (start, settings) =
             (portfolio.following(&order)?, self.options.choices.settings(DEFAULT_EPSILON * portfolio.unit())?);
@@ -161,24 +168,19 @@ impl<W: Watcher> Session<'_, W> {
     }
 
     fn stream<P: Portfolio>(&mut self, learner: &mut Learner<P>) -> Result<(), Error> {
-        while !learner.is_done() && !self.watcher.wants_to_stop() {
-            match self.intake.next() {
-                Ok(Some((runs, true))) => learner.observe(self.instance(&runs)?)?,
-                Ok(Some(_)) => {}
-                Err(fault) if !self.watcher.wants_to_stop() => return Err(fault.into()),
-                _ => break,
-            }
-            self.watcher.counted("testing", learner.climber().problems_used(), None);
-        }
-        Ok(())
+        let next = || {
+            let runs = self.intake.next(Vec::extend)?;
+            Ok(runs.map(|runs| instance(self.intake, self.solvers, &runs)).transpose()?)
+        };
+        learner.stream_from(next, self.watcher)
     }
+}
 
-    fn instance(&self, runs: &[Run]) -> Result<Instance, palo_files::Error> {
-        Instance::of(runs, self.solvers, self.intake.runs.cutoff).map_err(|solver| {
-            let (file, name) = (&self.intake.runs.file, self.intake.items.name(solver));
-            let cause =
-                "is new, but a climb keeps the solvers that it began with: a state's, or a stream's first problem's";
-            palo_files::Error::new(file, format_args!("the solver {name:?} {cause}"))
-        })
-    }
+fn instance(intake: &Intake, solvers: usize, runs: &[Run]) -> Result<Instance, palo_files::Error> {
+    let Reader { runs: input, items, .. } = &intake.entries;
+    Instance::of(runs, solvers, input.cutoff).map_err(|solver| {
+        let cause =
+            "is new, but a climb keeps the solvers that it began with: a state's, or a stream's first problem's";
+        palo_files::Error::new(&input.file, format_args!("the solver {:?} {cause}", items.name(solver)))
+    })
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
-use palo_files::{Error, Fingerprint, Source, quoted_list};
+use palo_files::{Error, Fingerprint, Source, numbered_lines, quoted_list};
 
 use super::{has_extension, numbers::Costs};
 use crate::{
@@ -11,7 +11,7 @@ use crate::{
     run::{Entry, Run, Status},
 };
 
-const LARGEST: u64 = 2 << 30;
+const LARGEST: u64 = 1 << 30;
 
 pub(super) struct Scenario {
     pub runs: PathBuf,
@@ -100,6 +100,9 @@ impl Layout {
             Some(line.strip_prefix("@attribute")?.split_whitespace().next()?.trim_matches(['\'', '"']).to_owned())
         };
         let names: Vec<String> = header.filter_map(name).collect();
+        if names.is_empty() {
+            return Err("it has no @ATTRIBUTE lines; is it empty, or not ARFF?".to_owned());
+        }
         let place = |wanted: &[&str]| {
             wanted.iter().find_map(|wanted| names.iter().position(|name| name == wanted)).ok_or_else(|| {
                 format!("there is no attribute {:?}; the attributes are {}", wanted[0], quoted_list(&names))
@@ -116,7 +119,7 @@ impl Layout {
 }
 
 fn numbered(text: &str) -> impl Iterator<Item = (u64, &str)> {
-    (1..).zip(text.split(if text.contains('\n') { '\n' } else { '\r' }).map(str::trim))
+    numbered_lines(text).map(|(number, line)| (number, line.trim()))
 }
 
 /// ARFF separates with commas or tabs, quotes with either mark, and escapes with a backslash.

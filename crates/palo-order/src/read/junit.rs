@@ -2,13 +2,16 @@
 
 use std::{borrow::Cow, ops::Range};
 
-use palo_files::{Error, Source};
+use palo_files::{Error, Source, place};
 use quick_xml::{
     Reader, XmlVersion,
     events::{BytesStart, Event},
 };
 
-use super::numbers::{Costs, moment, sort_if_all};
+use super::{
+    numbers::Costs,
+    times::{moment, sort_if_all},
+};
 use crate::{items::JOINT, run::Status};
 
 const LARGEST: u64 = 1 << 30;
@@ -37,9 +40,8 @@ pub(super) fn read(source: Source) -> Result<Option<Report>, Error> {
     let file = source.name().to_owned();
     let text = source.read_text(LARGEST)?;
     let fault = |(offset, cause): Fault| {
-        let before = &text[..text.floor_char_boundary(offset as usize)];
-        let (line, last) = (1..).zip(before.split('\n')).last().unwrap_or((1, ""));
-        Error::new(&file, cause).at(line).at_column(last.chars().count() as u64 + 1)
+        let (line, column) = place(&text, offset as usize);
+        Error::new(&file, cause).at(line).at_column(column)
     };
     Parser::default().parse(&text).map_err(fault)
 }

@@ -5,6 +5,7 @@ mod junit;
 mod numbers;
 mod reports;
 mod table;
+mod times;
 
 use std::{
     io::{BufRead, BufReader},
@@ -17,7 +18,7 @@ use serde::Serialize;
 pub use self::numbers::MOST_COST;
 use self::table::Tables;
 use crate::{
-    Error, Kind, Options, Watcher,
+    Error, Kind, Options, TableWatcher,
     items::Items,
     run::{Run, Status},
 };
@@ -83,7 +84,12 @@ pub(crate) struct Runs {
 }
 
 impl Runs {
-    pub fn open(input: Input, options: &Options, items: &mut Items, watcher: &mut impl Watcher) -> Result<Self, Error> {
+    pub fn open(
+        input: Input,
+        options: &Options,
+        items: &mut Items,
+        watcher: &mut impl TableWatcher,
+    ) -> Result<Self, Error> {
         let paths = match input {
             Input::Table(source) => return Self::of_tables(vec![watcher.reading(source)?], options, items),
             Input::Paths(paths) => paths,

@@ -1,7 +1,6 @@
-//! Costs and times as files spell them.
+//! Costs as files spell them.
 
-use jiff::{Timestamp, civil::DateTime, tz::Offset};
-use palo_files::quoted_list;
+use palo_files::{normalised, quoted_list};
 
 /// The largest cost or cutoff, which keeps their sums far from overflow.
 pub const MOST_COST: f64 = 1e18;
@@ -33,7 +32,7 @@ impl Costs {
     }
 
     fn read_separated(&mut self, text: &str, place: u64) -> Option<f64> {
-        let text = text.replace([' ', '\u{a0}', '\u{202f}', '\'', '’'], "").replace('−', "-");
+        let text = normalised(text).replace([' ', '\'', '’'], "").replace('−', "-");
         let Some((whole, rest)) = text.rsplit_once(',') else { return text.parse().ok() };
         if rest.contains('.') || whole.contains(',') {
             self.has_decimal_point = true;
@@ -76,19 +75,5 @@ fn fault(text: &str, cost: f64) -> String {
         ..0.0 => format!("the cost {shown} is negative"),
         MOST_COST.. => format!("the cost {shown} is above the limit of {MOST_COST:e}"),
         _ => format!("the cost {shown} is not a number"),
-    }
-}
-
-/// An ISO 8601 date or time, in nanoseconds. One with no offset counts as UTC, and Go's zero time as none.
-pub(super) fn moment(text: &str) -> Option<i128> {
-    let text = text.trim_end_matches(" UTC");
-    let civil = || Offset::UTC.to_timestamp(text.parse::<DateTime>().ok()?).ok();
-    text.parse::<Timestamp>().ok().or_else(civil).map(Timestamp::as_nanosecond).filter(|moment| *moment > 0)
-}
-
-/// Sorts by a key if everything has one, and otherwise changes nothing.
-pub(super) fn sort_if_all<T, K: Ord>(all: &mut [T], key: impl Fn(&T) -> Option<K>) {
-    if all.iter().all(|one| key(one).is_some()) {
-        all.sort_by_cached_key(key);
     }
 }

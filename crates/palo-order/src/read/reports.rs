@@ -2,16 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
+use palo_core::Watcher;
 use palo_files::{Error, Fingerprint, Source};
 use rayon::prelude::*;
 
 use super::{
     has_extension,
     junit::{self, Report},
-    numbers::sort_if_all,
+    times::sort_if_all,
 };
 use crate::{
-    Watcher,
     items::Items,
     run::{Entry, Run},
 };

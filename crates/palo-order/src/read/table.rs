@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use palo_files::{Error, Fingerprint, Row, Source, Table, plain_number};
 
-use super::numbers::{Costs, moment, sort_if_all};
+use super::{numbers::Costs, times::sort_cycles};
 use crate::{
     Columns, Kind,
     items::Items,
@@ -89,7 +89,7 @@ impl Tables {
                     let table = runs.split_off(first);
                     runs.extend(table.into_iter().filter(|run| self.closed.insert(run.content())));
                 }
-                sort_cycles(&mut runs[first..]);
+                sort_cycles(&mut runs[first..]).map_err(|cause| self.sheet.table.error(cause))?;
                 places.clear();
             }
             if !self.next_sheet()? {
@@ -128,14 +128,6 @@ impl Tables {
         self.sheet = Sheet::open(source, &self.columns)?;
         Ok(true)
     }
-}
-
-/// Sorts by numbers, ISO dates, or numbers after one prefix as in `#12`, since exports often put the newest first.
-fn sort_cycles(runs: &mut [Run]) {
-    let prefix = runs.first().map_or("", |run| run.label.trim_end_matches(|letter: char| letter.is_ascii_digit()));
-    let prefix = prefix.to_owned();
-    sort_if_all(runs, |run| run.label.strip_prefix(&prefix)?.parse::<u64>().ok());
-    sort_if_all(runs, |run| run.label.parse().ok().or_else(|| moment(&run.label)));
 }
 
 impl Sheet {

@@ -2,7 +2,7 @@
 
 use palo_logic::{Clause, Fixity, Functor, Symbol, Term};
 
-use super::{Spot, encoding::Encoding, load::Loader};
+use super::{Spot, load::Loader};
 use crate::Reason;
 
 impl Loader {
@@ -55,7 +55,7 @@ impl Loader {
                 self.must_be_alone("include/1")?;
                 goals.push(goal.clone());
             }
-            ("encoding", [name]) if matches!(self.text.encoding, Encoding::Marked) && self.name_of(name) != "utf8" => {
+            ("encoding", [name]) if self.text.encoding.is_marked() && self.name_of(name) != "utf8" => {
                 return Err("the new program is written in UTF-8; save this file so, and say encoding(utf8)".to_owned());
             }
             ("multifile", [which]) => self.declare_each(which, Reason::Multifile, spot),

@@ -3,7 +3,7 @@
 use palo_files::{Error, Fingerprint, Source};
 use palo_logic::{Clause, Functor, Operators, Prover, Reader, Sentence, Span, Symbol, Symbols, SyntaxError, Term};
 
-use super::{File, Layout, Predicates, Program, Spot, Text};
+use super::{File, LARGEST_FILE, Layout, Predicates, Program, Spot, Text};
 use crate::{Reason, safety::is_reserved};
 
 pub(super) struct Loader {
@@ -59,7 +59,7 @@ impl Program {
 impl Loader {
     fn file(&mut self, source: Source) -> Result<(), Error> {
         let name = source.name().to_owned();
-        let mut text = self.text.encoding.read(source)?;
+        let mut text = self.text.encoding.read(source, LARGEST_FILE)?;
         let (mut reader, file) = (Reader::new(&text), self.text.files.len() as u32);
         let fault = |span: Span, cause: String| SyntaxError::at(&text, span, cause).in_file(&name);
         if file > 0 && text.starts_with("#!") {

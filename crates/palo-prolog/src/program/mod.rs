@@ -1,13 +1,12 @@
 //! A Prolog program: its clauses, its predicates, and the text that they came from.
 
 mod declarations;
-mod encoding;
 mod joining;
 mod load;
 mod rewrite;
 
 use foldhash::HashMap;
-use palo_files::Fingerprint;
+use palo_files::{Encoding, Fingerprint};
 use palo_logic::{Clause, Functor, Operators, Prover, Span, Symbol, Symbols, Term};
 pub(crate) use rewrite::Edits;
 use serde::Serialize;
@@ -36,7 +35,7 @@ pub struct Program {
 pub(crate) struct Text {
     files: Vec<File>,
     pub layouts: Vec<Layout>,
-    encoding: encoding::Encoding,
+    encoding: Encoding,
 }
 
 #[derive(Debug)]
@@ -96,6 +95,11 @@ impl Program {
     /// The operators in force at its end, with which its queries are read.
     pub fn operators(&self) -> &Operators {
         &self.operators
+    }
+
+    /// The encoding of its files, in which a rewriting of it is to be stored.
+    pub fn encoding(&self) -> Encoding {
+        self.text.encoding
     }
 
     pub(crate) fn symbols(&self) -> &Symbols {

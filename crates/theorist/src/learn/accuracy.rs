@@ -23,6 +23,8 @@ pub(super) struct Accuracy {
     pub priorities: Priorities,
     /// Set if an example could not be marked. The climb is then void.
     pub failure: OnceLock<Limit>,
+    /// Whether some examples were used by an earlier run, whose facts may have been others.
+    pub spans_runs: bool,
 }
 
 /// One problem for the climber. Only its text is stored, and it is grounded again when a climb goes on.
@@ -42,7 +44,7 @@ impl Example {
 
 impl Accuracy {
     pub fn new(priorities: Priorities) -> Self {
-        Self { priorities, failure: OnceLock::new() }
+        Self { priorities, failure: OnceLock::new(), spans_runs: false }
     }
 
     /// How some orders answer some examples.
@@ -84,7 +86,8 @@ impl Space for Accuracy {
     }
 
     fn measure_name(&self) -> String {
-        "mean score: +1 right, 0 unknown, -1 wrong".to_owned()
+        let facts = if self.spans_runs { ", each example under the facts that it was first used with" } else { "" };
+        format!("mean score: +1 right, 0 unknown, -1 wrong{facts}")
     }
 }
 

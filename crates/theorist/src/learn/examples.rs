@@ -2,11 +2,11 @@
 
 use std::collections::VecDeque;
 
-use palo_files::{Entries, Error, Fingerprint, Lines, Marks, Source};
-use palo_logic::{Sentence, Symbol, SyntaxError, Term};
+use palo_files::{Entries, Error, Fingerprint, Marks, Source};
+use palo_logic::{Passages, Sentence, Symbol, SyntaxError, Term};
 
 use crate::{
-    LONGEST_QUERY, QueryError, Theory,
+    Theory,
     syntax::{self, Form, Misuse, Query, Vocabulary, Word},
 };
 
@@ -28,13 +28,13 @@ pub(super) struct Labelled {
 /// The examples of a file or a pipe. One may take several lines, or share its line.
 pub(super) struct Examples {
     pub theory: Theory,
-    lines: Lines,
+    passages: Passages,
     ready: VecDeque<Labelled>,
 }
 
 impl Examples {
     pub fn open(theory: Theory, source: Source) -> Result<Self, Error> {
-        Ok(Self { theory, lines: Lines::open(source, LONGEST_QUERY)?, ready: VecDeque::new() })
+        Ok(Self { theory, passages: Passages::open(source)?, ready: VecDeque::new() })
     }
 }
 
@@ -42,47 +42,18 @@ impl Entries for Examples {
     type Entry = Labelled;
 
     fn file(&self) -> &str {
-        self.lines.file()
+        self.passages.file()
     }
 
     fn next_entry(&mut self) -> Result<Option<(Marks, Labelled)>, Error> {
-        let (mut text, mut first_line, mut unfinished) = (String::new(), 0, None);
-        while self.ready.is_empty() {
-            if unfinished.is_none() {
-                text.clear();
-                first_line = self.lines.number() + 1;
-            }
-            let line = self.lines.next_line()?.filter(|_| text.len() <= LONGEST_QUERY);
-            let Some(line) = line else { return unfinished.map_or(Ok(None), Err) };
-            text.extend([line, "\n"]);
-            // Only a full stop or the end of a comment can finish what is open.
-            if unfinished.is_some() && !(line.contains("*/") || line.contains('.') && !is_in_comment(&unfinished)) {
-                continue;
-            }
-            unfinished = match read(&mut self.theory.vocabulary, &text, first_line) {
-                Ok(examples) => {
-                    self.ready.extend(examples);
-                    None
-                }
-                Err(fault) => Some(QueryError::Syntax(fault).in_file(self.lines.file(), first_line)),
-            };
-            if let Some(fault) = unfinished.take_if(|fault| !ends_too_soon(fault)) {
-                return Err(fault);
-            }
+        while self.ready.is_empty()
+            && let Some(examples) = self.passages.next(|text, line| read(&mut self.theory.vocabulary, text, line))?
+        {
+            self.ready.extend(examples);
         }
-        Ok(self
-            .ready
-            .pop_front()
-            .map(|example| (Marks { id: None, group: None, content: example.fingerprint }, example)))
+        let marked = |example: Labelled| (Marks { id: None, group: None, content: example.fingerprint }, example);
+        Ok(self.ready.pop_front().map(marked))
     }
-}
-
-fn ends_too_soon(fault: &Error) -> bool {
-    fault.cause.ends_with("the text ends") || fault.cause.ends_with("comment is never closed")
-}
-
-fn is_in_comment(unfinished: &Option<Error>) -> bool {
-    unfinished.as_ref().is_some_and(|fault| fault.cause.ends_with("never closed"))
 }
 
 /// The examples in some text that begins at `line`.

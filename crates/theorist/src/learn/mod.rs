@@ -22,9 +22,10 @@ use self::{
     accuracy::{Accuracy, Example},
     examples::Examples,
     lesson::Kind,
+    state::Kept,
     tutor::Tutor,
 };
-pub use crate::rules::Error;
+pub use crate::Error;
 use crate::{
     Limit, Semantics, Theory,
     rules::{DEFAULT_EPSILON, Priorities, Scores},
@@ -77,18 +78,20 @@ pub fn learn(
     state: Option<State>,
     watcher: &mut impl palo_core::Watcher,
 ) -> Result<Learned, Error> {
-    let settings = options.choices.settings(DEFAULT_EPSILON)?;
     if theory.defaults().is_empty() {
         return Err(palo_files::Error::new(theory.file(), "it has no defaults to order").into());
     }
-    state.as_ref().map(|state| state.check(&theory, options)).transpose()?;
+    let settings = match &state {
+        Some(state) => state::check(state, &theory, options)?,
+        None => options.choices.settings(DEFAULT_EPSILON)?,
+    };
     let (defaults, semantics, ledger) = match &state {
         Some(state) => (state.defaults.clone(), state.semantics, state.ledger.clone()),
         None => (theory.defaults().to_vec(), options.semantics.unwrap_or_default(), Ledger::default()),
     };
     let mut tutor = Tutor::new(&theory, &defaults, semantics);
     let mut learner = match state {
-        Some(state) => state.resume(&mut tutor, &mut theory, options.choices.epsilon)?,
+        Some(state) => state::resume(state, &mut tutor, &mut theory, settings)?,
         None => {
             let orderings = theory.orderings();
             Learner::new(Accuracy::new(Priorities::new(orderings.clone())), orderings.start(), settings)?
@@ -96,8 +99,10 @@ pub fn learn(
     };
     let file = examples.name().to_owned();
     let mut intake = Intake::new(Examples::open(theory, examples)?, ledger, options.choices.all_new);
+    let mut bad_entry = None;
     if options.choices.stream {
-        learner.stream_from(|| tutor.next(&mut intake).map_err(Error::from), watcher)?;
+        let streamed = learner.stream_from(|| tutor.next(&mut intake).map_err(Error::from), watcher);
+        bad_entry = intake.bad_entry(streamed)?;
     } else {
         let examples = std::iter::from_fn(|| tutor.next(&mut intake).transpose()).collect::<Result<Vec<_>, _>>()?;
         if examples.is_empty() && learner.remembered().is_empty() {
@@ -113,9 +118,10 @@ pub fn learn(
     let is_indifferent = |example: &&Example| matches!(example.lesson().kind, Kind::Fixed(_));
     let indifferent_examples = learner.remembered().iter().filter(is_indifferent).count() as u64;
     let verdict = verdict.map(|order| order.kept().iter().map(|&item| defaults[item].clone()).collect());
-    let (file, rules) = ("the state".to_owned(), theory.rules_fingerprint);
     let (priorities, learner) = (learner.measure().priorities.clone(), learner.into_state());
-    let state = State { file, rules, defaults, semantics, marks, priorities, ledger, learner };
+    let state =
+        State::new(Kept { rules: theory.rules_fingerprint, defaults, semantics, marks, priorities, ledger, learner });
+    state.unless_cut_short(bad_entry)?;
     Ok(Learned {
         verdict,
         theory,

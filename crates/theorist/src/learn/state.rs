@@ -3,8 +3,8 @@
 use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
-use palo_core::{Learner, LearnerState, order::Order};
-use palo_files::{Fingerprint, Format, Ledger, Source, same_option};
+use palo_core::{Learner, LearnerState, Settings, order::Order};
+use palo_files::{Fingerprint, Format, Ledger, Stored};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -15,13 +15,11 @@ use super::{
 };
 use crate::{Limit, Semantics, Theory, rules::Priorities};
 
-const FORMAT: Format = Format { name: "palo theorist state", version: 1 };
-
 /// A climb that can go on under the same δ: its tests, the latest examples, and which examples it has used.
+pub type State = palo_files::State<Kept>;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct State {
-    #[serde(skip)]
-    pub(super) file: String,
+pub struct Kept {
     pub(super) rules: Fingerprint,
     /// The defaults as they were first numbered. The theory may since have been written in another order.
     pub(super) defaults: Vec<String>,
@@ -33,58 +31,48 @@ pub struct State {
     pub(super) learner: LearnerState<Order, Example>,
 }
 
-impl State {
-    /// Reads a stored state. One that is damaged is refused.
-    pub fn read(source: Source) -> Result<Self, palo_files::Error> {
-        let file = source.name().to_owned();
-        Ok(Self { file, ..FORMAT.open(source)? })
-    }
+impl Stored for Kept {
+    const FORMAT: Format = Format { name: "palo theorist state", version: 1 };
+}
 
-    /// The text to store.
-    pub fn to_text(&self) -> String {
-        FORMAT.seal(self)
+/// Checks that this theory and these options ask the question that the state was answering, and gives the settings to
+/// go on with.
+pub(super) fn check(state: &State, theory: &Theory, options: &Options) -> Result<Settings, palo_files::Error> {
+    if state.rules != theory.rules_fingerprint {
+        return Err(state.refusal(format_args!(
+            "it was made with other defaults, priorities or general facts than {} has; only facts about particular \
+             individuals may change. Start a new state, on new examples",
+            theory.file()
+        )));
     }
+    state.same_option("--semantics", state.semantics, options.semantics)?;
+    options.choices.going_on_from(state.learner.settings()).map_err(|cause| state.refusal(cause))
+}
 
-    /// Checks that this theory and these options ask the question that the climb was answering.
-    pub(super) fn check(&self, theory: &Theory, options: &Options) -> Result<(), palo_files::Error> {
-        if self.rules != theory.rules_fingerprint {
-            let cause = format_args!(
-                "it was made with other defaults, priorities or general facts than {} has; only facts about \
-                 particular individuals may change. Start a new state, on new examples",
-                theory.file()
-            );
-            return Err(palo_files::Error::new(&self.file, cause));
-        }
-        same_option(&self.file, "--semantics", self.semantics, options.semantics)?;
-        options
-            .choices
-            .going_on_from(self.learner.settings())
-            .map_err(|cause| palo_files::Error::new(&self.file, cause))?;
-        Ok(())
+/// The learner to go on with, whose remembered examples are grounded again.
+///
+/// Changed facts are looked for only in those examples, and under some orders. So the measure that is certified scores
+/// each example under the facts that it was first used with, which is true whatever has changed since.
+pub(super) fn resume(
+    state: State,
+    tutor: &mut Tutor,
+    theory: &mut Theory,
+    settings: Settings,
+) -> Result<Learner<Accuracy>, Error> {
+    let (file, kept) = state.into_parts();
+    let mut learner = Learner::resume(Accuracy { spans_runs: true, ..Accuracy::new(kept.priorities) }, kept.learner);
+    for example in learner.remembered() {
+        tutor.revive(theory, example).map_err(|cause| {
+            palo_files::Error::new(&file, format_args!("cannot use its {:?}: {cause}", example.text))
+        })?;
     }
-
-    /// The learner to go on with, whose remembered examples are grounded again.
-    pub(super) fn resume(
-        self,
-        tutor: &mut Tutor,
-        theory: &mut Theory,
-        epsilon: Option<f64>,
-    ) -> Result<Learner<Accuracy>, Error> {
-        let epsilon = epsilon.unwrap_or(self.learner.settings().epsilon());
-        let mut learner = Learner::resume(Accuracy::new(self.priorities), self.learner);
-        for example in learner.remembered() {
-            tutor.revive(theory, example).map_err(|cause| {
-                palo_files::Error::new(&self.file, format_args!("cannot use its {:?}: {cause}", example.text))
-            })?;
-        }
-        if marks(&learner) != Ok(self.marks) {
-            let cause = "the facts have changed so that examples which were used would now be answered otherwise. \
-                         Start a new state, on new examples";
-            return Err(palo_files::Error::new(&self.file, cause).into());
-        }
-        learner.set_epsilon(epsilon)?;
-        Ok(learner)
+    if marks(&learner) != Ok(kept.marks) {
+        let cause = "the facts have changed so that examples which were used would now be answered otherwise. \
+                     Start a new state, on new examples";
+        return Err(palo_files::Error::new(&file, cause).into());
     }
+    learner.set_epsilon(settings.epsilon())?;
+    Ok(learner)
 }
 
 /// How the remembered examples fare under the start, the current order, and each move from it.

@@ -62,7 +62,7 @@ impl Case {
     }
 
     /// The same row with the mark of a majority vote, which is only reported for comparison.
-    pub fn with_majority(self, mark: Mark) -> Self {
+    pub(crate) fn with_majority(self, mark: Mark) -> Self {
         Self { majority: [mark == Mark::Right, mark == Mark::Wrong].map(u32::from), ..self }
     }
 

@@ -38,16 +38,4 @@ pub use session::{Comparison, Learned, learn};
 pub use state::State;
 pub use table::{Examples, LeftOut, MOST_RULES, StrayVote};
 
-/// Why learning from a table failed.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum Error {
-    /// A file is at fault.
-    #[error(transparent)]
-    File(#[from] palo_files::Error),
-    /// ε, δ or the method is.
-    #[error(transparent)]
-    Climber(#[from] palo_core::Error),
-    /// The cost of a wrong answer is.
-    #[error(transparent)]
-    WrongCost(#[from] InvalidWrongCost),
-}
+pub use crate::Error;

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, fmt};
 
-use palo_files::{Error, Source};
+use palo_files::{Error, Source, numbered_lines};
 
 use super::{Examples, Reading, table::flag};
 
@@ -49,8 +49,8 @@ impl OrderFile {
     pub fn read(source: Source) -> Result<Self, Error> {
         let file = source.name().to_owned();
         let (mut order, mut seen) = (Self::default(), BTreeSet::new());
-        let text = source.read_text(LONGEST)?.replace("\r\n", "\n");
-        for (number, line) in (1..).zip(text.split(['\n', '\r']).map(str::trim)) {
+        let text = source.read_text(LONGEST)?;
+        for (number, line) in numbered_lines(&text).map(|(number, line)| (number, line.trim())) {
             let fault = |cause: String| Error::new(&file, cause).at(number);
             if let Some(directive) = line.strip_prefix("#!") {
                 order.obey(directive.trim()).map_err(fault)?;

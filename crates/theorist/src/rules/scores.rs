@@ -39,7 +39,7 @@ impl Scores {
     }
 
     /// The scores of a majority vote among all the rules, which gives no answer on a tie.
-    pub fn of_majority(cases: &[Case]) -> Self {
+    pub(crate) fn of_majority(cases: &[Case]) -> Self {
         cases.iter().fold(Self::default(), |sum, case| {
             let [right, wrong] = case.majority().map(u64::from);
             sum.plus(Self { rows: case.rows().into(), right, wrong })

@@ -9,7 +9,8 @@ use serde::Serialize;
 
 use super::{
     Case, DEFAULT_EPSILON, Error, Examples, LeftOut, Options, OrderFile, Priorities, Reading, Scores, State,
-    options::splits, state::Meaning,
+    options::splits,
+    state::{self, Kept, Meaning},
 };
 
 /// What a run found.
@@ -62,26 +63,30 @@ pub fn learn(
     let priorities =
         Priorities::new(orderings(&examples, options)?).with_wrong_cost(options.wrong_cost.unwrap_or(1.0))?;
     let (mut learner, ledger) = match state {
-        Some(state) => state.resume(priorities, options)?,
+        Some(state) => state::resume(state, priorities, options)?,
         None => {
             let start = priorities.orderings().start();
             (Learner::new(priorities, start, settings)?, Ledger::default())
         }
     };
     let mut intake = Intake::new(examples, ledger, options.choices.all_new);
+    let mut bad_entry = None;
     if options.choices.stream {
-        learner.stream_from(|| intake.next(Case::absorb).map_err(Error::from), watcher)?;
+        let streamed = learner.stream_from(|| intake.next(Case::absorb).map_err(Error::from), watcher);
+        bad_entry = intake.bad_entry(streamed)?;
     } else {
         let cases = intake.all(Case::absorb)?;
         learner.sample_watched(cases, options.choices.seed, watcher)?;
     }
-    Ok(conclude(learner, intake, options))
+    let learned = conclude(learner, intake, options);
+    learned.state.unless_cut_short(bad_entry)?;
+    Ok(learned)
 }
 
 fn open(votes: Source, options: &Options, state: Option<&State>) -> Result<Examples, Error> {
     let table = Table::open(votes, &[options.reading.label()])?;
     let Some(state) = state else { return Ok(Examples::open(table, &options.reading, None, options.choices.stream)?) };
-    state.check_reading(&options.reading)?;
+    state::check_reading(state, &options.reading)?;
     let other_rules = |cause: String| state.refusal(format_args!("it was made from other rules: {cause}"));
     table.columns(&state.known.rules).map_err(|missing| other_rules(missing.to_string()))?;
     let examples = Examples::open(table, &options.reading, Some(&state.known), options.choices.stream)?;
@@ -127,15 +132,14 @@ fn conclude(mut learner: Learner<Priorities>, intake: Intake<Examples>, options:
         scores,
         left_out,
         how_to_read: OrderFile::for_reading(&examples, &options.reading),
-        state: State {
-            file: "the state".to_owned(),
+        state: State::new(Kept {
             known: examples.known(),
             abstain: options.reading.abstain.clone(),
             meaning: Meaning::of(&options.reading),
             priorities: learner.measure().clone(),
             ledger,
             learner: learner.into_state(),
-        },
+        }),
     }
 }
 

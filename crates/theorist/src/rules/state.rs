@@ -1,20 +1,16 @@
 //! What is stored between runs, and whether a new run may go on from it.
 
-use std::fmt::Display;
-
 use palo_core::{Learner, LearnerState, order::Order};
-use palo_files::{Format, Ledger, Source, same_option};
+use palo_files::{Format, Ledger, Stored};
 use serde::{Deserialize, Serialize};
 
 use super::{Case, Error, Options, Priorities, Reading, table::Known};
 
-const FORMAT: Format = Format { name: "palo rules state", version: 1 };
-
 /// A climb that can go on under the same δ: its tests, the latest problems, and which rows it has used.
+pub type State = palo_files::State<Kept>;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct State {
-    #[serde(skip)]
-    pub(super) file: String,
+pub struct Kept {
     pub(super) known: Known,
     /// `--abstain`, which holds until it is given again.
     pub(super) abstain: Option<String>,
@@ -44,54 +40,38 @@ impl Meaning {
     }
 }
 
-impl State {
-    /// Reads a stored state. One that is damaged is refused.
-    pub fn read(source: Source) -> Result<Self, palo_files::Error> {
-        let file = source.name().to_owned();
-        Ok(Self { file, ..FORMAT.open(source)? })
-    }
+impl Stored for Kept {
+    const FORMAT: Format = Format { name: "palo rules state", version: 1 };
+}
 
-    /// The text to store.
-    pub fn to_text(&self) -> String {
-        FORMAT.seal(self)
-    }
+/// Checks that rows read this way are problems of the same kind as before.
+pub(super) fn check_reading(state: &State, reading: &Reading) -> Result<(), palo_files::Error> {
+    let (then, now) = (&state.meaning, &Meaning::of(reading));
+    let list = |names: &[String]| if names.is_empty() { given(false).to_owned() } else { format!("{names:?}") };
+    state.same_option("--label", &then.label, Some(&now.label))?;
+    state.same_option("--id", list(then.id.as_slice()), Some(list(now.id.as_slice())))?;
+    state.same_option("--group", list(then.group.as_slice()), Some(list(now.group.as_slice())))?;
+    state.same_option("--votes", list(&then.votes), Some(list(&now.votes)))?;
+    state.same_option("--match-case", given(then.match_case), Some(given(now.match_case)))
+}
 
-    pub(super) fn refusal(&self, cause: impl Display) -> palo_files::Error {
-        palo_files::Error::new(&self.file, cause)
+/// The learner to go on with, if `priorities` and `options` ask the question that the state was answering.
+pub(super) fn resume(
+    state: State,
+    priorities: Priorities,
+    options: &Options,
+) -> Result<(Learner<Priorities>, Ledger), Error> {
+    let (then, now) = (state.priorities.orderings(), priorities.orderings());
+    state.same_option("--drop", given(then.may_drop()), Some(given(now.may_drop())))?;
+    state.same_option("--wrong-cost", state.priorities.wrong_cost(), Some(priorities.wrong_cost()))?;
+    if then.precedence() != now.precedence() {
+        return Err(state.refusal("it was made with other --before pairs, and can only go on with those").into());
     }
-
-    fn same<T: PartialEq + Display>(&self, option: &str, then: T, now: T) -> Result<(), palo_files::Error> {
-        same_option(&self.file, option, then, Some(now))
-    }
-
-    /// Checks that rows read this way are problems of the same kind as before.
-    pub(super) fn check_reading(&self, reading: &Reading) -> Result<(), palo_files::Error> {
-        let (then, now) = (&self.meaning, &Meaning::of(reading));
-        let list = |names: &[String]| if names.is_empty() { given(false).to_owned() } else { format!("{names:?}") };
-        self.same("--label", &then.label, &now.label)?;
-        self.same("--id", list(then.id.as_slice()), list(now.id.as_slice()))?;
-        self.same("--group", list(then.group.as_slice()), list(now.group.as_slice()))?;
-        self.same("--votes", list(&then.votes), list(&now.votes))?;
-        self.same("--match-case", given(then.match_case), given(now.match_case))
-    }
-
-    /// The learner to go on with, if `priorities` and `options` ask the question that it was answering.
-    pub(super) fn resume(
-        self,
-        priorities: Priorities,
-        options: &Options,
-    ) -> Result<(Learner<Priorities>, Ledger), Error> {
-        let (then, now) = (self.priorities.orderings(), priorities.orderings());
-        self.same("--drop", given(then.may_drop()), given(now.may_drop()))?;
-        self.same("--wrong-cost", self.priorities.wrong_cost(), priorities.wrong_cost())?;
-        if then.precedence() != now.precedence() {
-            return Err(self.refusal("it was made with other --before pairs, and can only go on with those").into());
-        }
-        let settings = options.choices.going_on_from(self.learner.settings()).map_err(|cause| self.refusal(cause))?;
-        let mut learner = Learner::resume(priorities, self.learner);
-        learner.set_epsilon(settings.epsilon())?;
-        Ok((learner, self.ledger))
-    }
+    let settings = options.choices.going_on_from(state.learner.settings()).map_err(|cause| state.refusal(cause))?;
+    let (_, kept) = state.into_parts();
+    let mut learner = Learner::resume(priorities, kept.learner);
+    learner.set_epsilon(settings.epsilon())?;
+    Ok((learner, kept.ledger))
 }
 
 fn given(is_given: bool) -> &'static str {

@@ -110,7 +110,7 @@ pub(crate) fn reader(text: &str) -> Reader<'_> {
 
 impl Vocabulary {
     pub fn new() -> Self {
-        let (mut symbols, mut operators, mut words) = (Symbols::new(), Operators::none(), Vec::new());
+        let (mut symbols, mut operators, mut words) = (Symbols::new().composing(), Operators::none(), Vec::new());
         for (word, priority, fixity, spellings) in WORDS {
             for symbol in spellings.split(' ').map(|spelling| symbols.intern(spelling)) {
                 operators.add(priority, fixity, symbol);

@@ -15,7 +15,7 @@ use std::ops::Range;
 
 use index::{Candidates, Index};
 use palo_core::order::Orderings;
-use palo_files::Fingerprint;
+use palo_files::{Encoding, Fingerprint};
 use palo_logic::Span;
 use profile::Profiles;
 pub use ranking::{InvalidOrder, Ranking};
@@ -34,6 +34,7 @@ use crate::{
 pub struct Theory {
     file: String,
     text: String,
+    encoding: Encoding,
     comments: Vec<Span>,
     pub(crate) vocabulary: Vocabulary,
     predicates: Vec<Predicate>,
@@ -118,6 +119,11 @@ impl Theory {
     /// The file that it was read from.
     pub fn file(&self) -> &str {
         &self.file
+    }
+
+    /// The encoding of that file, in which a [rewriting](Self::rewritten) of it is to be stored.
+    pub fn encoding(&self) -> Encoding {
+        self.encoding
     }
 
     /// The names of the defaults, in the file's order.

@@ -24,8 +24,11 @@ impl Theory {
     /// Reads a theory, and checks that its facts and constraints can all be true.
     pub fn read(source: Source) -> Result<Self, Error> {
         let file = source.name().to_owned();
-        let text = source.read_text(LONGEST_TEXT)?;
         let mut draft = Draft::new(file.clone());
+        let text = draft.theory.encoding.read(source, LONGEST_TEXT)?;
+        if text.trim().is_empty() {
+            return Err(Error::new(file, "it is empty; write statements such as: fact bird(tweety)."));
+        }
         draft.read(&text).map_err(|fault| fault.in_file(&file))?;
         draft.theory.text = text;
         draft.theory.orderings = draft.orderings()?;
@@ -47,6 +50,7 @@ impl Draft {
         let theory = Theory {
             file,
             text,
+            encoding: Default::default(),
             comments,
             vocabulary: Vocabulary::new(),
             predicates,

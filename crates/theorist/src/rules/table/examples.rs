@@ -182,6 +182,10 @@ impl Entries for Examples {
     fn file(&self) -> &str {
         self.table().file()
     }
+
+    fn doubts_earlier(&self) -> bool {
+        self.votes.is_in_doubt
+    }
 }
 
 /// A tie for first place is no answer.

@@ -57,6 +57,8 @@ pub(crate) struct Votes {
     usual_abstentions: Vec<ClassId>,
     never_abstaining: Vec<String>,
     any_fired: bool,
+    /// Whether a later row has shown that the survey may have guessed wrong.
+    is_in_doubt: bool,
     current: Vec<(usize, ClassId)>,
 }
 
@@ -114,6 +116,7 @@ impl Votes {
             usual_abstentions,
             never_abstaining,
             any_fired,
+            is_in_doubt: false,
             current: Vec::new(),
         })
     }
@@ -146,6 +149,7 @@ impl Votes {
         let may_be_class =
             || label.is_one_of(&TWO_FACED) || (!self.usual_abstentions.contains(&raw.label) && is_voted_here());
         if classes.is_presumed_silent(raw.label) && may_be_class() {
+            self.is_in_doubt = true;
             return Err(survey::ambiguous(&self.sheet, raw.label).at(raw.line));
         }
         let vote = |&(column, class): &(u32, ClassId)| Some((self.rule_of[column as usize]? as usize, class));
