@@ -156,3 +156,9 @@ fn an_endless_line_is_refused() {
     let (_, fault) = all_queries(&read(CLEAN).unwrap(), Source::from_reader("q", std::io::repeat(b'1')));
     assert_eq!(fault.unwrap(), "q:1: the line is longer than the limit of 16 MiB");
 }
+
+#[test]
+fn a_name_is_the_same_with_its_accents_stored_apart() {
+    let theory = read("c 1 Coupé\np cnf 1 0\n").unwrap();
+    assert_eq!(theory.literal("!coupe\u{301}").unwrap().to_dimacs(), -1);
+}

@@ -1,7 +1,7 @@
 //! The paper's own example, and graphs that are refused.
 
 use infgraph::{ArcId, Builder, Error, Graph, Strategy};
-use palo_core::{Learner, Method, Outcome, Settings};
+use palo_core::{Learner, Method, Outcome, Settings, Space};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
@@ -114,4 +114,44 @@ fn a_bad_graph_is_refused_with_its_place() {
         builder.before(a(2), a(1));
     });
     assert!(circular.contains("in a circle"));
+}
+
+#[test]
+fn table_1s_bound_holds_for_the_width_of_a_move_but_not_of_a_leap() {
+    let width =
+        |graph: &Graph, number| graph.move_range(&graph.start(), number).map(|range| range.end() - range.start());
+    let graph = figure_2([1.0; 7]);
+    assert!((0..graph.moves(&graph.start())).filter_map(|number| width(&graph, number)).all(|width| width <= 7.0));
+    // Reversing a list gains or loses nearly all of c(G), which is 10 here.
+    let list = Builder::list("list", (0..10).map(|item| (item.to_string(), 1.0))).build().unwrap();
+    assert_eq!(
+        list.range(&list.start(), &list.strategy(list.arcs().collect::<Vec<_>>().into_iter().rev()).unwrap()),
+        -9.0..=9.0
+    );
+}
+
+#[test]
+fn costs_that_do_not_add_up_exactly_stay_within_their_ranges() {
+    let graph = figure_2([0.1, 0.2, 0.3, 1e-9, 0.7, 1e6 / 3.0, 0.1]);
+    for method in [Method::Betting, Method::Figure1] {
+        let mut learner =
+            Learner::new(graph.clone(), graph.start(), Settings::new(1e-3, 0.05).unwrap().with_method(method)).unwrap();
+        for success in [2, 5, 7].repeat(200) {
+            learner.observe(graph.context([a(success)])).unwrap();
+        }
+        assert_eq!(learner.climber().problems_used(), 600);
+    }
+}
+
+#[test]
+fn a_very_deep_graph_is_fitted() {
+    let mut builder = Builder::list("root", (0..11).map(|item| (item.to_string(), 1e6)));
+    let bottom = (0..100_000).fold(builder.root(), |above, _| {
+        let goal = builder.goal("goal");
+        builder.reduction("rule", above, goal, 1.0);
+        goal
+    });
+    let (fact, graph) = (builder.retrieval("fact", bottom, 1.0), builder.build().unwrap());
+    let query = graph.context([fact]);
+    assert_eq!(graph.cost(&graph.best_strategy([&query]), &query), 100_001.0.into());
 }

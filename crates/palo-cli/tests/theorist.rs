@@ -172,6 +172,7 @@ fn a_state_goes_on_with_new_examples_and_individuals_only() {
     let learned = learn("more.th", "").json();
     assert_eq!((&learned["problems_used"], &learned["known_examples"]), (&json!(200), &json!(4)));
     assert_eq!((&learned["certificate"]["start"], &learned["result"]), (&json!(["h1", "h2"]), &json!(["h2", "h1"])));
+    assert!(learned["certificate"]["measure"].as_str().unwrap().ends_with("the facts that it was first used with"));
 
     learn("more.th", "--semantics single").refused("cannot go on with --semantics single");
     learn("more.th", "--delta 0.2").refused("cannot go on with --delta 0.2");

@@ -11,8 +11,7 @@ const SAMPLE: usize = 1 << 17;
 pub(crate) fn guess(bytes: &[u8]) -> &'static encoding_rs::Encoding {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&bytes[..bytes.len().min(encoding_rs::Encoding::ascii_valid_up_to(bytes) + SAMPLE)], false);
-    // A lone £ fits many encodings. chardetng settles such a tie by a country's domain.
-    detector.guess(Some(b"uk"), Utf8Detection::Allow)
+    detector.guess(None, Utf8Detection::Allow)
 }
 
 /// ASCII reads the same in every encoding, so chardetng is asked at the first read that has anything else.

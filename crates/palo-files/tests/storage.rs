@@ -89,16 +89,16 @@ fn feed(ledger: &mut Ledger, rows: &str, all_new: bool) -> Result<String, String
 
 #[test]
 fn a_stream_keeps_what_came_before_a_bad_row_but_not_rows_that_turn_out_to_be_old() {
-    let (mut ledger, old) = (Ledger::default(), "abc".repeat(20));
+    let (mut ledger, old, new) = (Ledger::default(), "abc".repeat(20), "xy".repeat(20));
     feed(&mut ledger, &old, false).unwrap();
     let stream = |rows: &str| {
         let mut intake = intake(&ledger, rows, true);
         let streamed = std::iter::from_fn(|| intake.next(|_, _| ()).transpose()).try_for_each(|row| row.map(drop));
         intake.bad_entry(streamed).map(|fault| (fault.is_some(), intake.close().1))
     };
-    let (is_cut_short, mut kept) = stream(&format!("{old}xy!z")).unwrap();
+    let (is_cut_short, mut kept) = stream(&format!("{old}{new}!z")).unwrap();
     assert!(is_cut_short);
-    assert_eq!(feed(&mut kept, &format!("{old}xywz"), false).unwrap(), "wz");
+    assert_eq!(feed(&mut kept, &format!("{old}{new}wz"), false).unwrap(), "wz");
     assert!(stream(&format!("{old}!")).is_err() && stream(&format!("x{old}")).is_err());
 }
 

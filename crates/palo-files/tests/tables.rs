@@ -73,10 +73,10 @@ fn an_encoding_shows_itself_however_late() {
 }
 
 #[test]
-fn a_lone_sign_is_western_and_whole_words_tell_their_own_encoding() {
+fn whole_words_tell_their_own_encoding() {
     use encoding_rs::{WINDOWS_1250, WINDOWS_1251, WINDOWS_1252};
     for (encoding, text) in [
-        (WINDOWS_1252, "costs £5"),
+        (WINDOWS_1252, "Gebühr für Käse: £5"),
         (WINDOWS_1250, "zażółć gęślą jaźń"),
         (WINDOWS_1251, "Стоимость доставки не включена"),
     ] {

@@ -103,3 +103,25 @@ fn what_is_printed_reads_back_and_what_is_damaged_never_panics() {
         assert!(read(&damaged).err().is_none_or(|error| error.line == 1));
     }
 }
+
+#[test]
+fn a_passage_ends_with_its_sentence_and_has_limits() {
+    let passages = |text: String| {
+        let (mut passages, mut symbols) =
+            (palo_logic::Passages::open(palo_files::Source::from_bytes("q", text))?, Symbols::new());
+        let operators = Operators::prolog(&mut symbols);
+        let mut first_line = |text: &str, line| {
+            let mut reader = Reader::new(text);
+            while reader.next_sentence(&mut symbols, &operators)?.is_some() {}
+            Ok(line)
+        };
+        std::iter::from_fn(|| passages.next(&mut first_line).transpose()).collect::<Result<Vec<_>, _>>()
+    };
+    assert_eq!(passages("a. b(\n1)\n.\n/* c.\n*/\nd.".into()), Ok(vec![1, 4, 6]));
+    assert_eq!(passages("a.\nb(1,\n2 3).".into()).unwrap_err().line, Some(3));
+    let list = |lines: usize| passages(format!("[{}0].", "1.5,\n".repeat(lines - 1)));
+    assert!(list(1000).is_ok());
+    for endless in [list(1001), passages("/* a\n".repeat(1 << 18)), passages("/* */ /*\n".repeat(1 << 18))] {
+        assert_eq!(endless.unwrap_err().to_string(), "q:1: this goes on past the limit of 1000 lines or of 1 MiB");
+    }
+}

@@ -96,7 +96,11 @@ fn a_report_that_is_cut_off_anywhere_is_refused() {
     refused("r.xml", "<testsuite>\n <testcase name='a' time='-1'/>", "r.xml:2:2: the cost \"-1\" is negative");
     refused("r.xml", "<testsuite>\n<testcase name='a'/></testsuite>", "r.xml:2:1: the time of \"a\" is missing");
     refused("r.xml", "<html/>", "not a JUnit report");
-    refused("r.xml", &"<testsuite>".repeat(1000), "nested deeper");
+    let nested = |depth: usize| {
+        "<testsuite>".repeat(depth - 1) + "<testcase name='a' time='1'/>" + &"</testsuite>".repeat(depth - 1)
+    };
+    assert!(read(&[("r.xml", &nested(256))], &["r.xml"]).is_ok());
+    refused("r.xml", &nested(257), "nested deeper than the limit of 256");
 }
 
 #[test]
@@ -111,6 +115,29 @@ fn a_table_may_be_sorted_any_way_and_spell_its_numbers_as_it_likes() {
 fn builds_that_are_listed_newest_first_go_by_their_numbers() {
     let text = "Cycle;Name;Duration;Verdict\n#10;b;1;0\n#10;a;1;0\n#9;a;1;0\n#9;b;1;0\n";
     assert_eq!(summary(Ok(learn(text, &Options::default(), None).unwrap())), (2, "ba".to_owned()));
+}
+
+#[test]
+fn cycles_go_by_their_dates_however_those_are_spelled() {
+    let latest = |dates: &[&str]| {
+        let cycle = |(date, tests): (&&str, [&str; 2])| tests.map(|test| format!("{date};{test};１;0\n")).concat();
+        let rows: String = dates.iter().zip([["b", "a"], ["a", "b"], ["a", "b"]]).map(cycle).collect();
+        let learned = learn(&format!("Cycle;Name;Duration;Verdict\n{rows}"), &Options::default(), None);
+        learned.map(|learned| tests_of(learned).verdict.result.concat()).map_err(|error| error.to_string())
+    };
+    for dates in [
+        ["02/03/2024", "28/02/2024", "01/03/2024"],
+        ["3/2/2024 9:05 PM", "2/28/2024", "3/2/2024 11:30 AM"],
+        ["02.03.24 10:00:01", "02.03.24 10:00", "01.03.24"],
+        ["2 Mar 2024", "28 Feb 2024", "1 Mar 2024"],
+        ["June 2, 2024", "May 28, 2024", "June 1, 2024"],
+        ["2024/03/02", "2024/02/28", "2024/03/01"],
+        ["01/04/2024", "02/03/2024", "01/03/2024"],
+    ] {
+        assert_eq!(latest(&dates).as_deref(), Ok("ba"), "{dates:?}");
+    }
+    assert!(latest(&["02/01/2024", "01/02/2024"]).unwrap_err().contains("may be the earlier"));
+    assert_eq!(latest(&["1.2.11", "1.3.10", "2.0.0"]).as_deref(), Ok("ab"));
 }
 
 #[test]

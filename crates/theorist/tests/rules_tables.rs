@@ -157,3 +157,14 @@ fn a_state_remembers_how_rules_abstain() {
     let second = run("a,label\n0,1\n2,2\n", Reading::default(), Some(first.state));
     assert_eq!(second.scores.start, Scores { rows: 4, right: 2, wrong: 0 });
 }
+
+#[test]
+fn a_table_may_have_twenty_thousand_rules_and_no_more() {
+    let read = |count: usize| {
+        let header: String = (0..count).map(|rule| format!("r{rule},")).collect();
+        let table = format!("{header}label\n{}x\n", "x,".repeat(count));
+        rules::Examples::read(Source::from_bytes("v.csv", table), &Reading::default()).map(|it| it.rules().len())
+    };
+    assert_eq!(read(20_000), Ok(20_000));
+    assert_eq!(read(20_001).unwrap_err().cause, "there are 20001 rules; the limit is 20000");
+}

@@ -8,7 +8,6 @@ use palo_files::Source;
 use super::{TheoryFile, summary};
 use crate::{
     failure::{EXIT_CODES, Failure},
-    interrupt,
     learning::LearningArgs,
     outputs,
     progress::Progress,
@@ -51,10 +50,11 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let compiled = {
         let mut progress = Progress::new();
         let source = learning.watched(source, &mut progress)?;
-        horn::compile(file.input.theory(), source, &options, state, interrupt::requested)
+        horn::compile(file.input.theory(), source, &options, state, &mut progress)
     };
     let (compilation, state) = compiled.map_err(|cause| match cause {
         horn::Error::Unsatisfiable(cause) => file.refusal(cause),
+        horn::Error::CutShort(cut) => learning.keep(cut),
         _ => Failure::input(cause),
     })?;
 

@@ -44,13 +44,16 @@ pub fn run(Args { theory, examples, semantics, learning }: Args) -> Result<(), F
     let learned = {
         let mut progress = Progress::new();
         let source = learning.watched(source, &mut progress)?;
-        learn::learn(theory, source, &options, state, &mut progress).map_err(Failure::input)?
+        learn::learn(theory, source, &options, state, &mut progress).map_err(|cause| match cause {
+            theorist::Error::CutShort(cut) => learning.keep(cut),
+            _ => Failure::input(cause),
+        })?
     };
 
     let order = learning.chosen(&learned.verdict);
     let files = [
         outputs::file(&learning.state, || learned.state.to_text()),
-        outputs::file(&learning.output, || learned.theory.rewritten(order)),
+        outputs::file(&learning.output, || learned.theory.encoding().encode(&learned.theory.rewritten(order))),
     ];
     let mut summary = summary::of(&learned, &learning, &file);
     learning.exports.write("theorist learn", files, &mut summary, || summary::sections(&learned))?;

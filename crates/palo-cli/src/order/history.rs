@@ -90,6 +90,7 @@ pub fn parts(found: &Tests) -> Parts {
         own_advice: Some(next_step(found)),
         times,
         slices: Vec::new(),
-        assumption: "A test's time and verdict do not depend on the tests that ran before it.",
+        assumption: "A test's time and verdict do not depend on the tests that ran before it. No run stopped \
+                     early, or had its rows sorted by result, without that being noticed.",
     }
 }

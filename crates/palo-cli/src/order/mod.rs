@@ -167,7 +167,7 @@ fn start(given: &str) -> Result<Vec<String>, Failure> {
     };
     let names: Vec<String> =
         text.split(separators).map(str::trim).filter(|name| !name.is_empty()).map(Into::into).collect();
-    if names.is_empty() { Err(Failure::input("--start names nothing")) } else { Ok(names) }
+    if names.is_empty() { Err(Failure::input(format_args!("--start names nothing in {given:?}"))) } else { Ok(names) }
 }
 
 fn cutoff(text: &str) -> Result<f64, String> {

@@ -77,12 +77,15 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let program = Program::read(files.iter().map(Source::open).collect::<Result<Vec<_>, _>>()?)?;
     let source = if options.choices.stream { interrupt::ends(source)? } else { source };
     let learned =
-        palo_prolog::learn(&program, source, &options, state, &mut Progress::new()).map_err(Failure::input)?;
+        palo_prolog::learn(&program, source, &options, state, &mut Progress::new()).map_err(|cause| match cause {
+            palo_prolog::Error::CutShort(cut) => learning.keep(cut),
+            _ => Failure::input(cause),
+        })?;
 
     let drawn = |graph: infgraph::Graph| graph.dot(&graph.start());
     let files = [
-        outputs::file(&learning.state, || learned.state_text()),
-        outputs::file(&learning.output, || program.encode(learned.rewritten(learning.unproven))),
+        outputs::file(&learning.state, || learned.state.to_text()),
+        outputs::file(&learning.output, || program.encoding().encode(&learned.rewritten(learning.unproven))),
         outputs::file(&dot, || drawn(learned.graph(learning.unproven))),
     ];
     let mut summary = summary::of(&learned, &learning, &file);

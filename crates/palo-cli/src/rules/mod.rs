@@ -1,6 +1,7 @@
 //! `palo rules`.
 
 mod apply;
+mod cut_short;
 mod summary;
 
 use std::path::PathBuf;
@@ -97,7 +98,10 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let learned = {
         let mut progress = Progress::new();
         let source = learning.watched(source, &mut progress)?;
-        rules::learn(source, &options, state, &mut progress).map_err(Failure::input)?
+        rules::learn(source, &options, state, &mut progress).map_err(|cause| match cause {
+            theorist::Error::CutShort(cut) => learning.keep(cut),
+            _ => Failure::input(cause),
+        })?
     };
 
     let order = learning.chosen(&learned.verdict);

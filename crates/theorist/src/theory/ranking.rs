@@ -64,7 +64,10 @@ impl Theory {
                 level.split(|letter: char| letter.is_whitespace() || letter == ',').filter(|name| !name.is_empty())
             {
                 let unknown = || InvalidOrder::Unknown(name.to_owned(), self.defaults.clone());
-                if ranks[*numbers.get(name).ok_or_else(unknown)?].replace((first, next)).is_some() {
+                if ranks[*numbers.get(palo_files::composed(name).as_deref().unwrap_or(name)).ok_or_else(unknown)?]
+                    .replace((first, next))
+                    .is_some()
+                {
                     return Err(InvalidOrder::Repeated(name.to_owned()));
                 }
                 next += 1;

@@ -1,0 +1,47 @@
+//! What holds for the files of every command that learns from lines or rows.
+
+mod support;
+
+use support::Folder;
+
+#[test]
+fn a_bad_line_late_in_a_stream_loses_nothing_and_nothing_counts_twice() {
+    for (command, header, line, bad) in [
+        ("rules -", "a,b,label\n", "x,y,y\n", "x,y,y,y\n"),
+        ("theorist learn t.th --examples -", "", "example p : no.\n", "example p : perhaps.\n"),
+        ("prolog p.pl --queries -", "", "p(X).\n", "p(X Y).\n"),
+        ("horn compile t.cnf --queries -", "", "1 0\n", "9 0\n"),
+    ] {
+        let folder = Folder::new();
+        folder.write("t.th", "default d : p. default e : ~p.").write("t.cnf", "p cnf 2 1\n1 2 0\n");
+        folder.write("p.pl", "p(X) :- a(X), b(X).\na(1). a(2). b(2).\n").write("out", "old");
+        let command = format!("{command} --stream --epsilon 0.0001 --state s --output out --json");
+        let lines = |count: usize| header.to_owned() + &line.repeat(count);
+
+        folder.pipe(&command, &(lines(0) + bad)).refused("standard input:");
+        assert!(!folder.path("s").exists(), "{command}");
+        folder.pipe(&command, &(lines(150) + bad + line)).refused("learned before it is saved in s");
+        assert_eq!(folder.read("out"), "old");
+        folder.pipe(&command, &lines(149)).refused("the 150 rows that were used before");
+        assert_eq!(folder.pipe(&command, &lines(160)).json()["problems_used"], 160, "{command}");
+    }
+}
+
+#[test]
+fn a_row_that_shows_earlier_ones_to_be_misread_leaves_no_state() {
+    let (folder, table) = (Folder::new(), format!("a,b,label\n{}-1,1,-1\n", "-1,1,1\n1,0,0\n".repeat(75)));
+    folder.pipe("rules - --stream --epsilon 0.0001 --state s", &table).refused("--abstain");
+    assert!(!folder.path("s").exists());
+}
+
+#[test]
+fn a_theory_is_written_back_in_its_own_encoding() {
+    let (folder, first, second) =
+        (Folder::new(), &b"default d : p(zo\xeb). % \xa35\n"[..], &b"default e : ~p(zo\xeb).\n"[..]);
+    folder.write("t.th", [first, second].concat()).write("e", "example p(zoe\u{308}) : no.\n".repeat(60));
+    folder.palo("theorist learn t.th --examples e --output new.th").succeeded();
+    assert_eq!(std::fs::read(folder.path("new.th")).unwrap(), [second, first].concat());
+    folder.write("t.th", ["\u{feff}".as_bytes(), first].concat());
+    folder.palo("theorist run t.th").refused("t.th:1:17: this is not in the encoding of the text before it");
+    folder.write("t.th", "\n").palo("theorist run t.th").refused("t.th: it is empty");
+}
