@@ -14,7 +14,8 @@ use super::{Rule, scoring::Score};
 const EARLY: f64 = 0.05;
 
 /// The same rows can come from a run that chose its tests and from one that stopped, so no test can cover this.
-const ASSUMED: &str = "δ takes on trust that no run stopped early, or had its rows sorted by result, unnoticed";
+const ASSUMED: &str =
+    "it is assumed, not tested, that no run stopped early, or had its rows sorted by result, unnoticed";
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 enum StandIn {
