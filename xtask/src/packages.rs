@@ -36,11 +36,8 @@ pub fn check() -> Result<()> {
     there.shell("git", from_git)?;
     there.shell("clone", pack)?;
     there.shell("archives", &format!("cp ../clone/packed/package/*.crate .\n{from_archives}"))?;
-    // Cargo's own copy of a repository is gone too, so nothing can be read from a source tree.
-    there.shell(
-        "git",
-        "rm -r ../clone ../archives/*/ \"$CARGO_HOME\"/git/checkouts/clone-* \"$CARGO_HOME\"/git/db/clone-* -f",
-    )?;
+    // The archives' sources go too, so that a file which is read from them would be missed.
+    there.shell("archives", "rm -rf ../clone ./*/")?;
     for way in ["git", "archives"] {
         there.run_jobs(way)?;
         println!("installed from {way}: it runs");

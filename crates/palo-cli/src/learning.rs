@@ -8,9 +8,9 @@ use std::{
 
 use clap::ValueEnum;
 use palo_core::{Choices, Method, Settings, Verdict};
-use palo_files::{Lock, Source};
+use palo_files::{CutShort, Lock, Source};
 
-use crate::{exports::ExportArgs, failure::Failure, interrupt, progress::Progress, summary::Summary};
+use crate::{exports::ExportArgs, failure::Failure, interrupt, outputs, progress::Progress, summary::Summary};
 
 #[derive(clap::Args)]
 pub struct LearningArgs {
@@ -93,6 +93,13 @@ impl LearningArgs {
     /// The problems' file: a stream that Ctrl-C ends, or a sample whose reading `progress` follows.
     pub fn watched(&self, source: Source, progress: &mut Progress) -> Result<Source, Failure> {
         if self.stream { interrupt::ends(source) } else { Ok(progress.reading(source)) }
+    }
+
+    /// Saves the state of a stream that ended at a bad line, if there is to be one, and gives the failure to end with.
+    pub fn keep(&self, CutShort { fault, state }: CutShort) -> Failure {
+        let Some(path) = &self.state else { return fault.into() };
+        let saved = Failure::input(format_args!("{fault}. What was learned before it is saved in {}", path.display()));
+        outputs::replace([(path.as_path(), state)]).err().unwrap_or(saved)
     }
 
     /// The element to write.

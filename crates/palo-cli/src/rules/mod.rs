@@ -1,7 +1,6 @@
 //! `palo rules`.
 
 mod apply;
-mod cut_short;
 mod summary;
 
 use std::path::PathBuf;
