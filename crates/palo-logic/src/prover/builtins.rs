@@ -6,6 +6,7 @@ use super::{
     Ending, Machine, Query,
     arithmetic::Number,
     cell::{Cell, Tag},
+    machine::INFERENCE,
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -26,11 +27,18 @@ pub(super) enum Builtin {
     OpenBag,
     Collect,
     CloseBag,
+    OpenCount,
+    Count,
+    CloseCount,
     Stop(Ending),
 }
 
+/// Counting answers builds no list, but costs what `findall/3` and then `length/2` would. This is their further fuel at
+/// the start, at each answer, at the end, and for each item of the list.
+const COUNTING: [i64; 4] = [INFERENCE + 1, 1, 7 * INFERENCE + 19, 4 * INFERENCE + 8];
+
 /// A program may define none of these: each is ISO's, or the library's own.
-pub(super) const BUILTINS: [(&str, u32, Builtin); 36] = [
+pub(super) const BUILTINS: [(&str, u32, Builtin); 39] = [
     ("=", 2, Builtin::Unify),
     ("\\=", 2, Builtin::NotUnifiable),
     ("is", 2, Builtin::Is),
@@ -65,6 +73,9 @@ pub(super) const BUILTINS: [(&str, u32, Builtin); 36] = [
     ("$open_bag", 0, Builtin::OpenBag),
     ("$collect", 1, Builtin::Collect),
     ("$close_bag", 1, Builtin::CloseBag),
+    ("$open_count", 0, Builtin::OpenCount),
+    ("$count", 0, Builtin::Count),
+    ("$close_count", 1, Builtin::CloseCount),
     ("$raise", 0, Builtin::Stop(Ending::Raised)),
     ("$unsupported", 0, Builtin::Stop(Ending::Unsupported)),
 ];
@@ -131,13 +142,29 @@ impl Machine<'_> {
                 let list = self.close_bag()?;
                 self.heap.unify(first, list)
             }
+            Builtin::OpenCount => {
+                heap.fuel -= COUNTING[0];
+                self.bags.push(0);
+                true
+            }
+            Builtin::Count => {
+                heap.fuel -= COUNTING[1];
+                *self.bags.last_mut().ok_or(Ending::Raised)? += 1;
+                true
+            }
+            Builtin::CloseCount => {
+                let count = self.bags.pop().ok_or(Ending::Raised)? as i64;
+                heap.fuel -= COUNTING[2] + COUNTING[3] * count;
+                heap.unify(first, Cell::int(count))
+            }
             Builtin::Stop(ending) => return Err(ending),
         })
     }
 
     fn close_bag(&mut self) -> Result<Cell, Ending> {
         let mut items = Vec::new();
-        for (template, variables) in self.collected.drain(self.bags.pop().ok_or(Ending::Raised)?..) {
+        let start = self.bags.pop().filter(|&start| start <= self.collected.len()).ok_or(Ending::Raised)?;
+        for (template, variables) in self.collected.drain(start..) {
             let base = self.heap.add_variables(variables);
             let item = self.heap.add(&template, base);
             items.push(self.heap.cells[item]);

@@ -38,7 +38,7 @@ setof(Item, Goal, Set) :- bagof(Item, Goal, Items), sort(Items, Set).
 '$quantified'(Goal, Hidden, Plain, All) :-
     ( nonvar(Goal), Goal = More^Inner -> '$quantified'(Inner, More-Hidden, Plain, All) ; Plain = Goal, All = Hidden ).
 
-aggregate_all(count, Goal, Count) :- !, findall(x, Goal, All), length(All, Length), Count = Length.
+aggregate_all(count, Goal, Count) :- !, '$open_count', ( Goal, '$count', fail ; '$close_count'(Found) ), Count = Found.
 aggregate_all(sum(X), Goal, Sum) :- !, findall(X, Goal, All), '$fold'(All, sum, 0, Sum).
 aggregate_all(max(X), Goal, Most) :- !, findall(X, Goal, [First|Rest]), '$fold'(Rest, max, First, Most).
 aggregate_all(min(X), Goal, Least) :- !, findall(X, Goal, [First|Rest]), '$fold'(Rest, min, First, Least).

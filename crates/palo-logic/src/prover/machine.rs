@@ -7,12 +7,13 @@ use super::{
     cell::{Cell, Tag, Template},
     compile::{ANSWER, Instruction, Predicate, RETURN},
     heap::Heap,
+    scan::FEW_ROWS,
     table::Table,
 };
 use crate::Functor;
 
 /// The fuel of one inference. Lesser work, such as a head that does not match, takes one unit.
-const INFERENCE: i64 = 64;
+pub(super) const INFERENCE: i64 = 64;
 
 /// The memory for running queries, one after another. Each thread needs its own.
 #[derive(Debug)]
@@ -20,6 +21,7 @@ pub struct Machine<'p> {
     pub(super) prover: &'p Prover,
     pub(super) heap: Heap,
     /// What each open `findall/3` has collected, where its part of that begins, and the size of it all.
+    /// An open count has its number of answers among the `bags`.
     pub(super) collected: Vec<(Template, usize)>,
     pub(super) bags: Vec<usize>,
     pub(super) collected_cells: usize,
@@ -50,13 +52,13 @@ struct Frame {
 pub(super) struct Choice<'p> {
     at: Position,
     cells: u32,
-    bindings: u32,
+    pub bindings: u32,
     frames: u32,
-    args: u32,
+    pub args: u32,
     /// The predicate and the rows that are left to try, or none for the other side of an `Or`.
-    predicate: Option<&'p Predicate>,
-    rows: &'p [u32],
-    has_matched: bool,
+    pub predicate: Option<&'p Predicate>,
+    pub rows: &'p [u32],
+    pub has_matched: bool,
 }
 
 impl<'p> Machine<'p> {
@@ -109,12 +111,12 @@ impl<'p> Machine<'p> {
             match &code.instructions[here] {
                 Instruction::Call(predicate, args) => {
                     succeeded = match (&code.predicates[*predicate as usize], &*args.0) {
-                        (all @ Predicate::Facts(facts), &[a]) => self.look_up(all, facts, [a], base),
+                        (all @ Predicate::Facts(facts), &[a]) => self.look_up(all, facts, [a], here),
                         (all @ Predicate::Facts(facts), &[a, b]) if facts.arity() == 2 => {
-                            self.look_up(all, facts, [a, b], base)
+                            self.look_up(all, facts, [a, b], here)
                         }
                         (all @ Predicate::Facts(facts), &[a, b, c]) if facts.arity() == 3 => {
-                            self.look_up(all, facts, [a, b, c], base)
+                            self.look_up(all, facts, [a, b, c], here)
                         }
                         (predicate, _) => {
                             let args = self.heap.add(args, base);
@@ -164,14 +166,23 @@ impl<'p> Machine<'p> {
         &mut self,
         predicate: &'p Predicate,
         facts: &'p Table,
-        mut args: [Cell; N],
-        base: usize,
+        written: [Cell; N],
+        here: usize,
     ) -> bool {
         self.heap.fuel -= INFERENCE;
+        let mut args = written;
         for arg in &mut args {
-            *arg = self.heap.argument(*arg, base);
+            *arg = self.heap.argument(*arg, self.at.base as usize);
         }
-        let Some((&row, rest)) = facts.candidates(&args, &self.heap.cells).split_first() else { return false };
+        let Some((&row, rest)) = facts.candidates(&args, &self.heap.cells).split_first() else {
+            if let Some(choice) = self.choices.last_mut()
+                && choice.at.instruction as usize == here
+                && choice.rows.len() > FEW_ROWS
+            {
+                choice.pass_over_failures(&mut self.heap, facts, written, choice.at.base as usize);
+            }
+            return false;
+        };
         if !rest.is_empty() {
             self.heap.cells.extend_from_slice(&args);
             self.choose(self.at, Some(predicate), rest, self.heap.cells.len() - N);

@@ -7,7 +7,10 @@ mod compile;
 mod heap;
 mod machine;
 mod query;
+mod scan;
 mod table;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 

@@ -29,7 +29,7 @@ pub(super) struct Table {
 
 /// The rows, grouped by what they hold in some columns.
 #[derive(Debug)]
-struct Index {
+pub(super) struct Index {
     columns: u64,
     groups: Groups,
     rows: Vec<u32>,
@@ -91,19 +91,33 @@ impl Table {
     #[inline(always)]
     pub fn candidates(&self, args: &[Cell], heap: &[Cell]) -> &[u32] {
         let args = &args[..args.len().min(64)];
+        match self.index_for(args) {
+            Some(index) => self.find(index, args, heap),
+            None => &self.all_rows,
+        }
+    }
+
+    /// The index on the arguments that are bound, unless none can be looked up.
+    #[inline(always)]
+    pub fn index_for(&self, args: &[Cell]) -> Option<&Index> {
         let bound =
             self.columns & (0..).zip(args).map(|(column, arg)| u64::from(arg.tag != Tag::Ref) << column).sum::<u64>();
         if bound == 0 {
-            return &self.all_rows;
+            return None;
         }
         let mut link = &self.indexes[bound as usize % 4];
-        let index = loop {
+        loop {
             let index = link.get_or_init(|| self.index(bound));
             if index.columns == bound {
-                break index;
+                return Some(index);
             }
             link = &index.next;
-        };
+        }
+    }
+
+    #[inline(always)]
+    pub fn find<'t>(&'t self, index: &'t Index, args: &[Cell], heap: &[Cell]) -> &'t [u32] {
+        let bound = index.columns;
         let (hasher, groups) = match &index.groups {
             Groups::Hashed(hasher, groups) => (hasher, groups),
             Groups::Counted { least, starts } => {
