@@ -9,6 +9,7 @@ mod layers;
 mod order;
 mod packages;
 mod prolog;
+mod speed;
 mod support;
 mod tune;
 
@@ -32,10 +33,21 @@ enum Task {
     RulesExample,
     /// Write the made-up people and decisions of examples/theorist
     TheoristExample,
+    /// The process in which the `speed` experiments time a library call
+    #[command(hide = true)]
+    LibraryCall { job: String, unit: String, size: usize },
 }
 
 fn all_experiments() -> Vec<Experiment> {
-    [engine::EXPERIMENTS, order::EXPERIMENTS, prolog::EXPERIMENTS, defaults::EXPERIMENTS, cnf::EXPERIMENTS].concat()
+    [
+        engine::EXPERIMENTS,
+        order::EXPERIMENTS,
+        prolog::EXPERIMENTS,
+        defaults::EXPERIMENTS,
+        cnf::EXPERIMENTS,
+        speed::EXPERIMENTS,
+    ]
+    .concat()
 }
 
 fn main() -> anyhow::Result<()> {
@@ -47,5 +59,6 @@ fn main() -> anyhow::Result<()> {
         Task::Tune(task) => task.run(),
         Task::RulesExample => engine::example::write(),
         Task::TheoristExample => defaults::example::write(),
+        Task::LibraryCall { job, unit, size } => speed::library_call(&job, &unit, size),
     }
 }

@@ -9,7 +9,10 @@ use std::{
 
 use anyhow::{Context, Result, anyhow, ensure};
 use cpu_time::ProcessTime;
-use wait4::Wait4;
+use nix::sys::{
+    resource::{UsageWho, getrusage},
+    time::TimeValLike,
+};
 
 /// Data or a peer that is not on this machine. An experiment that ends with it is skipped, and has not failed.
 #[derive(Debug, thiserror::Error)]
@@ -85,17 +88,24 @@ pub struct Cost {
 
 /// Runs a program under GNU time (Debian's package `time`), and discards what it prints.
 pub fn cost(program: &Path, arguments: &[&str]) -> Result<Cost> {
-    let (report, errors) = (tempfile::NamedTempFile::new()?, tempfile::NamedTempFile::new()?);
+    cost_in(Path::new("."), program, arguments)
+}
+
+pub fn cost_in(folder: &Path, program: &Path, arguments: &[&str]) -> Result<Cost> {
     // A direct child would count this process's memory as its own, and GNU time rounds its times to hundredths.
-    let mut command = Command::new("time");
+    let (report, mut command) = (tempfile::NamedTempFile::new()?, Command::new("time"));
     command.args(["--format", "%M", "--output"]).arg(report.path()).arg(program).args(arguments);
-    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(errors.reopen()?);
-    let began = Instant::now();
-    let used = command.spawn().with_context(|| Missing("it needs GNU time".to_owned()))?.wait4()?;
-    let (seconds, cpu_seconds) = (began.elapsed().as_secs_f64(), (used.rusage.utime + used.rusage.stime).as_secs_f64());
-    ensure!(used.status.success(), "{command:?} failed:\n{}", std::fs::read_to_string(errors.path())?);
+    let (began, before) = (Instant::now(), children_cpu_seconds()?);
+    output(command.current_dir(folder).stdout(Stdio::null()))?;
+    let (seconds, cpu_seconds) = (began.elapsed().as_secs_f64(), children_cpu_seconds()? - before);
     let kilobytes: f64 = std::fs::read_to_string(report.path())?.trim().parse()?;
     Ok(Cost { seconds, cpu_seconds, megabytes: kilobytes / 1024.0 })
+}
+
+/// The CPU seconds of all the processes that this one has waited for.
+pub fn children_cpu_seconds() -> Result<f64> {
+    let usage = getrusage(UsageWho::RUSAGE_CHILDREN)?;
+    Ok((usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6)
 }
 
 /// The CPU seconds that some work takes in this process, at its quickest.

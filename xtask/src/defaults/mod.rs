@@ -3,7 +3,7 @@
 pub mod example;
 mod planted;
 mod speed;
-mod worlds;
+pub mod worlds;
 
 use std::{collections::BTreeMap, process::Command};
 

@@ -3,7 +3,6 @@
 mod junit;
 mod real;
 mod runners;
-mod scale;
 mod validity;
 
 use std::{path::Path, process::Command};
@@ -24,7 +23,6 @@ pub const EXPERIMENTS: &[Experiment] = &[
     Experiment::new("order-junit", "The counts in the JUnit reports of many producers", junit::run),
     Experiment::new("order-runners", "--emit against pytest and cargo-nextest, as tests come and go", runners::run)
         .without_quick_size(),
-    Experiment::new("order-scale", "Time and memory for up to 10,000 tests over 1,000 runs", scale::run),
 ];
 
 /// What `palo order RUNS --json` prints.

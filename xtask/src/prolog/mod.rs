@@ -6,10 +6,9 @@ mod gain;
 mod generate;
 #[path = "../../../crates/palo-prolog/tests/support/observe.rs"]
 mod observe;
-mod scale;
 mod speed;
 mod swi;
-mod workloads;
+pub mod workloads;
 
 use crate::experiments::Experiment;
 
@@ -17,5 +16,4 @@ pub const EXPERIMENTS: &[Experiment] = &[
     Experiment::new("prolog-gain", "Inferences and answers in SWI-Prolog, before and after reordering", gain::run),
     Experiment::new("prolog-speed", "Queries a second of our prover and of SWI-Prolog", speed::run),
     Experiment::new("prolog-fuzz", "Whether every order that is held to be safe means the same", fuzz::run),
-    Experiment::new("prolog-scale", "Time and memory as facts, rules and queries grow tenfold", scale::run),
 ];

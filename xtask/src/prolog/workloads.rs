@@ -28,7 +28,10 @@ const WRITTEN: [(&str, &str, &str); 4] = [
     ("wordnet-barriers", "wn18rr", "train.txt.gz"),
 ];
 const GENERATED: u64 = 4;
-const QUERIES: [usize; 2] = [1000, 200];
+const SEEN: usize = 1000;
+const UNSEEN: usize = 200;
+/// The facts of each generated relation, for each entity.
+const DENSITIES: [f64; 6] = [0.2, 0.5, 1.0, 1.0, 2.0, 4.0];
 
 pub struct Workload {
     pub name: String,
@@ -50,7 +53,7 @@ pub fn all(folder: &Path, record: &mut Record) -> Result<Vec<Workload>> {
     for (name, set, file) in WRITTEN.into_iter().take(record.size(1, WRITTEN.len())) {
         let Some(world) = record.optional(World::read(set, file))? else { continue };
         let rules = fs::read_to_string(root().join(format!("xtask/peers/prolog/{name}.pl")))?;
-        workloads.push(Workload::write(folder, name, &rules, &world)?);
+        workloads.push(Workload::write(folder, name, &rules, &world, SEEN)?);
     }
     for seed in 1..=record.size(1, GENERATED) {
         let rng = &mut Pcg64::seed_from_u64(seed);
@@ -59,20 +62,22 @@ pub fn all(folder: &Path, record: &mut Record) -> Result<Vec<Workload>> {
             &format!("generated-{seed}"),
             &random_rules(6, rng),
             &World::random(300, rng),
+            SEEN,
         )?);
     }
     Ok(workloads)
 }
 
-/// A generated workload of a chosen size.
-pub fn generated(folder: &Path, entities: usize, rules: usize) -> Result<Workload> {
+/// Writes generated.pl and generated.seen, of chosen sizes.
+pub fn generated(folder: &Path, facts: usize, rules: usize, queries: usize) -> Result<()> {
     let rng = &mut Pcg64::seed_from_u64(0);
-    Workload::write(folder, "generated", &random_rules(rules, rng), &World::random(entities, rng))
+    let entities = (facts as f64 / (1.0 + DENSITIES.iter().sum::<f64>())).round() as usize;
+    Workload::write(folder, "generated", &random_rules(rules, rng), &World::random(entities, rng), queries).map(drop)
 }
 
 impl Workload {
     /// Queries follow the patterns on the rules' `%?` lines. The unseen ones are about other entities than the seen.
-    fn write(folder: &Path, name: &str, rules: &str, world: &World) -> Result<Self> {
+    fn write(folder: &Path, name: &str, rules: &str, world: &World, count: usize) -> Result<Self> {
         let [program, seen, unseen, reordered] =
             ["pl", "seen", "unseen", "new.pl"].map(|end| folder.join(format!("{name}.{end}")));
         fs::write(&program, format!("{rules}\n{}", world.facts))?;
@@ -80,7 +85,7 @@ impl Workload {
         entities.shuffle(&mut rng);
         let patterns: Vec<&str> = rules.lines().filter_map(|line| line.strip_prefix("%? ")).collect();
         for ((path, count), entities) in
-            [&seen, &unseen].into_iter().zip(QUERIES).zip(entities.chunks(entities.len() / 2))
+            [&seen, &unseen].into_iter().zip([count, UNSEEN]).zip(entities.chunks(entities.len() / 2))
         {
             let query = |_| {
                 let pattern = (*patterns.choose(&mut rng)?).to_owned();
@@ -123,7 +128,7 @@ impl World {
     /// Six relations from sparse to dense, in which some entities are far more common than others, and a score for each.
     fn random(entities: usize, rng: &mut Pcg64) -> Self {
         let mut facts = String::new();
-        for (relation, density) in [0.2, 0.5, 1.0, 1.0, 2.0, 4.0].into_iter().enumerate() {
+        for (relation, density) in DENSITIES.into_iter().enumerate() {
             for _ in 0..(density * entities as f64) as usize {
                 let (from, to) =
                     (rng.random_range(0..entities), (rng.random::<f64>().powf(1.5) * entities as f64) as usize);
