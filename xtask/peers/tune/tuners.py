@@ -5,6 +5,7 @@ import math
 import random
 import sys
 import warnings
+from functools import cache
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -43,7 +44,11 @@ def suggest(trial: Any) -> Values:
 def tpe(instances: int, runs: int, seed: int, prunes: bool) -> Values:
     """Either the mean of 30 problems under the Wilcoxon pruner, or the mean log cost of 10."""
     import optuna
+    import scipy.stats
 
+    # On tied costs SciPy tries every permutation, so its answers are remembered.
+    test = cache(scipy.stats.wilcoxon)
+    scipy.stats.wilcoxon = lambda differences, **options: test(tuple(differences), **options)
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     pruner = optuna.pruners.WilcoxonPruner(p_threshold=0.1) if prunes else optuna.pruners.NopPruner()
     study = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=seed), pruner=pruner)
@@ -69,9 +74,11 @@ def tpe(instances: int, runs: int, seed: int, prunes: bool) -> Values:
     return min(finished, key=lambda pair: pair[0])[1]
 
 
-def smac(instances: int, runs: int, seed: int) -> Values:
+def smac(instances: int, runs: int, seed: int, on_log: bool, as_shipped: bool) -> Values:
+    """The facade for algorithm configuration, with its own model or with the one that SMAC has for log costs."""
     import ConfigSpace as cs
-    from smac import AlgorithmConfigurationFacade, Scenario
+    import smac_shortcuts
+    from smac import AlgorithmConfigurationFacade, HyperparameterOptimizationFacade, Scenario
     from smac.runhistory.dataclasses import TrialValue
 
     space = cs.ConfigurationSpace(seed=seed)
@@ -90,13 +97,20 @@ def smac(instances: int, runs: int, seed: int) -> Values:
     scenario = Scenario(
         space, n_trials=runs + 1, seed=seed, instances=names, instance_features=features, deterministic=False
     )
-    model = AlgorithmConfigurationFacade.get_model(scenario)
+    parts = HyperparameterOptimizationFacade if on_log else AlgorithmConfigurationFacade
+    model = parts.get_model(scenario)
     model._rf_opts["n_jobs"] = 1
-    # Averaging each prediction over ten quantiles of the feature, and not over every instance, saves hours.
-    quantiles = sorted(names, key=lambda name: features[name])[instances // 20 :: max(1, instances // 10)]
-    model._instance_features = {name: features[name] for name in quantiles}
+    if not as_shipped:
+        smac_shortcuts.install(model, runs)
     facade = AlgorithmConfigurationFacade(
-        scenario, lambda config, instance, seed=0: 0, model=model, overwrite=True, logging_level=False
+        scenario,
+        lambda config, instance, seed=0: 0,
+        model=model,
+        acquisition_function=parts.get_acquisition_function(scenario),
+        runhistory_encoder=parts.get_runhistory_encoder(scenario),
+        random_design=parts.get_random_design(scenario),
+        overwrite=True,
+        logging_level=False,
     )
     for _ in range(runs):
         asked = facade.ask()
@@ -107,8 +121,8 @@ def smac(instances: int, runs: int, seed: int) -> Values:
 def main() -> None:
     warnings.filterwarnings("ignore")
     peer, (instances, runs, seed) = sys.argv[1], map(int, sys.argv[2:])
-    if peer == "smac":
-        say("@best", smac(instances, runs, seed))
+    if peer.startswith("smac"):
+        say("@best", smac(instances, runs, seed, on_log=peer == "smac-log", as_shipped=peer == "smac-as-shipped"))
     else:
         say("@best", tpe(instances, runs, seed, prunes=peer == "optuna-wilcoxon"))
 
