@@ -27,8 +27,6 @@ enum Task {
     Layers,
     /// Install the last commit as docs/install.md says, and run each library's example in a project of its own
     Packages,
-    #[command(flatten)]
-    Tune(tune::Task),
     /// Write examples/tickets.csv
     RulesExample,
     /// Write the made-up people and decisions of examples/theorist
@@ -45,6 +43,7 @@ fn all_experiments() -> Vec<Experiment> {
         prolog::EXPERIMENTS,
         defaults::EXPERIMENTS,
         cnf::EXPERIMENTS,
+        tune::EXPERIMENTS,
         speed::EXPERIMENTS,
     ]
     .concat()
@@ -56,7 +55,6 @@ fn main() -> anyhow::Result<()> {
         Task::Pollyanna(task) => task.run(),
         Task::Layers => layers::check(),
         Task::Packages => packages::check(),
-        Task::Tune(task) => task.run(),
         Task::RulesExample => engine::example::write(),
         Task::TheoristExample => defaults::example::write(),
         Task::LibraryCall { job, unit, size } => speed::library_call(&job, &unit, size),

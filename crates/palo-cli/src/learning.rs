@@ -14,15 +14,8 @@ use crate::{exports::ExportArgs, failure::Failure, interrupt, outputs, progress:
 
 #[derive(clap::Args)]
 pub struct LearningArgs {
-    /// The chance of a false certificate [default: 0.05]
-    #[arg(long, value_name = "P", value_parser = delta, allow_negative_numbers = true, help_heading = "Proof")]
-    pub delta: Option<f64>,
-    /// A gain too small to care about, in the units of the score
-    #[arg(long, value_name = "E", value_parser = epsilon, allow_negative_numbers = true, help_heading = "Proof")]
-    pub epsilon: Option<f64>,
-    /// The seed that shuffles the problems. Trying seeds until one gives a proof voids the certificate
-    #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Proof")]
-    pub seed: u64,
+    #[command(flatten)]
+    pub proof: ProofArgs,
     /// The tests to use [default: betting]
     #[arg(long, value_enum, hide_possible_values = false, help_heading = "Proof")]
     method: Option<MethodName>,
@@ -58,6 +51,30 @@ pub struct LearningArgs {
     state_lock: OnceLock<Lock>,
 }
 
+// What every proof takes, in commands that have no table of problems too.
+#[derive(clap::Args)]
+pub struct ProofArgs {
+    /// The chance of a false certificate [default: 0.05]
+    #[arg(long, value_name = "P", value_parser = delta, allow_negative_numbers = true, help_heading = "Proof")]
+    delta: Option<f64>,
+    /// A gain too small to care about, in the units of the score
+    #[arg(long, value_name = "E", value_parser = epsilon, allow_negative_numbers = true, help_heading = "Proof")]
+    pub epsilon: Option<f64>,
+    /// The seed of every random choice. Trying seeds until one gives a proof voids the certificate [default: 0]
+    #[arg(long, value_name = "N", help_heading = "Proof")]
+    pub seed: Option<u64>,
+}
+
+impl ProofArgs {
+    pub fn delta(&self) -> f64 {
+        self.delta.unwrap_or(palo_core::DEFAULT_DELTA)
+    }
+
+    pub fn seed(&self) -> u64 {
+        self.seed.unwrap_or_default()
+    }
+}
+
 #[derive(Clone, Copy, ValueEnum)]
 enum MethodName {
     /// Betting tests with leaps
@@ -73,8 +90,8 @@ impl LearningArgs {
             MethodName::Betting => Method::Betting,
             MethodName::Figure1 => Method::Figure1,
         });
-        let &Self { epsilon, delta, seed, stream, all_new, .. } = self;
-        Choices { epsilon, delta, method, seed, stream, all_new }
+        let &Self { proof: ProofArgs { epsilon, delta, .. }, stream, all_new, .. } = self;
+        Choices { epsilon, delta, method, seed: self.proof.seed(), stream, all_new }
     }
 
     /// Checks the outputs, with any `more` that the command has, and applies `--jobs`.

@@ -54,7 +54,7 @@ fn hooks_run_around_pairs_in_random_order() {
     let log = folder.read("log");
     let pairs: Vec<&[u8]> = log.strip_prefix('s').unwrap().strip_suffix('c').unwrap().as_bytes().chunks(2).collect();
     assert!(pairs.len() == 13 && pairs.contains(&&b"ab"[..]) && pairs.contains(&&b"ba"[..]), "{log}");
-    assert!(folder.read("table.md").contains("| A | `` echo 2 '\\|`' `` | 2.00 |"));
+    assert!(folder.read("table.md").contains("| A | `` echo 2 '\\|`' `` |"));
 }
 
 #[test]

@@ -40,6 +40,9 @@ const CASES: &[Case] = &[
     case("theorist", "theorist learn access.th --examples decisions.ex", "suspended", 2),
     case("horn", "horn compile car.cnf --queries clauses.txt", "", 2),
     case("pollyanna", "pollyanna learn leads.jsonl", "future := 0", 2),
+    case("tune", "tune --space space.txt --runs 200 --cost stdout -- sh solver.sh 100 {seed} {params}", NAME, 3),
+    case("untuned", "tune --space space.txt --runs 20 --cost stdout -- echo {params} 7", "", 1),
+    case("compare", "compare --cost stdout --shell sh sh<slow sh<fast", "sh<slow", 3),
 ];
 
 /// The bundled examples with one name in each replaced, and every case's page and Markdown beside what it printed.
@@ -59,6 +62,10 @@ fn exported() -> (Folder, Vec<String>) {
         .write("access.th", example("theorist/access.th"))
         .write("decisions.ex", example("theorist/decisions.ex"))
         .write("car.cnf", example("horn/car.cnf"))
+        .write("space.txt", example("tune/parameters.txt").replace("(\"\", ", &format!("(\"{NAME}\", ")))
+        .write("solver.sh", example("tune/solver.sh"))
+        .write("slow", "echo 9")
+        .write("fast", "echo 5")
         .write("clauses.txt", example("horn/queries.txt"));
     folder.palo("pollyanna teach most-cards-out --examples 60 --output leads.jsonl").succeeded();
     let export = |Case { page, command, .. }: &Case| {

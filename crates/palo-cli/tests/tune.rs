@@ -134,6 +134,59 @@ fn a_run_is_not_measured_by_the_file_that_an_earlier_one_left() {
 }
 
 #[test]
+fn nor_by_the_file_of_another_build_or_of_another_run_of_the_same_build() {
+    let tune = |file: &str, build: &str, script: &str| {
+        let options = format!("tune -p x=1..3@3 --runs 50 --cost stdout --limit file:{file}=9 --json");
+        let json = with(&folder(script), &options, &["--build", build, "--", "sh", "run.sh", "{x}", file]).json();
+        assert!(json["result"]["x"] == 2 && json["failures"]["crashed"] != 0, "{json}");
+    };
+    tune("out", "[ {x} = 1 ] || echo small > out", "echo $1");
+    tune("{build}/out", "true {build}", "[ $1 = 1 ] || echo small > $2; echo $1");
+    // What its own build wrote needs no run to write it.
+    let options = "tune -p x=1..3@3 --runs 50 --cost file:{build}/{instance} --instances list --json";
+    let build = ["--build", "cd {build}; head -c {x} /dev/zero | tee a > b", "--", "true", "{instance}"];
+    let json = with(folder("").write("list", "a\nb"), options, &build).json();
+    assert!(json["result"]["x"] == 1 && json["failures"]["crashed"] == 0, "{json}");
+}
+
+#[test]
+fn a_build_or_a_check_that_hangs_is_ended() {
+    for (option, failure) in [("--build", "first_crash"), ("--check", "first_rejection")] {
+        let options = "tune -p x=1..2@2 --runs 8 --cost stdout --script-timeout 2 --json";
+        let json = with(&folder(""), options, &[option, "[ {x} = 2 ] || sleep 600", "--", "echo", "{x}"]).json();
+        assert!(
+            json["result"]["x"] == 2 && json["failures"][failure].as_str().unwrap().contains("timed out"),
+            "{json}"
+        );
+    }
+}
+
+#[test]
+fn a_switch_vanishes_with_its_inactive_value() {
+    let folder = folder("echo \"$*|$E\" >> seen; echo 1");
+    let space = ["-p", "m=a,b", "-p", "depth=4..4@4 | m == b", "-p", "opt=-O2,-O3 | m == b", "--flag=-f"];
+    let texts = ["--env", "E=-x --depth={depth}", "--build", "echo -n -d {depth} -e{depth} \"-q {depth}\" > built"];
+    let command = ["--", "sh", "run.sh", "-d", "{depth}", "-c", "{opt}", "-k", "{f}", "--", "{depth}"];
+    let tune =
+        |runs| with(&folder, &format!("tune --cost stdout --runs {runs}"), &[&space[..], &texts, &command].concat());
+    tune(1).succeeded();
+    assert_eq!([folder.read("seen"), folder.read("built")], ["-c -k --|-x \n", "-q "]);
+    tune(30).succeeded();
+    assert!(folder.read("seen").contains("-d 4 -c -O3 -k -- 4|-x --depth=4\n"));
+}
+
+#[test]
+fn the_result_of_a_build_is_written_as_it_can_be_run() {
+    let folder = folder("");
+    let options = "tune -p opt=-O0,-O2 -p a=1..3@1 -p b=1..3@1 --runs 90 --cost stdout --output best.sh";
+    let build = "echo $(( 90 {opt} - 2 * {a} - {b} )) > cost".replace("{opt}", "- $(printf %s \"{opt}\" | tr -dc 0-9)");
+    with(&folder, options, &["--forbid", "a + b > 4", "--build", &build, "--", "cat", "cost"]).succeeded();
+    std::fs::remove_file(folder.path("cost")).unwrap();
+    let printed = Command::new("sh").arg("best.sh").current_dir(folder.path("")).output().unwrap().stdout;
+    assert_eq!(printed, b"81\n", "{}", folder.read("best.sh"));
+}
+
+#[test]
 fn the_certificate_says_that_costs_are_capped() {
     let json = folder(BOWL).palo(&format!("{TUNE} --max-cost 200 --json -- sh run.sh {{x}}")).json();
     assert!(json["certificate"]["measure"].as_str().unwrap().contains("worse than 200 counts as 200"), "{json}");
@@ -164,7 +217,7 @@ fn a_killed_search_resumes_to_the_same_result() {
     let mut child =
         folder.write("hold", "").command(&tune("--state journal")).env("TMPDIR", folder.path("")).spawn().unwrap();
     eventually(|| lines(&folder, "runs") > 30);
-    folder.palo(&tune("--state journal")).refused("in use by another tuner");
+    folder.palo(&tune("--state journal")).refused("another run is using it");
     child.kill().unwrap();
     child.wait().unwrap();
     std::fs::remove_file(folder.path("hold")).unwrap();
@@ -214,6 +267,7 @@ fn bad_usage_is_refused() {
     folder.palo(&format!("{TUNE} --build {{seed}} -- true {{x}}")).refused("has no {seed}");
     folder.palo(&format!("{TUNE} -p build=a,b --build {{build}} -- true {{x}}")).refused("another name");
     folder.palo(&format!("{TUNE} --plain-mean --max-cost 9 -- echo -{{x}}")).refused("a cost was negative");
+    with(&folder, TUNE, &["--", "gzip -{x}"]).refused("separate words");
     folder.palo(&format!("{TUNE} --delta 2 -- true {{x}}")).refused("2");
 }
 

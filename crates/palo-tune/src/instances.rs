@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use palo_files::{Error, Source};
+use palo_files::{Error, Source, numbered_lines};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::space::{LONGEST_FILE, numbered_lines};
+use crate::space::LONGEST_FILE;
 
 /// The files under a folder, in order and without hidden ones; or a file's lines, without blank ones and comments.
 ///

@@ -4,13 +4,13 @@
 
 use std::{
     collections::{BTreeMap, HashMap},
-    fs::{File, TryLockError},
-    io::{Read, Write},
+    fs::File,
+    io::{BufRead, BufReader, Read, Write},
     path::Path,
     time::{Duration, Instant},
 };
 
-use palo_files::{Fingerprint, Format, Source};
+use palo_files::{Fingerprint, Format, Lock, Source};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Measured, Run};
@@ -19,6 +19,8 @@ const HEADER: Format = Format { name: "tuning journal", version: 1 };
 const ENTRY: Format = Format { name: "run", version: 1 };
 /// A killed process loses nothing that it wrote. A power cut loses about this much.
 const SYNC_EVERY: Duration = Duration::from_secs(1);
+/// A line can quote a failed command, which the system limits to far less.
+const LONGEST_LINE: u64 = 64 << 20;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Header {
@@ -26,6 +28,17 @@ pub(crate) struct Header {
     pub terms: BTreeMap<String, Fingerprint>,
     /// The jobs that the runs were planned for. A resumed search keeps that plan, with however many it has.
     pub jobs: usize,
+}
+
+impl Header {
+    fn agrees_with(&self, wanted: &Self) -> Result<(), String> {
+        match wanted.terms.iter().find(|(term, print)| self.terms.get(*term) != Some(print)) {
+            Some((term, _)) => {
+                Err(format!("it was begun with a different {term}; repeat the same command, or name a new journal"))
+            }
+            None => Ok(()),
+        }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -38,6 +51,7 @@ struct Entry {
 pub(crate) struct Journal {
     name: String,
     file: File,
+    _lock: Lock,
     entries: HashMap<u64, Entry>,
     synced: Instant,
     pub jobs: usize,
@@ -48,47 +62,48 @@ impl Journal {
     pub fn open(path: &Path, header: &Header) -> Result<Self, Error> {
         let name = path.display().to_string();
         let fault = |cause: &dyn std::fmt::Display| palo_files::Error::new(&name, cause);
-        let mut file =
-            File::options().read(true).append(true).create(true).open(path).map_err(|cause| fault(&cause))?;
-        file.try_lock().map_err(|cause| match cause {
-            TryLockError::WouldBlock => fault(&"it is in use by another tuner"),
-            TryLockError::Error(cause) => fault(&cause),
-        })?;
-        if !file.metadata().is_ok_and(|about| about.is_file()) {
+        if path.exists() && !path.is_file() {
             return Err(fault(&"a journal must be an ordinary file").into());
         }
-        let mut bytes = Vec::new();
-        file.read_to_end(&mut bytes).map_err(|cause| fault(&cause))?;
-
-        // A kill can tear the last line, even if that is the header.
-        let sealed = HEADER.seal(header);
-        let is_new = bytes.len() < sealed.len() && sealed.as_bytes().starts_with(&bytes);
-        let whole = bytes.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1);
-        let mut journal = Self { name, file, entries: HashMap::new(), synced: Instant::now(), jobs: header.jobs };
-        if !is_new {
-            journal.read(&bytes[..whole], header)?;
-        }
-        journal.file.set_len(whole as u64).map_err(journal.unwritable())?;
-        if is_new {
-            journal.append(&sealed)?;
+        let _lock = Lock::take(path)?;
+        let file = File::options().read(true).append(true).create(true).open(path).map_err(|cause| fault(&cause))?;
+        let (entries, synced) = (HashMap::new(), Instant::now());
+        let mut journal = Self { name, file, _lock, entries, synced, jobs: header.jobs };
+        let whole = journal.read(header)?;
+        journal.file.set_len(whole).map_err(journal.unwritable())?;
+        if whole == 0 {
+            journal.append(&HEADER.seal(header))?;
         }
         Ok(journal)
     }
 
-    fn read(&mut self, bytes: &[u8], wanted: &Header) -> Result<(), palo_files::Error> {
-        let mut lines = bytes.split_inclusive(|byte| *byte == b'\n').map(|line| Source::from_bytes(&self.name, line));
-        let first = lines.next().ok_or_else(|| palo_files::Error::new(&self.name, "it is not a tuning journal"))?;
-        let header: Header = HEADER.open(first)?;
-        if let Some((term, _)) = wanted.terms.iter().find(|(term, print)| header.terms.get(*term) != Some(print)) {
-            let cause = format!("it was begun with a different {term}; repeat the same command, or name a new journal");
-            return Err(palo_files::Error::new(&self.name, cause));
+    /// Gives the length of the whole lines. A kill can tear the last, even if that is the header.
+    fn read(&mut self, wanted: &Header) -> Result<u64, palo_files::Error> {
+        let fault = |cause: &dyn std::fmt::Display| palo_files::Error::new(&self.name, cause);
+        let (mut reader, mut whole) = (BufReader::new(&self.file), 0);
+        for number in 1.. {
+            let mut line = Vec::new();
+            let len = reader.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line).map_err(|cause| fault(&cause))?;
+            if !line.ends_with(b"\n") {
+                let is_torn = if number == 1 {
+                    HEADER.seal(wanted).as_bytes().starts_with(&line)
+                } else {
+                    (len as u64) < LONGEST_LINE
+                };
+                return if is_torn { Ok(whole) } else { Err(fault(&"it is not a tuning journal")) };
+            }
+            whole += len as u64;
+            let line = Source::from_bytes(&self.name, line);
+            if number == 1 {
+                let header: Header = HEADER.open(line)?;
+                header.agrees_with(wanted).map_err(|cause| fault(&cause))?;
+                self.jobs = header.jobs;
+            } else {
+                let entry: Entry = ENTRY.open(line).map_err(|cause| cause.at(number))?;
+                self.entries.insert(entry.id, entry);
+            }
         }
-        self.jobs = header.jobs;
-        for (line, number) in lines.zip(2..) {
-            let entry: Entry = ENTRY.open(line).map_err(|cause| cause.at(number))?;
-            self.entries.insert(entry.id, entry);
-        }
-        Ok(())
+        Ok(whole)
     }
 
     /// The result of a run that was done before.

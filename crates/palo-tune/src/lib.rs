@@ -45,15 +45,15 @@ mod session;
 mod space;
 mod tuner;
 
-pub use command::{Reading, Target, work};
-pub use compare::{Commands, Comparison, Costs, Finding, Ratio, Report};
+pub use command::{Reading, Target, carry_out_step};
+pub use compare::{Commands, Comparison, Costs, Finding, Pairs, Ratio, Standing};
 pub use error::Error;
 pub use instances::read_instances;
 pub use run::{Ending, Measured, Run};
 pub use scenario::Scenario;
 pub use session::Session;
 pub use space::{Configuration, Draft, Named, Space, Value};
-pub use tuner::{Change, Claim, Failures, Limit, Outputs, Settings, Tuner, Verdict};
+pub use tuner::{Change, Claim, Failures, Limit, Outputs, Round, Settings, Tuner, Verdict};
 
 // Their types are in this API, so a program needs no other dependency.
 pub use palo_core;

@@ -6,12 +6,12 @@ use std::{
     str::FromStr,
 };
 
-use palo_files::{Error, Source};
+use palo_files::{Error, Source, numbered_lines};
 
 use crate::{
     Draft, Reading, Settings, Target,
     instances::{lines_of, read_instances},
-    space::{LONGEST_FILE, numbered_lines, unquoted, without_comment},
+    space::{LONGEST_FILE, unquoted, without_comment},
 };
 
 /// Settings of irace's own search and log, which have no meaning for ours.
@@ -188,6 +188,9 @@ impl Assignments {
         let (folder, list) = (self.path(&format!("{kind}InstancesDir"))?, self.path(&format!("{kind}InstancesFile"))?);
         // This was the folder of training instances unless one was named, until irace 4.
         let usual = Some(self.folder.join("Instances")).filter(|_| kind == "train");
+        if folder.is_none() && list.is_none() && usual.as_ref().is_some_and(|usual| !usual.exists()) {
+            return Err(Error::new(&self.file, "it names no instances; set trainInstancesDir or trainInstancesFile"));
+        }
         let Some(list) = list else { return folder.or(usual).map_or(Ok(Vec::new()), |folder| read_instances(&folder)) };
         let lines: Vec<String> =
             lines_of(&list)?.iter().map(|line| line.split('#').next().unwrap_or_default().trim().into()).collect();

@@ -18,9 +18,6 @@ use crate::{
     journal::{Header, Journal},
 };
 
-/// Without a timeout, a run counts as hung after this many times the default's longest, and this many seconds.
-const HUNG: (f64, f64) = (100.0, 10.0);
-
 /// Everything that tuning a command needs.
 #[derive(Clone, Debug)]
 pub struct Session {
@@ -32,7 +29,8 @@ pub struct Session {
     pub settings: Settings,
     /// The file that records each run, and from which the same session resumes.
     pub journal: Option<PathBuf>,
-    /// To send runs to Slurm: a command that passes its one further argument to [`work`](crate::work).
+    /// To send runs to Slurm: a command that passes its one further argument to
+    /// [`carry_out_step`](crate::carry_out_step).
     pub slurm_worker: Option<Vec<String>>,
 }
 
@@ -50,16 +48,15 @@ impl Session {
         let jobs = if self.target.builds_in_place() { 1 } else { self.settings.jobs.max(1) };
 
         let (sender, results) = mpsc::channel();
-        let (mut running, mut done, mut longest_default) = (0, 0, 0f64);
+        let (mut running, mut done) = (0, 0);
         thread::scope(|scope| {
             let mut step = || {
                 let (run, measured, is_new) = match (running < jobs).then(|| tuner.ask()).flatten() {
                     Some(run) => match journal.as_mut().map(|journal| journal.recall(&run)).transpose()?.flatten() {
                         Some(measured) => (run, measured, false),
                         None => {
-                            let longest = (!self.is_default(&run)).then(|| (HUNG.0 * longest_default).max(HUNG.1));
-                            let (sender, longest) = (sender.clone(), longest.filter(|_| self.target.bound.is_none()));
-                            scope.spawn(move || sender.send((runner.measure(&run, longest, stop), run)).is_ok());
+                            let sender = sender.clone();
+                            scope.spawn(move || sender.send((runner.measure(&run, stop), run)).is_ok());
                             running += 1;
                             return Ok(true);
                         }
@@ -71,7 +68,9 @@ impl Session {
                         (run, measured?, true)
                     }
                 };
-                longest_default = longest_default.max(if self.is_default(&run) { measured.seconds } else { 0.0 });
+                if runner.is_default(&run) {
+                    runner.longest_run.note(measured.seconds);
+                }
                 // A default's failure is not recorded, so the session can go on once its cause is mended.
                 tuner.tell(run.id, measured.clone())?;
                 journal.iter_mut().filter(|_| is_new).try_for_each(|journal| journal.record(&run, measured.clone()))?;
@@ -85,7 +84,9 @@ impl Session {
         tuner.verdict()
     }
 
-    /// A configuration's mean cost on other instances, with one run on each. There is none if any run fails.
+    /// A configuration's mean cost on other instances, with one run on each.
+    ///
+    /// A run that fails counts as the worst cost. Without one there is then no mean.
     pub fn mean_cost(
         &self,
         configuration: &Configuration,
@@ -97,16 +98,12 @@ impl Session {
         let mut costs = Moments::default();
         for (instance, id) in (0..instances.len()).zip(1..) {
             let run = Run { id, configuration: configuration.clone(), instance, seed: id, cutoff: None };
-            match (runner.measure(&run, None, stop)?.ending, self.settings.worst_cost) {
+            match (runner.measure(&run, stop)?.ending, self.settings.worst_cost) {
                 (Ending::Cost(cost), _) | (_, Some(cost)) => costs.observe(cost),
                 _ => return Ok(None),
             }
         }
         Ok(Some(costs.mean()))
-    }
-
-    fn is_default(&self, run: &Run) -> bool {
-        run.configuration == *self.space.default()
     }
 
     fn header(&self) -> Header {

@@ -48,6 +48,8 @@ fn it_finds_a_planted_optimum_and_says_what_mattered() {
         "{verdict:?}"
     );
     assert_eq!([&verdict.changes[0].name, &verdict.changes[1].name], ["x", "switch"]);
+    let effect = &verdict.changes[1].effect;
+    assert!((effect[1].1 / effect[0].1 - 0.7).abs() < 0.07, "{effect:?}");
     // The default's mean is 35/6.
     let (gain, truth) = (verdict.certificate.gain, 35.0 / 12.0 * (2.0 - 0.7 * (1.0 + 4.0 * (x - 0.7).powi(2))));
     assert!(gain.low <= truth && truth <= gain.high, "{gain:?}");
@@ -105,6 +107,58 @@ fn a_wrong_answer_that_was_met_once_is_never_offered() {
         });
         assert!(!(values(&space(), &verdict.unwrap().result).1 && was_met));
     }
+}
+
+#[test]
+fn a_rejected_configuration_is_never_run_again_and_the_others_are_still_found() {
+    let space = Space::of(&["level=1..9@9"]).unwrap();
+    let mut wrong_runs = [0; 8];
+    let verdict = Tuner::new(space.clone(), settings(200, 0)).unwrap().run(|space, run| {
+        let Some(Value::Integer(level)) = space.value(&run.configuration, "level") else { unreachable!() };
+        wrong_runs.get_mut(level as usize).into_iter().for_each(|runs| *runs += 1);
+        if level < 8 { Measured::new(Ending::Rejected("too large".into()), 1.0) } else { Measured::took(level as f64) }
+    });
+    assert!(wrong_runs.iter().all(|runs| *runs <= 1), "{wrong_runs:?}");
+    assert_eq!(space.value(&verdict.unwrap().result, "level"), Some(Value::Integer(8)));
+}
+
+#[test]
+fn a_candidate_is_moved_off_a_hang_that_the_search_has_met() {
+    let cost = |space: &Space, run: &Run| match values(space, &run.configuration) {
+        (_, true) if run.instance.is_multiple_of(12) => 300.0,
+        _ => bowl(space, run),
+    };
+    let results = (0..8).map(|seed| values(&space(), &tune(settings(300, seed), cost).result));
+    assert!(results.filter(|(x, is_on)| (x - 0.7).abs() < 0.2 && !is_on).count() >= 7);
+}
+
+#[test]
+fn a_hang_that_comes_by_chance_is_rarely_certified() {
+    let hangs = |space: &Space, run: &Run| match values(space, &run.configuration).1 {
+        true if Pcg64::seed_from_u64(run.id ^ run.seed << 20).random_bool(1.0 / 12.0) => 300.0,
+        is_on => noise(run) * if is_on { 2.0 } else { 3.0 },
+    };
+    assert!((0..20).filter(|seed| values(&space(), &tune(settings(200, *seed), hangs).result).1).count() <= 1);
+}
+
+#[test]
+fn a_run_that_only_just_times_out_is_no_hang() {
+    // On one instance the default takes 9 of the 30 seconds allowed, and any other takes them all.
+    let cost = |space: &Space, run: &Run| match (run.configuration == *space.default(), run.instance == 3) {
+        (true, true) => 9.0,
+        (false, true) => 30.0,
+        (is_default, false) => noise(run) * if is_default { 10.0 } else { 5.0 },
+    };
+    let outcomes = (0..6).map(|seed| tune(Settings { worst_cost: Some(30.0), ..settings(300, seed) }, cost));
+    let proven: Vec<Verdict> = outcomes.filter(|verdict| verdict.outcome == Outcome::Improved).collect();
+    assert!(proven.len() >= 5 && proven.iter().any(|it| it.claim.unwrap().failure_rate_not_excluded.is_none()));
+}
+
+#[test]
+fn costs_that_never_differ_leave_no_best_guess_and_a_long_search_keeps_a_short_course() {
+    let verdict = tune(settings(1700, 0), |_, _| 7.0);
+    assert!(verdict.changes.is_empty() && verdict.pairs == 0, "{:?}", verdict.changes);
+    assert!((100..=200).contains(&verdict.rounds.len()) && verdict.rounds.last().unwrap().runs > 1650);
 }
 
 #[test]
@@ -166,6 +220,19 @@ fn a_comparison_keeps_its_risk_though_it_looks_after_every_pair() {
         (0..400).map(|seed| compare(seed, |_| 0.9).ratio()).filter(|ratio| !(ratio.low..=ratio.high).contains(&0.9));
     assert!(calls.count() <= 20 && misses.count() <= 20);
     assert_eq!([0.8, 1.3].map(|ratio| compare(0, |_| ratio).finding()), [Finding::SecondBetter, Finding::FirstBetter]);
+}
+
+#[test]
+fn the_course_of_a_comparison_is_where_it_stood() {
+    let (mut rng, mut comparison, mut stood) =
+        (Pcg64::seed_from_u64(0), Comparison::new(0.02, 0.05).unwrap(), Vec::new());
+    for pair in 0..3000 {
+        comparison.observe(1.0, rng.random_range(0.7..1.1)).unwrap();
+        stood.extend((pair < 60).then(|| (comparison.ratio(), comparison.finding() == Finding::SecondBetter)));
+    }
+    let course = comparison.course();
+    assert!(course.iter().map(|it| (it.ratio, it.evidence[1] >= 1.0)).take(60).eq(stood));
+    assert!(course.len() < 250 && course.last().unwrap().ratio == comparison.ratio());
 }
 
 #[test]

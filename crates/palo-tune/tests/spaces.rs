@@ -111,3 +111,32 @@ fn faults_name_their_line_and_cause() {
         assert!(fault.contains(expected), "{fault}");
     }
 }
+
+#[test]
+fn a_start_may_differ_in_case_unless_that_is_ambiguous() {
+    let start = |parameters: &[&str], text: &str| {
+        let draft = parameters.iter().try_fold(Draft::default(), |draft, text| draft.with_parameter(text))?;
+        let space = draft.starting_from(Source::from_bytes("start", text))?.finish()?;
+        Ok::<_, palo_files::Error>(space.switches(space.default()).join(" "))
+    };
+    assert_eq!(start(&["mode=fast,small", "opt=-O2,-Os"], "MODE,Opt\nSmall,-Os").unwrap(), "--mode small -Os");
+    assert!(start(&["ab=1..2", "AB=1..2"], "Ab\n2").unwrap_err().cause.contains("no parameter"));
+}
+
+#[test]
+fn an_ordinal_is_compared_by_its_order_from_either_side() {
+    let is_active = |condition: &str| {
+        let text = format!("a \"\" o (low, mid, high)\nb \"-b\" i (1, 1) | {condition}");
+        let space = Space::read(Source::from_bytes("space", text)).unwrap();
+        space.value(space.default(), "b").is_some()
+    };
+    let conditions = ["a > 'low'", "'high' > a", "a >= 'high'", "'mid' < a"];
+    assert_eq!(conditions.map(is_active), [true, true, false, false]);
+}
+
+#[test]
+fn too_many_choices_or_rules_are_refused() {
+    let cause = |text: String| Space::read(Source::from_bytes("space", text)).unwrap_err().cause;
+    assert!(cause(format!("a {{{}}} [a]", ",".repeat(20_000))).contains("more than 10000 values"));
+    assert!(cause(format!("a [1, 9] [2]i\n{}", "{a=3}\n".repeat(50_000))).contains("more than 20000 conditions"));
+}

@@ -5,18 +5,35 @@
 use std::{
     fs,
     io::{BufRead, BufReader, Write},
+    path::PathBuf,
     process::{Command, Stdio},
-    sync::LazyLock,
+    sync::OnceLock,
 };
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::world::{Knob, Values, parameter_file, parse_values, start_file};
 use crate::support;
 
-/// irace with a t-test; Optuna's TPE on log cost, and with its Wilcoxon pruner; SMAC's facade for algorithms.
-pub const PEERS: [&str; 4] = ["irace", "optuna-log", "optuna-wilcoxon", "smac"];
+#[derive(Clone, Copy)]
+pub struct Peer {
+    /// As its script and its kept answers know it.
+    name: &'static str,
+    pub title: &'static str,
+    /// Its searches on each simulated problem. One of SMAC's takes ten times as long as any other.
+    pub seeds: u64,
+    pub quick_seeds: u64,
+}
+
+pub const PEERS: [Peer; 5] = [
+    Peer { name: "irace", title: "irace", seeds: 4, quick_seeds: 1 },
+    Peer { name: "optuna-log", title: "Optuna, log", seeds: 4, quick_seeds: 1 },
+    Peer { name: "optuna-wilcoxon", title: "Optuna, Wilcoxon", seeds: 4, quick_seeds: 0 },
+    Peer { name: "smac", title: "SMAC", seeds: 1, quick_seeds: 0 },
+    Peer { name: "smac-log", title: "SMAC, log", seeds: 1, quick_seeds: 0 },
+];
+pub const SMAC_AS_SHIPPED: Peer = Peer { name: "smac-as-shipped", ..PEERS[3] };
 
 pub struct Job<'a> {
     pub problem: &'a str,
@@ -26,7 +43,7 @@ pub struct Job<'a> {
     pub seed: u64,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(PartialEq, Serialize, Deserialize)]
 pub struct Answer {
     pub best: Values,
     /// The sum of the costs of all its runs.
@@ -34,22 +51,15 @@ pub struct Answer {
 }
 
 impl Job<'_> {
-    fn cache(&self, peer: &str) -> Result<std::path::PathBuf> {
-        static FOLDER: LazyLock<Result<std::path::PathBuf>> = LazyLock::new(support::target);
-        let folder = FOLDER.as_ref().map_err(|cause| anyhow!("{cause}"))?.join("tune-peers");
-        fs::create_dir_all(&folder)?;
-        Ok(folder.join(format!("{peer}-{}-{}-{}.json", self.problem, self.runs, self.seed)))
-    }
-
-    /// The answer of an earlier run, which is kept under the target folder.
-    pub fn cached(&self, peer: &str) -> Result<Option<Answer>> {
-        Ok(fs::read_to_string(self.cache(peer)?).ok().map(|text| serde_json::from_str(&text)).transpose()?)
-    }
-
-    pub fn run(&self, peer: &str, mut cost: impl FnMut(&Values, usize, u64) -> Result<f64>) -> Result<Answer> {
-        if let Some(answer) = self.cached(peer)? {
-            return Ok(answer);
+    /// Answers are kept in `peers/tune` under the target folder, and are used again until that is removed.
+    pub fn run(&self, peer: Peer, mut cost: impl FnMut(&Values, usize, u64) -> Result<f64>) -> Result<Answer> {
+        static TARGET: OnceLock<PathBuf> = OnceLock::new();
+        let (peer, shelf) = (peer.name, once(&TARGET, support::target)?.join("peers/tune"));
+        let kept = shelf.join(format!("{peer}-{}-{}-{}.json", self.problem, self.runs, self.seed));
+        if let Ok(text) = fs::read_to_string(&kept) {
+            return Ok(serde_json::from_str(&text)?);
         }
+        fs::create_dir_all(&shelf)?;
         let folder = tempfile::tempdir()?;
         fs::write(folder.path().join("parameters.txt"), parameter_file(self.knobs))?;
         fs::write(folder.path().join("start.txt"), start_file(self.knobs))?;
@@ -57,6 +67,9 @@ impl Job<'_> {
         let mut command = command(peer)?;
         command.args([self.instances as u64, self.runs, self.seed].map(|number| number.to_string()));
         command.envs(["OMP", "OPENBLAS", "MKL"].map(|library| (format!("{library}_NUM_THREADS"), "1")));
+        // SMAC goes through sets, whose order would otherwise differ from one process to the next.
+        command.env("PYTHONHASHSEED", "0").env("PYTHONPYCACHEPREFIX", shelf.join("bytecode"));
+        command.env_remove("PYTHONDONTWRITEBYTECODE");
         command.current_dir(folder.path()).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut child = command.spawn().with_context(|| format!("cannot run {command:?}"))?;
         let (mut costs, asks) = child.stdin.take().zip(child.stdout.take()).context("both are piped")?;
@@ -73,21 +86,27 @@ impl Job<'_> {
             }
         }
         ensure!(child.wait()?.success() && !answer.best.is_empty(), "{peer} failed on {}", self.problem);
-        fs::write(self.cache(peer)?, serde_json::to_string(&answer)?)?;
+        fs::write(kept, serde_json::to_string(&answer)?)?;
         Ok(answer)
     }
 }
 
 fn command(peer: &str) -> Result<Command> {
-    static PYTHON: LazyLock<Result<std::path::PathBuf>> =
-        LazyLock::new(|| support::python("tune", &["optuna", "smac", "scipy"]));
+    static PYTHON: OnceLock<PathBuf> = OnceLock::new();
     let scripts = support::root().join("xtask/peers/tune");
     if peer == "irace" {
+        support::require("irace (Debian's r-cran-irace)", Command::new("Rscript").args(["-e", "library(irace)"]))?;
         let mut command = Command::new("Rscript");
         command.arg(scripts.join("race.R"));
         return Ok(command);
     }
-    let mut command = Command::new(PYTHON.as_ref().map_err(|cause| anyhow!("{cause}"))?);
+    let mut command =
+        Command::new(once(&PYTHON, || support::python("tune", &["optuna==5.1.0", "smac==2.4.1", "scipy"]))?);
     command.arg(scripts.join("tuners.py")).arg(peer);
     Ok(command)
+}
+
+fn once(cell: &OnceLock<PathBuf>, find: impl FnOnce() -> Result<PathBuf>) -> Result<&PathBuf> {
+    let path = cell.get().cloned().map_or_else(find, Ok)?;
+    Ok(cell.get_or_init(|| path))
 }

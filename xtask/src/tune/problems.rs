@@ -158,13 +158,16 @@ fn pipeline(u: &[f64], z: f64, _: usize) -> f64 {
     (read + work + write + when(u[5] + u[6] > 1.4, 3.0)).ln()
 }
 
-/// Problems on which no change is better than the default.
-pub fn traps() -> Vec<World> {
+/// Problems on which no change is better than the default, each with what might fool a tuner.
+pub fn traps() -> Vec<(World, &'static str)> {
     let bowl = || vec![switch(), rate(), whole(), real()];
     vec![
-        World::new("null", five_and(&[switch(), whole(), rate()]), null, ""),
-        World::new("rare-hang", bowl(), rare_hang, ""),
-        World::new("hard-loss", bowl(), hard_loss, ""),
+        (World::new("null", five_and(&[switch(), whole(), rate()]), null, ""), "other settings are nearly as good"),
+        (World::new("rare-hang", bowl(), rare_hang, ""), "a switch saves a third, but hangs on one instance in twelve"),
+        (
+            World::new("hard-loss", bowl(), hard_loss, ""),
+            "a switch wins on five instances in six, and loses more on the rest",
+        ),
     ]
 }
 

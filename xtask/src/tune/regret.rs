@@ -5,99 +5,121 @@ use palo_stats::Moments;
 use palo_tune::Settings;
 
 use super::{
-    peers::{Answer, Job, PEERS},
+    FIRST_SEED,
+    peers::{Job, PEERS, Peer, SMAC_AS_SHIPPED},
     problems::{self, HELD_BACK},
     simulated::{in_runs, tune},
     world::{INSTANCES, World},
 };
-use crate::support::{Goals, mean};
+use crate::{
+    experiments::{Plot, Record},
+    support::{least, mean},
+};
 
 const PEER_RUNS: u64 = 2000;
 const OURS: [&str; 3] = ["1,000 runs", "667 runs", "equal time"];
 
-/// One problem's regrets.
-struct Row {
-    ours: [Moments; 3],
-    peers: Vec<Moments>,
-}
+/// One problem's regrets: ours on each budget, and then each peer's.
+type Row = Vec<Moments>;
 
-pub fn run(seeds: u64, peer_seeds: u64, smac_seeds: u64) -> Result<()> {
-    let mut goals = Goals::default();
-    println!("mean regret ± standard error (seeds)\n| problem | {} | {} |", OURS.join(" | "), PEERS.join(" | "));
+pub fn run(record: &mut Record) -> Result<()> {
+    let names: Vec<&str> = OURS.into_iter().chain(PEERS.map(|peer| peer.title)).collect();
+    record.table(format_args!("problem | {}", names.join(" | ")));
+    let mut plot = Plot::dots("Regret of our proven result, and of the best peer on twice the runs", "mean regret");
+    let (mut suites, mut behind) = (Vec::new(), [Vec::new(), Vec::new()]);
     for (suite, worlds) in [("reference", problems::reference()), ("rough", problems::rough())] {
         let mut rows = Vec::new();
-        for world in &worlds {
-            let row = measure(world, seeds, peer_seeds, smac_seeds)?;
-            let cells: Vec<String> = row.ours.iter().chain(&row.peers).map(|regrets| cell(&[regrets])).collect();
-            println!(
-                "| {}{} | {} |",
-                world.name,
-                if HELD_BACK.contains(&world.name) { "*" } else { "" },
-                cells.join(" | ")
-            );
+        for world in &worlds[..record.size(1, worlds.len())] {
+            let row = measure(world, record)?;
+            let mark = if HELD_BACK.contains(&world.name) { " †" } else { "" };
+            record.row(format_args!("{}{mark} | {}", world.name, cells(std::slice::from_ref(&row)).join(" | ")));
+            let best = best_peer(std::slice::from_ref(&row));
+            for (place, behind) in behind.iter_mut().enumerate() {
+                plot.dot(&format!("ours, {}", OURS[place]), world.name, row[place].mean());
+                behind.extend(best.filter(|best| row[place].mean() > *best).map(|_| format!("`{}`", world.name)));
+            }
+            best.into_iter().for_each(|best| plot.dot("the best peer, 2,000 runs", world.name, best));
             rows.push(row);
         }
-        let column = |place: usize| {
-            rows.iter().filter_map(|row| row.ours.iter().chain(&row.peers).nth(place)).collect::<Vec<_>>()
-        };
-        let cells: Vec<String> = (0..OURS.len() + PEERS.len()).map(|place| cell(&column(place))).collect();
-        println!("| all {suite} | {} |", cells.join(" | "));
+        record.row(format_args!("**all {suite}** | {}", cells(&rows).join(" | ")));
+        suites.push((suite, rows));
+    }
+    let seeds: Vec<String> = suites[0].1[0].iter().map(|regrets| regrets.count().to_string()).collect();
+    record.row(format_args!("seeds | {}", seeds.join(" | ")));
+    record.plot(&plot)?;
 
-        let best_peer =
-            (0..PEERS.len()).filter_map(|peer| overall(&column(OURS.len() + peer))).fold(f64::INFINITY, f64::min);
+    for (key, problems) in ["behind-at-half", "behind-at-a-third"].into_iter().zip(behind) {
+        record.figure(key, if problems.is_empty() { "none".into() } else { problems.join(", ") });
+    }
+    for (suite, rows) in &suites {
+        let Some(best) = best_peer(rows) else { continue };
+        record.figure(&format!("{suite}-peer"), format_args!("{best:.3}"));
+        record.figure(suite, format_args!("{:.3}", overall(rows, 0).unwrap_or(f64::NAN)));
         for (place, budget) in OURS.iter().enumerate() {
-            let ours = overall(&column(place)).unwrap_or(f64::NAN);
-            goals.check(
-                ours <= best_peer && best_peer.is_finite(),
-                format_args!("{suite}: {ours:.3} at {budget}, against {best_peer:.3}"),
-            );
+            let ours = overall(rows, place).unwrap_or(f64::NAN);
+            let goal = format!("no more regret than the best peer on the {suite} problems, at {budget}");
+            record.full_size_goal(ours <= best, format_args!("{goal}: {ours:.3} against {best:.3}"));
         }
     }
-    goals.finish()
+    if record.size(false, true) { check_shortcuts(record) } else { Ok(()) }
 }
 
-fn measure(world: &World, seeds: u64, peer_seeds: u64, smac_seeds: u64) -> Result<Row> {
+fn measure(world: &World, record: &mut Record) -> Result<Row> {
     let (mut peers, mut times) = (Vec::new(), Vec::new());
     for peer in PEERS {
-        let answers = answers(world, peer, if peer == "smac" { smac_seeds } else { peer_seeds })?;
+        let answer = |seed| {
+            let job = Job { problem: world.name, knobs: &world.knobs, instances: INSTANCES, runs: PEER_RUNS, seed };
+            job.run(peer, |values, instance, seed| Ok(world.cost(values, instance, seed)))
+        };
+        let answers = (0..record.size(peer.quick_seeds, peer.seeds)).map(answer).collect::<Result<Vec<_>>>();
+        let answers = record.optional(answers)?.unwrap_or_default();
         peers.push(answers.iter().map(|answer| world.regret(&answer.best)).collect::<Moments>());
         times.push(mean(answers.iter().map(|answer| answer.total_cost)));
     }
     // Our budget in time is what the best peer on this problem spent on its runs.
     let tried = peers.iter().zip(times).filter(|(regrets, _)| regrets.count() > 0);
     let seconds = tried.min_by(|a, b| a.0.mean().total_cmp(&b.0.mean())).map(|(_, seconds)| seconds);
-    let mut ours = [Moments::default(); 3];
-    for seed in 0..seeds {
-        ours[0].observe(world.regret(&tune(world, in_runs(PEER_RUNS / 2, seed))?.0));
-        ours[1].observe(world.regret(&tune(world, in_runs(PEER_RUNS.div_ceil(3), seed))?.0));
-        if seed < peer_seeds {
-            ours[2].observe(world.regret(&tune(world, Settings { runs: None, seconds, ..in_runs(0, seed) })?.0));
-        }
+    let ours = |seeds: u64, runs, seconds| {
+        let regret = |seed| Ok(world.regret(&tune(world, Settings { runs, seconds, ..in_runs(0, seed) })?.0));
+        (FIRST_SEED..FIRST_SEED + seeds).map(regret).collect::<Result<Moments>>()
+    };
+    let ours = [
+        ours(record.size(2, 20), Some(PEER_RUNS / 2), None)?,
+        ours(record.size(2, 20), Some(PEER_RUNS.div_ceil(3)), None)?,
+        ours(seconds.map_or(0, |_| record.size(1, 4)), None, seconds)?,
+    ];
+    Ok(ours.into_iter().chain(peers).collect())
+}
+
+/// SMAC's faster bookkeeping must change nothing that it does.
+fn check_shortcuts(record: &mut Record) -> Result<()> {
+    let world = &problems::reference()[2];
+    let job = Job { problem: "few-instances", knobs: &world.knobs, instances: 10, runs: 100, seed: 0 };
+    let answer = |peer: Peer| job.run(peer, |values, instance, seed| Ok(world.cost(values, instance, seed)));
+    if let Some(shipped) = record.optional(answer(SMAC_AS_SHIPPED))? {
+        let is_same = shipped == answer(PEERS[3])?;
+        record.goal(is_same, "SMAC as shipped has the same result and total cost as with our shortcuts, on 100 runs");
     }
-    Ok(Row { ours, peers })
+    Ok(())
 }
 
-fn answers(world: &World, peer: &str, seeds: u64) -> Result<Vec<Answer>> {
-    let mut answers = Vec::new();
-    for seed in 0.. {
-        let job = Job { problem: world.name, knobs: &world.knobs, instances: INSTANCES, runs: PEER_RUNS, seed };
-        if seed >= seeds && job.cached(peer)?.is_none() {
-            break;
-        }
-        answers.push(job.run(peer, |values, instance, seed| Ok(world.cost(values, instance, seed)))?);
-    }
-    Ok(answers)
+/// A column's mean over problems, if each was tried.
+fn overall(rows: &[Row], column: usize) -> Option<f64> {
+    rows.iter().all(|row| row[column].count() > 0).then(|| mean(rows.iter().map(|row| row[column].mean())))
 }
 
-/// The mean over problems, if each was tried.
-fn overall(problems: &[&Moments]) -> Option<f64> {
-    problems.iter().all(|regrets| regrets.count() > 0).then(|| mean(problems.iter().map(|regrets| regrets.mean())))
+fn best_peer(rows: &[Row]) -> Option<f64> {
+    let means: Vec<f64> = (0..PEERS.len()).filter_map(|peer| overall(rows, OURS.len() + peer)).collect();
+    (!means.is_empty()).then(|| least(means))
 }
 
-fn cell(problems: &[&Moments]) -> String {
-    let variance = |regrets: &&Moments| regrets.mean_square_about(regrets.mean()) / (regrets.count() as f64 - 1.0);
-    let error = problems.iter().map(variance).sum::<f64>().sqrt() / problems.len() as f64;
-    let seeds = problems.iter().map(|regrets| regrets.count()).min().unwrap_or(0);
-    let error = if seeds > 1 { format!(" ± {error:.3}") } else { String::new() };
-    overall(problems).map_or("-".into(), |regret| format!("{regret:.3}{error} ({seeds})"))
+/// Each column's mean, with its standard error if there were several seeds.
+fn cells(rows: &[Row]) -> Vec<String> {
+    let cell = |column: usize| {
+        let variance = |regrets: Moments| regrets.mean_square_about(regrets.mean()) / (regrets.count() as f64 - 1.0);
+        let error = rows.iter().map(|row| variance(row[column])).sum::<f64>().sqrt() / rows.len() as f64;
+        let error = if error.is_finite() { format!(" ± {error:.2}") } else { String::new() };
+        overall(rows, column).map_or("-".into(), |regret| format!("{regret:.2}{error}").replace("0.", "."))
+    };
+    (0..OURS.len() + PEERS.len()).map(cell).collect()
 }

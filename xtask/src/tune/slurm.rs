@@ -5,12 +5,14 @@ use std::{fs, process::Command};
 use anyhow::Result;
 use serde_json::Value;
 
-use crate::support::{self, Goals};
+use crate::{experiments::Record, support};
 
 /// It notes its Slurm step, and prints a cost.
 const PROGRAM: &str = r#"echo "$SLURM_JOB_ID.$SLURM_STEP_ID" >> steps; echo $(( ($1 - 14) * ($1 - 14) + 50 ))"#;
 
-pub fn run() -> Result<()> {
+pub fn run(record: &mut Record) -> Result<()> {
+    let version = support::require("Slurm (Debian's slurm-wlm)", Command::new("slurmd").arg("-V"))?.trim().to_owned();
+    support::require("the right to make a network namespace", Command::new("unshare").args(["--net", "true"]))?;
     let (palo, folder) = (support::palo()?, tempfile::tempdir()?);
     let tune = |command: &mut Command, options: &[&str]| -> Result<Value> {
         command.current_dir(folder.path()).args([
@@ -34,12 +36,11 @@ pub fn run() -> Result<()> {
     let steps: std::collections::BTreeSet<&str> = steps.lines().filter(|step| step.starts_with("1.")).collect();
     let local = tune(&mut Command::new(&palo), &[])?;
 
-    let mut goals = Goals::default();
-    goals.check(
+    record.goal(
         remote["evaluations"] == steps.len(),
-        format_args!("{} runs were {} steps of one job", remote["evaluations"], steps.len()),
+        format_args!("{} runs were {} steps of one job, under {version}", remote["evaluations"], steps.len()),
     );
     let is_same = remote["outcome"] == "improved" && remote["certificate"] == local["certificate"];
-    goals.check(is_same, format_args!("{} is proven, with the certificate of local runs", remote["result"]));
-    goals.finish()
+    record.goal(is_same, "the result is proven, with the certificate that local runs give");
+    Ok(())
 }

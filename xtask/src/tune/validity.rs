@@ -3,26 +3,28 @@
 use anyhow::Result;
 
 use super::{
-    problems,
+    FIRST_SEED, problems,
     simulated::{in_runs, space, tune, values},
 };
-use crate::support::Goals;
+use crate::experiments::Record;
 
-pub fn run(trials: u64, runs: u64) -> Result<()> {
-    let mut goals = Goals::default();
-    for world in problems::traps() {
-        let (space, delta) = (space(&world.knobs)?, in_runs(runs, 0).delta);
-        let (mut worse, mut worse_guesses) = (0, 0);
-        for seed in 0..trials {
-            let (result, verdict) = tune(&world, in_runs(runs, seed))?;
+const RUNS: u64 = 300;
+
+pub fn run(record: &mut Record) -> Result<()> {
+    record.table("the default is optimal, and | trials | result worse | unproven best guess worse");
+    let (trials, mut worst) = (record.size(10, 200), 0);
+    for (world, trap) in problems::traps() {
+        let (space, mut worse, mut worse_guesses) = (space(&world.knobs)?, 0, 0);
+        for seed in FIRST_SEED..FIRST_SEED + trials {
+            let (result, verdict) = tune(&world, in_runs(RUNS, seed))?;
             worse += u64::from(world.is_worse_than_default(&result));
             worse_guesses += u64::from(world.is_worse_than_default(&values(&space, &verdict.best_guess)));
         }
-        let found = format!(
-            "{}: worse in {worse} of {trials} trials of {runs} runs; the best guess in {worse_guesses}",
-            world.name
-        );
-        goals.check(worse as f64 <= delta * trials as f64, found);
+        record.row(format_args!("{trap} | {trials} | {worse} | {worse_guesses}"));
+        worst = worst.max(worse);
     }
-    goals.finish()
+    record.figure("worst", format_args!("{worst} of {trials}"));
+    let is_within = worst as f64 <= palo_core::DEFAULT_DELTA * trials as f64;
+    record.full_size_goal(is_within, format_args!("worse in at most δ of each kind's trials: {worst} of {trials}"));
+    Ok(())
 }

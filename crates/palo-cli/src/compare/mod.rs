@@ -1,22 +1,24 @@
 //! `palo compare`.
 
+mod report;
 mod summary;
 
 use std::path::{Path, PathBuf};
 
 use palo_tune::{Commands, Comparison};
 
-use self::summary::Summary;
+use self::summary::Account;
 use crate::{
+    exports::ExportArgs,
     failure::Failure,
-    outputs,
+    learning::ProofArgs,
     progress::Progress,
     tune::running::{RunArgs, failure, share, stop_on_signal},
-    wording::percent,
 };
 
 const FEWEST_PAIRS: u64 = 10;
 const MOST_PAIRS: u64 = 200;
+const EPSILON: f64 = 0.02;
 
 /// Prove which of two commands is faster, or that they are alike
 ///
@@ -26,6 +28,7 @@ const MOST_PAIRS: u64 = 200;
 #[command(
     after_help = "Exits with 0 for any outcome, 1 for a run that failed, 2 for bad usage, and 3 for a gate that fails."
 )]
+#[command(mut_arg("epsilon", |arg| arg.value_parser(share).help("A difference too small to care about [default: 2%]")))]
 pub struct Args {
     /// The two commands, A and B, each as one argument
     #[arg(value_name = "COMMAND", required = true, num_args = 1..=2)]
@@ -57,15 +60,8 @@ pub struct Args {
     #[command(flatten)]
     run: RunArgs,
 
-    /// The chance of a false claim
-    #[arg(long, value_name = "P", default_value_t = 0.05, allow_negative_numbers = true, help_heading = "Proof")]
-    delta: f64,
-    /// A difference too small to care about
-    #[arg(long, value_name = "E", default_value = "2%", value_parser = share, help_heading = "Proof")]
-    epsilon: f64,
-    /// The seed of the order and of the draws
-    #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Proof")]
-    seed: u64,
+    #[command(flatten)]
+    proof: ProofArgs,
     /// Exit with 3 if B is proven slower than A by more than this, such as 5%
     #[arg(long, value_name = "SHARE", value_parser = tolerance, help_heading = "Proof")]
     fail_if_slower: Option<f64>,
@@ -76,15 +72,11 @@ pub struct Args {
     /// A name for a command in the output; give two for one each
     #[arg(long, short = 'n', value_name = "NAME", help_heading = "Output")]
     command_name: Vec<String>,
-    /// Write a table and the verdict to this file
-    #[arg(long, value_name = "FILE", help_heading = "Output")]
-    export_markdown: Option<PathBuf>,
     /// Write the JSON object to this file
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     export_json: Option<PathBuf>,
-    /// Print one JSON object
-    #[arg(long, help_heading = "Output")]
-    json: bool,
+    #[command(flatten)]
+    exports: ExportArgs,
 }
 
 /// A bare 5 would be 500%, which would let nearly anything through.
@@ -95,6 +87,10 @@ fn tolerance(text: &str) -> Result<f64, String> {
 }
 
 impl Args {
+    fn epsilon(&self) -> f64 {
+        self.proof.epsilon.unwrap_or(EPSILON)
+    }
+
     fn commands(&self) -> Result<Commands, Failure> {
         let (commands, shell) = match (&self.commands[..], self.shell.as_deref()) {
             ([first, second], shell) => ([first.clone(), second.clone()], shell),
@@ -126,39 +122,34 @@ impl Args {
             warmup: self.warmup,
             fewest_pairs,
             most_pairs: self.runs.unwrap_or(MOST_PAIRS.max(fewest_pairs)),
-            seed: self.seed,
+            seed: self.proof.seed(),
         })
     }
 }
 
 pub fn run(args: Args) -> Result<(), Failure> {
     let commands = args.commands()?;
-    let comparison =
-        Comparison::new(args.epsilon, args.delta).map_err(failure)?.judging(args.run.maximise, args.fail_if_slower);
-    let (markdown, json) = (args.export_markdown.as_deref(), args.export_json.as_deref());
+    let comparison = Comparison::new(args.epsilon(), args.proof.delta())
+        .map_err(failure)?
+        .judging(args.run.maximise, args.fail_if_slower);
+    let json_file = args.export_json.as_deref();
     let inputs: Vec<&Path> =
         args.run.instances.as_deref().into_iter().chain(commands.instances.iter().map(Path::new)).collect();
-    outputs::check(&inputs, &[("--export-markdown", markdown), ("--export-json", json)])?;
+    args.exports.check(&inputs, &[("--export-json", json_file)])?;
 
     let mut progress = Progress::new();
-    let report = commands.compare(comparison, stop_on_signal()?, |pairs| progress.count("pairs", pairs, None));
+    let pairs = commands.compare(comparison, stop_on_signal()?, |pairs| progress.count("pairs", pairs, None));
     drop(progress);
-    let report = report.map_err(failure)?;
+    let pairs = pairs.map_err(failure)?;
 
     let names = [0, 1].map(|side| args.command_name.get(side).unwrap_or(&commands.commands[side]).as_str());
-    let summary = Summary { report: &report, commands: &commands, names, args: &args };
-    let files = markdown.map(|path| (path, summary.markdown())).into_iter();
-    outputs::replace(files.chain(json.map(|path| (path, format!("{:#}\n", summary.json())))))?;
-    let printed = if args.json { outputs::print_json(&summary.json()) } else { outputs::print(&summary.text()) };
+    let account = Account { pairs: &pairs, commands: &commands, names, args: &args };
+    let (mut summary, json) = (account.summary(), account.json());
+    let file = json_file.map(|path| (path, format!("{json:#}\n").into_bytes()));
+    args.exports.write("compare", [file], &mut summary, || account.sections())?;
+    let printed = args.exports.print(&summary, &json);
 
     // The gate stands even if nobody reads the output.
-    let (tolerance, worse) =
-        (percent(args.fail_if_slower.unwrap_or(0.0)), if commands.cost.is_time() { "slower" } else { "worse" });
-    match report.comparison.exceeds_tolerance() {
-        Some(true) => Err(Failure::Gate(format!("B is proven {worse} than A by more than {tolerance}"))),
-        None if args.require_proof => {
-            Err(Failure::Gate(format!("B is not proven to be at most {tolerance} {worse} than A")))
-        }
-        _ => printed,
-    }
+    let fails = pairs.comparison.exceeds_tolerance().unwrap_or(args.require_proof);
+    account.gate().filter(|_| fails).map_or(printed, |cause| Err(Failure::Gate(cause)))
 }

@@ -1,114 +1,113 @@
 //! What `palo compare` prints and exports.
 
-use palo_files::printable;
-use palo_tune::{Commands, Finding, Ratio, Report, figures};
+use palo_tune::{Commands, Finding, Pairs, Ratio, figures};
 
 use super::Args;
-use crate::wording::{count, line, percent};
+use crate::{
+    summary::{Column, Summary, Table},
+    wording::{count, percent},
+};
 
 const LETTERS: [&str; 2] = ["A", "B"];
 
-pub struct Summary<'a> {
-    pub report: &'a Report,
+/// A comparison that has ended, with all that was asked of it.
+pub struct Account<'a> {
+    pub pairs: &'a Pairs,
     pub commands: &'a Commands,
     pub names: [&'a str; 2],
     pub args: &'a Args,
 }
 
-impl Summary<'_> {
-    fn headline(&self) -> String {
-        let comparison = &self.report.comparison;
-        let better = if self.commands.cost.is_time() { "faster" } else { "better" };
-        match comparison.finding() {
-            Finding::FirstBetter => format!("first-better: A is {better} than B in the typical run."),
-            Finding::SecondBetter => format!("second-better: B is {better} than A in the typical run."),
-            Finding::Equivalent => {
-                format!("equivalent: in the typical run B is within {} of A.", percent(self.args.epsilon))
-            }
-            Finding::Undecided if comparison.mean_disagrees() => "undecided: the median and the mean disagree.".into(),
-            Finding::Undecided => "undecided: nothing is proven.".into(),
-        }
-    }
+impl Account<'_> {
+    pub fn summary(&self) -> Summary {
+        let (pairs, comparison) = (self.pairs, &self.pairs.comparison);
+        let mut summary = Summary::new(comparison.finding(), self.claim());
+        LETTERS.iter().zip(self.names).for_each(|(letter, name)| summary.quote(letter, name));
 
-    /// The mean, median, least and greatest cost.
-    fn costs(&self, side: usize) -> [String; 4] {
-        let costs = self.report.summary(side);
-        let (scale, unit) = match self.commands.cost.is_time() {
-            true if self.report.summary(0).median < 1.0 => (1000.0, " ms"),
-            true => (1.0, " s"),
-            false => (1.0, ""),
-        };
-        [costs.mean, costs.median, costs.min, costs.max].map(|cost| format!("{}{unit}", figures(cost * scale)))
-    }
-
-    /// Each line after the commands, with its heading.
-    fn remarks(&self) -> Vec<(&'static str, String)> {
-        let (report, comparison) = (self.report, &self.report.comparison);
         let Ratio { estimate, low, high } = comparison.ratio();
         // Rounding must not narrow the interval.
         let (low, high) = ((low * 1000.0).floor() / 1000.0, (high * 1000.0).ceil() / 1000.0);
-        let (confidence, means) = (percent(1.0 - self.args.delta), comparison.mean_ratio());
-        let pairs = report.costs[0].len() as u64;
-        let drawn = if comparison.pairs() < pairs {
-            format!(", {} of them drawn at random", comparison.pairs())
-        } else {
-            String::new()
-        };
-        let mut remarks = vec![
-            (
-                "B / A",
-                format!(
-                    "{estimate:.3}, from {low:.3} to {high:.3} (median, {confidence} interval); {means:.3} for the means"
-                ),
-            ),
-            (
-                "pairs",
-                format!(
-                    "{pairs}{drawn}, which could miss a slow run that comes {:.0}% of the time",
-                    (100.0 * comparison.rate_not_excluded()).ceil()
-                ),
-            ),
-        ];
-        if report.differing_pairs > 0 {
-            remarks
-                .push(("output", format!("A and B differ in {} of {}", report.differing_pairs, count(pairs, "pair"))));
+        let (confidence, means) = (percent(1.0 - self.args.proof.delta()), comparison.mean_ratio());
+        let interval = format!("from {low:.3} to {high:.3} (median, {confidence} interval)");
+        summary.say("B / A", format_args!("{estimate:.3}, {interval}; {means:.3} for the means"));
+
+        let (all, missed) = (pairs.costs[0].len() as u64, (100.0 * comparison.rate_not_excluded()).ceil());
+        let drawn = (comparison.pairs() < all).then(|| format!(", {} of them drawn at random", comparison.pairs()));
+        let drawn = drawn.unwrap_or_default();
+        summary.say(
+            "pairs",
+            format_args!("{all}{drawn}, which could miss a slow run that comes {missed:.0}% of the time"),
+        );
+        if pairs.differing_pairs > 0 {
+            summary
+                .say("output", format_args!("A and B differ in {} of {}", pairs.differing_pairs, count(all, "pair")));
         }
-        let timeouts = LETTERS.iter().zip(report.timeouts).filter(|(_, runs)| *runs > 0);
-        remarks.extend(timeouts.map(|(letter, runs)| ("timeouts", format!("{} of {letter}", count(runs, "run")))));
+        for (letter, runs) in LETTERS.iter().zip(pairs.timeouts).filter(|(_, runs)| *runs > 0) {
+            summary.say("timeouts", format_args!("{} of {letter}", count(runs, "run")));
+        }
+        if let Some(gate) = self.gate() {
+            summary.say("gate", gate);
+        }
         if comparison.mean_disagrees() {
-            remarks.push(("next", "a few runs or instances rule the mean; look at the slowest, in --json".into()));
+            summary.say("next", "a few runs or instances rule the mean; look at the slowest, in --json");
         } else if comparison.finding() == Finding::Undecided {
-            remarks.push(("next", "more --runs, a wider --epsilon or a quieter machine may settle it".into()));
+            summary.say("next", "more --runs, a wider --epsilon or a quieter machine may settle it");
         }
-        remarks
+        summary.tables.push(self.costs());
+        summary
     }
 
-    pub fn text(&self) -> String {
-        let command = |side: usize| {
-            let [mean, median, min, max] = self.costs(side);
-            line(LETTERS[side], printable(self.names[side]))
-                + &line("", format_args!("median {median}, mean {mean}, from {min} to {max}"))
-        };
-        let remarks: String = self.remarks().iter().map(|(heading, text)| line(heading, text)).collect();
-        format!("{}\n{}{}{remarks}", self.headline(), command(0), command(1))
+    fn claim(&self) -> String {
+        let comparison = &self.pairs.comparison;
+        let better = if self.commands.cost.is_time() { "faster" } else { "better" };
+        match comparison.finding() {
+            Finding::FirstBetter => format!("A is {better} than B in the typical run"),
+            Finding::SecondBetter => format!("B is {better} than A in the typical run"),
+            Finding::Equivalent => format!("in the typical run B is within {} of A", percent(self.args.epsilon())),
+            Finding::Undecided if comparison.mean_disagrees() => "the median and the mean disagree".into(),
+            Finding::Undecided => "nothing is proven".into(),
+        }
     }
 
-    pub fn markdown(&self) -> String {
+    /// What `--fail-if-slower` found, if it was given.
+    pub fn gate(&self) -> Option<String> {
+        let tolerance = percent(self.args.fail_if_slower?);
+        let worse = if self.commands.cost.is_time() { "slower" } else { "worse" };
+        Some(match self.pairs.comparison.exceeds_tolerance() {
+            Some(true) => format!("B is proven {worse} than A by more than {tolerance}"),
+            Some(false) => format!("B is proven to be at most {tolerance} {worse} than A"),
+            None => format!("B is not proven to be at most {tolerance} {worse} than A, nor to be more"),
+        })
+    }
+
+    /// What a cost is multiplied by to be shown, and what then follows it.
+    pub fn unit(&self) -> (f64, &'static str) {
+        match self.commands.cost.is_time() {
+            true if self.pairs.summary(0).median < 1.0 => (1000.0, " ms"),
+            true => (1.0, " s"),
+            false => (1.0, ""),
+        }
+    }
+
+    fn costs(&self) -> Table {
+        let (scale, unit) = self.unit();
         let row = |side: usize| {
-            format!("| {} | {} | {} |\n", LETTERS[side], as_code(self.names[side]), self.costs(side).join(" | "))
+            let costs = self.pairs.summary(side);
+            let [median, mean, min, max] =
+                [costs.median, costs.mean, costs.min, costs.max].map(|cost| figures(cost * scale) + unit);
+            [LETTERS[side].to_owned(), median, mean, min, max]
         };
-        let remarks: String = self.remarks().iter().map(|(heading, text)| format!("- {heading}: {text}\n")).collect();
-        let header = "| | Command | Mean | Median | Min | Max |\n|:--|:--|--:|--:|--:|--:|\n";
-        format!("{header}{}{}\n{}\n\n{remarks}", row(0), row(1), self.headline())
+        let [median, mean, min, max] = ["median", "mean", "min", "max"].map(Column::Numbers);
+        Table::new([Column::Words(""), median, mean, min, max], [0, 1].map(row))
     }
 
     pub fn json(&self) -> serde_json::Value {
-        let (report, comparison) = (self.report, &self.report.comparison);
+        let (pairs, comparison) = (self.pairs, &self.pairs.comparison);
         let command = |side: usize| {
-            let mut command = serde_json::json!(report.summary(side));
+            let mut command = serde_json::json!(pairs.summary(side));
             command["command"] = self.commands.commands[side].as_str().into();
-            command["costs"] = report.costs[side].as_slice().into();
-            command["timeouts"] = report.timeouts[side].into();
+            command["costs"] = pairs.costs[side].as_slice().into();
+            command["timeouts"] = pairs.timeouts[side].into();
             command
         };
         serde_json::json!({
@@ -116,26 +115,19 @@ impl Summary<'_> {
             "ratio": comparison.ratio(),
             "mean_ratio": comparison.mean_ratio(),
             "mean_disagrees": comparison.mean_disagrees(),
-            "outputs_differ": report.differing_pairs > 0,
+            "outputs_differ": pairs.differing_pairs > 0,
             "exceeds_tolerance": comparison.exceeds_tolerance(),
-            "problems_used": report.costs[0].len(),
-            "evaluations": 2 * report.costs[0].len(),
+            "problems_used": pairs.costs[0].len(),
+            "evaluations": 2 * pairs.costs[0].len(),
             "commands": [command(0), command(1)],
             "certificate": {
                 "measure": "median ratio of paired runs",
-                "epsilon": self.args.epsilon,
-                "delta": self.args.delta,
-                "seed": self.args.seed,
+                "epsilon": self.args.epsilon(),
+                "delta": self.args.proof.delta(),
+                "seed": self.args.proof.seed(),
                 "pairs": comparison.pairs(),
                 "rate_not_excluded": comparison.rate_not_excluded(),
             },
         })
     }
-}
-
-/// A table cell that shows `text` as it is, whatever markup it holds.
-fn as_code(text: &str) -> String {
-    let longest = text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
-    let (fence, gap) = ("`".repeat(longest + 1), if longest > 0 { " " } else { "" });
-    format!("{fence}{gap}{}{gap}{fence}", printable(text).replace('|', "\\|"))
 }

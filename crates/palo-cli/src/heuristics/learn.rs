@@ -111,5 +111,5 @@ fn from_outcomes(arena: &impl Arena, args: &Args) -> Result<Verdict<Heuristic>, 
     let mut progress = Progress::new();
     progress.count("assumptions adopted", 0, None);
     let adopted = |so_far: &pollyanna::Assumptions| progress.count("assumptions adopted", so_far.len() as u64, None);
-    Ok(pollyanna::improve(arena, settings, episodes as usize, learning.seed, adopted)?)
+    Ok(pollyanna::improve(arena, settings, episodes as usize, learning.proof.seed(), adopted)?)
 }

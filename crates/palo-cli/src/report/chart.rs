@@ -23,7 +23,6 @@ pub struct Series {
 
 pub enum Shape {
     Line(Vec<[f64; 2]>),
-    #[allow(dead_code)]
     Dots(Vec<[f64; 2]>),
     /// Each x with a low and a high y.
     Band(Vec<[f64; 3]>),

@@ -5,17 +5,18 @@ use std::{num::NonZeroUsize, path::PathBuf};
 use palo_tune::{Limit, Reading};
 
 use super::running::{RunArgs, reading, seconds, share};
-use crate::failure::EXIT_CODES;
+use crate::{exports::ExportArgs, failure::EXIT_CODES, learning::ProofArgs};
 
 /// Choose a command's parameters, and prove that the choice beats the default
 ///
 /// In COMMAND, {instance}, {seed} and {NAME} are replaced inside an argument, and {params} becomes all the switches.
 /// No shell sees it.
 #[derive(clap::Args)]
-#[command(after_help = EXIT_CODES)]
+#[command(after_help = EXIT_CODES, group = clap::ArgGroup::new("outputs").multiple(true))]
+#[command(mut_arg("epsilon", |arg| arg.help("An expected gain too small to be worth a proof, in the units of the cost [default: any gain is worth one]")))]
 pub struct Args {
     /// The program and its arguments
-    #[arg(last = true, required_unless_present_any = ["scenario", "work"])]
+    #[arg(last = true, required_unless_present_any = ["scenario", "slurm_step"])]
     pub command: Vec<String>,
     /// Run an irace scenario with its target runner
     #[arg(long, value_name = "FILE", conflicts_with_all = ["command", "space", "instances", "cost", "cost_regex", "ok_exit", "maximise"])]
@@ -31,7 +32,7 @@ pub struct Args {
     /// A switch that is passed or left out; it is off by default unless @on follows
     #[arg(long, value_name = "SWITCH", allow_hyphen_values = true, help_heading = "Parameters")]
     pub flag: Vec<String>,
-    /// A combination that must not be run, such as "level > 19 && mode == fast"
+    /// A combination that must not be run, such as "level > 19 && mode == fast" or "lc + lp > 4"
     #[arg(long, value_name = "CONDITION", help_heading = "Parameters")]
     pub forbid: Vec<String>,
     /// The default: a line of names and a line of values, as in irace's configurations file
@@ -58,6 +59,9 @@ pub struct Args {
     /// An untimed shell command, run once for each configuration, that puts its product in the folder {build}
     #[arg(long, value_name = "COMMAND", help_heading = "Runs")]
     pub build: Option<String>,
+    /// End a --build or a --check after this long; it then fails [default: 100 times the default's, and at least 10s]
+    #[arg(long, value_name = "S", value_parser = seconds, help_heading = "Runs")]
+    pub script_timeout: Option<f64>,
     /// How many runs go on at once [default: 1, or the allocation's tasks]
     #[arg(long, short, value_name = "N", help_heading = "Runs")]
     pub jobs: Option<NonZeroUsize>,
@@ -88,32 +92,24 @@ pub struct Args {
     /// Prove the plain mean or nothing, and never a clipped one
     #[arg(long, help_heading = "Proof")]
     pub plain_mean: bool,
-    /// The chance of a false certificate
-    #[arg(long, value_name = "P", default_value_t = 0.05, allow_negative_numbers = true, help_heading = "Proof")]
-    pub delta: f64,
-    /// An expected gain too small to be worth a proof, in the units of the cost [default: any gain is worth it]
-    #[arg(long, value_name = "E", allow_negative_numbers = true, help_heading = "Proof")]
-    pub epsilon: Option<f64>,
-    /// The seed of every random choice. Trying seeds until one gives a proof voids the certificate [default: 0]
-    #[arg(long, value_name = "N", help_heading = "Proof")]
-    pub seed: Option<u64>,
+    #[command(flatten)]
+    pub proof: ProofArgs,
 
     /// Write the result's switches to this file, or the whole command if it has no {params}
-    #[arg(long, short, value_name = "FILE", help_heading = "Output")]
+    #[arg(long, short, value_name = "FILE", group = "outputs", help_heading = "Output")]
     pub output: Option<PathBuf>,
     /// Write the result as a file for --start, or for irace
-    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    #[arg(long, value_name = "FILE", group = "outputs", help_heading = "Output")]
     pub output_start: Option<PathBuf>,
     /// Write the best guess to those files instead of the proven result
-    #[arg(long, help_heading = "Output")]
+    #[arg(long, requires = "outputs", help_heading = "Output")]
     pub unproven: bool,
-    /// Print one JSON object
-    #[arg(long, help_heading = "Output")]
-    pub json: bool,
+    #[command(flatten)]
+    pub exports: ExportArgs,
 
     /// Carry out one Slurm step
     #[arg(long, hide = true)]
-    pub work: Option<String>,
+    pub slurm_step: Option<String>,
 }
 
 #[derive(Clone, Copy)]

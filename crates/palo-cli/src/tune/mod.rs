@@ -1,6 +1,7 @@
 //! `palo tune`.
 
 mod arguments;
+mod report;
 pub mod running;
 mod setup;
 mod summary;
@@ -17,16 +18,16 @@ use crate::{
 
 pub fn run(args: Args) -> Result<(), Failure> {
     let stop = running::stop_on_signal()?;
-    if let Some(order) = &args.work {
-        return outputs::print(&(palo_tune::work(order, stop).map_err(failure)? + "\n"));
+    if let Some(order) = &args.slurm_step {
+        return outputs::print(&(palo_tune::carry_out_step(order, stop).map_err(failure)? + "\n"));
     }
     let Setup { session, test_instances, files, notes } = setup::read(&args)?;
     let (output, start) = (args.output.as_deref(), args.output_start.as_deref());
     let instances = session.target.instances.iter().map(Path::new);
     let inputs: Vec<&Path> = files.iter().map(PathBuf::as_path).chain(instances).collect();
-    outputs::check(&inputs, &[("--state", args.state.as_deref()), ("--output", output), ("--output-start", start)])?;
-    let note = |note: &String| to_stderr(format_args!("note: {note}"));
-    notes.iter().for_each(note);
+    args.exports
+        .check(&inputs, &[("--state", args.state.as_deref()), ("--output", output), ("--output-start", start)])?;
+    notes.iter().for_each(|note| to_stderr(format_args!("note: {note}")));
 
     let mut progress = Progress::new();
     let watch = |runs, is_proving| {
@@ -36,9 +37,10 @@ pub fn run(args: Args) -> Result<(), Failure> {
     drop(progress);
     let verdict = verdict.map_err(failure)?;
 
+    // The result is saved first, as the test that follows may be long, and be interrupted.
     let (space, chosen) = (&session.space, if args.unproven { &verdict.best_guess } else { &verdict.result });
-    let output = output.map(|path| (path, session.target.spell(space, chosen) + "\n"));
-    outputs::replace(output.into_iter().chain(start.map(|path| (path, space.configurations_file(chosen)))))?;
+    let files = output.map(|path| (path, session.target.spell(space, chosen) + "\n")).into_iter();
+    outputs::replace(files.chain(start.map(|path| (path, space.configurations_file(chosen)))))?;
 
     let test = || {
         let mean = |configuration| session.mean_cost(configuration, &test_instances, stop).map_err(failure);
@@ -47,10 +49,10 @@ pub fn run(args: Args) -> Result<(), Failure> {
         Ok::<_, Failure>(Tested { instances: test_instances.len(), default, result })
     };
     let tested = (!test_instances.is_empty()).then(test).transpose()?;
-    summary::notes(&verdict, &session).iter().for_each(note);
-    if args.json {
-        outputs::print_json(&summary::json(&verdict, &session, tested.as_ref()))
-    } else {
-        outputs::print(&summary::text(&verdict, &session, tested.as_ref()))
+    let mut summary = summary::of(&verdict, &session, tested.as_ref());
+    for path in [output, start] {
+        summary.wrote(if args.unproven { "the unproven best guess" } else { "the result" }, path);
     }
+    args.exports.write("tune", [], &mut summary, || report::sections(&verdict, &session))?;
+    args.exports.print(&summary, &summary::json(&verdict, &session, tested.as_ref()))
 }

@@ -36,6 +36,7 @@ pub fn read(args: &Args) -> Result<Setup, Failure> {
         timeout: args.run.timeout.or(target.timeout),
         build: args.build.clone(),
         check: args.check.clone(),
+        script_timeout: args.script_timeout,
         ..target
     };
     let settings = self::settings(args, &target, settings)?;
@@ -46,8 +47,9 @@ pub fn read(args: &Args) -> Result<Setup, Failure> {
     }
     if !space.guessed_defaults().is_empty() {
         let names = quoted_list(space.guessed_defaults());
-        notes
-            .push(format!("no default is given for {names}, so the middle or the first choice stands in; see --start"));
+        notes.push(format!(
+            "no default is given for {names}, so the middle or the first choice stands in; see --start and --param"
+        ));
     }
     if let unused @ [_, ..] = &target.unused(&space)[..] {
         notes.push(format!("the command never gets {}; add {{params}} or {{NAME}} to it", quoted_list(unused)));
@@ -116,10 +118,10 @@ fn settings(args: &Args, target: &Target, base: Settings) -> Result<Settings, Fa
         worst_cost: args.max_cost.or(base.worst_cost),
         outputs,
         limit: args.limit.as_ref().map(|(_, limit)| *limit),
-        insist_on_mean: args.plain_mean,
-        epsilon: args.epsilon.unwrap_or(base.epsilon),
-        delta: args.delta,
-        seed: args.seed.unwrap_or(base.seed),
+        plain_mean: args.plain_mean,
+        epsilon: args.proof.epsilon.unwrap_or(base.epsilon),
+        delta: args.proof.delta(),
+        seed: args.proof.seed.unwrap_or(base.seed),
         jobs: args.jobs.map(usize::from).or(tasks).unwrap_or(base.jobs),
         ..base
     })
@@ -130,5 +132,5 @@ fn worker() -> Result<Vec<String>, Failure> {
         return Err(Failure::input("--slurm needs an allocation; run this under sbatch or salloc"));
     }
     let program = std::env::current_exe().map_err(Failure::run)?;
-    Ok(vec![program.display().to_string(), "tune".into(), "--work".into()])
+    Ok(vec![program.display().to_string(), "tune".into(), "--slurm-step".into()])
 }

@@ -1,12 +1,13 @@
 //! What `palo tune` prints.
 
-use palo_files::printable;
 use palo_tune::{Change, Outputs, Session, Value, Verdict, figures};
 use serde::Serialize;
 
-use crate::wording::{count, line, percent};
+use crate::{
+    summary::Summary,
+    wording::{count, percent},
+};
 
-const SHOWN_CHANGES: usize = 12;
 /// Hardly any gain can be proven on so few.
 const FEW_INSTANCES: u64 = 10;
 
@@ -40,68 +41,67 @@ pub fn json(verdict: &Verdict, session: &Session, tested: Option<&Tested>) -> se
     })
 }
 
-pub fn text(verdict: &Verdict, session: &Session, tested: Option<&Tested>) -> String {
-    let Verdict { certificate, best_guess, .. } = verdict;
-    let unit = if session.target.cost.is_time() { " s" } else { "" };
-    let shown = |configuration| printable(&session.target.spell(&session.space, configuration));
-    let mut text = match verdict.claim {
-        Some(_) => "improved: the new configuration is better than the default.\n".to_owned(),
-        None => "undecided: nothing is proven, so the default is unchanged.\n".to_owned(),
+pub fn of(verdict: &Verdict, session: &Session, tested: Option<&Tested>) -> Summary {
+    let spelled = |configuration| session.target.spell(&session.space, configuration);
+    let mut summary = match verdict.claim {
+        Some(_) => Summary::new(verdict.outcome, "the new configuration is better than the default"),
+        None => Summary::new(verdict.outcome, "nothing is proven, so the default is unchanged"),
     };
-    text += &line("result", shown(&verdict.result));
-    if *best_guess != verdict.result {
-        text += &line("best guess", format_args!("{} (not proven)", shown(best_guess)));
+    summary.quote(
+        "result",
+        Some(spelled(&verdict.result)).filter(|text| !text.is_empty()).unwrap_or("(no switches)".into()),
+    );
+    if verdict.best_guess != verdict.result {
+        summary.quote("best guess", format_args!("(unproven) {}", spelled(&verdict.best_guess)));
     }
-    for (place, change) in verdict.changes.iter().take(SHOWN_CHANGES).enumerate() {
-        text += &line(if place == 0 { "changes" } else { "" }, printable(&described(change)));
-    }
-    if verdict.changes.len() > SHOWN_CHANGES {
-        text += &line("", format_args!("and {} more, which --json lists", verdict.changes.len() - SHOWN_CHANGES));
-    }
-    if let Some(claim) = verdict.claim {
-        let (gain, risk) = (&certificate.gain, percent(certificate.delta));
-        let [low, estimate, default] =
-            [Some(gain.low), gain.estimate, verdict.default_cost].map(|number| figures(number.unwrap_or(0.0)));
-        let bound = if gain.low > 0.0 {
-            format!(", and at least {low}{unit} with {} confidence", percent(gain.confidence))
-        } else {
-            String::new()
-        };
-        text += &line("gain", format_args!("about {estimate}{unit} a run on the default's {default}{unit}{bound}"));
-        text += &line(
-            "proven",
-            format_args!("from {}; the chance that it is false is at most {risk}", count(gain.problems, "fresh pair")),
-        );
-        text += &line("measure", &certificate.measure);
-        if let Some(rate) = claim.failure_rate_not_excluded.filter(|_| claim.mean_clip.is_some()) {
-            text += &line(
-                "not shown",
-                format_args!("that it never hangs: these pairs could miss a rate of {:.0}%", (100.0 * rate).ceil()),
-            );
-        }
-    }
+    summary.quote_lines("changes", verdict.changes.iter().map(described));
+    proof(&mut summary, verdict, unit(session));
     if let Some(Tested { instances, default, result }) = tested {
         let [default, result] = [default, result].map(|mean| mean.map_or("a failed run".to_owned(), figures));
-        text += &line(
-            "tested",
-            format_args!("{result} against the default's {default}, on {}", count(*instances as u64, "test instance")),
-        );
+        let instances = count(*instances as u64, "test instance");
+        summary.say("tested", format_args!("{result} against the default's {default}, on {instances}"));
     }
-    text += &line("runs", runs(verdict));
+    summary.say("runs", runs(verdict));
     if verdict.claim.is_none() {
-        text += &line("next", next_step(verdict, session));
+        summary.say("next", next_step(verdict, session));
     }
-    text
+    summary.notes = notes(verdict, session);
+    summary
 }
 
-fn described(change: &Change) -> String {
-    let value = |value: &Option<Value>| match value {
+fn proof(summary: &mut Summary, verdict: &Verdict, unit: &str) {
+    let (Some(claim), certificate) = (verdict.claim, &verdict.certificate) else { return };
+    let (gain, risk) = (&certificate.gain, percent(certificate.delta));
+    let [low, estimate, default] =
+        [Some(gain.low), gain.estimate, verdict.default_cost].map(|number| figures(number.unwrap_or(0.0)));
+    let bound =
+        (gain.low > 0.0).then(|| format!(", and at least {low}{unit} with {} confidence", percent(gain.confidence)));
+    let (bound, pairs) = (bound.unwrap_or_default(), count(gain.problems, "fresh pair"));
+    summary.say("gain", format_args!("about {estimate}{unit} a run on the default's {default}{unit}{bound}"));
+    summary.say("proven", format_args!("from {pairs}; the chance that it is false is at most {risk}"));
+    summary.say("measure", &certificate.measure);
+    if let Some(rate) = claim.failure_rate_not_excluded.filter(|_| claim.mean_clip.is_some()) {
+        let rate = (100.0 * rate).ceil();
+        summary.say("not shown", format_args!("that it never hangs: these pairs could miss a rate of {rate:.0}%"));
+    }
+}
+
+/// What follows a cost.
+pub fn unit(session: &Session) -> &'static str {
+    if session.target.cost.is_time() { " s" } else { "" }
+}
+
+pub fn shown(value: &Option<Value>) -> String {
+    match value {
         None => "(inactive)".to_owned(),
         Some(Value::Choice(text)) if text.is_empty() => "(none)".to_owned(),
         Some(value) => value.to_string(),
-    };
+    }
+}
+
+fn described(change: &Change) -> String {
     let share = change.importance.map(|share| format!(", worth about {:.0}% of the gain", 100.0 * share));
-    format!("{}: {} -> {}{}", change.name, value(&change.from), value(&change.to), share.unwrap_or_default())
+    format!("{}: {} -> {}{}", change.name, shown(&change.from), shown(&change.to), share.unwrap_or_default())
 }
 
 fn runs(verdict: &Verdict) -> String {
@@ -118,6 +118,9 @@ fn runs(verdict: &Verdict) -> String {
 fn next_step(verdict: &Verdict, session: &Session) -> String {
     let held_back = session.settings.held_back as u64;
     match verdict.more_runs {
+        _ if verdict.best_guess == verdict.result && verdict.failures.rejected > 0 => {
+            "nothing that passed its checks looks better; keep the default, or see why the others were rejected".into()
+        }
         _ if verdict.best_guess == verdict.result => {
             "nothing that was tried looks better; keep the default, or widen the space".into()
         }
@@ -132,7 +135,7 @@ fn next_step(verdict: &Verdict, session: &Session) -> String {
 }
 
 /// What went wrong in the runs, and what was not checked.
-pub fn notes(verdict: &Verdict, session: &Session) -> Vec<String> {
+fn notes(verdict: &Verdict, session: &Session) -> Vec<String> {
     let first_line = |cause: &String| cause.lines().take(2).collect::<Vec<_>>().join(", in ");
     let mut notes: Vec<String> =
         verdict.failures.first_crash.iter().map(|cause| format!("a run crashed: {}", first_line(cause))).collect();

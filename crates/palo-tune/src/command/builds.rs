@@ -1,28 +1,33 @@
-//! Building each configuration once, however many threads want it.
+//! Building each configuration once, however many threads want it, and knowing which files the build made.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
+    path::Path,
     sync::{Arc, Mutex, PoisonError},
 };
 
+use walkdir::WalkDir;
+
+use super::stamp::Stamp;
 use crate::Error;
 
-/// Empty until the build has run, and then why it failed, if it did.
-type Slot = Arc<Mutex<Option<Option<String>>>>;
+/// The files that a build made, as it left them; or why it failed.
+pub(super) type Built = Result<Arc<HashSet<Stamp>>, String>;
 
+/// Each slot is empty until its build has run.
 #[derive(Default)]
-pub(super) struct Builds(Mutex<HashMap<u64, Slot>>);
+pub(super) struct Builds(Mutex<HashMap<u64, Arc<Mutex<Option<Built>>>>>);
 
 impl Builds {
-    /// Makes sure that the build `key` exists, and says why it failed, if it did.
+    /// Makes sure that the build `key` has run.
     ///
     /// A build `in_place` overwrites every other, which must then be made again.
     pub fn ensure(
         &self,
         key: u64,
         in_place: bool,
-        build: impl FnOnce() -> Result<Option<String>, Error>,
-    ) -> Result<Option<String>, Error> {
+        build: impl FnOnce() -> Result<Built, Error>,
+    ) -> Result<Built, Error> {
         let slot = {
             let mut slots = self.0.lock().unwrap_or_else(PoisonError::into_inner);
             if in_place {
@@ -31,9 +36,24 @@ impl Builds {
             Arc::clone(slots.entry(key).or_default())
         };
         let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
-        if slot.is_none() {
-            *slot = Some(build()?);
-        }
-        Ok(slot.clone().flatten())
+        let built = slot.take().map_or_else(build, Ok)?;
+        Ok(slot.insert(built).clone())
     }
+}
+
+/// Runs a build, which says why it failed if it did. If any files are `measured`, it notes which of those it wrote, and
+/// all that it left in its own `folder`.
+pub(super) fn watching(
+    measured: &[String],
+    folder: &Path,
+    build: impl FnOnce() -> Result<Option<String>, Error>,
+) -> Result<Built, Error> {
+    let before: HashSet<Stamp> = measured.iter().filter_map(Stamp::settled).collect();
+    if let Some(cause) = build()? {
+        return Ok(Err(cause));
+    }
+    let own = WalkDir::new(folder).into_iter().take_while(|_| !measured.is_empty()).flatten();
+    let own = own.filter(|entry| entry.file_type().is_file()).filter_map(|entry| Stamp::settled(entry.path()));
+    let written = measured.iter().filter_map(Stamp::settled).filter(|stamp| !before.contains(stamp));
+    Ok(Ok(Arc::new(own.chain(written).collect())))
 }

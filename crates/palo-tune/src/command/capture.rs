@@ -47,7 +47,11 @@ impl Capture {
 
     /// The last few lines, each after a line end.
     pub fn last_lines(&self) -> String {
-        let text = String::from_utf8_lossy(&self.kept[self.kept.len().saturating_sub(SHOWN_BYTES)..]);
+        let end = &self.kept[self.kept.len().saturating_sub(SHOWN_BYTES)..];
+        if end.contains(&0) {
+            return format!("\n({} bytes that are not text)", self.len);
+        }
+        let text = String::from_utf8_lossy(end);
         let lines: Vec<&str> = text.lines().collect();
         lines[lines.len().saturating_sub(SHOWN_LINES)..].iter().flat_map(|line| ["\n", line]).collect()
     }

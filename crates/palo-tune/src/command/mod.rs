@@ -2,9 +2,12 @@
 
 mod builds;
 mod capture;
+mod hung;
+mod idle;
 pub(crate) mod order;
 pub(crate) mod process;
 mod runner;
+mod stamp;
 pub(crate) mod template;
 mod turns;
 mod watchdog;
@@ -13,7 +16,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-pub use self::order::{Reading, work};
+pub use self::order::{Reading, carry_out_step};
 pub(crate) use self::runner::Runner;
 use crate::{Configuration, Error, Space};
 
@@ -43,13 +46,37 @@ pub struct Target {
     pub build: Option<String>,
     /// An untimed script for `sh` that must accept each run, whose output is its input and the file `{output}`.
     pub check: Option<String>,
+    /// The seconds after which a build or a check is ended, and fails. Without it, any but the default's is ended after
+    /// 100 times as long as the default's, and at least 10 seconds.
+    // A journal does not hold it, so that a search can go on with a longer one.
+    #[serde(skip)]
+    pub script_timeout: Option<f64>,
     /// The seconds that an irace target runner is told to keep within, as `{bound}`.
     pub bound: Option<f64>,
     /// How often a run that crashed is tried again.
     pub retries: u32,
 }
 
+/// A target's texts for one configuration, without the switches whose values it lacks.
+struct Texts {
+    command: Vec<String>,
+    environment: Vec<(String, String)>,
+    build: Option<String>,
+    check: Option<String>,
+}
+
 impl Target {
+    fn texts(&self, space: &Space, configuration: &Configuration) -> Texts {
+        let is_missing = |name: &str| self.cost != Reading::Runner && space.lacks_value(configuration, name);
+        let text = |text: &String| idle::from_text(text, &is_missing);
+        Texts {
+            command: idle::from_words(&self.command, &is_missing),
+            environment: self.environment.iter().map(|(name, value)| (name.clone(), text(value))).collect(),
+            build: self.build.as_ref().map(text),
+            check: self.check.as_ref().map(text),
+        }
+    }
+
     fn mentions(&self, name: &str) -> bool {
         self.build_mentions(name) || self.command.iter().any(|word| template::mentions(word, name))
     }
@@ -65,19 +92,26 @@ impl Target {
         space.names().filter(|name| !has_all && !self.mentions(name)).collect()
     }
 
-    /// A configuration as a shell would take it: its switches if there is a `{params}`, or else the whole command.
+    /// A configuration as a shell would take it: its switches if there is a `{params}`, or else the whole command,
+    /// after the build if that is what takes the parameters.
     pub fn spell(&self, space: &Space, configuration: &Configuration) -> String {
         let values = |name: &str| space.words_for(configuration, name);
-        let is_in_command =
-            space.names().any(|name| self.command.iter().any(|word| word.contains(&format!("{{{name}}}"))));
-        let variables =
-            self.environment.iter().filter_map(|(name, text)| Some((name, template::fill_text(text, &values)?)));
-        let variables: Vec<String> =
-            variables.map(|(name, text)| format!("{name}={}", template::quoted(&[text]))).collect();
-        if self.mentions("params") || self.cost == Reading::Runner || !is_in_command && variables.is_empty() {
+        let has_values = |text: &String| template::placeholders(text).any(|(_, name)| values(name).is_some());
+        let Texts { command, environment, build, .. } = self.texts(space, configuration);
+        let is_named = command.iter().chain(&build).chain(environment.iter().map(|(_, text)| text)).any(has_values);
+        if self.mentions("params") || self.cost == Reading::Runner || !is_named {
             return template::quoted(&space.switches(configuration));
         }
-        [variables, vec![template::quoted(&template::fill_words(&self.command, &values))]].concat().join(" ")
+        let variable = |(name, text): &(String, String)| {
+            Some(format!("{name}={}", template::quoted(&[template::fill_text(text, &values)?])))
+        };
+        let variables: Vec<String> = environment.iter().filter_map(variable).collect();
+        let command = template::quoted(&template::fill_words(&command, &values));
+        match (build.filter(has_values).map(|build| template::spell_script(&build, &values)), variables.join(" ")) {
+            (Some(build), all) if all.is_empty() => format!("{build} && {command}"),
+            (Some(build), all) => format!("export {all}; {build} && {command}"),
+            (None, _) => [variables, vec![command]].concat().join(" "),
+        }
     }
 
     /// Whether each build replaces the last, having no folder of its own, so that runs must take turns.
@@ -88,6 +122,12 @@ impl Target {
     pub(crate) fn validate(&self, space: &Space) -> Result<(), Error> {
         if self.command.is_empty() {
             return Err(Error::Setting("there is no command to run".into()));
+        }
+        if let [line] = &self.command[..]
+            && line.split_once(' ').is_some_and(|(program, _)| !program.contains('/'))
+        {
+            let cause = "give the program and its arguments as separate words, or put `sh -c` before them";
+            return Err(Error::Setting(format!("{line:?} is one word; {cause}")));
         }
         let is_parameter = |name: &str| space.names().any(|other| other == name);
         if self.build.is_some() && self.mentions("build") && is_parameter("build") {

@@ -1,10 +1,6 @@
 //! One run with all its blanks filled in, and how its cost is read. It can be carried out here or on another machine.
 
-use std::{
-    os::unix::fs::MetadataExt,
-    sync::atomic::AtomicBool,
-    time::{Duration, SystemTime, UNIX_EPOCH},
-};
+use std::sync::atomic::AtomicBool;
 
 use regex::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
@@ -12,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     capture::finite,
     process::{Finished, Launch},
+    stamp::Stamp,
     template::{Values, fill_text},
 };
 use crate::{Ending, Error, Measured};
@@ -98,21 +95,26 @@ pub(crate) struct Order {
     pub check: Option<Launch>,
     /// The time at which a target runner was told to give up.
     pub bound: Option<f64>,
-    /// Whether a build, and not the run, may have made the measured files.
-    pub follows_build: bool,
+    /// The measured files that are as this configuration's build left them. The run must write any other.
+    pub built: Vec<String>,
 }
 
 impl Order {
     pub fn carry_out(&self, stop: &AtomicBool) -> Result<Measured, Error> {
-        let files = if self.follows_build { Vec::new() } else { self.measured_files() };
-        let leftovers: Vec<_> = files.iter().filter_map(|path| Some((path, settled_stamp(path)?))).collect();
+        let mut files = self.measured_files();
+        files.retain(|file| !self.built.contains(file));
+        let leftovers: Vec<_> = files.iter().filter_map(|path| Some((path, Stamp::settled(path)?))).collect();
         let finished = self.launch.run(stop)?;
         let mut measured = Measured::new(Ending::TimedOut, finished.seconds);
         let Some(status) = finished.status else { return Ok(measured) };
-        let code =
-            status.code().filter(|code| self.ok_exits.contains(code)).ok_or_else(|| format!("it ended with {status}"));
-        let stale = leftovers.iter().find(|(path, before)| stamp(path) == Some(*before));
-        let code = code.and_then(|code| stale.map_or(Ok(code), |(path, _)| Err(format!("it did not write {path}"))));
+        let is_ok = |code: &i32| self.ok_exits.contains(code) || self.ok_exits.is_empty() && *code == 0;
+        let code = status.code().filter(is_ok).ok_or_else(|| format!("it ended with {status}"));
+        let stale = leftovers.iter().find(|(path, before)| Stamp::of(path) == Some(*before));
+        let code = code.and_then(|code| {
+            stale.map_or(Ok(code), |(path, _)| {
+                Err(format!("it did not write {path}, which is from an earlier run or build"))
+            })
+        });
         let size = self.size.as_ref().map(|size| size.of(&finished)).transpose();
         let (code, cost, size) = match code.and_then(|code| Ok((code, self.cost.of(&finished)?, size?))) {
             Ok(readings) => readings,
@@ -151,21 +153,6 @@ impl Order {
     }
 }
 
-/// When a file last changed in any way. Unlike its modification time, no program can set this.
-fn stamp(path: &str) -> Option<SystemTime> {
-    let about = std::fs::metadata(path).ok()?;
-    Some(UNIX_EPOCH + Duration::new(about.ctime().try_into().ok()?, about.ctime_nsec().try_into().ok()?))
-}
-
-/// A file's stamp, once the clock that stamps files has moved on, so that a run which writes the file must change it.
-fn settled_stamp(path: &str) -> Option<SystemTime> {
-    const TICK: Duration = Duration::from_millis(11);
-    let stamp = stamp(path)?;
-    let tick = if stamp.duration_since(UNIX_EPOCH).ok()?.subsec_nanos() == 0 { Duration::from_secs(2) } else { TICK };
-    std::thread::sleep(tick.saturating_sub(stamp.elapsed().unwrap_or_default()));
-    Some(stamp)
-}
-
 /// Runs an untimed step, and says what went wrong with it, if anything.
 pub(crate) fn failure(step: &str, launch: &Launch, stop: &AtomicBool) -> Result<Option<String>, Error> {
     let finished = launch.run(stop)?;
@@ -179,7 +166,7 @@ pub(crate) fn failure(step: &str, launch: &Launch, stop: &AtomicBool) -> Result<
 /// The worker's side of a Slurm step: carries out the order that it was given, and returns the line to print.
 ///
 /// Times are taken here, because `srun` adds a tenth of a second or more.
-pub fn work(order: &str, stop: &AtomicBool) -> Result<String, Error> {
+pub fn carry_out_step(order: &str, stop: &AtomicBool) -> Result<String, Error> {
     let order: Order =
         serde_json::from_str(order).map_err(|cause| Error::Setting(format!("this is not an order: {cause}")))?;
     Ok(serde_json::to_string(&order.carry_out(stop)?).expect("a measurement is JSON"))

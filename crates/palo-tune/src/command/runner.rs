@@ -1,15 +1,17 @@
 //! Carrying out a tuner's runs on a target: here, or as steps of a Slurm allocation.
 
-use std::{io, path::Path, sync::atomic::AtomicBool};
+use std::{io, path::Path, sync::atomic::AtomicBool, time::Instant};
 
 use tempfile::TempDir;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
-    Reading, Target,
-    builds::Builds,
+    Reading, Target, Texts,
+    builds::{Builds, watching},
+    hung::Longest,
     order::{Order, failure},
     process::Launch,
+    stamp::Stamp,
     template::{Values, fill_script, fill_text, fill_words},
     turns::Turns,
 };
@@ -23,6 +25,10 @@ pub(crate) struct Runner<'a> {
     scratch: TempDir,
     builds: Builds,
     turns: Turns,
+    /// Of the default's runs, its builds, and its runs with their checks.
+    pub longest_run: Longest,
+    longest_build: Longest,
+    longest_check: Longest,
 }
 
 impl<'a> Runner<'a> {
@@ -31,57 +37,40 @@ impl<'a> Runner<'a> {
         let parent = if worker.is_some() { std::env::current_dir() } else { Ok(std::env::temp_dir()) };
         let scratch = parent.and_then(|parent| tempfile::Builder::new().prefix("palo-").tempdir_in(parent));
         let scratch = scratch.map_err(Error::system("cannot make a scratch folder"))?;
-        Ok(Self { target, space, worker, scratch, builds: Builds::default(), turns: Turns::default() })
+        let (builds, turns, longest_run, longest_build, longest_check) = Default::default();
+        Ok(Self { target, space, worker, scratch, builds, turns, longest_run, longest_build, longest_check })
     }
 
-    /// Does a run. `longest` stands in for a timeout that the user did not give.
-    pub fn measure(&self, run: &Run, longest: Option<f64>, stop: &AtomicBool) -> Result<Measured, Error> {
-        let target = self.target;
+    /// Does a run, after its configuration's build if that is still to do.
+    pub fn measure(&self, run: &Run, stop: &AtomicBool) -> Result<Measured, Error> {
+        let (target, texts) = (self.target, self.target.texts(self.space, &run.configuration));
         let of_configuration = |name: &str| self.configuration_words(run, name);
-        let script = target.build.as_deref().map(|script| self.script(script, &of_configuration));
+        let script = texts.build.as_deref().map(|script| self.script(script, &texts, &of_configuration));
         // Configurations whose builds get the same words and variables share one.
-        let key = xxh3_64(format!("{:?}", script.ok_or_else(|| self.space.named(&run.configuration))).as_bytes());
+        let key = xxh3_64(format!("{:?}", script.ok_or_else(|| run.configuration.fingerprint())).as_bytes());
         let folder = self.scratch.path().join(format!("{key:016x}"));
-        let output = self.scratch.path().join(format!("output-{}", run.id));
-        let bound = target.bound.map(|bound| run.cutoff.map_or(bound, |cutoff| cutoff.ceil().min(bound)));
-        let path = |path: &Path| Some(vec![path.display().to_string()]);
-        let of_build = |name: &str| of_configuration(name).or_else(|| path(&folder).filter(|_| name == "build"));
-        let values = |name: &str| match name {
-            "output" if target.check.is_some() => of_build(name).or_else(|| path(&output)),
-            "bound" if target.cost == Reading::Runner => Some(bound.iter().map(f64::to_string).collect()),
-            _ => of_build(name).or_else(|| self.problem_words(run, name)),
-        };
-
         if target.mentions("build") {
             std::fs::create_dir_all(&folder).map_err(Error::system("cannot make a folder for the build"))?;
         }
-        if let Some(script) = &target.build {
-            let build = || failure("the build", &self.script(script, &of_build), stop);
-            if let Some(cause) = self.builds.ensure(key, target.builds_in_place(), build)? {
-                return Ok(Measured::new(Ending::Crashed(cause), 0.0));
-            }
+        let of_build = |name: &str| of_configuration(name).or_else(|| as_word(&folder).filter(|_| name == "build"));
+        let mut order = self.order(run, &texts, &of_build);
+
+        // A build may write a measured file too, so it waits for the same turn.
+        let files = order.measured_files();
+        let _turn = self.turns.wait_for(files.clone());
+        if let Some(script) = &texts.build {
+            let timeout = self.timeout(target.script_timeout, &self.longest_build, run);
+            let launch = Launch { timeout, ..self.script(script, &texts, &of_build) };
+            let build = || self.timing(&self.longest_build, run, || failure("the build", &launch, stop));
+            let made = match self.builds.ensure(key, target.builds_in_place(), || watching(&files, &folder, build))? {
+                Ok(made) => made,
+                Err(cause) => return Ok(Measured::new(Ending::Crashed(cause), 0.0)),
+            };
+            order.built =
+                files.into_iter().filter(|file| Stamp::of(file).is_some_and(|it| made.contains(&it))).collect();
         }
 
-        let cutoff = run.cutoff.filter(|_| bound.is_none());
-        let launch = Launch {
-            timeout: target.timeout.or(longest).into_iter().chain(cutoff).reduce(f64::min),
-            output: target.check.as_ref().map(|_| output.clone()),
-            ..self.launch(fill_words(&target.command, &values), &values)
-        };
-        let order = Order {
-            launch,
-            ok_exits: if target.ok_exits.is_empty() { vec![0] } else { target.ok_exits.clone() },
-            cost: target.cost.filled(&values),
-            size: target.size.as_ref().map(|size| size.filled(&values)),
-            check: target
-                .check
-                .as_ref()
-                .map(|script| Launch { input: Some(output.clone()), ..self.script(script, &values) }),
-            bound,
-            follows_build: target.build.is_some(),
-        };
-        let _turn = self.turns.wait_for(order.measured_files());
-        let mut measured = self.carry_out(&order, run, stop)?;
+        let mut measured = self.timing(&self.longest_check, run, || self.carry_out(&order, run, stop))?;
         for _ in 0..target.retries {
             if matches!(measured.ending, Ending::Crashed(_)) {
                 measured = self.carry_out(&order, run, stop)?;
@@ -91,12 +80,60 @@ impl<'a> Runner<'a> {
         Ok(measured)
     }
 
+    fn order(&self, run: &Run, texts: &Texts, of_build: Values) -> Order {
+        let (target, output) = (self.target, self.scratch.path().join(format!("output-{}", run.id)));
+        let bound = target.bound.map(|bound| run.cutoff.map_or(bound, |cutoff| cutoff.ceil().min(bound)));
+        let values = |name: &str| match name {
+            "output" if target.check.is_some() => of_build(name).or_else(|| as_word(&output)),
+            "bound" if target.cost == Reading::Runner => Some(bound.iter().map(f64::to_string).collect()),
+            _ => of_build(name).or_else(|| self.problem_words(run, name)),
+        };
+        // A target runner that is given a bound keeps to it by itself.
+        let own = self.timeout(target.timeout, &self.longest_run, run).into_iter().chain(run.cutoff).reduce(f64::min);
+        let launch = Launch {
+            timeout: if bound.is_some() { target.timeout } else { own },
+            output: target.check.as_ref().map(|_| output.clone()),
+            ..self.launch(fill_words(&texts.command, &values), texts, &values)
+        };
+        let check = |script: &String| Launch {
+            input: Some(output.clone()),
+            timeout: self.timeout(target.script_timeout, &self.longest_check, run),
+            ..self.script(script, texts, &values)
+        };
+        Order {
+            launch,
+            ok_exits: target.ok_exits.clone(),
+            cost: target.cost.filled(&values),
+            size: target.size.as_ref().map(|size| size.filled(&values)),
+            check: texts.check.as_ref().map(check),
+            bound,
+            built: Vec::new(),
+        }
+    }
+
+    pub fn is_default(&self, run: &Run) -> bool {
+        run.configuration == *self.space.default()
+    }
+
+    fn timeout(&self, given: Option<f64>, longest: &Longest, run: &Run) -> Option<f64> {
+        given.or_else(|| (!self.is_default(run)).then(|| longest.timeout()))
+    }
+
+    /// Does a step, and notes how long it took if it was the default's.
+    fn timing<T>(&self, longest: &Longest, run: &Run, step: impl FnOnce() -> T) -> T {
+        let (began, result) = (Instant::now(), step());
+        if self.is_default(run) {
+            longest.note(began.elapsed().as_secs_f64());
+        }
+        result
+    }
+
     fn carry_out(&self, order: &Order, run: &Run, stop: &AtomicBool) -> Result<Measured, Error> {
         let Some(worker) = self.worker else {
             return match order.carry_out(stop) {
                 // The program's name may itself be a parameter, or come from a build.
                 Err(Error::System { doing, cause })
-                    if cause.kind() == io::ErrorKind::NotFound && run.configuration != *self.space.default() =>
+                    if cause.kind() == io::ErrorKind::NotFound && !self.is_default(run) =>
                 {
                     Ok(Measured::new(Ending::Crashed(format!("{doing}: {cause}")), 0.0))
                 }
@@ -112,13 +149,13 @@ impl<'a> Runner<'a> {
         })
     }
 
-    fn launch(&self, words: Vec<String>, values: Values) -> Launch {
-        let environment = self.target.environment.iter().map(|(name, value)| (name.clone(), fill_text(value, values)));
+    fn launch(&self, words: Vec<String>, texts: &Texts, values: Values) -> Launch {
+        let environment = texts.environment.iter().map(|(name, value)| (name.clone(), fill_text(value, values)));
         Launch { words, environment: environment.collect(), folder: self.target.folder.clone(), ..Launch::default() }
     }
 
-    fn script(&self, script: &str, values: Values) -> Launch {
-        self.launch(fill_script(&["sh".into()], script, values), values)
+    fn script(&self, script: &str, texts: &Texts, values: Values) -> Launch {
+        self.launch(fill_script(&["sh".into()], script, values), texts, values)
     }
 
     fn configuration_words(&self, run: &Run, name: &str) -> Option<Vec<String>> {
@@ -145,6 +182,10 @@ impl<'a> Runner<'a> {
             _ => None,
         }
     }
+}
+
+fn as_word(path: &Path) -> Option<Vec<String>> {
+    Some(vec![path.display().to_string()])
 }
 
 /// irace hands its command to a shell, and scenarios rely on that to put several arguments in one value or instance.

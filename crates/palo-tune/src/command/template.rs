@@ -46,12 +46,8 @@ pub(crate) fn fill_words(template: &[String], values: Values) -> Vec<String> {
     let mut filled: Vec<String> = Vec::new();
     for word in template {
         let alone = placeholders(word).next().filter(|(place, _)| place.len() == word.len());
-        match alone.and_then(|(_, name)| Some((name, values(name)?))) {
-            // `--depth {depth}` vanishes as a whole.
-            Some((name, words)) if words.is_empty() => {
-                _ = filled.pop_if(|last| last.starts_with('-') && last.trim_start_matches('-') == name)
-            }
-            Some((_, words)) => filled.extend(words),
+        match alone.and_then(|(_, name)| values(name)) {
+            Some(words) => filled.extend(words),
             None => filled.extend(fill_text(word, values)),
         }
     }
@@ -75,6 +71,18 @@ pub(crate) fn fill_script(shell: &[String], script: &str, values: Values) -> Vec
     shell.iter().cloned().chain(["-c".into(), script]).chain(name).chain(arguments).collect()
 }
 
+/// A script with its values written in, for people to run.
+pub(crate) fn spell_script(script: &str, values: Values) -> String {
+    replaced(script, values, |words, before| {
+        let as_one = || quoted(&[words.join(" ")]);
+        match within(before) {
+            Some(Within::DoubleQuotes) => format!("\"{}\"", as_one()),
+            Some(Within::SingleQuotes) => format!("'{}'", as_one()),
+            _ => quoted(&words),
+        }
+    })
+}
+
 /// What a shell is in the middle of.
 #[derive(Clone, Copy, PartialEq)]
 enum Within {
@@ -84,6 +92,11 @@ enum Within {
     /// Parentheses or backquotes, which end at this letter. Quoting starts afresh in them.
     Command(char),
     Comment,
+}
+
+/// Whether a shell would split what follows this text into words.
+pub(super) fn is_unquoted(text: &str) -> bool {
+    matches!(within(text), None | Some(Within::Command(_)))
 }
 
 /// The innermost construct that is open at the end of some shell text.

@@ -37,7 +37,7 @@ pub struct Commands {
     pub cost: Reading,
     /// The seconds after which a run is ended, and loses its pair.
     pub timeout: Option<f64>,
-    /// The exit codes that mean success.
+    /// The exit codes that mean success. If there are none, 0 does.
     pub ok_exits: Vec<i32>,
     /// The pairs that are run first and not counted.
     pub warmup: u64,
@@ -49,9 +49,9 @@ pub struct Commands {
     pub seed: u64,
 }
 
-/// What comparing two commands showed.
+/// The pairs of runs that were made, and what they prove.
 #[derive(Clone, Debug)]
-pub struct Report {
+pub struct Pairs {
     /// What is proven.
     pub comparison: Comparison,
     /// Each command's costs, pair by pair.
@@ -75,7 +75,7 @@ pub struct Costs {
     pub max: f64,
 }
 
-impl Report {
+impl Pairs {
     /// The costs of the first command, for 0, or of the second.
     pub fn summary(&self, side: usize) -> Costs {
         let mut sorted = self.costs[side].clone();
@@ -88,24 +88,19 @@ impl Report {
 
 impl Commands {
     /// Runs pairs until `comparison` is settled, the pairs run out, or `stop` is set. `watch` gets the count of pairs.
-    pub fn compare(&self, comparison: Comparison, stop: &AtomicBool, watch: impl FnMut(u64)) -> Result<Report, Error> {
+    pub fn compare(&self, comparison: Comparison, stop: &AtomicBool, watch: impl FnMut(u64)) -> Result<Pairs, Error> {
         let mut texts = self.commands.iter().chain(self.prepare.iter().flatten());
         check_instances(texts.any(|text| template::mentions(text, "instance")), &self.instances)?;
         self.cost.check()?;
         self.commands.iter().try_for_each(|command| self.words(command, &|_| None).map(drop))?;
 
         self.script("the setup", &self.setup, &|_| None, stop)?;
-        let report = self.run_pairs(comparison, stop, watch);
+        let pairs = self.run_pairs(comparison, stop, watch);
         let cleaned = self.script("the cleanup", &self.cleanup, &|_| None, &AtomicBool::new(false));
-        report.and_then(|report| cleaned.map(|()| report))
+        pairs.and_then(|pairs| cleaned.map(|()| pairs))
     }
 
-    fn run_pairs(
-        &self,
-        comparison: Comparison,
-        stop: &AtomicBool,
-        mut watch: impl FnMut(u64),
-    ) -> Result<Report, Error> {
+    fn run_pairs(&self, comparison: Comparison, stop: &AtomicBool, mut watch: impl FnMut(u64)) -> Result<Pairs, Error> {
         let (mut rng, instances) = (Pcg64::seed_from_u64(self.seed), self.instances.len());
         for _ in 0..self.warmup {
             self.pair(None, &mut rng, stop)?;
@@ -113,25 +108,25 @@ impl Commands {
         // The test's draws are independent, and a short test could miss the one instance that rules the mean.
         let surveyed = if instances > 1 { instances.min(self.most_pairs as usize / 4) } else { 0 };
         let mut survey = index::sample(&mut rng, instances, surveyed).into_iter();
-        let mut report = Report { comparison, costs: Default::default(), differing_pairs: 0, timeouts: [0; 2] };
-        for pairs in 1..=self.most_pairs {
+        let mut pairs = Pairs { comparison, costs: Default::default(), differing_pairs: 0, timeouts: [0; 2] };
+        for count in 1..=self.most_pairs {
             let chosen = survey.next();
             let runs = self.pair(chosen, &mut rng, stop)?;
-            self.count(&runs, chosen.is_none(), &mut report)?;
-            watch(pairs);
-            let comparison = &report.comparison;
+            self.count(&runs, chosen.is_none(), &mut pairs)?;
+            watch(count);
+            let comparison = &pairs.comparison;
             let is_settled = match comparison.exceeds_tolerance() {
                 None if comparison.gate.is_some() => false,
                 exceeds => exceeds == Some(true) || comparison.finding() != Finding::Undecided,
             };
-            if is_settled && pairs >= self.fewest_pairs {
+            if is_settled && count >= self.fewest_pairs {
                 break;
             }
         }
-        Ok(report)
+        Ok(pairs)
     }
 
-    fn count(&self, runs: &[Measured; 2], is_drawn: bool, report: &mut Report) -> Result<(), Error> {
+    fn count(&self, runs: &[Measured; 2], is_drawn: bool, pairs: &mut Pairs) -> Result<(), Error> {
         let mut costs = [0.0; 2];
         for (side, run) in runs.iter().enumerate() {
             costs[side] = match (run.ending.clone(), &runs[1 - side].ending) {
@@ -144,15 +139,15 @@ impl Commands {
                     });
                 }
             };
-            report.costs[side].push(costs[side]);
-            report.timeouts[side] += u64::from(run.ending == Ending::TimedOut);
+            pairs.costs[side].push(costs[side]);
+            pairs.timeouts[side] += u64::from(run.ending == Ending::TimedOut);
         }
         let parts = if self.cost.is_time() { 2 } else { 1 };
-        report.differing_pairs +=
+        pairs.differing_pairs +=
             u64::from(runs[0].answer.zip(runs[1].answer).is_some_and(|(a, b)| a[..parts] != b[..parts]));
-        report.comparison.observe_for_means(costs[0], costs[1])?;
+        pairs.comparison.observe_for_means(costs[0], costs[1])?;
         if is_drawn {
-            report.comparison.observe_ratio(match [&runs[0].ending, &runs[1].ending] {
+            pairs.comparison.observe_ratio(match [&runs[0].ending, &runs[1].ending] {
                 [Ending::TimedOut, _] => 0.0,
                 [_, Ending::TimedOut] => f64::INFINITY,
                 _ => super::ratio_of(costs),

@@ -4,11 +4,15 @@
 //! so all the claims of one side share half of δ.
 
 mod commands;
+mod course;
 
 use palo_stats::{BettingTest, Risk};
 use serde::Serialize;
 
-pub use self::commands::{Commands, Costs, Report};
+pub use self::{
+    commands::{Commands, Costs, Pairs},
+    course::Standing,
+};
 use crate::Error;
 
 /// A sign is never below −1. Allowing for less makes the bets smaller, which suits a win in three pairs of four.
@@ -26,6 +30,12 @@ pub enum Finding {
     Equivalent,
     /// None of those.
     Undecided,
+}
+
+impl std::fmt::Display for Finding {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
 }
 
 /// The median of the second's cost over the first's. An end that is not known yet is 0 or infinite.
@@ -171,11 +181,15 @@ impl Comparison {
 
     /// The median ratio, with an interval that misses it with probability at most δ.
     pub fn ratio(&self) -> Ratio {
-        let mut sorted = self.ratios.clone();
+        self.ratio_after(self.ratios.len())
+    }
+
+    fn ratio_after(&self, pairs: usize) -> Ratio {
+        let mut sorted = self.ratios[..pairs].to_vec();
         sorted.sort_by(f64::total_cmp);
         let is_proven = |ratio: f64, side: f64| {
             let mut bound = Bound::new(ratio, side, 1.0, self.risk);
-            self.ratios.iter().any(|ratio| bound.observe(*ratio))
+            self.ratios[..pairs].iter().any(|ratio| bound.observe(*ratio))
         };
         let low = sorted[..sorted.partition_point(|ratio| is_proven(*ratio, 1.0))].last().copied().unwrap_or(0.0);
         let high =

@@ -17,12 +17,18 @@ const SIZES: [f32; 4] = [0.3, 0.7, 1.5, 4.0];
 const SPARE_TERMS: usize = 32;
 /// The prior's odds on one more shape in a term.
 const FURTHER_SHAPE: f32 = 0.5;
+/// The prior that a group has the usual noise is worth this many runs.
+const STEADINESS: f32 = 5.0;
 
 #[derive(Clone)]
 pub(super) struct Chain {
     pub terms: Vec<Term>,
-    /// The variance of the noise, in the data's unit.
-    pub noise: f32,
+    /// The mean variance of the noise, in the data's unit.
+    pub plain_noise: f32,
+    /// The variance that is left once each group has been multiplied by its `trust`.
+    noise: f32,
+    /// Below 1 for a group that is noisier than most, and above it for a steadier one.
+    trust: Vec<f32>,
     /// Each column's number of categories, if it has no order.
     categories: Vec<Option<usize>>,
     /// Each term's values, less their mean in each group.
@@ -39,18 +45,45 @@ impl Chain {
         let count = (SPARE_TERMS + categories.len()).min(96);
         let (terms, values, norms) =
             (vec![Term { size: 1.0, ..Term::default() }; count], vec![Vec::new(); count], vec![0.0; count]);
-        Self { terms, noise: 1.0, categories, values, norms, residuals: Vec::new(), spare: Vec::new(), next: 0 }
+        Self {
+            terms,
+            plain_noise: 1.0,
+            noise: 1.0,
+            trust: Vec::new(),
+            categories,
+            values,
+            norms,
+            residuals: Vec::new(),
+            spare: Vec::new(),
+            next: 0,
+        }
     }
 
     /// Catches up with data that have changed.
     pub fn refresh(&mut self, data: &Data) {
         self.residuals.clone_from(&data.targets);
-        centre(&mut self.residuals, data);
-        for ((term, values), norm) in self.terms.iter().zip(&mut self.values).zip(&mut self.norms) {
+        self.trust = vec![1.0; data.groups.len()];
+        centre(&mut self.residuals, data, &self.trust);
+        for (term, values) in self.terms.iter().zip(&mut self.values) {
             term.fill(&data.columns, &data.counted, values);
-            *norm = centre(values, data);
+            centre(values, data, &self.trust);
             add(&mut self.residuals, -term.weight, values);
         }
+        self.weigh_groups(data);
+    }
+
+    /// Instances differ in their noise, as satisfiable and unsatisfiable formulas do, so each group has a variance
+    /// of its own. It is estimated from the group's residuals, and drawn towards the usual one.
+    fn weigh_groups(&mut self, data: &Data) {
+        self.plain_noise = variance(&self.residuals, data);
+        for ((trust, residuals), share) in self.trust.iter_mut().zip(&self.residuals).zip(&data.shares) {
+            let squares: f32 = residuals.iter().map(|residual| residual * residual).sum();
+            *trust = ((STEADINESS + 1.0 / share - 1.0) / (STEADINESS + squares / self.noise)).sqrt();
+        }
+        for values in self.values.iter_mut().chain([&mut self.residuals]) {
+            values.iter_mut().zip(&self.trust).for_each(|(group, trust)| *group = group.map(|value| value * trust));
+        }
+        self.norms = self.values.iter().map(|values| dot(values, values)).collect();
     }
 
     pub fn advance(&mut self, data: &Data, steps: usize, rng: &mut Pcg64) {
@@ -58,8 +91,7 @@ impl Chain {
             self.next = (self.next + 1) % self.terms.len();
             self.revise(self.next, data, rng);
         }
-        let freedom: f32 = data.shares.iter().map(|share| 1.0 / share - 1.0).sum();
-        self.noise = ((dot(&self.residuals, &self.residuals) + 2.0) / (freedom + 4.0)).max(1e-3);
+        self.noise = variance(&self.residuals, data);
     }
 
     /// A Metropolis step on one term with its weight integrated out, and then a draw of the weight.
@@ -76,7 +108,8 @@ impl Chain {
         for _ in 0..2 {
             let Some((rival, odds)) = self.vary(term, data, rng) else { continue };
             rival.fill(&data.columns, &data.counted, &mut self.spare);
-            let norm = centre(&mut self.spare, data);
+            centre(&mut self.spare, data, &self.trust);
+            let norm = dot(&self.spare, &self.spare);
             let rival_fit = posterior(&rival, norm, dot(&self.spare, &self.residuals));
             if rng.random::<f32>() < odds * (rival_fit.2 - fit.2).exp() {
                 (term, fit, self.norms[place]) = (rival, rival_fit, norm);
@@ -90,7 +123,6 @@ impl Chain {
 
     /// A variation of a term, with the prior's odds on it.
     fn vary(&self, mut term: Term, data: &Data, rng: &mut Pcg64) -> Option<(Term, f32)> {
-        let further = FURTHER_SHAPE;
         let count = term.shapes().count();
         let (slot, size) = (rng.random_range(0..count.max(1)), *SIZES.choose(rng)?);
         let mut odds = 1.0;
@@ -100,10 +132,10 @@ impl Chain {
                 term.shapes[0] = Some(self.shape(data, rng));
                 term.shapes[1] = rng.random_bool(0.35).then(|| self.shape(data, rng));
             }
-            3 if count < MOST_SHAPES => (term.shapes[count], odds) = (Some(self.shape(data, rng)), further),
+            3 if count < MOST_SHAPES => (term.shapes[count], odds) = (Some(self.shape(data, rng)), FURTHER_SHAPE),
             4 if count > 1 => {
                 term.shapes.swap(slot, count - 1);
-                (term.shapes[count - 1], odds) = (None, 1.0 / further);
+                (term.shapes[count - 1], odds) = (None, 1.0 / FURTHER_SHAPE);
             }
             5 => {
                 let column = term.shapes[slot]?.column;
@@ -129,14 +161,18 @@ impl Chain {
     }
 }
 
-/// Subtracts each group's mean, and gives the sum of squares that is left.
-fn centre(values: &mut [Lanes], data: &Data) -> f32 {
-    for ((group, counted), share) in values.iter_mut().zip(&data.counted).zip(&data.shares) {
+/// Subtracts each group's mean, and multiplies what is left by the group's trust.
+fn centre(values: &mut [Lanes], data: &Data, trust: &[f32]) {
+    for (((group, counted), share), trust) in values.iter_mut().zip(&data.counted).zip(&data.shares).zip(trust) {
         let [a, b, c, d]: [f32; 4] = std::array::from_fn(|run| group[run] + group[run + GROUP / 2]);
         let mean = ((a + c) + (b + d)) * share;
-        *group = std::array::from_fn(|run| group[run] - mean * counted[run]);
+        *group = std::array::from_fn(|run| (group[run] - mean * counted[run]) * trust);
     }
-    dot(values, values)
+}
+
+fn variance(residuals: &[Lanes], data: &Data) -> f32 {
+    let freedom: f32 = data.shares.iter().map(|share| 1.0 / share - 1.0).sum();
+    ((dot(residuals, residuals) + 2.0) / (freedom + 4.0)).max(1e-3)
 }
 
 fn dot(left: &[Lanes], right: &[Lanes]) -> f32 {

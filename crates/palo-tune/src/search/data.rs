@@ -21,6 +21,15 @@ pub(crate) struct Sighting {
     pub loss: Option<f64>,
 }
 
+/// What a group ran on.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Problem {
+    pub instance: usize,
+    pub seed: u64,
+    /// Whether the instance came in its turn, and not for its cost or because runs had failed on it.
+    pub is_in_turn: bool,
+}
+
 /// How costs are turned into the numbers that are modelled.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Scale {
@@ -35,8 +44,7 @@ pub(super) struct Data {
     pub columns: Vec<Vec<Lanes>>,
     /// The default's run comes first in each group.
     pub groups: Vec<Vec<Sighting>>,
-    /// Whether each group's instance was chosen because runs had failed on it.
-    pub is_inquiry: Vec<bool>,
+    pub problems: Vec<Problem>,
     /// Scaled costs, in units of `unit`.
     pub targets: Vec<Lanes>,
     /// 1 for a run that the model should explain, and otherwise 0.
@@ -44,7 +52,7 @@ pub(super) struct Data {
     /// The inverse of the number of counted runs in each group.
     pub shares: Vec<f32>,
     pub scale: Scale,
-    /// The usual difference between two runs of a group.
+    /// The usual difference between two runs of a group. It is 0 if none has differed, and then no gain is expected.
     pub unit: f64,
     /// The hardness that stands for each class, if the instances differ enough to matter.
     pub classes: Option<[f32; CLASSES]>,
@@ -52,25 +60,25 @@ pub(super) struct Data {
 
 impl Data {
     pub fn new(parameters: usize) -> Self {
-        let (groups, is_inquiry, targets, counted, shares) = Default::default();
+        let (groups, problems, targets, counted, shares) = Default::default();
         let columns = vec![Vec::new(); parameters + 1];
-        Self { columns, groups, is_inquiry, targets, counted, shares, scale: Scale::Linear, unit: 1.0, classes: None }
+        Self { columns, groups, problems, targets, counted, shares, scale: Scale::Linear, unit: 1.0, classes: None }
     }
 
-    pub fn push(&mut self, positions: &[Vec<f32>], group: Vec<Sighting>, is_inquiry: bool) {
+    pub fn push(&mut self, positions: &[Vec<f32>], group: Vec<Sighting>, problem: Problem) {
         for (place, column) in self.columns.iter_mut().enumerate() {
             column.push(std::array::from_fn(|run| {
                 *positions.get(run).and_then(|all| all.get(place)).unwrap_or(&f32::NAN)
             }));
         }
         self.groups.push(group);
-        self.is_inquiry.push(is_inquiry);
+        self.problems.push(problem);
     }
 
     pub fn remove(&mut self, group: usize) {
         self.columns.iter_mut().for_each(|column| _ = column.remove(group));
         self.groups.remove(group);
-        self.is_inquiry.remove(group);
+        self.problems.remove(group);
     }
 
     /// Works out the targets afresh, leaving out the failures that are `explained`.
@@ -98,8 +106,9 @@ impl Data {
             rows.push(row);
         }
         let middle = gaps.len() * 2 / 3;
-        self.unit = if gaps.is_empty() { 1.0 } else { *gaps.select_nth_unstable_by(middle, f64::total_cmp).1 };
-        self.targets = rows.iter().map(|row| row.map(|gap| (gap / self.unit).clamp(-30.0, 30.0) as f32)).collect();
+        self.unit = if gaps.is_empty() { 0.0 } else { *gaps.select_nth_unstable_by(middle, f64::total_cmp).1 };
+        let in_units = |gap: f64| if self.unit > 0.0 { (gap / self.unit).clamp(-30.0, 30.0) as f32 } else { 0.0 };
+        self.targets = rows.iter().map(|row| row.map(in_units)).collect();
         self.rank_hardness(&levels);
     }
 
@@ -112,6 +121,7 @@ impl Data {
         order.iter().enumerate().for_each(|(rank, group)| column[*group] = [hardness(rank); GROUP]);
 
         let weight = |group: &usize| match self.scale {
+            _ if !self.problems[*group].is_in_turn => 0.0,
             Scale::Log(sign) => (sign * levels[*group]).exp(),
             Scale::Linear => 1.0,
         };

@@ -2,6 +2,8 @@
 //!
 //! A model of log cost cannot see a rare hang, and a cliff would bend it, so failures get this model of their own.
 
+use palo_stats::Moments;
+
 use super::data::{Data, GROUP};
 
 const BINS: usize = 64;
@@ -11,6 +13,8 @@ const MOST_SIDES: usize = 3;
 const UNBOUNDED_LOSS: f64 = 30.0;
 /// The weight of a run on an instance where nothing failed.
 const QUIET_WEIGHT: f64 = 0.05;
+/// Failures in fewer of the runs than this are taken to need a certain instance or seed.
+const RARE: f64 = 0.4;
 
 /// The positions of one parameter from `low` to `high`, in bins or categories.
 #[derive(Clone, Copy, Debug)]
@@ -43,6 +47,8 @@ impl Hazard {
 #[derive(Clone, Copy)]
 struct Row {
     place: usize,
+    /// The instance and the seed.
+    problem: (usize, u64),
     weight: f64,
     loss: Option<f64>,
 }
@@ -52,6 +58,9 @@ struct Row {
 struct Tally {
     failed: f64,
     all: f64,
+    /// How many runs there are, and how many of them shared their instance and seed with a failure.
+    runs: u32,
+    exposed: u32,
 }
 
 impl Tally {
@@ -60,11 +69,21 @@ impl Tally {
     }
 
     fn one(row: &Row) -> Self {
-        Self { failed: if row.loss.is_some() { row.weight } else { 0.0 }, all: row.weight }
+        Self {
+            failed: if row.loss.is_some() { row.weight } else { 0.0 },
+            all: row.weight,
+            runs: 1,
+            exposed: u32::from(row.weight == 1.0),
+        }
     }
 
     fn plus(self, other: Self) -> Self {
-        Self { failed: self.failed + other.failed, all: self.all + other.all }
+        Self {
+            failed: self.failed + other.failed,
+            all: self.all + other.all,
+            runs: self.runs + other.runs,
+            exposed: self.exposed + other.exposed,
+        }
     }
 
     fn log_likelihood(self) -> f64 {
@@ -74,7 +93,7 @@ impl Tally {
 
     /// The evidence that failures are commoner here than in the rest of `whole`.
     fn evidence(self, whole: Self) -> f64 {
-        let rest = Self { failed: whole.failed - self.failed, all: whole.all - self.all };
+        let rest = Self { failed: whole.failed - self.failed, all: whole.all - self.all, ..whole };
         let is_worse = self.failed * rest.all > rest.failed * self.all;
         if is_worse { self.log_likelihood() + rest.log_likelihood() - whole.log_likelihood() } else { 0.0 }
     }
@@ -83,7 +102,10 @@ impl Tally {
 /// Covers the failures greedily. A later box speaks only of what the earlier ones leave.
 pub(super) fn fit(data: &Data, categories: &[Option<usize>], typical_cost: f64) -> Vec<Hazard> {
     let runs = data.groups.iter().enumerate().flat_map(|(group, runs)| runs.iter().zip(group * GROUP..));
-    let mut rows: Vec<Row> = runs.map(|(run, place)| Row { place, weight: 1.0, loss: run.loss }).collect();
+    let problem = |place: usize| (data.problems[place / GROUP].instance, data.problems[place / GROUP].seed);
+    let mut rows: Vec<Row> =
+        runs.map(|(run, place)| Row { place, problem: problem(place), weight: 1.0, loss: run.loss }).collect();
+    rows.sort_by_key(|row| row.problem);
     let price = 1.0 + (categories.len() as f64).ln();
     let mut hazards = Vec::new();
     while hazards.len() < MOST_BOXES && rows.iter().any(|row| row.loss.is_some()) {
@@ -91,7 +113,7 @@ pub(super) fn fit(data: &Data, categories: &[Option<usize>], typical_cost: f64) 
         while sides.len() < MOST_SIDES {
             // An instance on which nothing failed may be unable to. It says little about who is to blame, and must
             // never narrow a box, or the search would slip out through a side that is there by chance.
-            for group in inside.chunk_by_mut(|a, b| a.place / GROUP == b.place / GROUP) {
+            for group in inside.chunk_by_mut(|a, b| a.problem == b.problem) {
                 let is_quiet = group.iter().all(|row| row.loss.is_none());
                 let weight = if !is_quiet {
                     1.0
@@ -116,10 +138,11 @@ pub(super) fn fit(data: &Data, categories: &[Option<usize>], typical_cost: f64) 
             break;
         }
         let relative = |loss: f64| if loss.is_finite() { loss / typical_cost } else { UNBOUNDED_LOSS };
-        // An inquiry shows who is to blame, but would overstate how often.
-        let fair = inside.iter().filter(|row| !data.is_inquiry[row.place / GROUP]);
-        let loss = fair.map(|row| row.loss.map_or(0.0, relative)).collect::<palo_stats::Moments>().mean();
-        let hazard = Hazard { sides, loss };
+        // The search returns to where runs have failed, so each instance and seed counts once.
+        let mean_loss =
+            |rows: &[Row]| rows.iter().map(|row| row.loss.map_or(0.0, relative)).collect::<Moments>().mean();
+        let losses = inside.chunk_by(|a, b| a.problem == b.problem).map(mean_loss);
+        let hazard = Hazard { sides, loss: losses.collect::<Moments>().mean() };
         rows.retain(|row| !hazard.covers(|column| data.columns[column].as_flattened()[row.place]));
         hazards.push(hazard);
     }
@@ -141,15 +164,19 @@ fn best_side(data: &Data, column: usize, categories: Option<usize>, rows: &[Row]
     let (mut below, mut above) = (Tally::default(), Tally::default());
     for (bin, mirror) in (0..count).zip((0..count).rev()) {
         (below, above) = (below.plus(bins[bin]), above.plus(bins[mirror]));
-        // A side reaches across the bins that have had no run, right up to what is known to be safe.
-        let untried = |tally: &&Tally| tally.all == 0.0;
+        // A side reaches right up to what is known to be safe. Where failures are rare, a run shows that only if
+        // another failed beside it.
+        let untried = |inside: Tally| {
+            let is_rare = inside.failed < RARE * f64::from(inside.runs);
+            move |bin: &&Tally| if is_rare { bin.exposed == 0 } else { bin.runs == 0 }
+        };
         if bins[bin].failed > 0.0 && categories.is_some() {
             sides.push((bins[bin], bin, bin));
         } else if bins[bin].failed > 0.0 {
-            sides.push((below, 0, bin + bins[bin + 1..].iter().take_while(untried).count()));
+            sides.push((below, 0, bin + bins[bin + 1..].iter().take_while(untried(below)).count()));
         }
         if bins[mirror].failed > 0.0 && categories.is_none() {
-            sides.push((above, mirror - bins[..mirror].iter().rev().take_while(untried).count(), count));
+            sides.push((above, mirror - bins[..mirror].iter().rev().take_while(untried(above)).count(), count));
         }
     }
     let scored =

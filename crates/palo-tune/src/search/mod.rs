@@ -3,6 +3,7 @@
 //! It only proposes. A poor proposal costs runs, and never the truth of a certificate.
 
 mod chain;
+mod conclusion;
 mod data;
 mod hazard;
 mod surface;
@@ -14,13 +15,16 @@ use palo_stats::Moments;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
-pub(crate) use self::data::{GROUP, Sighting};
 use self::{
     chain::Chain,
     data::{Data, Scale},
     hazard::Hazard,
     surface::{Point, Surface},
     term::Term,
+};
+pub(crate) use self::{
+    conclusion::Guess,
+    data::{GROUP, Problem, Sighting},
 };
 use crate::{Configuration, Space};
 
@@ -42,8 +46,9 @@ const MOST_VARIED: f64 = 12.0;
 const DOUBT: f64 = 0.1;
 /// How far it moves them, as a share of the range.
 const REACH: f64 = 0.25;
-/// A change that is worth less than this share of the gain is undone.
-const NEGLIGIBLE: f64 = 0.003;
+
+/// Whether a configuration may be proposed.
+type MayRun<'a> = &'a dyn Fn(&Configuration) -> bool;
 
 #[derive(Clone)]
 pub(crate) struct Search {
@@ -52,6 +57,8 @@ pub(crate) struct Search {
     data: Data,
     chains: Vec<Chain>,
     hazards: Vec<Hazard>,
+    /// Whether a hazard is shunned even if it seems worth its losses, since it has cost a candidate its proof.
+    is_wary: bool,
     /// The chains' latest states, whose average is the prediction.
     states: VecDeque<Vec<Term>>,
     default: Point,
@@ -59,18 +66,6 @@ pub(crate) struct Search {
     best: Point,
     /// Recent configurations that ran without fault.
     sound: VecDeque<Point>,
-}
-
-/// A configuration, and what the model expects of it.
-#[derive(Clone, Debug)]
-pub(crate) struct Guess {
-    pub configuration: Configuration,
-    /// What it saves on the default.
-    pub gain: f64,
-    /// The standard deviation of that saving in one pair of runs.
-    pub noise: f64,
-    /// Whether those two are shares of the default's cost on the instance, or in the cost's own units.
-    pub is_relative: bool,
 }
 
 impl Search {
@@ -83,6 +78,7 @@ impl Search {
             chains: vec![Chain::new([&categories[..], &[None]].concat()); CHAINS],
             categories,
             hazards: Vec::new(),
+            is_wary: false,
             states: VecDeque::new(),
             best: default.clone(),
             default,
@@ -95,7 +91,7 @@ impl Search {
         &mut self,
         space: &Space,
         group: impl Iterator<Item = (&'a Configuration, Sighting)>,
-        is_inquiry: bool,
+        problem: Problem,
     ) {
         let (points, sightings): (Vec<_>, Vec<_>) =
             group.map(|(run, seen)| (Point::new(space, run.clone()), seen)).unzip();
@@ -103,7 +99,7 @@ impl Search {
             points.iter().zip(&sightings).skip(1).filter(|(_, seen)| seen.loss.is_none()).map(|(at, _)| at.clone()),
         );
         self.sound.drain(..self.sound.len().saturating_sub(MOST_GROUPS));
-        self.data.push(&points.into_iter().map(|point| point.positions).collect::<Vec<_>>(), sightings, is_inquiry);
+        self.data.push(&points.into_iter().map(|point| point.positions).collect::<Vec<_>>(), sightings, problem);
         if self.data.groups.len() > MOST_GROUPS {
             self.data.remove(self.rng.random_range(0..MOST_GROUPS * 3 / 4));
         }
@@ -140,7 +136,7 @@ impl Search {
 
     fn surface(&self, states: usize) -> Surface<'_> {
         let states: Vec<&[Term]> = self.states.iter().take(states).map(Vec::as_slice).collect();
-        Surface::new(&states, &self.data, &self.hazards, &self.default)
+        Surface::new(&states, &self.data, &self.hazards, &self.default).shunning(self.is_wary)
     }
 
     /// The lowest point that can be found on the average of the latest `states`.
@@ -155,7 +151,7 @@ impl Search {
     /// Up to `count` different configurations to run beside the default.
     ///
     /// Each is near the lowest point of one state, and off it in several parameters at once, to learn their slopes.
-    pub fn propose(&mut self, space: &Space, count: usize) -> Vec<Configuration> {
+    pub fn propose(&mut self, space: &Space, count: usize, may_run: MayRun) -> Vec<Configuration> {
         let mut chosen = Vec::new();
         let share = VARIED_SHARE.min(MOST_VARIED / self.categories.len() as f64);
         for attempt in 0..4 * count {
@@ -168,74 +164,52 @@ impl Search {
             let state = self.states.get(attempt % self.chains.len()).map_or(&[][..], Vec::as_slice);
             // A hazard is sometimes doubted, or one that was blamed in error would never be cleared.
             let hazards: Vec<Hazard> = self.hazards.iter().filter(|_| !self.rng.random_bool(DOUBT)).cloned().collect();
-            let surface = Surface::new(&[state], &self.data, &hazards, &self.default);
+            let surface = Surface::new(&[state], &self.data, &hazards, &self.default).shunning(self.is_wary);
             let centre = surface.descend(space, &self.best, 30, &mut self.rng);
-            let reach = REACH;
-            let around = (0..20).filter_map(|_| centre.varied(space, share, reach, &mut self.rng)).take(2);
+            let around = (0..20).filter_map(|_| centre.varied(space, share, REACH, &mut self.rng)).take(2);
             let point = around.map(|point| (surface.excess(&point), point)).min_by(|a, b| a.0.total_cmp(&b.0));
             let options = point.map(|(_, point)| point).into_iter().chain([centre]).map(|point| point.configuration);
-            let new = options.into_iter().find(|option| option != space.default() && !chosen.contains(option));
+            let new = options.into_iter().find(|option| may_run(option) && !chosen.contains(option));
             chosen.extend(new);
+        }
+        // In a small space, all that is near may be banned.
+        if chosen.is_empty() && count > 0 {
+            let anywhere = (0..100).filter_map(|_| self.default.varied(space, 0.5, 0.5, &mut self.rng));
+            chosen.extend(anywhere.map(|point| point.configuration).find(|option| may_run(option)));
         }
         chosen
     }
 
     /// Up to `count` configurations between the default and one that failed, to learn which change was to blame.
-    pub fn suspects(&mut self, space: &Space, failed: &Configuration, count: usize) -> Vec<Configuration> {
+    pub fn suspects(
+        &mut self,
+        space: &Space,
+        failed: &Configuration,
+        count: usize,
+        may_run: MayRun,
+    ) -> Vec<Configuration> {
         let mut chosen = Vec::new();
         for _ in 0..4 * count {
             let mixed =
                 failed.0.iter().zip(&space.default().0).map(|(new, old)| if self.rng.random() { *new } else { *old });
-            let new = space.settle(mixed.collect()).filter(|mix| mix != space.default() && !chosen.contains(mix));
+            let new = space.settle(mixed.collect()).filter(|mix| may_run(mix) && !chosen.contains(mix));
             chosen.extend(new);
         }
         chosen.truncate(count);
         chosen
     }
 
-    /// A quick estimate, for planning.
-    pub fn outlook(&self) -> Guess {
-        self.guess(&self.surface(RECENT_STATES), &self.best)
+    pub fn knows_hazards(&self) -> bool {
+        !self.hazards.is_empty()
     }
 
-    /// The best configuration that is not `banned`, without the changes that do not seem to matter.
-    ///
-    /// With `only_tried`, it is one that has run without fault.
-    pub fn conclude(&mut self, space: &Space, banned: &[Configuration], only_tried: bool) -> Guess {
-        self.sample(STATES / self.chains.len());
-        let mut best = self.descend(space, usize::MAX, 500);
-        let surface = self.surface(usize::MAX);
-        let mut allowance = -surface.excess(&best) * NEGLIGIBLE;
-        for place in 0..self.categories.len() {
-            let Some(plainer) = self.reverted(space, &best, place) else { continue };
-            let loss = surface.excess(&plainer) - surface.excess(&best);
-            if loss <= allowance {
-                (best, allowance) = (plainer, allowance - loss.max(0.0) / 4.0);
-            }
-        }
-        if only_tried || banned.contains(&best.configuration) {
-            let allowed =
-                self.sound.iter().filter(|point| !banned.contains(&point.configuration)).chain([&self.default]);
-            let lowest = allowed.map(|point| (surface.excess(point), point)).min_by(|a, b| a.0.total_cmp(&b.0));
-            best = lowest.map_or(best, |(_, point)| point.clone());
-        }
-        self.guess(&surface, &best)
+    pub fn shun_hazards(&mut self) {
+        self.is_wary = true;
     }
 
-    /// For each parameter that `configuration` changes, the share of its gain that undoing the change would lose.
-    pub fn importance(&self, space: &Space, configuration: &Configuration) -> Vec<(usize, Option<f64>)> {
-        let (surface, point) = (self.surface(usize::MAX), Point::new(space, configuration.clone()));
-        let excess = surface.excess(&point);
-        let changed = (0..self.categories.len()).filter(|place| !configuration.agrees_on(space.default(), *place));
-        let share = |undone: Point| (excess < 0.0).then(|| (1.0 - surface.excess(&undone) / excess).clamp(0.0, 1.0));
-        changed.map(|place| (place, self.reverted(space, &point, place).and_then(share))).collect()
-    }
-
-    /// The point with one parameter back at its default, if that is allowed and changes anything.
-    fn reverted(&self, space: &Space, point: &Point, place: usize) -> Option<Point> {
-        let mut values = point.configuration.0.clone();
-        values[place] = space.default().0[place];
-        space.settle(values).filter(|undone| *undone != point.configuration).map(|undone| Point::new(space, undone))
+    /// Whether some instances count for much more of the mean than others.
+    pub fn instances_differ(&self) -> bool {
+        self.data.classes.is_some() && self.data.scale != Scale::Linear
     }
 
     /// The standard deviation of one run's log cost, if costs are positive.
@@ -244,20 +218,6 @@ impl Search {
     }
 
     fn noise(&self) -> f64 {
-        self.chains.iter().map(|chain| f64::from(chain.noise)).collect::<Moments>().mean().sqrt() * self.data.unit
-    }
-
-    fn guess(&self, surface: &Surface, point: &Point) -> Guess {
-        let gain = -surface.excess(point);
-        let (is_relative, new_size) = match self.data.scale {
-            Scale::Log(sign) => (true, 1.0 - sign * gain),
-            Scale::Linear => (false, 1.0),
-        };
-        Guess {
-            configuration: point.configuration.clone(),
-            gain,
-            noise: self.noise() * new_size.hypot(1.0),
-            is_relative,
-        }
+        self.chains.iter().map(|chain| f64::from(chain.plain_noise)).collect::<Moments>().mean().sqrt() * self.data.unit
     }
 }

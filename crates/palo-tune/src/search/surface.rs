@@ -63,6 +63,8 @@ pub(super) struct Surface<'a> {
     /// Each term's shapes over parameters, and its weight on each class of instance.
     terms: Vec<([Option<Shape>; MOST_SHAPES], [f32; CLASSES])>,
     hazards: &'a [Hazard],
+    /// Added to each hazard's loss.
+    dread: f64,
     scale: Scale,
     unit: f64,
     at_default: [f32; CLASSES],
@@ -79,8 +81,15 @@ impl<'a> Surface<'a> {
             (term.shapes.map(|shape| shape.filter(|shape| shape.column != hardness)), weights)
         };
         let terms = states.iter().copied().flatten().map(split).collect();
-        let surface = Self { terms, hazards, scale: data.scale, unit: data.unit, at_default: [0.0; CLASSES] };
+        let surface =
+            Self { terms, hazards, dread: 0.0, scale: data.scale, unit: data.unit, at_default: [0.0; CLASSES] };
         Self { at_default: surface.effects(default), ..surface }
+    }
+
+    /// If `is_wary`, no gain makes up for a hazard.
+    pub fn shunning(self, is_wary: bool) -> Self {
+        let whole_cost = if self.scale == Scale::Linear { 100.0 } else { 1.0 };
+        Self { dread: if is_wary { whole_cost } else { 0.0 }, ..self }
     }
 
     fn effects(&self, point: &Point) -> [f32; CLASSES] {
@@ -99,7 +108,7 @@ impl<'a> Surface<'a> {
         let hazard = self.hazards.iter().find(|hazard| hazard.covers(|column| point.positions[column]));
         let per_loss = if self.scale == Scale::Linear { self.unit } else { 1.0 };
         self.effects(point).map(excess).iter().sum::<f64>() / CLASSES as f64
-            + hazard.map_or(0.0, |hazard| hazard.loss * per_loss)
+            + hazard.map_or(0.0, |hazard| (hazard.loss + self.dread) * per_loss)
     }
 
     /// Takes those of `steps` random steps that do not go uphill.

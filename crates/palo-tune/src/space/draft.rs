@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use palo_files::{Error, Source};
+use palo_files::{Error, Source, numbered_lines};
 use rand::{RngExt, SeedableRng};
 
 use super::{
@@ -14,6 +14,9 @@ use super::{
 };
 
 const MOST_PARAMETERS: usize = 10_000;
+pub(super) const MOST_CHOICES: usize = 10_000;
+/// Conditions and forbidden combinations together. Each is evaluated for every configuration that is considered.
+const MOST_RULES: usize = 20_000;
 /// Beyond this, not every whole number is a float.
 const LARGEST_INTEGER: f64 = 9e15;
 
@@ -60,11 +63,6 @@ impl Names<'_> {
 
 pub(super) fn fault(place: &Error, cause: impl ToString) -> Error {
     Error { cause: cause.to_string(), ..place.clone() }
-}
-
-/// The lines of a text, however they end, with their numbers.
-pub(crate) fn numbered_lines(text: &str) -> impl Iterator<Item = (u64, &str)> {
-    (1..).zip(text.lines().flat_map(|line| line.split('\r')))
 }
 
 impl Draft {
@@ -125,7 +123,9 @@ impl Draft {
     }
 
     pub(super) fn defer(&mut self, role: Role, text: &str, syntax: Syntax) {
-        self.pending.extend(self.here.clone().map(|place| Pending { role, text: text.to_owned(), syntax, place }));
+        // Past this, `finish` refuses the space whatever else it holds.
+        let here = self.here.clone().filter(|_| self.pending.len() <= MOST_RULES + 2 * MOST_PARAMETERS);
+        self.pending.extend(here.map(|place| Pending { role, text: text.to_owned(), syntax, place }));
     }
 
     /// Adds a parameter whose domain is its choices or its two bounds.
@@ -140,6 +140,8 @@ impl Draft {
             return Err(format!("{name} is declared twice"));
         } else if self.parameters.len() == MOST_PARAMETERS {
             return Err(format!("there are more than {MOST_PARAMETERS} parameters"));
+        } else if domain.len() > MOST_CHOICES {
+            return Err(format!("{name} has more than {MOST_CHOICES} values"));
         } else if !parameter.is_number() {
             let mut seen = HashSet::new();
             if let Some(twice) = domain.iter().find(|choice| !seen.insert(**choice)) {
@@ -159,6 +161,11 @@ impl Draft {
 
     /// Checks the whole, and works out the default.
     pub fn finish(mut self) -> Result<Space, Error> {
+        let mut rules = self.pending.iter().filter(|pending| !matches!(pending.role, Role::Limit(_)));
+        if let Some(past) = rules.nth(MOST_RULES) {
+            let cause = format!("there are more than {MOST_RULES} conditions and forbidden combinations");
+            return Err(fault(&past.place, cause));
+        }
         let mut forbidden = Vec::new();
         for Pending { role, text, syntax, place } in std::mem::take(&mut self.pending) {
             let expression = syntax(&text, &self.names()).map_err(|cause| fault(&place, cause))?;

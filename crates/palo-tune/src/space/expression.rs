@@ -19,6 +19,8 @@ impl Atom {
 pub(super) enum Expression {
     Constant(Atom),
     Parameter(usize),
+    /// The place of an ordinal parameter's value in its order.
+    Rank(usize),
     Among(Box<Self>, Vec<Self>),
     Unary(Unary, Box<Self>),
     Binary(Operator, Box<Self>, Box<Self>),
@@ -70,15 +72,15 @@ pub(super) const COMPARISONS: [(&str, Operator); 6] = [
 impl Expression {
     /// Joins two expressions. An ordinal parameter is compared with one of its values by their order.
     pub fn binary(operator: Operator, left: Self, right: Self, all: &[Parameter]) -> Self {
-        if let (Self::Parameter(place), Self::Constant(atom)) = (&left, &right)
-            && let parameter @ Parameter { kind: Kind::Ordinal, .. } = &all[*place]
-            && matches!(operator, Operator::Less | Operator::AtMost | Operator::Greater | Operator::AtLeast)
-            && let Ok(rank) = parameter.parse(&atom.text)
-        {
-            let passing =
-                parameter.choices.iter().zip(0..).filter(|(_, at)| operator.apply(f64::from(*at), rank) == 1.0);
-            return Self::Among(left.into(), passing.map(|(choice, _)| Self::Constant(choice.clone())).collect());
-        }
+        let ranks = |parameter: &Self, constant: &Self| {
+            let (&Self::Parameter(place), Self::Constant(atom)) = (parameter, constant) else { return None };
+            let is_ordering =
+                matches!(operator, Operator::Less | Operator::AtMost | Operator::Greater | Operator::AtLeast);
+            let rank = (is_ordering && all[place].kind == Kind::Ordinal).then(|| all[place].parse(&atom.text))?.ok()?;
+            Some((Self::Rank(place), Self::Constant(Atom::new(&rank.to_string()))))
+        };
+        let reversed = || ranks(&right, &left).map(|(parameter, constant)| (constant, parameter));
+        let (left, right) = ranks(&left, &right).or_else(reversed).unwrap_or((left, right));
         Self::Binary(operator, left.into(), right.into())
     }
 
@@ -97,6 +99,7 @@ impl Expression {
         match self {
             Self::Constant(atom) => atom.number,
             Self::Parameter(place) => self.text(all, values).map_or(values[*place], |atom| atom.number),
+            Self::Rank(place) => values[*place],
             Self::Among(item, list) => f64::from(list.iter().any(|other| equal(item, other) == 1.0)),
             Self::Unary(Unary::IsMissing, inner) => f64::from(inner.is_missing(all, values)),
             Self::Unary(function, inner) => function.apply(inner.number(all, values)),
@@ -126,7 +129,7 @@ impl Expression {
     pub fn mentions(&self) -> Vec<usize> {
         match self {
             Self::Constant(_) => Vec::new(),
-            Self::Parameter(place) => vec![*place],
+            Self::Parameter(place) | Self::Rank(place) => vec![*place],
             Self::Among(item, list) => list.iter().chain([&**item]).flat_map(Self::mentions).collect(),
             Self::Unary(_, inner) => inner.mentions(),
             Self::Binary(_, left, right) => [left.mentions(), right.mentions()].concat(),

@@ -3,9 +3,10 @@
 use palo_files::Error;
 
 use super::{
-    draft::{Draft, Role, plain_switch},
+    draft::{Draft, Names, Role, plain_switch},
+    expression::Expression,
     parameter::{Kind, Parameter},
-    pcs::parse_condition,
+    pcs, r_syntax,
 };
 
 impl Draft {
@@ -13,6 +14,7 @@ impl Draft {
     ///
     /// The values are integers (`1..19`), reals (`0.0..1.0`), either on a log scale (`1..4096,log`), choices
     /// (`fast,small`) or ordered choices (`low<medium<high`). The first choice is the default unless one is given.
+    /// Choices that are switches themselves (`-O2,-Os`) are passed alone.
     pub fn with_parameter(self, text: &str) -> Result<Self, Error> {
         self.with_inline(text, |draft, body, default| {
             let (name, values) = body.split_once('=').ok_or("expected NAME=VALUES, such as level=1..19@3")?;
@@ -34,7 +36,9 @@ impl Draft {
             let mut parameter = Parameter { name: name.into(), switch: plain_switch(name), kind, ..Default::default() };
             parameter.is_log = is_log && parameter.is_number();
             let default = default.or((!parameter.is_number()).then_some(domain[0]));
-            draft.declare(parameter, &domain, default).map(|()| name.to_owned())
+            draft.declare(parameter, &domain, default)?;
+            draft.parameters.last_mut().filter(|it| it.is_switch()).into_iter().for_each(|it| it.switch.clear());
+            Ok(name.to_owned())
         })
     }
 
@@ -48,7 +52,7 @@ impl Draft {
         })
     }
 
-    /// Forbids what a condition such as `level > 19 && mode == fast` describes.
+    /// Forbids what a condition such as `level > 19 && mode == fast` or `lc + lp > 4` describes.
     pub fn forbidding(self, condition: &str) -> Result<Self, Error> {
         self.reading(Error::new(format_args!("{condition:?}"), ""), |draft| {
             draft.defer(Role::Forbidden, condition, parse_condition);
@@ -73,4 +77,11 @@ impl Draft {
             Ok(())
         })
     }
+}
+
+/// A condition as in PCS, or else one with arithmetic or brackets as in irace.
+fn parse_condition(text: &str, names: &Names) -> Result<Expression, String> {
+    let looks_like_r = text.contains(['(', '+', '*', '%']) || text.contains(" - ") || text.contains(" / ");
+    pcs::parse_condition(text, names)
+        .or_else(|cause| r_syntax::parse(text, names).map_err(|of_r| if looks_like_r { of_r } else { cause }))
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{
-    draft::{Draft, Role},
+    draft::{Draft, MOST_CHOICES, Role},
     parameter::{Kind, Parameter},
     r_syntax::{self, unquoted, unquoted_characters},
 };
@@ -74,7 +74,7 @@ fn split_domain(text: &str) -> Option<(Vec<&str>, &str)> {
     for (at, letter) in unquoted_characters(text) {
         match (letter, depth) {
             (',' | ')', 0) => {
-                items.push(&text[from..at]);
+                items.extend((items.len() <= MOST_CHOICES).then(|| &text[from..at]));
                 from = at + 1;
                 if letter == ')' {
                     return Some((items, &text[from..]));

@@ -15,7 +15,6 @@ use serde::{Serialize, Serializer};
 pub use self::draft::Draft;
 use self::expression::Expression;
 pub(crate) use self::{
-    draft::numbered_lines,
     parameter::Parameter,
     r_syntax::{unquoted, without_comment},
 };
@@ -46,11 +45,25 @@ impl Configuration {
         let (ours, theirs) = (self.0[parameter], other.0[parameter]);
         ours == theirs || ours.is_nan() && theirs.is_nan()
     }
+
+    /// The same for equal configurations.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        let bytes = self.0.iter().flat_map(|raw| if raw.is_nan() { f64::NAN } else { raw + 0.0 }.to_le_bytes());
+        xxhash_rust::xxh3::xxh3_64(&bytes.collect::<Vec<u8>>())
+    }
 }
 
 impl PartialEq for Configuration {
     fn eq(&self, other: &Self) -> bool {
         self.0.len() == other.0.len() && (0..self.0.len()).all(|parameter| self.agrees_on(other, parameter))
+    }
+}
+
+impl Eq for Configuration {}
+
+impl std::hash::Hash for Configuration {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        state.write_u64(self.fingerprint());
     }
 }
 
@@ -135,6 +148,12 @@ impl Space {
             return (name == "params").then(|| self.switches(configuration));
         };
         Some(self.parameters[place].text(configuration.0[place]).into_iter().collect())
+    }
+
+    /// Whether `{NAME}` stands for nothing now, and otherwise for a value that a switch could take.
+    pub(crate) fn lacks_value(&self, configuration: &Configuration, name: &str) -> bool {
+        let mut pairs = self.parameters.iter().zip(&configuration.0);
+        pairs.any(|(parameter, raw)| parameter.name == name && !parameter.is_switch() && parameter.text(*raw).is_none())
     }
 
     pub(crate) fn parameters(&self) -> &[Parameter] {

@@ -41,6 +41,12 @@ impl Parameter {
         matches!(self.kind, Kind::Real | Kind::Integer)
     }
 
+    /// Whether its values are switches themselves, as `-O2` is and `-1.5` is not.
+    pub(super) fn is_switch(&self) -> bool {
+        self.kind == Kind::Flag
+            || self.choices.iter().any(|choice| choice.text.starts_with('-') && choice.number.is_nan())
+    }
+
     /// `None` if a bound names an inactive parameter.
     pub(super) fn bounds(&self, all: &[Parameter], values: &[f64]) -> Option<(f64, f64)> {
         let [low, high] = &self.limits[..] else { return Some((0.0, self.choices.len() as f64 - 1.0)) };

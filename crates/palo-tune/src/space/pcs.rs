@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{
-    draft::{Draft, Names, Role, plain_switch},
+    draft::{Draft, MOST_CHOICES, Names, Role, plain_switch},
     expression::{Atom, COMPARISONS, Expression, Operator},
     parameter::{Kind, Parameter},
     r_syntax::{MOST_OPERATORS, unquoted},
@@ -40,7 +40,7 @@ fn read_parameter(draft: &mut Draft, [name, kind, domain, default, suffix]: [&st
         ("", false, "i" | "il" | "li") | ("integer", false, "" | "log") => (Kind::Integer, suffix.contains('l')),
         _ => return Err(format!("{name} has no known type: {:?}", format!("{kind} {domain} {suffix}").trim())),
     };
-    let values: Vec<&str> = domain[1..domain.len() - 1].split(',').map(unquoted).collect();
+    let values: Vec<&str> = domain[1..domain.len() - 1].split(',').take(MOST_CHOICES + 1).map(unquoted).collect();
     let parameter = Parameter { name: name.into(), switch: plain_switch(name), kind, is_log, ..Default::default() };
     draft.declare(parameter, &values, Some(unquoted(default)))
 }

@@ -1,10 +1,10 @@
 //! irace's configurations file, from which the default is read and in which a result is written.
 
-use palo_files::{Error, Source, Table};
+use palo_files::{Error, Source, Table, folded, numbered_lines};
 
 use super::{
     Configuration, LONGEST_FILE, Space,
-    draft::{Draft, fault, numbered_lines},
+    draft::{Draft, fault},
     r_syntax::{unquoted, unquoted_characters, without_comment},
 };
 
@@ -32,8 +32,12 @@ impl Draft {
         for (name, value) in
             header.iter().zip(&row).filter(|(name, _)| !matches!(name.as_str(), "" | ".ID." | ".PARENT."))
         {
-            let place = self.names().find(name).map_err(|cause| Error::new(&file, cause).at(top))?;
-            match self.parameters[place].parse(value) {
+            let alike = || only_alike(self.parameters.iter().map(|parameter| &parameter.name), name);
+            let place = self.names().find(name).or_else(|cause| alike().ok_or(cause));
+            let place = place.map_err(|cause| Error::new(&file, cause).at(top))?;
+            let parameter = &self.parameters[place];
+            let alike = || only_alike(parameter.choices.iter().map(|choice| &choice.text), value);
+            match parameter.parse(value).or_else(|cause| alike().map(|choice| choice as f64).ok_or(cause)) {
                 Ok(raw) => self.parameters[place].default = Some(raw),
                 Err(_) if matches!(value.as_str(), "NA" | "<NA>" | "") => {}
                 Err(cause) => return Err(fault(&here, cause)),
@@ -42,6 +46,13 @@ impl Draft {
         self.start = Some(here);
         Ok(self)
     }
+}
+
+/// The place of the one text that differs from `wanted` only in its letters' case or form.
+fn only_alike<'a>(texts: impl Iterator<Item = &'a String>, wanted: &str) -> Option<usize> {
+    let wanted = folded(wanted);
+    let mut alike = texts.enumerate().filter(|(_, text)| folded(text) == wanted).map(|(place, _)| place);
+    alike.next().filter(|_| alike.next().is_none())
 }
 
 type Line = (u64, Vec<String>);

@@ -8,13 +8,21 @@ pub(super) enum Purpose {
     /// The default alone, to see that it works and whether it repeats its output.
     Opening,
     /// A run that takes this many times as long as the default's is hopeless.
-    ///
-    /// An inquiry returns to an instance on which most runs failed.
-    Search { patience: f64, is_inquiry: bool },
-    /// The default and the candidate where another configuration answered wrongly. It can only veto.
+    Search { patience: f64, choice: Choice },
+    /// The default and the candidate where another configuration failed, before any of δ is staked on the candidate.
     Recheck,
     /// The default and the candidate, of which the latter may have to start first.
     Proof { candidate_first: bool },
+}
+
+/// How the search came to an instance.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Choice {
+    InTurn,
+    /// By its share of the mean cost, or because it shows where failures begin.
+    Return,
+    /// To learn why most runs have just failed on it.
+    Inquiry,
 }
 
 pub(super) struct Batch {
@@ -56,6 +64,14 @@ impl Batch {
 pub(super) fn finished_cost(run: &Measured, settings: &Settings) -> Option<f64> {
     let Ending::Cost(cost) = run.ending else { return None };
     Some(settings.oriented(cost)).filter(|cost| settings.worst().is_none_or(|worst| *cost < worst))
+}
+
+/// Whether a run failed where `other`, on the same instance and seed, finished with room to spare.
+///
+/// One that only just misses a timeout which the other only just meets is ordinary noise.
+pub(super) fn hangs(run: &Measured, other: &Measured, patience: f64, settings: &Settings) -> bool {
+    let is_unshared = finished_cost(run, settings).is_none() && finished_cost(other, settings).is_some();
+    is_unshared && sighting(run, other, patience, settings).loss.is_some()
 }
 
 /// What the search should learn from a run. One that costs `patience` times the default's counts as a failure.

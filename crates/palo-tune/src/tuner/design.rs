@@ -56,7 +56,7 @@ impl Design {
         };
         let has_floor = !settings.maximise && baseline.values().all(|costs| costs.mean() >= 0.0);
         let plain = settings.worst_cost.filter(|worst| has_floor && *worst > 0.0).map(|worst| uniform(true, worst));
-        if let Some(plain) = plain.filter(|plain| settings.insist_on_mean || 1.5 * plain.expected_pairs <= spare) {
+        if let Some(plain) = plain.filter(|plain| settings.plain_mean || 1.5 * plain.expected_pairs <= spare) {
             return plain;
         }
 

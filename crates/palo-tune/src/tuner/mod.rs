@@ -3,9 +3,15 @@
 //! It plans a few batches ahead and counts them in the order of planning, so what it asks for depends only on the
 //! results, and never on the order in which they arrive.
 
+mod attempt;
 mod batch;
+mod claim;
+mod counting;
+mod course;
 mod design;
 mod guard;
+mod history;
+mod pacing;
 mod planning;
 mod proof;
 mod settings;
@@ -18,19 +24,23 @@ use rand::{SeedableRng, seq::SliceRandom};
 use rand_pcg::Pcg64;
 
 use self::{
-    batch::{Batch, Purpose, finished_cost, sighting},
+    batch::{Batch, Purpose},
+    course::Course,
     design::Baseline,
     guard::Guard,
+    history::History,
     proof::Proof,
 };
 pub use self::{
+    claim::Claim,
+    course::Round,
     settings::{Limit, Outputs, Settings},
-    verdict::{Change, Claim, Failures, Verdict},
+    verdict::{Change, Failures, Verdict},
 };
-use crate::{Configuration, Ending, Error, Measured, Run, Space, search::Search};
-
-/// A default that finishes none of this many instances has failed.
-const FIRST_CHANCES: u64 = 4;
+use crate::{
+    Configuration, Ending, Error, Measured, Run, Space,
+    search::{Guess, Problem, Search},
+};
 
 /// Says what to run, and takes the results. Many runs may be out at once. See the [crate's example](crate).
 pub struct Tuner {
@@ -47,18 +57,20 @@ pub struct Tuner {
     batches: VecDeque<Batch>,
     stage: Stage,
     planned_runs: u64,
-    planned_groups: usize,
+    /// How many groups have had an instance in its turn.
+    turns: usize,
     /// The seconds of each counted run, and of the default's alone.
     seconds: Moments,
     default_seconds: Moments,
     default_timeouts: u64,
     baseline: Baseline,
-    banned: Vec<Configuration>,
-    /// The instances, each with a seed, on which a run was rejected; the latest last.
-    treacherous: Vec<(usize, u64)>,
+    history: History,
+    course: Course,
+    /// The latest estimates of the runs that a proof will need, each after the runs that were planned when it was made.
+    reserves: VecDeque<(u64, f64)>,
     failures: Failures,
-    /// An instance on which most runs have just failed, and one configuration that did.
-    unexplained: Option<(usize, Configuration)>,
+    /// An instance and seed on which most runs have just failed, and one configuration that did.
+    unexplained: Option<(Problem, Configuration)>,
     /// The proofs that did not pass.
     attempts: Vec<Proof>,
     has_new_data: bool,
@@ -69,6 +81,11 @@ enum Stage {
     Searching,
     /// The search's last batches are still out.
     Closing,
+    /// The candidate is being run where others failed, and has hung this often.
+    Rechecking {
+        guess: Guess,
+        hangs: usize,
+    },
     Proving(Box<Proof>),
     Done(Option<Box<Proof>>),
 }
@@ -92,13 +109,14 @@ impl Tuner {
             batches: VecDeque::new(),
             stage: Stage::Opening,
             planned_runs: 0,
-            planned_groups: 0,
+            turns: 0,
             seconds: Moments::default(),
             default_seconds: Moments::default(),
             default_timeouts: 0,
             baseline: Baseline::new(),
-            banned: Vec::new(),
-            treacherous: Vec::new(),
+            history: History::default(),
+            course: Course::default(),
+            reserves: VecDeque::new(),
             failures: Failures::default(),
             unexplained: None,
             attempts: Vec::new(),
@@ -106,11 +124,6 @@ impl Tuner {
         };
         tuner.plan()?;
         Ok(tuner)
-    }
-
-    /// The space that is being searched.
-    pub fn space(&self) -> &Space {
-        &self.space
     }
 
     /// The next run, or `None` if the tuner is done or must first be told of runs that are out.
@@ -132,7 +145,7 @@ impl Tuner {
         if batch.results[place].is_some() || !is_finite {
             return Err(Error::BadResult(id));
         }
-        if self.settings.insist_on_mean && matches!(measured.ending, Ending::Cost(cost) if cost < 0.0) {
+        if self.settings.plain_mean && matches!(measured.ending, Ending::Cost(cost) if cost < 0.0) {
             return Err(Error::Setting("a cost was negative, so the plain mean cannot be proven".into()));
         }
         if batch.configurations[place] == *self.space.default() {
@@ -167,54 +180,5 @@ impl Tuner {
             self.tell(run.id, measure(&self.space, &run))?;
         }
         self.verdict()
-    }
-
-    fn count(&mut self, batch: &Batch, mut results: Vec<Measured>) -> Result<(), Error> {
-        results.iter().for_each(|run| self.seconds.observe(run.seconds));
-        let (default, default_cost) = (results[0].clone(), finished_cost(&results[0], &self.settings));
-        self.default_seconds.observe(default.seconds);
-        self.default_timeouts += u64::from(default_cost.is_none());
-        if batch.purpose == Purpose::Opening {
-            if default_cost.is_some() {
-                self.stage = Stage::Searching;
-            } else if self.default_timeouts >= FIRST_CHANCES.min(self.training.len() as u64) || self.runs_left() < 1.0 {
-                let cause = "it reached the timeout or the worst cost on every instance that was tried".into();
-                return Err(Error::Failed { what: "the default".into(), cause });
-            }
-            return self.guard.learn(&results);
-        }
-
-        for (run, configuration) in results.iter_mut().zip(&batch.configurations).skip(1) {
-            if let Some(cause) = self.guard.objection(run, &default) {
-                run.ending = Ending::Rejected(cause);
-            }
-            self.failures.count(&run.ending);
-            if matches!(run.ending, Ending::Rejected(_)) {
-                self.banned.push(configuration.clone());
-                self.treacherous.retain(|(instance, _)| *instance != batch.instance);
-                self.treacherous.push((batch.instance, batch.seed));
-            }
-        }
-        let (patience, is_inquiry) = match batch.purpose {
-            Purpose::Search { patience, is_inquiry } => (patience, is_inquiry),
-            purpose => (self.patience(), purpose == Purpose::Recheck),
-        };
-        let sightings: Vec<_> = results.iter().map(|run| sighting(run, &default, patience, &self.settings)).collect();
-        let failed: Vec<usize> = (1..results.len()).filter(|run| sightings[*run].loss.is_some()).collect();
-        if 2 * failed.len() >= results.len() && !is_inquiry && self.settings.instances > 1 {
-            self.unexplained = Some((batch.instance, batch.configurations[failed[0]].clone()));
-        }
-        if let Stage::Proving(proof) = &mut self.stage {
-            proof.is_rejected |= matches!(results[1].ending, Ending::Rejected(_));
-            if batch.purpose != Purpose::Recheck {
-                proof.count(batch.instance, &default, &results[1], &self.settings)?;
-            }
-        } else if let Some(cost) = default_cost.or(self.settings.worst()) {
-            self.baseline.entry(batch.instance).or_default().observe(cost);
-        }
-        // A later proof uses other runs, and other held-back instances, so the search may learn from these.
-        self.search.observe(&self.space, batch.configurations.iter().zip(sightings), is_inquiry);
-        self.has_new_data = true;
-        Ok(())
     }
 }

@@ -2,11 +2,15 @@
 
 use std::ops::RangeInclusive;
 
-use palo_core::{Certificate, Climber, Gain, Leap};
+use palo_core::{Certificate, Climber, Gain, Leap, Trace};
 use palo_stats::Moments;
 use rand::distr::weighted::WeightedIndex;
 
-use super::{Settings, batch::finished_cost, design::Design};
+use super::{
+    Settings,
+    batch::{finished_cost, hangs},
+    design::Design,
+};
 use crate::{Configuration, Error, Measured};
 
 /// A candidate that is losing after this many pairs is given up.
@@ -18,12 +22,12 @@ pub(super) struct Proof {
     /// Draws an instance, unless the held-back ones are taken in turn.
     pub instances: WeightedIndex<f64>,
     /// The pairs to run even if the test passes sooner, in order to meet a rare hang.
-    least_pairs: u64,
+    pub least_pairs: u64,
     climber: Climber<Side>,
     /// Unclipped, and weighted to stand for an equal chance of each instance.
     savings: Moments,
-    /// For the default and the candidate, the failures that the other did not share and that the clip hides.
-    hidden_failures: [u64; 2],
+    /// For the default and the candidate, the hangs that the clip hides.
+    hidden_hangs: [u64; 2],
     pub failures: u64,
     pub is_rejected: bool,
 }
@@ -56,15 +60,15 @@ impl Proof {
         let instances = WeightedIndex::new((0..instances).map(|instance| design.clip(instance) / design.mean_clip));
         let instances =
             instances.map_err(|cause| Error::Setting(format!("the costs are too large to weigh: {cause}")))?;
-        let (savings, hidden_failures, failures, is_rejected) = Default::default();
-        Ok(Self { candidate, design, instances, least_pairs, climber, savings, hidden_failures, failures, is_rejected })
+        let (savings, hidden_hangs, failures, is_rejected) = Default::default();
+        Ok(Self { candidate, design, instances, least_pairs, climber, savings, hidden_hangs, failures, is_rejected })
     }
 
     pub fn count(
         &mut self,
         instance: usize,
-        default: &Measured,
-        candidate: &Measured,
+        [default, candidate]: [&Measured; 2],
+        patience: f64,
         settings: &Settings,
     ) -> Result<(), Error> {
         let (clip, weight) = (self.design.clip(instance), self.design.mean_clip / self.design.clip(instance));
@@ -75,8 +79,8 @@ impl Proof {
             (None, _) => 0.0,
         };
         let is_hidden = saving.abs() > clip || settings.worst().is_none();
-        self.hidden_failures[0] += u64::from(is_hidden && old.is_none() && new.is_some());
-        self.hidden_failures[1] += u64::from(is_hidden && new.is_none() && old.is_some());
+        self.hidden_hangs[0] += u64::from(is_hidden && hangs(default, candidate, patience, settings));
+        self.hidden_hangs[1] += u64::from(is_hidden && hangs(candidate, default, patience, settings));
         self.failures += u64::from(new.is_none());
         // A negative cost can exceed the range that was assumed, and then the clipped mean is all that is proven.
         self.design.is_plain &= saving.abs() <= clip;
@@ -92,35 +96,42 @@ impl Proof {
         self.savings.count()
     }
 
-    pub fn has_unshared_failures(&self) -> bool {
-        self.hidden_failures[1] > self.hidden_failures[0]
+    pub fn has_unshared_hangs(&self) -> bool {
+        self.hidden_hangs[1] > self.hidden_hangs[0]
     }
 
     /// Whether the test has passed, and nothing vetoes it.
     pub fn has_passed(&mut self) -> bool {
-        !self.is_rejected && !self.has_unshared_failures() && !self.climber.proven_leaps().is_empty()
+        !self.is_rejected && !self.has_unshared_hangs() && !self.climber.proven_leaps().is_empty()
     }
 
-    pub fn has_covered_enough(&self) -> bool {
-        self.pairs() >= self.least_pairs
+    /// Whether it has had the pairs that it should have needed, and would take far more than are `left`.
+    pub fn is_out_of_reach(&mut self, left: f64) -> bool {
+        let is_overdue = self.pairs() as f64 >= self.design.expected_pairs.max(2.0 * FAIR_HEARING as f64);
+        is_overdue && !self.has_passed() && self.more_pairs().is_none_or(|more| more as f64 > 2.0 * left)
     }
 
-    /// Whether more pairs would be wasted. If `default_fails` too, one failure of the candidate may be chance.
-    pub fn is_lost(&self, default_fails: bool) -> bool {
+    /// Whether more pairs would be wasted. If `default_hangs` too, one hang of the candidate may be chance.
+    pub fn is_lost(&self, default_hangs: bool) -> bool {
         let is_losing =
             self.pairs() >= FAIR_HEARING && self.savings.mean() + 0.5 * self.savings.standard_error() <= 0.0;
-        self.is_rejected || is_losing || self.has_unshared_failures() && !default_fails
+        self.is_rejected || is_losing || self.has_unshared_hangs() && !default_hangs
     }
 
     pub fn more_pairs(&self) -> Option<u64> {
         self.climber.more_problems(&Side::Candidate)
     }
 
-    /// The certificate of a proof that has passed.
-    pub fn certificate(&self, default: &Configuration) -> Result<Certificate<Configuration>, Error> {
+    /// How the evidence grew.
+    pub fn trace(&self) -> Trace {
+        self.climber.trace()
+    }
+
+    /// The certificate of a proof that has passed, and the trace that ends in its step.
+    pub fn certificate(&self, default: &Configuration) -> Result<(Certificate<Configuration>, Trace), Error> {
         let mut climber = self.climber.clone();
         climber.settle(&self.design)?;
         let configuration = |side| if side == Side::Default { default.clone() } else { self.candidate.clone() };
-        Ok(climber.certificate(&self.design).map(configuration))
+        Ok((climber.certificate(&self.design).map(configuration), climber.trace()))
     }
 }

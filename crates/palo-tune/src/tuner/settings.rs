@@ -25,15 +25,16 @@ pub struct Settings {
     pub outputs: Outputs,
     /// A bound on each run's second measure.
     pub limit: Option<Limit>,
-    /// Prove the mean itself even if the budget seems too small for that.
-    pub insist_on_mean: bool,
+    /// Prove the plain mean, and never a clipped one, even if the budget seems too small for that.
+    #[serde(rename = "insist_on_mean")]
+    pub plain_mean: bool,
     /// An expected gain too small to be worth a proof, in the cost's units.
     pub epsilon: f64,
     /// The chance of a false certificate.
     pub delta: f64,
     /// The seed of every random choice.
     pub seed: u64,
-    /// How many runs should be able to go on at once. From 1 to 4, it does not change the result.
+    /// How many runs may go on at once. From 1 to 4, it does not change the result.
     pub jobs: usize,
 }
 
@@ -71,9 +72,9 @@ impl Default for Settings {
             timing_slack: None,
             outputs: Outputs::MayDiffer,
             limit: None,
-            insist_on_mean: false,
+            plain_mean: false,
             epsilon: 1e-9,
-            delta: 0.05,
+            delta: palo_core::DEFAULT_DELTA,
             seed: 0,
             jobs: 1,
         }
@@ -90,7 +91,7 @@ impl Settings {
             "at least one instance must be left for the search"
         } else if self.worst_cost.is_some_and(|worst| !worst.is_finite()) {
             "the worst cost must be a finite number"
-        } else if self.insist_on_mean && (self.maximise || self.worst_cost.is_none_or(|worst| worst <= 0.0)) {
+        } else if self.plain_mean && (self.maximise || self.worst_cost.is_none_or(|worst| worst <= 0.0)) {
             "the plain mean can be proven only of costs between 0 and a timeout or worst cost, with lower being better"
         } else {
             return Ok(palo_core::Settings::new(self.epsilon, self.delta)?);

@@ -1,11 +1,14 @@
 //! What tuning has proven, and beside it what is only likely.
 
-use palo_core::{Certificate, GainInterval, Method, Outcome, Population};
+use palo_core::{Certificate, Outcome, Trace};
 use palo_stats::Moments;
 use serde::Serialize;
 
-use super::{Stage, Tuner, proof::Proof};
-use crate::{Configuration, Ending, Error, Named, Value};
+use super::{Claim, Round, Stage, Tuner, proof::Proof};
+use crate::{Configuration, Ending, Error, Named, Value, search::Guess};
+
+/// The changes whose effects are worked out.
+const MOST_EFFECTS: usize = 8;
 
 /// The result of tuning.
 #[derive(Clone, Debug)]
@@ -36,6 +39,10 @@ pub struct Verdict {
     pub failures: Failures,
     /// Whether each run's output was compared with the default's.
     pub compared_outputs: bool,
+    /// At most 200 of the search's rounds, evenly spaced.
+    pub rounds: Vec<Round>,
+    /// How the evidence of each proof grew, pair by pair.
+    pub trace: Trace,
 }
 
 /// One parameter that differs from its default.
@@ -49,17 +56,10 @@ pub struct Change {
     pub to: Option<Value>,
     /// The share of the gain that undoing it alone would lose: the model's estimate, which is not proven.
     pub importance: Option<f64>,
-}
-
-/// The terms of a certificate.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Claim {
-    /// Whether it speaks of unseen instances like the held-back ones, or of the listed instances.
-    pub of_unseen_instances: bool,
-    /// The mean over the instances of the most that one pair's difference counts. There is none for the plain mean.
-    pub mean_clip: Option<f64>,
-    /// If the result never failed in the proof, a rate of failure that those runs would miss one time in twenty.
-    pub failure_rate_not_excluded: Option<f64>,
+    /// For the most important changes, the mean cost that the model expects at some values, with all else as in the
+    /// best guess.
+    #[serde(skip)]
+    pub effect: Vec<(Value, f64)>,
 }
 
 /// Counts of the runs that went wrong.
@@ -98,25 +98,41 @@ impl Tuner {
         let mut search = self.search.clone();
         let (best_guess, more_pairs) = match (proof, self.attempts.last()) {
             (Some(proof), _) => (proof.candidate.clone(), None),
-            (None, Some(last)) if !self.banned.contains(&last.candidate) => (last.candidate.clone(), last.more_pairs()),
+            (None, Some(last)) if !self.history.banned.contains(&last.candidate) => {
+                (last.candidate.clone(), last.more_pairs())
+            }
             _ if self.baseline.is_empty() => (default.clone(), None),
             _ => {
                 search.update(&self.space);
-                let guess = search.conclude(&self.space, &self.banned, self.failures.rejected > 0);
+                let guess = search.conclude(&self.space, &self.history.banned, self.failures.rejected > 0);
                 let pairs = Some(self.design(&guess).expected_pairs).filter(|pairs| pairs.is_finite());
                 (guess.configuration, pairs.map(|pairs| pairs as u64))
             }
         };
-        let change = |(place, importance): (usize, Option<f64>)| {
+        let costs: Moments = self.baseline.values().map(Moments::mean).collect();
+        let change = |(rank, (place, importance)): (usize, (usize, Option<f64>))| {
             let parameter = &self.space.parameters()[place];
             let (from, to) = (parameter.value(default.0[place]), parameter.value(best_guess.0[place]));
-            Change { name: parameter.name.clone(), from, to, importance }
+            let guesses = if rank < MOST_EFFECTS { search.sweep(&self.space, &best_guess, place) } else { Vec::new() };
+            let expected = |guess: &Guess| {
+                let cost = self.settings.oriented(guess.cost_beside(costs.mean()));
+                Some((parameter.value(guess.configuration.0[place])?, cost))
+            };
+            Change {
+                name: parameter.name.clone(),
+                from,
+                to,
+                importance,
+                effect: guesses.iter().filter_map(expected).collect(),
+            }
         };
-        let mut changes: Vec<Change> = search.importance(&self.space, &best_guess).into_iter().map(change).collect();
-        changes.sort_by(|a, b| b.importance.unwrap_or(-1.0).total_cmp(&a.importance.unwrap_or(-1.0)));
+        let mut changed = search.importance(&self.space, &best_guess);
+        changed.sort_by(|a, b| b.1.unwrap_or(-1.0).total_cmp(&a.1.unwrap_or(-1.0)));
+        let changes: Vec<Change> = changed.into_iter().enumerate().map(change).collect();
 
-        let certificate = self.certificate(proof)?;
-        let costs: Moments = self.baseline.values().map(Moments::mean).collect();
+        let proven = proof.map(|proof| proof.certificate(default)).transpose()?;
+        let (proven, last_trace) = proven.unzip();
+        let certificate = self.certificate(proof, proven);
         Ok(Verdict {
             outcome: certificate.outcome(),
             result: certificate.result().clone(),
@@ -131,56 +147,22 @@ impl Tuner {
             seconds: self.seconds.mean() * self.seconds.count() as f64,
             failures: self.failures.clone(),
             compared_outputs: self.guard.compares_output(),
+            rounds: self.course.rounds.clone(),
+            trace: in_sequence(self.attempts.iter().map(Proof::trace).chain(last_trace)),
         })
     }
+}
 
-    fn claim(&self, proof: &Proof) -> Claim {
-        let rate = 3.0 / (proof.pairs() as f64 * proof.design.coverage);
-        Claim {
-            of_unseen_instances: self.settings.held_back > 0,
-            mean_clip: (!proof.design.is_plain).then_some(proof.design.mean_clip),
-            failure_rate_not_excluded: (proof.failures == 0).then_some(rate.min(1.0)),
+/// One trace of proofs that were made one after another.
+fn in_sequence(traces: impl Iterator<Item = Trace>) -> Trace {
+    let mut all = Trace::default();
+    for trace in traces {
+        let before = all.attempts.iter().flat_map(|attempt| attempt.points.last()).map(|last| last.problems).max();
+        for mut attempt in trace.attempts {
+            attempt.began_after += before.unwrap_or(0);
+            attempt.points.iter_mut().for_each(|point| point.problems += before.unwrap_or(0));
+            all.attempts.push(attempt);
         }
     }
-
-    fn certificate(&self, proof: Option<&Proof>) -> Result<Certificate<Configuration>, Error> {
-        let (settings, start) = (&self.settings, self.space.default().clone());
-        let (mut steps, mut gain) =
-            (Vec::new(), GainInterval { low: 0.0, estimate: Some(0.0), high: 0.0, confidence: 1.0, problems: 0 });
-        if let Some(proof) = proof {
-            Certificate { steps, gain, .. } = proof.certificate(&start)?;
-            // Each attempt's test, and each one's interval, had a share of δ.
-            gain.confidence = (1.0 - 2.0 * settings.delta).max(0.0);
-        }
-        let instances = match (settings.held_back, settings.instances) {
-            (0, 1) => "over runs and seeds".to_owned(),
-            (0, count) => format!("over the {count} listed instances"),
-            (count, _) => format!("over unseen instances like the {count} that were held back"),
-        };
-        let clip = match proof.and_then(|proof| self.claim(proof).mean_clip) {
-            Some(clip) if settings.held_back > 0 || settings.instances == 1 => {
-                format!(", with each pair's difference clipped to ±{}", crate::figures(clip))
-            }
-            Some(clip) => format!(
-                ", with each pair's difference clipped to a bound for its instance (±{} on average)",
-                crate::figures(clip)
-            ),
-            None => String::new(),
-        };
-        let worst = settings
-            .worst_cost
-            .map_or(String::new(), |worst| format!("; a run that fails or does worse than {worst} counts as {worst}"));
-        Ok(Certificate {
-            measure: format!("mean {} {instances}{clip}{worst}", if settings.maximise { "score" } else { "cost" }),
-            population: Population::Sample,
-            method: Method::Betting,
-            epsilon: settings.epsilon,
-            delta: settings.delta,
-            seed: Some(settings.seed),
-            start,
-            steps,
-            halt: None,
-            gain,
-        })
-    }
+    all
 }
