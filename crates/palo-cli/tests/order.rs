@@ -28,6 +28,7 @@ fn a_history_gives_the_documented_fields_whatever_the_threads() {
     let answer = folder.json("order history.csv --jobs 1");
     assert_eq!((&answer["outcome"], &answer["problems_used"]), (&json!("improved"), &json!(60)));
     assert_eq!(answer["certificate"]["population"], "history");
+    assert!(answer["assumes"].as_str().unwrap().starts_with("no run stopped early"));
     assert_eq!(answer["result"].as_array().unwrap().len(), 7);
     assert!(answer["unseen_at"].is_u64() && answer["best_guess"].is_array() && answer["evaluations"].is_u64());
     assert_eq!(answer, folder.json("order history.csv --jobs 3"));

@@ -2,6 +2,9 @@
 
 use crate::{Blocks, Error, Source};
 
+/// Files that were joined have one at the start of each.
+pub(crate) const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
 /// Reads a line at a time.
 pub struct Lines {
     blocks: Blocks,
@@ -44,10 +47,11 @@ impl Lines {
     }
 }
 
-/// The first line of a text without its end, and all that follows it.
+/// The first line of a text without its end or a byte order mark, and all that follows it.
 #[inline]
 pub fn first_line(text: &[u8]) -> Option<(&[u8], &[u8])> {
     let (line, rest) = text.split_at(memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len()));
+    let line = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line);
     (!text.is_empty()).then(|| (line, rest.strip_prefix(b"\r\n").or(rest.get(1..)).unwrap_or_default()))
 }
 
@@ -55,7 +59,8 @@ pub fn first_line(text: &[u8]) -> Option<(&[u8], &[u8])> {
 pub fn numbered_lines(mut text: &str) -> impl Iterator<Item = (u64, &str)> {
     (1..).zip(std::iter::from_fn(move || {
         let (line, rest) = first_line(text.as_bytes())?;
-        let line = &text[..line.len()];
+        let start = if text.starts_with('\u{feff}') { BYTE_ORDER_MARK.len() } else { 0 };
+        let line = &text[start..start + line.len()];
         text = &text[text.len() - rest.len()..];
         Some(line)
     }))

@@ -2,7 +2,7 @@
 
 use std::{
     fs::File,
-    io::{self, Cursor, Read},
+    io::{self, BufRead, BufReader, Cursor, Read},
     path::Path,
 };
 
@@ -54,6 +54,15 @@ impl Source {
     /// Passes the bytes through an adapter, such as one that shows progress.
     pub fn through<R: Read + Send + 'static>(self, adapter: impl FnOnce(Box<dyn Read + Send>) -> R) -> Self {
         Self { bytes: Box::new(adapter(self.bytes)), ..self }
+    }
+
+    /// The same source, and as much of its text as one read gives, by which its format can be told.
+    pub fn peek(self) -> (Self, String) {
+        let (mut bytes, mut top) = (BufReader::new(self.bytes), Vec::new());
+        let first = Self::from_bytes("", bytes.fill_buf().unwrap_or_default());
+        // A failure comes again for the real reader, which names the file.
+        let _ = first.into_text().map(|text| text.take(1 << 10).read_to_end(&mut top));
+        (Self { bytes: Box::new(bytes), ..self }, String::from_utf8_lossy(&top).into_owned())
     }
 
     /// All of it as text, which may be at most `limit` bytes.

@@ -6,9 +6,10 @@ use std::{
 };
 
 use crate::{
-    Error, Source,
+    Error, Row, Source,
     header::{self, same_name},
     line_count::LineCount,
+    lines::BYTE_ORDER_MARK,
     quoted_list,
 };
 
@@ -34,12 +35,6 @@ pub struct Table {
     record: csv::ByteRecord,
     /// The empty cells that the first row had beyond the header, as some programs end every row with a separator.
     spare_cells: Option<usize>,
-}
-
-/// One row of a [`Table`]. Its cells are UTF-8.
-pub struct Row<'a> {
-    line: u64,
-    record: &'a csv::ByteRecord,
 }
 
 impl Table {
@@ -161,7 +156,7 @@ impl Table {
 
     /// Files that were joined repeat their header, and must agree on its order.
     fn repeats_header(&self, line: u64) -> Result<bool, Error> {
-        let cells = || self.record.iter().map(<[u8]>::trim_ascii);
+        let cells = || self.record.iter().map(as_header_cell);
         let is_name = |cell: &[u8]| self.sorted_header.binary_search_by(|name| name.as_bytes().cmp(cell)).is_ok();
         if self.record.len() != self.header.len() || !cells().rev().all(is_name) {
             return Ok(false);
@@ -219,39 +214,11 @@ impl Table {
     }
 }
 
-impl<'a> Row<'a> {
-    /// The line on which the row begins, from 1.
-    pub fn line(&self) -> u64 {
-        self.line
-    }
-
-    /// One cell.
-    #[inline]
-    pub fn cell(&self, column: usize) -> &'a [u8] {
-        self.record.get(column).unwrap_or_default().trim_ascii()
-    }
-
-    /// Visits each of the first `columns` cells that is not `filler`, which is the quick way through a sparse row.
-    #[inline]
-    pub fn try_for_each_cell_but<E>(
-        &self,
-        filler: &[u8],
-        columns: usize,
-        mut visit: impl FnMut(usize, &'a [u8]) -> Result<(), E>,
-    ) -> Result<(), E> {
-        // Cells are a few bytes long, so a call to memcmp would cost more than the comparison.
-        let is_filler = |cell: &[u8]| cell.len() == filler.len() && cell.iter().zip(filler).all(|(a, b)| a == b);
-        for (column, cell) in self.record.iter().take(columns).enumerate() {
-            if !is_filler(cell) && !is_filler(cell.trim_ascii()) {
-                visit(column, cell.trim_ascii())?;
-            }
-        }
-        let missing = if filler.is_empty() { 0..0 } else { self.record.len()..columns };
-        missing.into_iter().try_for_each(|column| visit(column, b""))
-    }
-
-    /// Whether every cell is empty.
-    pub fn is_blank(&self) -> bool {
-        self.record.as_slice().trim_ascii().is_empty()
+/// The byte order mark of a joined file also hides the quotes of its first cell from the reader.
+#[inline]
+fn as_header_cell(cell: &[u8]) -> &[u8] {
+    match cell.strip_prefix(BYTE_ORDER_MARK) {
+        Some([b'"', name @ .., b'"'] | name) => name.trim_ascii(),
+        None => cell.trim_ascii(),
     }
 }

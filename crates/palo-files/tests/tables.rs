@@ -56,6 +56,7 @@ fn every_way_of_saving_gives_the_same_cells() {
         utf16.iter().flat_map(|unit| unit.to_le_bytes()).collect(),
         utf16.iter().flat_map(|unit| unit.to_be_bytes()).collect(),
         gzip(CLEAN),
+        "\u{feff}name,label\nZoë\u{a0},\u{a0}café\n\u{feff}\"name\",label\n\"a, b\",x\n\u{feff}name,label\n".into(),
         format!("```csv\n{CLEAN}```\n").into(),
         "name | label\n:--- | ---\nZoë | café\na, b | x\n".into(),
     ];
@@ -154,7 +155,7 @@ fn a_line_of_just_the_limit_is_read_wherever_it_stands() {
 
 #[test]
 fn a_text_at_hand_has_the_same_lines_and_places() {
-    let text = "a\r\n\rb\n\nc\réd";
+    let text = "a\r\n\rb\n\n\u{feff}c\réd";
     assert!(numbered_lines(text).eq((1..).zip(["a", "", "b", "", "c", "éd"])));
     assert_eq!([0, 3, 4, text.len() - 1].map(|offset| place(text, offset)), [(1, 1), (2, 1), (3, 1), (6, 2)]);
 }
@@ -175,4 +176,11 @@ fn columns_titles_and_whole_texts_have_limits() {
     let zipped = |len: usize| bytes(gzip(&"x".repeat(len))).read_text(1 << 20).map_err(|fault| fault.cause);
     assert!(zipped(1 << 20).is_ok());
     assert_eq!(zipped((1 << 20) + 1).unwrap_err(), "it is longer than the limit of 1 MiB");
+}
+
+#[test]
+fn peeking_sees_through_gzip_and_takes_nothing() {
+    let long: String = (0..9000).map(|number| format!("<{number}/>")).collect();
+    let (source, top) = bytes(gzip(&long)).peek();
+    assert!(top.starts_with("<0/>") && source.read_text(1 << 20).unwrap() == long);
 }

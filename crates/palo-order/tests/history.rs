@@ -34,7 +34,6 @@ fn a_rule_is_proven_and_speaks_only_of_the_cycles_tested() {
     assert_eq!((found.verdict.outcome, certificate.population), (Outcome::Improved, Population::History));
     assert_eq!((certificate.delta, found.verdict.problems_used), (0.05, 120));
     assert!(certificate.steps[0].evidence.risk <= 0.05 / 9.0 + 1e-12, "nine tests share δ");
-    assert!(certificate.measure.contains("assumed, not tested, that no run stopped early"));
     assert!(found.result.time < 0.5 * found.start_time);
 }
 

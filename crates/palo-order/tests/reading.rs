@@ -112,6 +112,13 @@ fn a_table_may_be_sorted_any_way_and_spell_its_numbers_as_it_likes() {
 }
 
 #[test]
+fn a_cost_may_be_hours_minutes_and_seconds() {
+    let total = |cost: &str| learn(&format!("Cycle;Name;Duration;Verdict\n1;a;{cost};0\n"), &Options::default(), None);
+    assert_eq!(total("1:02:03,5").unwrap().tally.total_cost, 3723.5);
+    assert!(total("02:03").is_err() && total("1:2:3:4").is_err() && total("0:00:-1").is_err());
+}
+
+#[test]
 fn builds_that_are_listed_newest_first_go_by_their_numbers() {
     let text = "Cycle;Name;Duration;Verdict\n#10;b;1;0\n#10;a;1;0\n#9;a;1;0\n#9;b;1;0\n";
     assert_eq!(summary(Ok(learn(text, &Options::default(), None).unwrap())), (2, "ba".to_owned()));

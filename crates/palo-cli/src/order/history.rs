@@ -16,6 +16,7 @@ pub struct Json<'a> {
     rule: Rule,
     best_guess_unseen_at: usize,
     best_guess_rule: Rule,
+    assumes: &'static str,
     failing_cycles: u64,
     cut_short_cycles: u64,
     left_out_cycles: u64,
@@ -39,6 +40,7 @@ pub fn json(found: &Tests) -> Json<'_> {
         rule: result.rule,
         best_guess_unseen_at: best_guess.unseen_at,
         best_guess_rule: best_guess.rule,
+        assumes: Tests::ASSUMES,
         failing_cycles: found.failing_cycles,
         cut_short_cycles: found.cut_short_cycles,
         left_out_cycles: found.left_out_cycles,
@@ -90,7 +92,7 @@ pub fn parts(found: &Tests) -> Parts {
         own_advice: Some(next_step(found)),
         times,
         slices: Vec::new(),
-        assumption: "A test's time and verdict do not depend on the tests that ran before it. No run stopped \
-                     early, or had its rows sorted by result, without that being noticed.",
+        assumes: Some(Tests::ASSUMES),
+        assumption: "A test's time and verdict do not depend on the tests that ran before it.",
     }
 }

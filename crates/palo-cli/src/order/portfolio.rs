@@ -46,7 +46,16 @@ pub fn parts<T: Clone + PartialEq>(found: &Solvers<T>, element: &'static str, sh
         details.push(Fact::quoted("single best", text));
     }
     let assumption = "A solver takes the same time on an instance whenever it is run, and shares no work with another.";
-    Parts { nouns, verdict, details, own_advice: None, times: Some(times), slices: Vec::new(), assumption }
+    Parts {
+        nouns,
+        verdict,
+        details,
+        own_advice: None,
+        times: Some(times),
+        slices: Vec::new(),
+        assumes: None,
+        assumption,
+    }
 }
 
 pub fn schedule_parts(found: &Solvers<(String, f64)>) -> Parts {

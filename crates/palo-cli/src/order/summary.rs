@@ -1,7 +1,7 @@
 //! What `palo order` says of a run, whatever it has ordered.
 
 use maud::{Markup, html};
-use palo_core::Verdict;
+use palo_core::{Outcome, Verdict};
 use palo_files::quoted_list;
 use palo_order::{Answer, Kind, Learned, Options, Tally};
 use serde::Serialize;
@@ -37,6 +37,8 @@ pub struct Parts {
     pub times: Option<Times>,
     /// The slices of a schedule.
     pub slices: Vec<Bar>,
+    /// What the input cannot show, and so is said beside the claim itself.
+    pub assumes: Option<&'static str>,
     pub assumption: &'static str,
 }
 
@@ -82,6 +84,9 @@ impl Parts {
         summary.quote(nouns.element, names(&verdict.result));
         summary.facts.extend(self.details.iter().cloned());
         summary.findings(verdict, nouns, |order| names(order));
+        if let Some(assumes) = self.assumes.filter(|_| verdict.outcome != Outcome::Undecided) {
+            summary.say("assumes", assumes);
+        }
         match &self.own_advice {
             Some(advice) => advice.iter().for_each(|advice| summary.say("next", advice)),
             None => summary.next_step(verdict, nouns, learning.state.is_some()),
@@ -93,6 +98,8 @@ impl Parts {
 
     pub fn sections(&self) -> Markup {
         let (verdict, nouns) = (&self.verdict, self.nouns);
+        let assumes = self.assumes.map(|assumes| format!("The stated risk does not cover this: {assumes}."));
+        let assumptions: Vec<&str> = assumes.as_deref().into_iter().chain([self.assumption]).collect();
         let changes = html! {
             @if self.slices.is_empty() { (report::reordering("name", verdict)) }
             @else { (report::bars("The result's slices of time, first to last.", &self.slices)) }
@@ -103,7 +110,7 @@ impl Parts {
         html! {
             (report::section("What changed", changes))
             (report::climb(&verdict.certificate, &verdict.trace, nouns, ""))
-            (report::assumptions(&verdict.certificate, nouns, &[self.assumption]))
+            (report::assumptions(&verdict.certificate, nouns, &assumptions))
         }
     }
 }

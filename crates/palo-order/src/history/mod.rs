@@ -41,6 +41,12 @@ pub struct Tests {
     pub left_out_cycles: u64,
 }
 
+impl Tests {
+    /// What the certificate rests on, and δ does not cover. The same rows can come from a run that chose its tests
+    /// and from one that stopped before the others, so no test on them could.
+    pub const ASSUMES: &str = "no run stopped early, or had its rows sorted by result, without that being noticed";
+}
+
 /// A rule, and what it gives for the next cycle.
 #[derive(Clone, Debug)]
 pub struct Choice {

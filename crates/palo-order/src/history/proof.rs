@@ -13,10 +13,6 @@ use super::{Rule, scoring::Score};
 /// The share of a cycle's time beyond which a failure is simply late.
 const EARLY: f64 = 0.05;
 
-/// The same rows can come from a run that chose its tests and from one that stopped, so no test can cover this.
-const ASSUMED: &str =
-    "it is assumed, not tested, that no run stopped early, or had its rows sorted by result, unnoticed";
-
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 enum StandIn {
     Share,
@@ -83,7 +79,7 @@ impl Space for Rules {
             StandIn::EarlyShare => "within the first 5% of the cycle's time, as a share of that",
             StandIn::Relative => "as a share of the slower order's time",
         };
-        format!("mean time saved before a first failure, {unit}; {ASSUMED}")
+        format!("mean time saved before a first failure, {unit}")
     }
 }
 

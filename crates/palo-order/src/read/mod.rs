@@ -7,10 +7,7 @@ mod reports;
 mod table;
 mod times;
 
-use std::{
-    io::{BufRead, BufReader},
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use palo_files::Source;
 use serde::Serialize;
@@ -110,8 +107,8 @@ impl Runs {
         if first.is_dir() || reports::is_xml(first) {
             return whole(Kind::Tests, None, reports::read(&paths, None, options.choices.stream, items, watcher)?);
         }
-        let (source, is_xml) = peek(Source::open(first)?);
-        if is_xml {
+        let (source, top) = Source::open(first)?.peek();
+        if top.trim_start().starts_with('<') {
             return whole(
                 Kind::Tests,
                 None,
@@ -153,19 +150,6 @@ fn refuse_columns(options: &Options, file: &str) -> Result<(), Error> {
     }
     let options = "--problem, --item, --cost, --success, --id and --group";
     Err(Error::usage(format_args!("{options} name the columns of a table, and {file} is not one")))
-}
-
-/// Whether a file with no telling name begins as XML does.
-fn peek(source: Source) -> (Source, bool) {
-    let mut is_xml = false;
-    let source = source.through(|bytes| {
-        let mut bytes = BufReader::new(bytes);
-        // A failed read fails again for the real reader, which names the file.
-        let first = bytes.fill_buf().ok().and_then(|top| top.iter().find(|byte| byte.is_ascii_graphic()));
-        is_xml = first == Some(&b'<');
-        bytes
-    });
-    (source, is_xml)
 }
 
 /// Whether a file's name ends in `extension`, in any letter case and perhaps zipped.

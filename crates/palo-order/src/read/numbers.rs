@@ -22,7 +22,7 @@ impl Costs {
                 self.has_decimal_point = self.has_decimal_point || text.contains('.');
                 cost
             }
-            Err(_) => self.read_separated(text, place).unwrap_or(f64::NAN),
+            Err(_) => seconds(text).or_else(|| self.read_separated(text, place)).unwrap_or(f64::NAN),
         };
         match cost {
             _ if self.has_decimal_point && self.has_decimal_comma => Err(mixed_marks(text)),
@@ -53,6 +53,14 @@ impl Costs {
         let (decimal, whole) = (text.replace(',', "."), text.replace(',', ""));
         Some((*place, format!("the cost {text:?} may be {decimal} or {whole}; write it as one of those")))
     }
+}
+
+/// A duration such as `0:01:02.5`. One with two parts may be hours or minutes, and is not read.
+fn seconds(text: &str) -> Option<f64> {
+    let ((hours, _), (rest, seconds)) = (text.split_once(':')?, text.rsplit_once(':')?);
+    let minutes: u8 = rest.get(hours.len() + 1..)?.parse().ok()?;
+    let seconds: f64 = seconds.replace(',', ".").parse().ok().filter(|seconds| (0.0..60.0).contains(seconds))?;
+    Some(f64::from(hours.parse::<u32>().ok()?) * 3600.0 + f64::from(minutes) * 60.0 + seconds)
 }
 
 /// Whether digits are set apart in thousands by `mark`.

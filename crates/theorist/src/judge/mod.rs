@@ -57,6 +57,7 @@ pub(crate) struct Judge {
 #[derive(Clone, Copy)]
 struct Candidate {
     lit: Lit,
+    default: u32,
     level: u32,
     is_accepted: bool,
 }
@@ -118,8 +119,14 @@ impl Judge {
         }
     }
 
+    /// The default of each instance, and whether the latest preferred subtheory has it.
+    pub fn choices(&self) -> impl Iterator<Item = (u32, bool)> {
+        self.ranked.iter().map(|candidate| (candidate.default, candidate.is_accepted))
+    }
+
     fn rank(&mut self, problem: &Problem, level_of: impl Fn(u32) -> u32) {
-        let candidate = |&(lit, default): &(Lit, u32)| Candidate { lit, level: level_of(default), is_accepted: false };
+        let candidate =
+            |&(lit, default): &(Lit, u32)| Candidate { lit, default, level: level_of(default), is_accepted: false };
         self.ranked.clear();
         self.ranked.extend(problem.defaults.iter().map(candidate));
         self.ranked.sort_unstable_by_key(|candidate| (candidate.level, candidate.lit));

@@ -105,9 +105,9 @@ impl Measure for Accuracy {
             return self.priorities.move_gains(moves, &lesson.case, gains);
         }
         self.noting_failure(lesson.marking(|marker| {
-            let now = marker.mark(at)?;
+            let mut now = marker.standing(at)?;
             lesson.involved.iter().try_for_each(|&item| {
-                marker.changes(at, item, now, |gaps, gain| {
+                marker.changes(at, item, &mut now, |gaps, gain| {
                     gains.add(orderings.placing(at, item as usize, gaps), f64::from(gain))
                 })
             })

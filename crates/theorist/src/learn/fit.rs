@@ -9,6 +9,7 @@ use palo_core::{
 use super::{
     accuracy::Example,
     lesson::{Kind, Lesson, score},
+    marker::Standing,
 };
 use crate::{
     Limit,
@@ -67,9 +68,11 @@ impl<'t> Tally<'t> {
     /// Moves each default in turn to its best gap, until none gains.
     fn mend(&self, mut order: Order) -> Result<Order, Limit> {
         let (items, mut unmoved) = (self.orderings.items(), 0);
+        let mut standings = vec![None; self.lessons.len()];
         for item in (0..items).cycle().take(MOST_PASSES * items) {
-            if let Some(gap) = self.better_gap(&order, item)? {
+            if let Some(gap) = self.better_gap(&order, item, &mut standings)? {
                 (order, unmoved) = (order.with_item_at(item, Some(gap)), 0);
+                self.involving[item].iter().for_each(|&place| standings[place] = None);
             }
             unmoved += 1;
             if unmoved == items {
@@ -80,11 +83,23 @@ impl<'t> Tally<'t> {
     }
 
     /// The nearest of the best gaps for `item`, if it gains anything there.
-    fn better_gap(&self, order: &Order, item: usize) -> Result<Option<usize>, Limit> {
+    fn better_gap(
+        &self,
+        order: &Order,
+        item: usize,
+        standings: &mut [Option<Standing>],
+    ) -> Result<Option<usize>, Limit> {
         let mut gains = vec![0; order.kept().len() + 2];
-        for &(lesson, times) in self.involving[item].iter().map(|&place| &self.lessons[place]) {
+        for &place in &self.involving[item] {
+            let ((lesson, times), standing) = (self.lessons[place], &mut standings[place]);
+            if standing.as_ref().is_some_and(|now| now.is_idle(lesson.place(item as u32))) {
+                continue;
+            }
             lesson.marking(|marker| {
-                let now = marker.mark(order)?;
+                let now = match standing {
+                    Some(now) => now,
+                    None => standing.insert(marker.standing(order)?),
+                };
                 marker.changes(order, item as u32, now, |gaps, gain| {
                     gains[gaps.start] += times * i64::from(gain);
                     gains[gaps.end] -= times * i64::from(gain);

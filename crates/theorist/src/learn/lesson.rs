@@ -1,12 +1,11 @@
 //! How an example's mark depends on the order: not at all, as a row of votes does, or in a way that needs the solver.
 
-use std::{cell::RefCell, ops::Range};
+use std::cell::RefCell;
 
-use palo_core::order::Order;
 use palo_sat::Lit;
 use smallvec::SmallVec;
 
-use super::puzzle::Puzzle;
+use super::{marker::Marker, puzzle::Puzzle};
 use crate::{
     Limit, Semantics, Truth,
     ground::Problem,
@@ -22,9 +21,9 @@ thread_local! {
 #[derive(Debug)]
 pub(super) struct Lesson {
     /// The tabular view: each default that settles the query by itself, and whether it is then right.
-    votes: Vec<(u32, bool)>,
+    pub votes: Vec<(u32, bool)>,
     pub case: Case,
-    /// The defaults whose order can matter.
+    /// The defaults whose order can matter, sorted by number.
     pub involved: Vec<u32>,
     pub kind: Kind,
 }
@@ -108,70 +107,4 @@ fn survey(puzzle: &Puzzle, semantics: Semantics, judges: &mut [Judge]) -> Result
     // With several branches, the paper's rule ranks the bindings too, and the facts may give an answer of their own.
     let is_plain = puzzle.branches.len() == 1 || semantics == Semantics::Preferred && !votes.is_empty();
     Ok((None, votes, votes_tell_all && is_plain))
-}
-
-/// A lesson that is ready to be marked.
-pub(super) struct Marker<'m> {
-    lesson: &'m Lesson,
-    judges: &'m mut [Judge],
-}
-
-impl Marker<'_> {
-    pub fn mark(&mut self, order: &Order) -> Result<Mark, Limit> {
-        self.mark_by(|default| order.rank(default as usize))
-    }
-
-    fn mark_by(&mut self, level_of: impl Fn(u32) -> u32) -> Result<Mark, Limit> {
-        match &self.lesson.kind {
-            Kind::Fixed(mark) => Ok(*mark),
-            Kind::Tabular => {
-                let first = self.lesson.votes.iter().min_by_key(|(default, _)| level_of(*default));
-                Ok(Mark::of(first.map(|&(_, is_right)| is_right)))
-            }
-            Kind::Logical(puzzle, semantics) => {
-                puzzle.mark(|place, problem| self.judges[place].decide(problem, *semantics, &level_of))
-            }
-        }
-    }
-
-    /// Reports the gaps of `order` into which moving `item` changes the score from `now`, and by how much.
-    ///
-    /// Only its place among the involved defaults matters. And where each has one instance, the item is either
-    /// accepted or not: whatever it passes, there are two outcomes and one threshold, which bisection finds.
-    pub fn changes(
-        &mut self,
-        order: &Order,
-        item: u32,
-        now: Mark,
-        mut report: impl FnMut(Range<usize>, i32),
-    ) -> Result<(), Limit> {
-        let others = self.lesson.involved.iter().filter(|&&other| other != item);
-        let mut starts: SmallVec<[usize; 16]> = others.map(|&other| order.rank(other as usize) as usize + 1).collect();
-        starts.extend([0, order.kept().len() + 1]);
-        starts.sort_unstable();
-        let (own, last) =
-            (starts.partition_point(|&start| start <= order.rank(item as usize) as usize) - 1, starts.len() - 2);
-        let has_one_threshold = match &self.lesson.kind {
-            Kind::Logical(puzzle, semantics) => puzzle.has_single_instances && *semantics == Semantics::Preferred,
-            _ => true,
-        };
-        let mut gain_in = |slot: usize| {
-            let level_of =
-                |other| if other == item { 2 * starts[slot] as u32 } else { 2 * order.rank(other as usize) + 1 };
-            self.mark_by(level_of).map(|mark| score(mark) - score(now))
-        };
-        if !has_one_threshold {
-            let mut slots = (0..=last).filter(|&slot| slot != own);
-            return slots.try_for_each(|slot| gain_in(slot).map(|gain| report(starts[slot]..starts[slot + 1], gain)));
-        }
-        for end in [0, last].into_iter().filter(|&end| end != own) {
-            let (gain, mut same, mut changed) = (gain_in(end)?, own, end);
-            while gain != 0 && same.abs_diff(changed) > 1 {
-                let middle = same.midpoint(changed);
-                *if gain_in(middle)? == 0 { &mut same } else { &mut changed } = middle;
-            }
-            report(starts[changed.min(end)]..starts[changed.max(end) + 1], gain);
-        }
-        Ok(())
-    }
 }

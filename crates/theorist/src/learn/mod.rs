@@ -7,6 +7,7 @@ mod accuracy;
 mod examples;
 mod fit;
 mod lesson;
+mod marker;
 mod puzzle;
 mod state;
 #[cfg(test)]

@@ -90,9 +90,9 @@ pub(super) fn marks(learner: &Learner<Accuracy>) -> Result<Fingerprint, Limit> {
 /// The same for one example. It depends on the answers alone, and not on which defaults the grounding brought in.
 fn fortunes(lesson: &Lesson, start: &Order, current: &Order) -> Result<Fingerprint, Limit> {
     lesson.marking(|marker| {
-        let (then, now, mut changes) = (marker.mark(start)?, marker.mark(current)?, Vec::new());
+        let (then, mut now, mut changes) = (marker.mark(start)?, marker.standing(current)?, Vec::new());
         for &item in &lesson.involved {
-            marker.changes(current, item, now, |gaps, gain| match changes.last_mut() {
+            marker.changes(current, item, &mut now, |gaps, gain| match changes.last_mut() {
                 _ if gain == 0 => {}
                 Some((its_item, its_gain, _, end)) if (*its_item, *its_gain, *end) == (item, gain, gaps.start) => {
                     *end = gaps.end;
@@ -101,6 +101,6 @@ fn fortunes(lesson: &Lesson, start: &Order, current: &Order) -> Result<Fingerpri
             })?;
         }
         let changes = changes.iter().map(|(item, gain, first, end)| format!(" {item} {gain} {first} {end}"));
-        Ok(Fingerprint::of(&format!("{} {}{}", score(then), score(now), changes.collect::<String>())))
+        Ok(Fingerprint::of(&format!("{} {}{}", score(then), score(now.mark), changes.collect::<String>())))
     })
 }
