@@ -21,8 +21,6 @@ use experiments::Experiment;
 enum Task {
     /// Rerun the figures of docs/results.md; fails if one misses its goal
     Experiments(experiments::Arguments),
-    #[command(flatten)]
-    Pollyanna(heuristics::Task),
     /// Check that each crate depends only on the layers below it
     Layers,
     /// Install the last commit as docs/install.md says, and run each library's example in a project of its own
@@ -43,6 +41,7 @@ fn all_experiments() -> Vec<Experiment> {
         prolog::EXPERIMENTS,
         defaults::EXPERIMENTS,
         cnf::EXPERIMENTS,
+        heuristics::EXPERIMENTS,
         tune::EXPERIMENTS,
         speed::EXPERIMENTS,
     ]
@@ -52,7 +51,6 @@ fn all_experiments() -> Vec<Experiment> {
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Experiments(arguments) => experiments::run(&all_experiments(), &arguments),
-        Task::Pollyanna(task) => task.run(),
         Task::Layers => layers::check(),
         Task::Packages => packages::check(),
         Task::RulesExample => engine::example::write(),

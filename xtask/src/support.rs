@@ -1,4 +1,4 @@
-//! What experiments share: paths, the built binary, peers' Python, measuring a process, and goals.
+//! What experiments share: paths, the built binary, peers' Python, and measuring a process.
 
 use std::{
     io::ErrorKind,
@@ -131,22 +131,4 @@ pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
 
 pub fn geometric_mean(values: impl IntoIterator<Item = f64>) -> f64 {
     mean(values.into_iter().map(f64::ln)).exp()
-}
-
-/// The goals of an experiment. All are printed before any that was missed fails it.
-#[derive(Default)]
-pub struct Goals {
-    missed: usize,
-}
-
-impl Goals {
-    pub fn check(&mut self, is_met: bool, goal: impl std::fmt::Display) {
-        println!("{}: {goal}", if is_met { "met" } else { "MISSED" });
-        self.missed += usize::from(!is_met);
-    }
-
-    pub fn finish(self) -> Result<()> {
-        ensure!(self.missed == 0, "{} goals were missed", self.missed);
-        Ok(())
-    }
 }

@@ -64,6 +64,15 @@ fn a_state_counts_each_example_once() {
 }
 
 #[test]
+fn a_stream_keeps_what_it_learned_before_a_bad_line() {
+    let (folder, learn) = (with_shop_examples(10), "pollyanna learn --domain jobshop --stream --state state.json");
+    folder.write("cut.jsonl", folder.read("spt.jsonl") + "oops\n");
+    folder.palo(&format!("{learn} cut.jsonl")).refused("cut.jsonl:11:1: expected one JSON object");
+    let again = folder.palo(&format!("{learn} spt.jsonl")).succeeded();
+    assert!(again.stderr.contains("already used"), "{}", again.stderr);
+}
+
+#[test]
 fn ids_groups_and_streams_decide_what_a_problem_is() {
     let folder = with_shop_examples(20);
     let tag = |(at, line): (usize, &str)| format!("{{\"n\": {}, \"day\": {}, {}\n", at % 15, at % 4, &line[1..]);
@@ -118,6 +127,28 @@ fn a_fault_is_reported_with_its_line_and_nothing_is_lost() {
     folder.palo("pollyanna learn bad.jsonl --output bad.jsonl").refused("would replace");
     folder.palo("pollyanna match nobody").refused("nobody is no file");
     assert_eq!(folder.read("player.json"), "precious");
+}
+
+#[test]
+fn comments_and_fences_are_passed_over_and_an_array_is_named() {
+    let (folder, choose) = (Folder::new(), "pollyanna choose root --assume future*=tie");
+    let pasted = format!("```json\n// mine\n# also mine\n{}```\n", figure(3));
+    assert_eq!(folder.pipe(choose, &pasted).succeeded().stdout, "7H\n");
+    folder.pipe(choose, &format!("[\n{}]", figure(3))).refused("not an array");
+}
+
+#[test]
+fn a_report_has_the_frontier_and_the_rules_and_keeps_a_theorys_words_as_text() {
+    let folder = with_shop_examples(40);
+    let theory = folder.palo("pollyanna theory --domain jobshop").stdout.replace("## the", "## <b>the");
+    folder.write("edited.theory", theory);
+    let learn = "pollyanna learn spt.jsonl --domain jobshop --theory edited.theory";
+    folder.palo(&format!("{learn} --report page.html --export-markdown verdict.md")).succeeded();
+    let page = folder.read("page.html");
+    for part in ["The frontier of assumptions", "steps for a decision", "1. Always choose", "&lt;b&gt;the"] {
+        assert!(page.contains(part), "{part}");
+    }
+    assert!(!page.contains("<b>the") && folder.read("verdict.md").contains("improved"));
 }
 
 #[test]

@@ -20,8 +20,8 @@ pub type Policy<'a, P> = dyn Fn(&P, &mut Pcg64) -> Items + Sync + 'a;
 /// A policy that is written by hand, to be learned from or compared with.
 pub type Teacher<P> = fn(&P, &mut Pcg64) -> Items;
 
-/// The mean loss after each option of a position, over so many playouts in all.
-pub type Sampler<'a, P> = Box<dyn Fn(&P, u32, &mut Pcg64) -> Vec<f64> + Send + Sync + 'a>;
+/// The mean loss after each of some options of a position, over so many playouts of each.
+pub type Sampler<'a, P> = Box<dyn Fn(&P, Items, u32, &mut Pcg64) -> Vec<f64> + Send + Sync + 'a>;
 
 /// A kind of decision, with its theory.
 pub trait Domain: Sync {
@@ -40,6 +40,11 @@ pub trait Domain: Sync {
 
     /// What may be chosen.
     fn options(position: &Self::Position) -> Items;
+
+    /// One of each group of options that the rules cannot tell apart.
+    fn distinct_options(position: &Self::Position) -> Items {
+        Self::options(position)
+    }
 
     /// The visible facts, in the vocabulary's order.
     fn view(&self, position: &Self::Position) -> View;

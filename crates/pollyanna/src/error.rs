@@ -7,6 +7,9 @@ pub enum Error {
     /// A theory, an example or a stored file is at fault.
     #[error(transparent)]
     File(#[from] palo_files::Error),
+    /// A stream ended at a bad line, and this has what was learned before it.
+    #[error(transparent)]
+    CutShort(#[from] palo_files::CutShort),
     /// An assumption is misspelt, or does not fit the theory.
     #[error("cannot assume {assumption:?}: {cause}")]
     Assumption {

@@ -20,6 +20,7 @@
 //!
 //! | to | use |
 //! |---|---|
+//! | read positions and examples | [`Positions`] |
 //! | explain one example | [`explanations`], [`Explanation`] |
 //! | weigh assumptions | [`Power`], [`frontier`], [`Theory::compare_ignorance`] |
 //! | guess from examples | [`search`], [`vote`], [`repair`], [`blame`] |
@@ -36,23 +37,25 @@ mod items;
 pub mod jobshop;
 mod language;
 mod learn;
-mod lines;
 mod perform;
 mod player;
+mod positions;
+mod sampled;
 
 pub use assume::{Amount, Assumption, Assumptions, Grain, Optimism, Schema};
-pub use certify::{Agreement, Fit, Learned, Method, Options, State, improve, learn};
+pub use certify::{Fit, Learned, LearnerKind, Options, State, improve, learn};
 pub use domain::{Arena, Domain, Lesson, Policy, Sampler, Score, Teacher, generator, situations, teach};
 pub use error::Error;
 pub use items::Items;
 pub use language::{Access, Magnitude, Primitive, Sort, Theory, View, Vocabulary};
 pub use learn::{
     Condition, Example, Explanation, Merit, Power, Repair, agreement, blame, explanations, frontier, poll, powers,
-    race, repair, search, vote,
+    repair, search, vote,
 };
-pub use lines::{Line, Lines};
-pub use perform::{Decision, Program, Quantifier, Rule, RuleBook};
-pub use player::{Chooser, Heuristic, PlayerFile, Sampled};
+pub use perform::{Decision, Program, Quantifier, RuleBook};
+pub use player::{Chooser, Heuristic, PlayerFile};
+pub use positions::{Line, Positions};
+pub use sampled::Sampled;
 
 // Their types are in this API, so a program needs no other dependency.
 pub use palo_core;

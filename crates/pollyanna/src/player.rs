@@ -1,13 +1,9 @@
 //! A heuristic as it is stored, and as it plays.
 
 use palo_files::{Format, Source};
-use rand_pcg::Pcg64;
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Assumption, Assumptions, Condition, Domain, Error, Items, Magnitude, Program, Repair, Sampler, Theory, View,
-    learn::not_zero,
-};
+use crate::{Assumption, Assumptions, Condition, Error, Items, Program, Repair, Theory, View, learn::not_zero};
 
 const FORMAT: Format = Format { name: "palo pollyanna player", version: 1 };
 
@@ -74,37 +70,6 @@ impl Chooser {
         let holds =
             |(condition, term): &(Condition, Program)| condition.holds(not_zero(term, view), view.options(), chosen);
         self.fallbacks.iter().find(|fallback| fallback.unless.iter().all(holds))
-    }
-}
-
-/// The SAMPLE schema: the expectation that the theory only estimates is also drawn from, by playouts in which a
-/// simpler theory makes every later choice.
-pub struct Sampled<'a, D: Domain> {
-    domain: &'a D,
-    chooser: Chooser,
-    sampler: Sampler<'a, D::Position>,
-    playouts: u32,
-}
-
-impl<'a, D: Domain> Sampled<'a, D> {
-    /// So many `playouts` for each decision, under the assumptions of `model` or else the domain's own.
-    pub fn new(domain: &'a D, chooser: Chooser, playouts: u32, model: Option<&Assumptions>) -> Result<Self, Error> {
-        let model = model.cloned().map_or_else(|| D::PLAYOUT_MODEL.parse(), Ok)?;
-        Ok(Self { domain, chooser, sampler: domain.sampler(Program::new(domain.theory(), &model)?), playouts })
-    }
-
-    /// The options for which the two estimates together are least.
-    pub fn choose(&self, position: &D::Position, rng: &mut Pcg64) -> Items {
-        let view = self.domain.view(position);
-        if view.options().len() < 2 {
-            return view.options();
-        }
-        let (costs, losses) =
-            (self.chooser.in_force(&view).1.costs(&view), (self.sampler)(position, self.playouts, rng));
-        let both =
-            |((_, cost), loss): ((usize, Magnitude), f64)| (cost * D::WEIGHT_BESIDE_PLAYOUTS.into() + loss.into()).0;
-        let mut totals = costs.into_iter().zip(losses).map(both);
-        view.options().least_by(|_| totals.next())
     }
 }
 

@@ -5,8 +5,8 @@ mod support;
 use std::sync::Arc;
 
 use pollyanna::{
-    Items, generator,
-    hearts::{Game, Hearts, Minimax, Rules, Scoring, cards},
+    Domain, Items, generator,
+    hearts::{Game, Hearts, Minimax, Scoring, Variant, cards},
     jobshop::{Instance, Shop},
 };
 use support::position;
@@ -15,8 +15,8 @@ use support::position;
 fn hearts_is_played_and_scored_by_the_rules() {
     let variants = [(4, 13, Scoring::Hearts), (4, 13, Scoring::Queen), (3, 7, Scoring::Tricks), (2, 9, Scoring::Queen)];
     for (seed, (players, size, scoring)) in (0..200).zip(variants.into_iter().cycle()) {
-        let (rules, mut rng) = (Rules::new(players, size, scoring).unwrap(), generator(seed));
-        let mut game = Game::deal(rules, &mut rng);
+        let (variant, mut rng) = (Variant::new(players, size, scoring).unwrap(), generator(seed));
+        let mut game = Game::deal(variant, &mut rng);
         let mut hands = game.hands.map(|hand| hand.iter().map(cards::name).collect::<Vec<_>>());
         let (mut leader, mut scores) = (game.table().mover, [0; 4]);
         for _ in 0..size {
@@ -36,7 +36,7 @@ fn hearts_is_played_and_scored_by_the_rules() {
                 |name: &str| u32::from(name.ends_with('H')) + 13 * u32::from(name == "QS" && scoring == Scoring::Queen);
             scores[leader] += if scoring == Scoring::Tricks { 1 } else { trick.iter().map(|it| points(&it.1)).sum() };
         }
-        assert!(game.is_over() && game.table().scores == scores && scores.iter().sum::<u32>() == rules.total());
+        assert!(game.is_over() && game.table().scores == scores && scores.iter().sum::<u32>() == variant.total());
     }
 }
 
@@ -49,14 +49,14 @@ fn worst_case(game: Game, card: usize, me: usize) -> u32 {
 
 #[test]
 fn minimax_agrees_with_a_search_of_everything() {
-    let rules = Rules::new(3, 3, Scoring::Hearts).unwrap();
+    let variant = Variant::new(3, 3, Scoring::Hearts).unwrap();
     for seed in 0..20 {
-        let position = *Game::deal(rules, &mut generator(seed)).position();
+        let position = *Game::deal(variant, &mut generator(seed)).position();
         let (me, unseen): (_, Vec<usize>) = (position.table.mover, position.unseen().iter().collect());
         let deal = |places: Items| {
             let (next, mut hands): (Items, _) = (places.iter().map(|place| unseen[place]).collect(), [Items::NONE; 4]);
             (hands[me], hands[(me + 1) % 3], hands[(me + 2) % 3]) = (position.hand, next, position.unseen() - next);
-            Game::new(rules, hands, me)
+            Game::new(variant, hands, me)
         };
         let deals: Vec<Game> = (0..64).map(Items).filter(|places| places.len() == 3).map(deal).collect();
         for prospect in Minimax::new(u64::MAX).prospects(&position).unwrap() {
@@ -67,12 +67,27 @@ fn minimax_agrees_with_a_search_of_everything() {
             );
         }
     }
-    assert_eq!(Minimax::new(100_000).prospects(Game::deal(Rules::default(), &mut generator(0)).position()), None);
+    assert_eq!(Minimax::new(100_000).prospects(Game::deal(Variant::default(), &mut generator(0)).position()), None);
+}
+
+#[test]
+fn cards_that_sampling_merges_are_equal_under_minimax() {
+    let (variant, mut merged) = (Variant::new(3, 4, Scoring::Queen).unwrap(), 0);
+    let (hearts, random) = (Hearts::new(variant), Hearts::teacher("random").unwrap());
+    for position in pollyanna::teach(&hearts, &random, 0).take(60).map(|lesson| lesson.position) {
+        let (distinct, prospects) = (Hearts::distinct_options(&position), Minimax::new(u64::MAX).prospects(&position));
+        let prospects = prospects.unwrap();
+        for (lower, higher) in prospects.iter().zip(&prospects[1..]).filter(|(it, _)| !distinct.has(it.card)) {
+            assert_eq!((lower.worst, lower.mean), (higher.worst, higher.mean));
+            merged += 1;
+        }
+    }
+    assert!(merged > 10, "{merged}");
 }
 
 #[test]
 fn positions_that_break_the_rules_are_refused() {
-    let hearts = Hearts::new(Rules::new(4, 3, Scoring::Hearts).unwrap());
+    let hearts = Hearts::new(Variant::new(4, 3, Scoring::Hearts).unwrap());
     for (hand, played, cause) in [
         ("AS KS AS", "", "AS appears twice"),
         ("AS KS QS", "QS", "QS appears twice"),

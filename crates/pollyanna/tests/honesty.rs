@@ -7,9 +7,9 @@ use std::{path::Path, sync::Arc};
 
 use palo_files::Source;
 use pollyanna::{
-    Assumptions, Chooser, Domain, Error, Grain, Heuristic, Items, Method, Options, PlayerFile, Program, RuleBook,
+    Assumptions, Chooser, Domain, Error, Grain, Heuristic, Items, LearnerKind, Options, PlayerFile, Program, RuleBook,
     generator,
-    hearts::{self, APPENDIX_II, Game, Hearts, Rules, Scoring},
+    hearts::{self, APPENDIX_II, Game, Hearts, Scoring, Variant},
     jobshop::{self, Instance, JobShop, Shop},
     learn, search, situations, teach,
 };
@@ -42,7 +42,7 @@ fn the_learner_has_no_word_of_any_domain() {
 fn inexact(hearts: &Hearts, games: u64) -> usize {
     let (exact, mut wrong) = (Program::in_hindsight(hearts.theory()), 0);
     for mut rng in (0..games).map(generator) {
-        let (mut game, mut turns) = (Game::deal(hearts.rules(), &mut rng), Vec::new());
+        let (mut game, mut turns) = (Game::deal(hearts.variant(), &mut rng), Vec::new());
         while !game.is_over() {
             turns.push((*game.position(), game.position().legal().pick(&mut rng)));
             game.play(turns[turns.len() - 1].1);
@@ -60,8 +60,8 @@ fn inexact(hearts: &Hearts, games: u64) -> usize {
 fn the_theory_of_hearts_is_exact_in_every_variant() {
     for scoring in [Scoring::Hearts, Scoring::Queen, Scoring::Tricks] {
         for (players, cards) in [(4, 13), (3, 13), (2, 7), (4, 3), (3, 5)] {
-            let rules = Rules::new(players, cards, scoring).unwrap();
-            assert_eq!(inexact(&Hearts::new(rules), 25), 0, "{rules:?}");
+            let variant = Variant::new(players, cards, scoring).unwrap();
+            assert_eq!(inexact(&Hearts::new(variant), 25), 0, "{variant:?}");
         }
     }
 }
@@ -70,7 +70,7 @@ fn the_theory_of_hearts_is_exact_in_every_variant() {
 fn advice_written_into_the_theory_is_caught() {
     for (fact, advice) in [("+ future(c)", "+ future(c) / 2"), ("in out(suit(c)) = REPLY", "in below(c) = REPLY")] {
         let text = Source::from_bytes("advice", hearts::THEORY.replace(fact, advice));
-        assert!(inexact(&Hearts::with_theory(Rules::default(), text).unwrap(), 3) > 0, "{advice}");
+        assert!(inexact(&Hearts::with_theory(Variant::default(), text).unwrap(), 3) > 0, "{advice}");
     }
 }
 
@@ -93,12 +93,12 @@ fn the_theory_of_a_job_shop_is_exact() {
 #[test]
 fn a_theory_that_needs_a_hidden_fact_cannot_choose() {
     let without =
-        |line: &str| Hearts::with_theory(Rules::default(), Source::from_bytes("t", hearts::THEORY.replace(line, "")));
+        |line: &str| Hearts::with_theory(Variant::default(), Source::from_bytes("t", hearts::THEORY.replace(line, "")));
     for line in hearts::THEORY.lines().filter(|line| line.starts_with("assume") && !line.contains("*=")) {
         assert!(without(line).unwrap_err().to_string().contains("needs the hidden fact"), "{line}");
     }
     let peeking = hearts::THEORY.replace("+ future(c)", "+ future(c) + peek(c)") + "peek(c: card) = [OWNER(c) = 1]\n";
-    let Err(Error::File(fault)) = Hearts::with_theory(Rules::default(), Source::from_bytes("t", peeking.clone()))
+    let Err(Error::File(fault)) = Hearts::with_theory(Variant::default(), Source::from_bytes("t", peeking.clone()))
     else {
         panic!()
     };
@@ -126,7 +126,7 @@ fn is_explained<D: Domain>(domain: &D, teacher: &str, count: usize) -> bool {
     let lines: String =
         teach(domain, &teacher, 3).take(count).map(|it| domain.write(&it.position, it.choice) + "\n").collect();
     let options = Options {
-        method: Method::Search,
+        learner: LearnerKind::Search,
         choices: Choices { method: Some(palo_core::Method::Figure1), ..Choices::default() },
         ..Options::default()
     };
@@ -162,6 +162,13 @@ fn planted_sets_are_recovered<D: Domain>(domain: &D, trials: u64) {
 }
 
 #[test]
+fn a_search_that_screens_many_examples_still_fits_them_all() {
+    let (shop, teacher) = (JobShop::default(), "mopnr");
+    let taught = examples(&shop, teacher, 600, 1);
+    assert_eq!(agreement(&shop, &search(shop.theory(), &taught), &taught), 1.0);
+}
+
+#[test]
 fn a_planted_set_of_assumptions_is_recovered() {
     planted_sets_are_recovered(&Hearts::default(), 5);
     planted_sets_are_recovered(&JobShop::default(), 5);
@@ -170,7 +177,7 @@ fn a_planted_set_of_assumptions_is_recovered() {
 #[test]
 fn other_rules_give_other_heuristics_from_the_same_text() {
     let variants =
-        [Scoring::Hearts, Scoring::Queen, Scoring::Tricks].map(|it| Hearts::new(Rules::new(4, 13, it).unwrap()));
+        [Scoring::Hearts, Scoring::Queen, Scoring::Tricks].map(|it| Hearts::new(Variant::new(4, 13, it).unwrap()));
     let choices = |assumptions: &str, hand: &str, played: &str| {
         variants.each_ref().map(|it| program(it, assumptions).choose(&it.view(&position(it, hand, 1, played).unwrap())))
     };
@@ -189,16 +196,16 @@ fn other_rules_give_other_heuristics_from_the_same_text() {
 fn a_stored_player_replays_from_the_exact_text() {
     let hearts = Hearts::default();
     let taught = examples(&hearts, "monte-carlo", 150, 1);
-    let heuristic = Method::Repair(Some(assume(APPENDIX_II))).fit(hearts.theory(), &taught);
+    let heuristic = LearnerKind::Repair(Some(assume(APPENDIX_II))).fit(hearts.theory(), &taught);
     assert!(!heuristic.repairs.is_empty());
     let stored = PlayerFile {
-        setting: hearts.rules(),
+        setting: hearts.variant(),
         theory: hearts.theory().text().to_owned(),
         heuristic: heuristic.clone(),
         proven: false,
     };
 
-    let read = PlayerFile::<Rules>::read(Source::from_bytes("player", stored.to_text())).unwrap();
+    let read = PlayerFile::<Variant>::read(Source::from_bytes("player", stored.to_text())).unwrap();
     assert_eq!(read.theory, hearts::THEORY);
     let replayed = Hearts::with_theory(read.setting, Source::from_bytes("theory", read.theory)).unwrap();
     let choices = |hearts: &Hearts, heuristic: &Heuristic| {

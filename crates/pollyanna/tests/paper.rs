@@ -4,8 +4,10 @@ mod support;
 
 use std::{cmp::Ordering, collections::HashSet};
 
+use palo_files::Source;
 use pollyanna::{
-    Chooser, Domain, Explanation, Grain, Heuristic, Items, Power, RuleBook, blame, explanations, frontier,
+    Assumptions, Chooser, Domain, Example, Explanation, Grain, Heuristic, Items, Power, RuleBook, Theory, blame,
+    explanations, frontier,
     hearts::{APPENDIX_II, Hearts, Position, Reflexes, cards},
     jobshop::JobShop,
     poll, repair, search, situations, teach, vote,
@@ -37,18 +39,40 @@ fn figure_7_gives_the_six_of_diamonds() {
     }
 }
 
-#[test]
-fn explanations_give_the_teachers_card_and_none_holds_another() {
-    let hearts = Hearts::default();
-    for example in [figure_3(&hearts), figure_7(&hearts)] {
-        let found = explanations(hearts.theory(), &example);
-        assert!(found.len() > 1);
-        for one in &found {
-            assert_eq!(program(&hearts, &one.beyond_root.to_string()).choose(&example.view), example.choice);
-            let is_part = |other: &&Explanation| other.assumptions.iter().all(|it| one.assumptions.contains(it));
-            assert_eq!(found.iter().filter(is_part).count(), 1);
+/// The explanations, once every part of each has been tried.
+fn irreducible_explanations(theory: &Theory, example: &Example) -> Vec<Explanation> {
+    let found = explanations(theory, example);
+    for one in &found {
+        let (beyond, whole) = (&one.beyond_root, Items::below(one.beyond_root.len()));
+        for part in (0..=whole.0).map(Items) {
+            let set = Assumptions::from(part.iter().map(|at| beyond[at].clone()).collect::<Vec<_>>());
+            let argument = Explanation::new(theory, &set, &example.view, None).unwrap();
+            let is_within = argument.assumptions.iter().all(|it| one.assumptions.contains(it));
+            assert_eq!(example.accepts(argument.choice) && is_within, part == whole, "{set} of {beyond}");
         }
     }
+    found
+}
+
+#[test]
+fn explanations_give_the_teachers_card_and_are_irreducible() {
+    let hearts = Hearts::default();
+    for example in [figure_3(&hearts), figure_7(&hearts)].iter().chain(&examples(&hearts, "appendix-ii", 5, 0)) {
+        assert!(!irreducible_explanations(hearts.theory(), example).is_empty());
+    }
+}
+
+#[test]
+fn an_explanation_that_needs_three_assumptions_has_no_fourth() {
+    let [seven, queen] = ["7H", "QH"].map(|name| cards::read(name).unwrap());
+    let against: String = ["a", "b", "d"].map(|name| format!("{name}(c: card) = 2 * [c != {queen}]\n")).concat();
+    let text = format!(
+        "cost(c: card) = a(c) + b(c) + d(c) + slow(c) + [c != {seven}]\n{against}\
+         slow(c: card) = sum e in deck: [e != c] * [e != c]"
+    );
+    let hearts = Hearts::with_theory(Default::default(), Source::from_bytes("t", text)).unwrap();
+    let found = irreducible_explanations(hearts.theory(), &figure_3(&hearts));
+    assert_eq!(found.iter().map(|it| it.assumptions.len()).collect::<Vec<_>>(), [3]);
 }
 
 #[test]
@@ -57,7 +81,7 @@ fn the_nine_rules_are_derived_printed_and_tabulated() {
     let (derived, teacher) = (program(&hearts, APPENDIX_II), Hearts::teacher("appendix-ii").unwrap());
     let book = RuleBook::new(hearts.theory(), &assume(APPENDIX_II), &situations(&hearts, 8000, 0)).unwrap();
     let (reflexes, mut fired, mut rng) =
-        (Reflexes::of(&derived, hearts.rules()), HashSet::new(), pollyanna::generator(0));
+        (Reflexes::of(&derived, hearts.variant()), HashSet::new(), pollyanna::generator(0));
     for position in teach(&hearts, &Hearts::teacher("random").unwrap(), 1).take(10_000).map(|lesson| lesson.position) {
         let ((rule, expected), view) = (nine_rules(&position), hearts.view(&position));
         let tabulated = reflexes.choose(&position.table, position.hand);
@@ -172,8 +196,7 @@ fn greed_is_repaired_by_looking_a_trick_ahead() {
     };
     let [random, playouts] = ["random", "monte-carlo"].map(|name| Hearts::teacher(name).unwrap());
     let case = teach(&hearts, &random, 2).take(20_000).map(|it| it.position).find(takes_hearts_by_choice).unwrap();
-    let failure =
-        pollyanna::Example { view: hearts.view(&case), choice: playouts(&case, &mut pollyanna::generator(0)) };
+    let failure = Example { view: hearts.view(&case), choice: playouts(&case, &mut pollyanna::generator(0)) };
     assert!(!failure.accepts(greedy.choose(&failure.view)));
     assert_eq!(blame(hearts.theory(), &greed, &failure).unwrap(), [assume("future := 0")]);
 

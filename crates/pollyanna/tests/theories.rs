@@ -3,12 +3,12 @@
 use palo_files::Source;
 use pollyanna::{
     Assumptions, Domain, Error, Program,
-    hearts::{self, Hearts, Rules},
+    hearts::{self, Hearts, Variant},
 };
 use rand::RngExt;
 
 fn read(text: &str) -> Result<Hearts, Error> {
-    Hearts::with_theory(Rules::default(), Source::from_bytes("t", text))
+    Hearts::with_theory(Variant::default(), Source::from_bytes("t", text))
 }
 
 #[test]
@@ -31,6 +31,8 @@ fn a_fault_is_reported_with_its_line() {
         (&format!("cost(c: card) = {}1", "1 + ".repeat(9000)), "400 tokens"),
         (&format!("cost(c: card) = {}1", "sum d in deck: ".repeat(7)), "nest fewer sums"),
         (&format!("{chain}f190 = 1\ncost(c: card) = f0"), "250 deep"),
+        (&format!("cost(c: card) = 1\n{}", "assume cost *= 2\n".repeat(9000)), "t:202: there may be 200 assumptions"),
+        (&format!("cost(c: card) = 1 + 1\n{}", "assume cost[c=1].1 *= 2\n".repeat(40)), "more than 10000 terms"),
     ] {
         let fault = read(text).unwrap_err().to_string();
         assert!(fault.contains(expected), "{fault}");
@@ -71,6 +73,16 @@ fn an_assumption_must_fit_the_theory() {
         assert!(fault.contains(cause), "{fault}");
     }
     assert_eq!("used:=0.25, used := 2/8".parse::<Assumptions>().unwrap().to_string(), "used := 1/4");
+}
+
+#[test]
+fn every_case_of_an_argument_can_have_a_weight_of_its_own() {
+    let hearts = read("cost(c: card) = 1").unwrap();
+    let weights: String = (0..52).map(|card| format!("cost[c={card}] *= {};", card + 1)).collect();
+    let program = Program::new(hearts.theory(), &weights.parse().unwrap()).unwrap();
+    for view in pollyanna::situations(&hearts, 20, 0) {
+        assert!(program.costs(&view).iter().all(|(card, cost)| cost.real() == *card as f64 + 1.0));
+    }
 }
 
 #[test]

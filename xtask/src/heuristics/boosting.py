@@ -7,18 +7,18 @@ import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 
-def main(folder: Path) -> None:
+def main(folder: Path, counts: list[int]) -> None:
     taught = np.loadtxt(folder / "taught.csv", delimiter=",")
     unseen = np.loadtxt(folder / "unseen.csv", delimiter=",")
     starts = np.flatnonzero(np.diff(unseen[:, 0])) + 1
-    for count in (10, 30, 100, 1000, 10000):
+    for count in counts:
         rows = taught[taught[:, 0] < count]
         model = HistGradientBoostingClassifier(min_samples_leaf=5, random_state=0)
         scores = model.fit(rows[:, 2:], rows[:, 1]).decision_function(unseen[:, 2:])
         positions = zip(np.split(scores, starts), np.split(unseen[:, 1], starts))
         agreement = np.mean([ok[score == score.max()].mean() for score, ok in positions])
-        print(f"boosting from {count}: {agreement:.4f}")
+        print(agreement)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), [int(count) for count in sys.argv[2:]])

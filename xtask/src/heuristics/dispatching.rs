@@ -1,4 +1,4 @@
-//! The job shop: classic rules recovered, and a rule learned on random instances tried on Lawrence's forty.
+//! The job shop: a rule that is learned on random instances, and tried on Lawrence's forty.
 
 use std::sync::Arc;
 
@@ -10,35 +10,40 @@ use pollyanna::{
     jobshop::{Instance, JobShop, Shop, makespan},
 };
 
-use super::{teacher, teachers::recovery};
-use crate::support::{self, Goals, mean};
+use super::teacher;
+use crate::{
+    experiments::Record,
+    support::{self, mean},
+};
 
-pub fn run() -> Result<()> {
-    let (shop, instances, mut goals) = (JobShop::default(), lawrence()?, Goals::default());
-    for teacher in ["spt", "mwkr", "mopnr"] {
-        goals.check(recovery(&shop, teacher, 10, 20)? >= 0.95, format_args!("{teacher} on 95% from 10 examples"));
-    }
-    recovery(&shop, "lpt", 30, 3)?;
-
-    let gap = |name: &str, policy: &Policy<Shop>| {
+pub fn run(record: &mut Record) -> Result<()> {
+    let (shop, instances) = (JobShop::default(), lawrence()?);
+    let excess = |policy: &Policy<Shop>| {
         let runs = instances.iter().flat_map(|instance| (0..5).map(move |seed| (instance, seed)));
-        let gap =
-            mean(runs.map(|((it, optimum), seed)| makespan(it, policy, &mut generator(seed)) as f64 / optimum - 1.0));
-        println!("{:>6.2}% above the optimum: {name}", 100.0 * gap);
-        gap
+        100.0
+            * mean(runs.map(|((it, optimum), seed)| makespan(it, policy, &mut generator(seed)) as f64 / optimum - 1.0))
     };
-    let derived_gap = |heuristic: &Heuristic| {
+    let excess_of = |heuristic: &Heuristic| {
         let chooser = Chooser::new(shop.theory(), heuristic)?;
-        anyhow::Ok(gap(&heuristic.assumptions.to_string(), &|position, _| chooser.choose(&shop.view(position))))
+        anyhow::Ok(excess(&|position, _| chooser.choose(&shop.view(position))))
     };
-    for name in ["random", "spt", "mopnr", "mwkr"] {
-        gap(name, &teacher::<JobShop>(name)?);
+    let episodes = record.size(40, 600);
+    let verdict = improve(&shop, Settings::new(0.01, 0.05)?, episodes, 0, |_| ())?;
+    let derived = excess_of(&verdict.result)?;
+
+    record.table("rule | above the optimal makespan");
+    record.row(format_args!("derived | {derived:.1}%"));
+    record.row(format_args!("the root | {:.1}%", excess_of(&Heuristic::default())?));
+    for name in ["mwkr", "mopnr", "spt", "random"] {
+        let classic = format!("{:.1}%", excess(&teacher::<JobShop>(name)?));
+        record.row(format_args!("`{name}` | {classic}"));
+        record.figure(name, classic);
     }
-    derived_gap(&Heuristic::default())?;
-    let verdict = improve(&shop, Settings::new(0.01, 0.05)?, 600, 0, |_| ())?;
-    println!("{} on random instances, by at least {:.4}", verdict.outcome, verdict.certificate.gain.low);
-    goals.check(derived_gap(&verdict.result)? <= 0.09, "the derived rule is within 9% on la01 to la40");
-    goals.finish()
+    let (outcome, assumptions) = (verdict.outcome, verdict.result.assumptions);
+    record.note(format_args!("`learn --episodes {episodes}` ends `{outcome}`, with `{assumptions}`."));
+    record.figure("derived", format_args!("{derived:.1}%"));
+    record.full_size_goal(derived <= 9.0, "the derived rule is within 9%");
+    Ok(())
 }
 
 /// Each instance with its optimal makespan.

@@ -8,39 +8,19 @@ mod teachers;
 use anyhow::{Context, Result};
 use pollyanna::{Domain, Example, Teacher, teach};
 
-#[derive(clap::Subcommand)]
-#[allow(clippy::enum_variant_names, reason = "they are the commands' names")]
-pub enum Task {
-    /// Check the derivation of Appendix II, and its printed rules, on 100,000 positions
-    PollyannaAppendix,
-    /// Show where exact minimax becomes intractable, and what each assumption loses against it
-    PollyannaMinimax,
-    /// Learn each teacher of hearts from a few examples
-    PollyannaTeachers {
-        /// How many times to learn each
-        #[arg(long, default_value_t = 10)]
-        runs: u64,
-    },
-    /// Learn Appendix II by gradient boosting, for comparison
-    PollyannaBoosting,
-    /// Learn hearts from duplicate deals, and compare points and speed with Monte-Carlo
-    PollyannaStrength(strength::Args),
-    /// Recover dispatching rules, and schedule la01 to la40
-    PollyannaJobshop,
-}
+use crate::experiments::Experiment;
 
-impl Task {
-    pub fn run(self) -> Result<()> {
-        match self {
-            Self::PollyannaAppendix => exactness::appendix(),
-            Self::PollyannaMinimax => exactness::minimax(),
-            Self::PollyannaTeachers { runs } => teachers::hearts(runs),
-            Self::PollyannaBoosting => teachers::boosting(),
-            Self::PollyannaStrength(args) => strength::run(&args),
-            Self::PollyannaJobshop => dispatching::run(),
-        }
-    }
-}
+pub const EXPERIMENTS: &[Experiment] = &[
+    Experiment::new("pollyanna-appendix", "The derivation of Appendix II, and its printed rules", exactness::appendix),
+    Experiment::new(
+        "pollyanna-teachers",
+        "Teachers learned from few examples, beside gradient boosting",
+        teachers::run,
+    ),
+    Experiment::new("pollyanna-strength", "Points and speed at hearts, beside Monte-Carlo", strength::run),
+    Experiment::new("pollyanna-jobshop", "A derived dispatching rule on la01 to la40", dispatching::run),
+    Experiment::new("pollyanna-minimax", "Where minimax is intractable, and what assumptions lose", exactness::minimax),
+];
 
 /// No learner is given examples with this seed.
 const UNSEEN: u64 = 1 << 40;

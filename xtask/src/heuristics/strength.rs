@@ -1,92 +1,106 @@
 //! Points and speed at hearts, side by side.
 
-use std::{hint::black_box, num::NonZeroUsize};
+use std::hint::black_box;
 
 use anyhow::Result;
 use cpu_time::ProcessTime;
 use palo_core::Settings;
 use pollyanna::{
-    Arena, Assumptions, Chooser, Domain, Heuristic, Policy, Sampled, generator,
+    Arena, Chooser, Domain, Heuristic, Policy, Sampled, Score, generator,
     hearts::{Duplicate, Hearts, Position},
     improve,
 };
 
 use super::{UNSEEN, teacher};
-use crate::support::Goals;
+use crate::experiments::{Plot, Record, grouped};
 
-#[derive(clap::Args)]
-pub struct Args {
-    /// The episodes for learning
-    #[arg(long, default_value_t = 3000)]
-    episodes: usize,
-    /// Score these assumptions, and learn nothing
-    #[arg(long)]
-    assume: Option<Assumptions>,
-    /// The deals on which players that sample are scored; the others get ten times as many
-    #[arg(long, default_value = "1000")]
-    deals: NonZeroUsize,
+/// The deals, the opponents and the positions that every player meets.
+struct Bench<'a> {
+    hearts: &'a Hearts,
+    /// Appendix II first.
+    opponents: [&'a Policy<'a, Position>; 3],
+    positions: Vec<Position>,
+    plot: Plot,
 }
 
-pub fn run(args: &Args) -> Result<()> {
-    let (hearts, mut goals, deals) = (Hearts::default(), Goals::default(), args.deals.get());
+pub fn run(record: &mut Record) -> Result<()> {
+    let (hearts, deals) = (Hearts::default(), record.size(30, 1500));
     let (naive, random, monte_carlo) =
         (teacher::<Hearts>("appendix-ii")?, teacher::<Hearts>("random")?, teacher::<Hearts>("monte-carlo")?);
-    let heuristic = args.assume.clone().map_or_else(|| learn(&hearts, &naive, args.episodes), |it| Ok(it.into()))?;
+    let heuristic = learn(record, &Duplicate { hearts: &hearts, opponents: &naive })?;
     let (root, learned) =
         (Chooser::new(hearts.theory(), &Heuristic::default())?, Chooser::new(hearts.theory(), &heuristic)?);
     let root: &Policy<Position> = &|position, _| root.choose(&hearts.view(position));
     let learned: &Policy<Position> = &|position, _| learned.choose(&hearts.view(position));
 
     let mut rng = generator(UNSEEN);
-    let positions: Vec<Position> = (0..20).flat_map(|_| hearts.rehearse(&naive, &mut rng)).collect();
-    let mut rate = |policy: &Policy<Position>, repeats: usize| {
-        let began = ProcessTime::now();
-        (0..repeats).flat_map(|_| &positions).for_each(|position| _ = black_box(policy(position, &mut rng)));
-        (repeats * positions.len()) as f64 / began.elapsed().as_secs_f64()
-    };
+    let positions = (0..20).flat_map(|_| hearts.rehearse(&naive, &mut rng)).collect();
+    let plot = Plot::lines("Against three Appendix II players", "decisions a second", "points a hand").log_x();
+    let mut bench = Bench { hearts: &hearts, opponents: [&naive, &random, root], positions, plot };
     let sampling = |playouts: u32| Sampled::new(&hearts, Chooser::new(hearts.theory(), &heuristic)?, playouts, None);
-    let (trial, bar) = (sampling(1000)?, rate(&monte_carlo, 2));
+    let (trial, bar) = (sampling(500)?, bench.rate(&monte_carlo));
     // A tenth is left over, so that the time is no more than equal however the machine's speed drifts.
-    let playouts = (900.0 * rate(&|position, rng| trial.choose(position, rng), 2) / bar) as u32;
+    let playouts = (450.0 * bench.rate(&|position, rng| trial.choose(position, rng)) / bar) as u32;
     let sampled = sampling(playouts)?;
-    let sampled: &Policy<Position> = &|position, rng| sampled.choose(position, rng);
 
-    println!("{:<24}{:>16}{:>16}{:>16}{:>13}", "", "v. appendix-ii", "v. random", "v. root", "decisions/s");
-    let mut row = |name: &str, policy: &Policy<Position>, deals: usize, repeats: usize| {
-        let against = [(&naive as &Policy<Position>, deals), (&random, deals.div_ceil(5)), (root, deals.div_ceil(5))];
-        let scores =
-            against.map(|(opponents, deals)| Duplicate { hearts: &hearts, opponents }.score(policy, deals, UNSEEN));
-        let (cells, rate) =
-            (scores.map(|it| format!("{:>8.3} ± {:.3}", it.mean, it.standard_error)), rate(policy, repeats));
-        println!("{name:<24}{}{rate:>13.0}", cells.concat());
-        (scores[0], rate)
-    };
-    row("appendix-ii", &naive, 10 * deals, 1000);
-    let (root, learned) = (row("root", root, 10 * deals, 50), row("learned", learned, 10 * deals, 50));
-    let peer = row("monte-carlo", &monte_carlo, deals, 2);
-    let sampled = row(&format!("learned, {playouts} playouts"), sampled, deals, 2);
-    goals.check(root.0.mean <= 2.0, "at most 2.0 points with no examples");
-    goals.check(learned.0.mean <= 1.5, "at most 1.50 points after learning");
-    goals.check(
-        learned.1 >= 25.0 * peer.1,
-        format_args!("{:.0} times the decisions of Monte-Carlo", learned.1 / peer.1),
-    );
+    record.table("player | deals | v. Appendix II | v. random | v. the root | decisions a second");
+    let (root, _) = bench.row(record, "the root", root, 8 * deals);
+    let (learned, learned_rate) = bench.row(record, "learned", learned, 8 * deals);
+    let name = format!("learned, with {playouts} playouts");
+    let (sampled, sampled_rate) = bench.row(record, &name, &|position, rng| sampled.choose(position, rng), deals);
+    let (peer, peer_rate) = bench.row(record, "Monte-Carlo, 1,000 playouts", &monte_carlo, deals);
+    bench.row(record, "Appendix II", &naive, 8 * deals);
+    record.plot(&bench.plot)?;
+
+    for (key, score) in [("root", root), ("learned", learned), ("sampled", sampled), ("peer", peer)] {
+        record.figure(key, format_args!("{:.2}", score.mean));
+    }
+    let times = learned_rate / peer_rate;
+    record.figure("times", grouped(times));
+    record.full_size_goal(root.mean <= 2.0, "at most 2.0 points with no examples");
+    record.full_size_goal(learned.mean <= 1.5, format_args!("at most 1.50 after learning: {:.2}", learned.mean));
+    record
+        .full_size_goal(times >= 25.0, format_args!("at least 25 times Monte-Carlo's decisions a second: {times:.0}"));
     // The two play the same deals, so to treat their errors as independent overstates the error, if anything.
-    let (lead, error) = (peer.0.mean - sampled.0.mean, peer.0.standard_error.hypot(sampled.0.standard_error));
-    goals.check(
-        lead > 2.0 * error && sampled.1 >= peer.1,
+    let (lead, error) = (peer.mean - sampled.mean, peer.standard_error.hypot(sampled.standard_error));
+    record.full_size_goal(
+        lead > 2.0 * error && sampled_rate >= peer_rate,
         format_args!("with sampling, two standard errors ahead of Monte-Carlo in no more time: {lead:.3} ± {error:.3}"),
     );
-    goals.finish()
+    Ok(())
 }
 
-fn learn(hearts: &Hearts, opponents: &Policy<Position>, episodes: usize) -> Result<Heuristic> {
-    let began = ProcessTime::now();
-    let verdict = improve(&Duplicate { hearts, opponents }, Settings::new(0.13, 0.05)?, episodes, 0, |_| ())?;
+fn learn(record: &mut Record, arena: &Duplicate) -> Result<Heuristic> {
+    let (began, episodes) = (ProcessTime::now(), record.size(200, 4000));
+    let verdict = improve(arena, Settings::new(0.13, 0.05)?, episodes, 0, |_| ())?;
     let (gain, seconds) = (verdict.certificate.gain, began.elapsed().as_secs_f64());
-    println!(
-        "{} by {:.3} to {:.3} in {seconds:.0} s: {}",
+    record.note(format_args!(
+        "`learn --episodes {episodes}` takes {seconds:.0} s and ends `{}`, by {:.2} to {:.2} points, with `{}`.",
         verdict.outcome, gain.low, gain.high, verdict.result.assumptions
-    );
+    ));
     Ok(verdict.result)
+}
+
+impl Bench<'_> {
+    /// Decisions a second of CPU time, in the quickest of several passes, since a busy machine only slows one.
+    fn rate(&self, policy: &Policy<Position>) -> f64 {
+        let (mut rng, began, mut quickest) = (generator(0), ProcessTime::now(), f64::INFINITY);
+        while began.elapsed().as_secs_f64() < 0.7 {
+            let pass = ProcessTime::now();
+            self.positions.iter().for_each(|position| _ = black_box(policy(position, &mut rng)));
+            quickest = quickest.min(pass.elapsed().as_secs_f64());
+        }
+        self.positions.len() as f64 / quickest
+    }
+
+    /// Returns the score against Appendix II, and the rate. The other opponents get a fifth of the deals.
+    fn row(&mut self, record: &mut Record, name: &str, policy: &Policy<Position>, deals: usize) -> (Score, f64) {
+        let scores = [(0, deals), (1, deals / 5), (2, deals / 5)].map(|(at, deals)| {
+            Duplicate { hearts: self.hearts, opponents: self.opponents[at] }.score(policy, deals, UNSEEN)
+        });
+        let (cells, rate) = (scores.map(|it| format!("{:.2} ± {:.2}", it.mean, it.standard_error)), self.rate(policy));
+        record.row(format_args!("{name} | {} | {} | {}", grouped(deals as f64), cells.join(" | "), grouped(rate)));
+        self.plot.point(name, rate, scores[0].mean);
+        (scores[0], rate)
+    }
 }

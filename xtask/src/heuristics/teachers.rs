@@ -2,49 +2,73 @@
 
 use std::{fmt::Write, process::Command};
 
-use anyhow::Result;
-use cpu_time::ProcessTime;
+use anyhow::{Context, Result};
 use pollyanna::{
     Domain, Items, Merit, Program,
     hearts::{Hearts, Position, cards},
+    jobshop::JobShop,
     search, teach,
 };
 
 use super::{UNSEEN, examples, teacher};
-use crate::support::{self, Goals, mean};
+use crate::{
+    experiments::{Plot, Record, grouped},
+    support::{self, least, mean},
+};
 
-/// The mean agreement of the best guess from `count` examples, on unseen ones.
-pub fn recovery<D: Domain>(domain: &D, teacher: &str, count: usize, runs: u64) -> Result<f64> {
-    let (unseen, began, mut guesses) = (examples(domain, teacher, 2000, UNSEEN)?, ProcessTime::now(), Vec::new());
+pub fn run(record: &mut Record) -> Result<()> {
+    let (hearts, shop, runs) = (Hearts::default(), JobShop::default(), record.size(1, 10));
+    let mut plot = Plot::lines("Agreement with Appendix II", "examples", "% of unseen positions").log_x();
+    record.table("teacher | examples | runs | agreement | in the worst run");
+    let [few, some, many] = [10, 30, 100].map(|count| recovery(record, &hearts, "appendix-ii", count, runs));
+    let (few, some, many) = (few?, some?, many?);
+    let mut from_thirty = vec![some];
+    for teacher in ["lowest-card", "shortest-suit", "most-cards-out"] {
+        from_thirty.push(recovery(record, &hearts, teacher, 30, runs)?);
+    }
+    let from_ten = ["spt", "mwkr", "mopnr"].map(|teacher| recovery(record, &shop, teacher, 10, 2 * runs));
+    let from_ten = from_ten.into_iter().collect::<Result<Vec<_>>>()?;
+    recovery(record, &shop, "lpt", 30, runs.min(3))?;
+
+    for (count, agreement) in [(10.0, few), (30.0, some), (100.0, many)] {
+        plot.point("ours", count, agreement);
+    }
+    let counts = record.size(&[10, 100][..], &[10, 30, 100, 1000, 10_000]);
+    if let Some(agreements) = record.optional(boosting(&hearts, counts))? {
+        record.table("examples of `appendix-ii` | agreement by gradient boosting");
+        for (&count, agreement) in counts.iter().zip(agreements) {
+            record.row(format_args!("{} | {agreement:.1}%", grouped(count as f64)));
+            record.figure(&format!("boosting-{count}"), format_args!("{agreement:.0}%"));
+            plot.point("gradient boosting", count as f64, agreement);
+        }
+    }
+    record.plot(&plot)?;
+    record.figure("ours", format_args!("{many:.1}%"));
+    record.full_size_goal(least(from_thirty) >= 95.0, "each teacher of hearts on 95% from 30 examples");
+    record.full_size_goal(many >= 99.0, "Appendix II on 99% from 100");
+    record.full_size_goal(least(from_ten) >= 95.0, "`spt`, `mwkr` and `mopnr` on 95% from 10");
+    Ok(())
+}
+
+/// The mean agreement of the best guess from `count` examples, on unseen ones, as a percentage.
+fn recovery<D: Domain>(record: &mut Record, domain: &D, teacher: &str, count: usize, runs: u64) -> Result<f64> {
+    let (unseen, mut agreements) = (examples(domain, teacher, 2000, UNSEEN)?, Vec::new());
     for seed in 100..100 + runs {
         let guess = search(domain.theory(), &examples(domain, teacher, count, seed)?);
-        guesses.push((Merit::of(&Program::new(domain.theory(), &guess)?, &unseen).agreement, guess));
+        agreements.push(100.0 * Merit::of(&Program::new(domain.theory(), &guess)?, &unseen).agreement);
     }
-    let (agreement, seconds) = (mean(guesses.iter().map(|it| it.0)), began.elapsed().as_secs_f64() / runs as f64);
-    let (least, first) =
-        (guesses.iter().map(|it| it.0).fold(1.0, f64::min), guesses.first().map(|it| it.1.to_string()));
-    println!(
-        "{teacher} from {count}: {agreement:.4}, at least {least:.3}, {seconds:.2} s; first {}",
-        first.unwrap_or_default()
-    );
+    let (agreement, worst) = (mean(agreements.iter().copied()), least(agreements));
+    record.row(format_args!("`{teacher}` | {count} | {runs} | {agreement:.1}% | {worst:.1}%"));
     Ok(agreement)
 }
 
-pub fn hearts(runs: u64) -> Result<()> {
-    let (hearts, mut goals) = (Hearts::default(), Goals::default());
-    recovery(&hearts, "appendix-ii", 10, runs)?;
-    for teacher in ["appendix-ii", "lowest-card", "shortest-suit", "most-cards-out"] {
-        goals.check(recovery(&hearts, teacher, 30, runs)? >= 0.95, format_args!("{teacher} on 95% from 30 examples"));
-    }
-    goals.check(recovery(&hearts, "appendix-ii", 100, runs)? >= 0.99, "appendix-ii on 99% from 100 examples");
-    goals.finish()
-}
-
-pub fn boosting() -> Result<()> {
-    let (hearts, folder) = (Hearts::default(), tempfile::tempdir()?);
-    for (name, count, seed) in [("taught.csv", 10_000, 100), ("unseen.csv", 2000, UNSEEN)] {
+/// The same for scikit-learn, from each of `counts` examples of Appendix II. They are in rising order.
+fn boosting(hearts: &Hearts, counts: &[usize]) -> Result<Vec<f64>> {
+    let (folder, most) = (tempfile::tempdir()?, *counts.last().context("there are counts")?);
+    let mut python = Command::new(support::python("boosting", &["scikit-learn"])?);
+    for (name, count, seed) in [("taught.csv", most, 100), ("unseen.csv", 2000, UNSEEN)] {
         let mut rows = String::new();
-        for (number, lesson) in teach(&hearts, &teacher::<Hearts>("appendix-ii")?, seed).take(count).enumerate() {
+        for (number, lesson) in teach(hearts, &teacher::<Hearts>("appendix-ii")?, seed).take(count).enumerate() {
             for card in lesson.position.legal().iter() {
                 let features = features(&lesson.position, card).map(|it| it.to_string()).join(",");
                 writeln!(rows, "{number},{},{features}", u8::from(lesson.choice.has(card)))?;
@@ -52,10 +76,9 @@ pub fn boosting() -> Result<()> {
         }
         std::fs::write(folder.path().join(name), rows)?;
     }
-    let mut python = Command::new(support::python("boosting", &["scikit-learn"])?);
     python.env("OMP_NUM_THREADS", "1").arg(support::root().join("xtask/src/heuristics/boosting.py")).arg(folder.path());
-    print!("{}", support::output(&mut python)?);
-    Ok(())
+    let printed = support::output(python.args(counts.iter().map(usize::to_string)))?;
+    printed.lines().map(|share| Ok(100.0 * share.parse::<f64>()?)).collect()
 }
 
 /// The facts that the theory is given, as numbers about one card.
@@ -66,7 +89,7 @@ fn features(position: &Position, card: usize) -> [usize; 12] {
         cards::rank(card),
         usize::from(suit == cards::HEARTS),
         table.waiting(),
-        table.rules.points(table.trick) as usize,
+        table.variant.points(table.trick) as usize,
         table.top().map_or(0, cards::rank),
         usize::from(table.top().is_some_and(|top| cards::suit(top) == suit)),
         usize::from(table.top().is_some_and(|top| cards::suit(top) == suit && card > top)),

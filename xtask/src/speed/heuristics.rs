@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use palo_core::{DEFAULT_DELTA, Settings};
 use palo_files::Source;
 use pollyanna::{
-    Arena, Chooser, Domain, Example, Heuristic, Lines, Options, Policy, RuleBook,
+    Arena, Chooser, Domain, Example, Heuristic, Options, Policy, Positions, RuleBook,
     hearts::{Duplicate, Hearts, Position},
     jobshop::JobShop,
 };
@@ -58,7 +58,7 @@ fn lessons(size: usize) -> Result<String> {
 fn choose(_: usize) -> Result<()> {
     let hearts = Hearts::default();
     let root = Chooser::new(hearts.theory(), &Heuristic::default())?;
-    Lines::open(&hearts, Source::open("examples")?)?
+    Positions::open(&hearts, Source::open("examples")?)?
         .try_for_each(|line| used(root.choose(&hearts.view(&line?.position))))
 }
 
@@ -68,7 +68,7 @@ fn learn(_: usize) -> Result<()> {
 
 fn explain(_: usize) -> Result<()> {
     let hearts = Hearts::default();
-    for line in Lines::open(&hearts, Source::open("examples")?)? {
+    for line in Positions::open(&hearts, Source::open("examples")?)? {
         let line = line?;
         let example = Example { view: hearts.view(&line.position), choice: line.choice.context("there is no choice")? };
         used(pollyanna::explanations(hearts.theory(), &example))?;

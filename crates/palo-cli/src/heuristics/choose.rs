@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use palo_files::Source;
-use pollyanna::{Domain, Lines, generator};
+use pollyanna::{Domain, Positions, generator};
 
 use super::players::{SettingArgs, StyleArgs, World, in_world};
 use crate::{failure::Failure, outputs, progress::Progress};
@@ -32,7 +32,7 @@ pub struct TeachArgs {
 /// Answer each position, a line of JSON, with a line that has the player's choice
 #[derive(clap::Args)]
 pub struct Args {
-    /// root, a learned player, or a teacher
+    /// root, a learned player, or a teacher such as appendix-ii
     player: String,
     /// The positions; - is standard input
     #[arg(default_value = "-")]
@@ -79,7 +79,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
 
 fn answer<D: Domain>(domain: &D, world: &World, args: &Args) -> Result<(), Failure> {
     let player = world.policy(domain, &args.player, &args.style)?;
-    for line in Lines::open(domain, Source::open(&args.positions)?)? {
+    for line in Positions::open(domain, Source::open(&args.positions)?)? {
         // A position gets the same answer wherever it stands.
         let mut rng = generator(args.seed);
         let tied = player(&line?.position, &mut rng);

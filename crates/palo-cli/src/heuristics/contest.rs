@@ -51,8 +51,9 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     match &world {
         World::Hearts(_) if !args.instances.is_empty() => Err(Failure::input("--instances needs --domain jobshop")),
         World::Hearts(hearts) => {
-            let (opponents, rules) = (world.policy(hearts, &args.against, &StyleArgs::default())?, hearts.rules());
-            let (deals, par) = (count(args.episodes.into(), "deal"), f64::from(rules.total()) / rules.players() as f64);
+            let (opponents, variant) = (world.policy(hearts, &args.against, &StyleArgs::default())?, hearts.variant());
+            let (deals, par) =
+                (count(args.episodes.into(), "deal"), f64::from(variant.total()) / variant.players() as f64);
             let title = format!("Points a hand against {}, over {deals} in every seat; par is {par:.2}.", args.against);
             score(&Duplicate { hearts, opponents: &*opponents }, &world, args, &title)
         }

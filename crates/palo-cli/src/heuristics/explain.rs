@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use palo_files::{Source, printable};
-use pollyanna::{Assumptions, Chooser, Domain, Example, Explanation, Heuristic, Lines, RuleBook, Theory};
+use pollyanna::{Assumptions, Chooser, Domain, Example, Explanation, Heuristic, Positions, RuleBook, Theory};
 use serde_json::json;
 
 use super::players::{AssumeArgs, SettingArgs, World, in_world};
@@ -59,7 +59,7 @@ fn explain<D: Domain>(domain: &D, world: &World, args: &Args) -> Result<(), Fail
     let (chooser, has_player) =
         (Chooser::new(&theory, &heuristic)?, args.player.is_some() || heuristic != Heuristic::default());
     let mut reports = Vec::new();
-    for line in Lines::open(domain, Source::open(&args.examples)?)? {
+    for line in Positions::open(domain, Source::open(&args.examples)?)? {
         let line = line?;
         let view = domain.view(&line.position);
         let example = line.choice.map(|choice| Example { view: view.clone(), choice });
@@ -113,25 +113,26 @@ pub fn print_lines(text: &str) -> Result<(), Failure> {
 pub fn rules(args: &RulesArgs) -> Result<(), Failure> {
     let world = args.setting.world(Some(&args.player))?;
     let (theory, heuristic) = world.derived(&args.player, &args.assume)?;
-    let mut text = in_world!(&world, rules_text(&theory, &heuristic))?;
+    let mut text =
+        format!("Assumed beyond the root:{}\n", if heuristic.assumptions.is_empty() { " nothing." } else { "" });
+    for assumption in heuristic.assumptions.iter() {
+        text += &format!("  {assumption:<18} {}\n", theory.in_words(assumption));
+    }
+    text += &format!("\n{}", in_world!(&world, rules_text(&theory, &heuristic))?);
     if args.formula {
         text += &format!("\nWhat is left of the theory:\n{}", theory.simplified(&heuristic.assumptions)?);
     }
     print_lines(&text)
 }
 
-fn rules_text<D: Domain>(domain: &D, theory: &Theory, heuristic: &Heuristic) -> Result<String, Failure> {
+/// A heuristic as rules, with how faithful they are, and its repairs.
+pub fn rules_text<D: Domain>(domain: &D, theory: &Theory, heuristic: &Heuristic) -> Result<String, Failure> {
     let book = RuleBook::new(theory, &heuristic.assumptions, &pollyanna::situations(domain, SITUATIONS, 0))?;
-    let mut text =
-        format!("Assumed beyond the root:{}\n", if heuristic.assumptions.is_empty() { " nothing." } else { "" });
-    for assumption in heuristic.assumptions.iter() {
-        text += &format!("  {assumption:<18} {}\n", theory.in_words(assumption));
-    }
     let fresh = count(book.checked_on as u64, "fresh position");
-    text += &match book.fidelity {
-        1.0 => format!("\n{book}These rules choose as the player does in all of {fresh}.\n"),
+    let mut text = match book.fidelity {
+        1.0 => format!("{book}These rules choose as the player does in all of {fresh}.\n"),
         share => format!(
-            "\n{book}These rules are only a sketch: they choose as the player does in {:.1}% of {fresh}.\n",
+            "{book}These rules are only a sketch: they choose as the player does in {:.1}% of {fresh}.\n",
             (share * 1000.0).floor() / 10.0
         ),
     };

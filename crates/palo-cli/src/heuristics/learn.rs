@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 use palo_core::Verdict;
 use palo_files::Source;
-use pollyanna::{Arena, Domain, Heuristic, Learned, Method, Options, PlayerFile, State, hearts::Duplicate};
+use pollyanna::{Arena, Domain, Heuristic, Learned, LearnerKind, Options, PlayerFile, State, hearts::Duplicate};
 
 use super::{
+    page::sections,
     players::{AssumeArgs, SettingArgs, StyleArgs, World, in_world},
     summary::Findings,
 };
-use crate::{failure::Failure, interrupt, learning::LearningArgs, outputs, progress::Progress};
+use crate::{failure::Failure, learning::LearningArgs, outputs, progress::Progress};
 
 /// Find the assumptions that explain a teacher, or that lose least, and prove them better than the root
 ///
@@ -77,32 +78,37 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     let proven = heuristic == verdict.result;
     let player = PlayerFile { setting: world.setting(), theory: world.theory().text().to_owned(), heuristic, proven };
     let state = learned.as_ref().and_then(|learned| outputs::file(&learning.state, || learned.state.to_text()));
-    let findings = Findings::new(world.theory(), &verdict, learned.as_ref(), args.frontier)?;
+    let has_page = learning.exports.report.is_some();
+    let findings = Findings::new(world.theory(), &verdict, learned.as_ref(), args.frontier || has_page)?;
     let (files, mut summary) =
-        ([state, outputs::file(&learning.output, || player.to_text())], findings.summary(learning)?);
-    learning.exports.write("pollyanna learn", files, &mut summary, || findings.sections())?;
+        ([state, outputs::file(&learning.output, || player.to_text())], findings.summary(learning, args.frontier)?);
+    let sections = has_page.then(|| in_world!(&world, sections(&findings, args.frontier))).transpose()?;
+    learning.exports.write("pollyanna learn", files, &mut summary, || sections.unwrap_or_default())?;
     learning.exports.print(&summary, &findings.json())
 }
 
 fn from_examples<D: Domain>(domain: &D, world: &World, path: &Path, args: &Args) -> Result<Learned, Failure> {
     let (learning, start) = (&args.learning, Some(args.assume.all()).filter(|it| !it.is_empty()));
-    let method = match (args.learner, start) {
-        (LearnerName::Repair, start) => Method::Repair(start),
+    let learner = match (args.learner, start) {
+        (LearnerName::Repair, start) => LearnerKind::Repair(start),
         (_, Some(_)) => return Err(Failure::input("--assume gives the start of --learner repair, and of no other")),
-        (LearnerName::Search, _) => Method::Search,
-        (LearnerName::Voting, _) => Method::Voting,
+        (LearnerName::Search, _) => LearnerKind::Search,
+        (LearnerName::Voting, _) => LearnerKind::Voting,
     };
     let options = Options {
-        method,
+        learner,
         choices: learning.choices(),
         id: learning.id.clone(),
         group: learning.group.clone(),
         setting: serde_json::to_string(&world.setting()).map_err(Failure::run)?,
     };
     let state = learning.stored_state()?.map(State::read).transpose()?;
-    let (source, mut progress) = (Source::open(path)?, Progress::new());
-    let source = if options.choices.stream { interrupt::ends(source)? } else { source };
-    Ok(pollyanna::learn(domain, source, &options, state, &mut progress)?)
+    let mut progress = Progress::new();
+    let source = learning.watched(Source::open(path)?, &mut progress)?;
+    pollyanna::learn(domain, source, &options, state, &mut progress).map_err(|cause| match cause {
+        pollyanna::Error::CutShort(cut) => learning.keep(cut),
+        _ => cause.into(),
+    })
 }
 
 fn from_outcomes(arena: &impl Arena, args: &Args) -> Result<Verdict<Heuristic>, Failure> {

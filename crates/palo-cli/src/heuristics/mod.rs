@@ -4,6 +4,7 @@ mod choose;
 mod contest;
 mod explain;
 mod learn;
+mod page;
 mod play;
 mod players;
 mod screen;

@@ -8,7 +8,7 @@ use std::{
 
 use palo_files::{Source, printable};
 use pollyanna::{
-    Chooser, Domain, Explanation, Items, Lines, Policy, Theory, generator,
+    Chooser, Domain, Explanation, Items, Policy, Positions, Theory, generator,
     hearts::{Game, Hearts, Position, cards},
 };
 
@@ -62,7 +62,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     let adviser =
         args.adviser.as_deref().unwrap_or(if Hearts::teacher(&args.player).is_some() { "root" } else { &args.player });
     let (theory, heuristic) = world.derived(adviser, &args.style.assume)?;
-    let (chooser, screen) = (Chooser::new(&theory, &heuristic)?, Screen::new(hearts.rules()));
+    let (chooser, screen) = (Chooser::new(&theory, &heuristic)?, Screen::new(hearts.variant()));
     let mut sitting = Sitting { hearts, screen, adviser: (theory, chooser), file: None, unsaved: Vec::new() };
     if let Some(path) = &args.save {
         sitting.save_to(path)?;
@@ -72,7 +72,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     let seed = args.seed.unwrap_or_else(clock);
     outputs::print(&sitting.screen.welcome(seed))?;
     let (mut dealer, mut totals) = (generator(seed), [0; 4]);
-    while let Some(scores) = sitting.hand(Game::deal(hearts.rules(), &mut dealer), &*opponents, seed)? {
+    while let Some(scores) = sitting.hand(Game::deal(hearts.variant(), &mut dealer), &*opponents, seed)? {
         totals = std::array::from_fn(|seat| totals[seat] + scores[seat]);
         let (scores, totals) = (sitting.screen.scores(scores), sitting.screen.scores(totals));
         outputs::print(&format!("\nThis hand   {scores}\nIn all      {totals}\n"))?;
@@ -184,7 +184,7 @@ impl Sitting<'_> {
         let mut text = if path.is_file() { Source::open(path)?.read_text(LARGEST_EXAMPLES)? } else { String::new() };
         if self.file.as_deref() != Some(path) {
             let source = Source::from_bytes(path.display().to_string(), text.clone());
-            Lines::open(self.hearts, source)?.try_for_each(|line| line.map(drop))?;
+            Positions::open(self.hearts, source)?.try_for_each(|line| line.map(drop))?;
         }
         text += if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
         outputs::replace([(path, text + &self.unsaved.concat())])?;

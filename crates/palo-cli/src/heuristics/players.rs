@@ -6,7 +6,7 @@ use clap::ValueEnum;
 use palo_files::Source;
 use pollyanna::{
     Assumptions, Chooser, Domain, Heuristic, PlayerFile, Policy, Sampled, Theory,
-    hearts::{self, Hearts, Rules},
+    hearts::{self, Hearts, Variant},
     jobshop::{self, JobShop},
 };
 use serde::{Deserialize, Serialize};
@@ -52,7 +52,7 @@ enum Scoring {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Setting {
-    Hearts(Rules),
+    Hearts(Variant),
     Jobshop,
 }
 
@@ -83,35 +83,35 @@ impl SettingArgs {
             (None, None) => Ok(Source::from_bytes("the bundled theory", bundled)),
         };
         Ok(match setting {
-            Setting::Hearts(rules) => World::Hearts(Hearts::with_theory(rules, theory(hearts::THEORY)?)?),
+            Setting::Hearts(variant) => World::Hearts(Hearts::with_theory(variant, theory(hearts::THEORY)?)?),
             Setting::Jobshop => World::JobShop(JobShop::with_theory(theory(jobshop::THEORY)?)?),
         })
     }
 
     fn setting(&self, stored: Option<Setting>) -> Result<Setting, Failure> {
-        let rules = match (self.domain, stored) {
+        let variant = match (self.domain, stored) {
             (Some(DomainName::Jobshop), _) | (None, Some(Setting::Jobshop)) => {
                 let is_varied = self.players.or(self.cards).is_some() || self.scoring.is_some();
                 let misplaced = || Failure::input("--players, --cards and --scoring are only for hearts");
                 return if is_varied { Err(misplaced()) } else { Ok(Setting::Jobshop) };
             }
-            (_, Some(Setting::Hearts(rules))) => rules,
-            _ => Rules::default(),
+            (_, Some(Setting::Hearts(variant))) => variant,
+            _ => Variant::default(),
         };
-        let scoring = self.scoring.map_or(rules.scoring(), |scoring| match scoring {
+        let scoring = self.scoring.map_or(variant.scoring(), |scoring| match scoring {
             Scoring::Hearts => hearts::Scoring::Hearts,
             Scoring::Queen => hearts::Scoring::Queen,
             Scoring::Tricks => hearts::Scoring::Tricks,
         });
-        let (players, cards) = (self.players.unwrap_or(rules.players()), self.cards.unwrap_or(rules.cards()));
-        Rules::new(players, cards, scoring).map(Setting::Hearts).map_err(Failure::input)
+        let (players, cards) = (self.players.unwrap_or(variant.players()), self.cards.unwrap_or(variant.cards()));
+        Variant::new(players, cards, scoring).map(Setting::Hearts).map_err(Failure::input)
     }
 }
 
 impl World {
     pub fn setting(&self) -> Setting {
         match self {
-            Self::Hearts(hearts) => Setting::Hearts(hearts.rules()),
+            Self::Hearts(hearts) => Setting::Hearts(hearts.variant()),
             Self::JobShop(_) => Setting::Jobshop,
         }
     }
@@ -180,7 +180,7 @@ impl AssumeArgs {
 pub struct StyleArgs {
     #[command(flatten)]
     pub assume: AssumeArgs,
-    /// Also play each decision out so many times, with a simpler theory making the later choices
+    /// Also play each decision out about so many times, with a simpler theory making the later choices
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
     pub sample: Option<u32>,
     /// The learned player whose assumptions make that simpler theory

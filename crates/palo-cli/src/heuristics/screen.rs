@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 
 use pollyanna::{
     Items,
-    hearts::{Position, Rules, Scoring, cards},
+    hearts::{Position, Scoring, Variant, cards},
 };
 
 pub const HELP: &str =
@@ -16,18 +16,18 @@ pub const HELP: &str =
   quit          leave\n";
 
 pub struct Screen {
-    rules: Rules,
+    variant: Variant,
     has_colour: bool,
 }
 
 impl Screen {
-    pub fn new(rules: Rules) -> Self {
+    pub fn new(variant: Variant) -> Self {
         let has_colour = io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
-        Self { rules, has_colour }
+        Self { variant, has_colour }
     }
 
     pub fn welcome(&self, seed: u64) -> String {
-        let aim = match self.rules.scoring() {
+        let aim = match self.variant.scoring() {
             Scoring::Hearts => "Each heart that you take is a point",
             Scoring::Queen => "Each heart that you take is a point, the queen of spades is 13",
             Scoring::Tricks => "Each trick that you take is a point",
@@ -39,7 +39,7 @@ impl Screen {
 
     /// The person sits in seat 0.
     pub fn seat(&self, seat: usize) -> &'static str {
-        match self.rules.players() {
+        match self.variant.players() {
             2 => ["You", "North"][seat],
             3 => ["You", "West", "East"][seat],
             _ => ["You", "West", "North", "East"][seat],
@@ -69,15 +69,15 @@ impl Screen {
     }
 
     pub fn scores(&self, scores: [u32; 4]) -> String {
-        (0..self.rules.players())
+        (0..self.variant.players())
             .map(|seat| format!("{} {}", self.seat(seat), scores[seat]))
             .collect::<Vec<_>>()
             .join(", ")
     }
 
     pub fn turn(&self, position: &Position, trick: &[(usize, usize)]) -> String {
-        let number = position.table.gone.len() / self.rules.players() + 1;
-        let title = self.styled("1", &format!("Trick {number} of {}", self.rules.cards()));
+        let number = position.table.gone.len() / self.variant.players() + 1;
+        let title = self.styled("1", &format!("Trick {number} of {}", self.variant.cards()));
         let table = if trick.is_empty() { "your lead".to_owned() } else { self.plays(trick) };
         let (scores, hand) = (self.scores(position.table.scores), self.cards(position.hand, position.legal()));
         format!("\n{title}   ({scores})\n  Table   {table}\n  Hand    {hand}\n")

@@ -1,14 +1,12 @@
 //! What `palo pollyanna learn` says of a run.
 
-use maud::{Markup, html};
 use palo_core::{Outcome, Verdict};
-use pollyanna::{Assumption, Assumptions, Heuristic, Learned, Merit, Power, Theory};
+use pollyanna::{Assumption, Assumptions, Example, Heuristic, Learned, Merit, Power, Theory};
 use serde_json::{Value, json};
 
 use crate::{
     failure::Failure,
     learning::LearningArgs,
-    report,
     summary::{Column, Nouns, Summary, Table},
     wording::count,
 };
@@ -17,12 +15,12 @@ use crate::{
 const MOST_FOR_FRONTIER: usize = 300;
 
 pub struct Findings<'a> {
-    theory: &'a Theory,
-    verdict: &'a Verdict<Heuristic>,
+    pub theory: &'a Theory,
+    pub verdict: &'a Verdict<Heuristic>,
     /// There is none without a teacher.
-    learned: Option<&'a Learned>,
+    pub learned: Option<&'a Learned>,
     powers: Vec<(Assumption, Power)>,
-    frontier: Vec<(Assumptions, Merit)>,
+    pub frontier: Vec<(Assumptions, Merit)>,
 }
 
 impl<'a> Findings<'a> {
@@ -32,18 +30,17 @@ impl<'a> Findings<'a> {
         learned: Option<&'a Learned>,
         with_frontier: bool,
     ) -> Result<Self, Failure> {
-        let (guess, mut summary) = (
+        let (guess, mut findings) = (
             &verdict.best_guess.assumptions,
             Self { theory, verdict, learned, powers: Vec::new(), frontier: Vec::new() },
         );
         if let Some(Learned { examples, .. }) = learned {
-            summary.powers = pollyanna::powers(theory, guess, examples)?;
+            findings.powers = pollyanna::powers(theory, guess, examples)?;
             if with_frontier {
-                summary.frontier =
-                    pollyanna::frontier(theory, guess, &examples[..examples.len().min(MOST_FOR_FRONTIER)]);
+                findings.frontier = pollyanna::frontier(theory, guess, for_frontier(examples));
             }
         }
-        Ok(summary)
+        Ok(findings)
     }
 
     pub fn json(&self) -> Value {
@@ -57,12 +54,12 @@ impl<'a> Findings<'a> {
         all
     }
 
-    fn nouns(&self) -> Nouns {
+    pub fn nouns(&self) -> Nouns {
         let is_one_each = self.learned.is_some_and(|learned| learned.examples.len() == learned.problems);
         Nouns { element: "player", problem: if is_one_each { "example" } else { "episode" } }
     }
 
-    pub fn summary(&self, learning: &LearningArgs) -> Result<Summary, Failure> {
+    pub fn summary(&self, learning: &LearningArgs, with_frontier: bool) -> Result<Summary, Failure> {
         let (verdict, nouns) = (self.verdict, self.nouns());
         let mut summary = Summary::of(verdict, nouns);
         self.heuristic(&mut summary, "player", "", &verdict.result)?;
@@ -86,18 +83,9 @@ impl<'a> Findings<'a> {
             (true, false) => "the root (--unproven writes the best guess)",
         };
         learning.wrote(&mut summary, result);
-        summary
-            .tables
-            .extend([self.power_table(), self.frontier_table()].into_iter().filter(|table| !table.rows.is_empty()));
+        let tables = [Some(self.power_table()), with_frontier.then(|| self.frontier_table())];
+        summary.tables.extend(tables.into_iter().flatten().filter(|table| !table.rows.is_empty()));
         Ok(summary)
-    }
-
-    pub fn sections(&self) -> Markup {
-        let (verdict, nouns) = (self.verdict, self.nouns());
-        html! {
-            (report::climb(&verdict.certificate, &verdict.trace, nouns, ""))
-            (report::assumptions(&verdict.certificate, nouns, &[]))
-        }
     }
 
     fn heuristic(
@@ -128,7 +116,7 @@ impl<'a> Findings<'a> {
         )
     }
 
-    fn frontier_table(&self) -> Table {
+    pub fn frontier_table(&self) -> Table {
         let row = |(set, merit): &(Assumptions, Merit)| {
             [share(merit.agreement), format!("{:.0}", merit.steps), set.to_string()]
         };
@@ -139,6 +127,10 @@ impl<'a> Findings<'a> {
         ];
         Table::new(columns, self.frontier.iter().map(row))
     }
+}
+
+pub fn for_frontier(examples: &[Example]) -> &[Example] {
+    &examples[..examples.len().min(MOST_FOR_FRONTIER)]
 }
 
 fn fit(summary: &mut Summary, learned: &Learned) {
@@ -156,6 +148,6 @@ fn fit(summary: &mut Summary, learned: &Learned) {
     );
 }
 
-fn share(share: f64) -> String {
+pub fn share(share: f64) -> String {
     format!("{:.1}%", share * 100.0)
 }

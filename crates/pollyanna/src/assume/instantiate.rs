@@ -5,7 +5,7 @@ use super::{
     Assumption, Assumptions, Schema,
 };
 use crate::{
-    Theory,
+    Sort, Theory,
     language::{Definition, Expr, Fold, Kind, Op},
 };
 
@@ -23,6 +23,7 @@ const FINE_CONSTANTS: [Amount; 3] = [Ratio(1, 8), Ratio(1, 4), Ratio(3, 4)];
 const WEIGHTS: [Amount; 2] = [Tie, Ratio(1, 2)];
 const FINE_WEIGHTS: [Amount; 6] = [Ratio(1, 4), Ratio(1, 2), Ratio(3, 4), Ratio(3, 2), Ratio(2, 1), Ratio(4, 1)];
 const DEGREES: [u32; 3] = [1, 2, 8];
+const FEW_CASES: usize = 4;
 
 impl Theory {
     /// The assumptions that could be made beyond the root.
@@ -105,9 +106,10 @@ impl Theory {
         schemata
     }
 
-    /// The arguments that come in several typical cases, with each case.
+    /// The arguments that come in several typical cases, or in only a few cases at all, with each case.
     fn scopes(&self, definition: &Definition) -> Vec<(String, usize)> {
-        let cases = definition.parameters.iter().map(|(name, sort)| (name, self.vocabulary.sorts[*sort].typical));
+        let cases = |sort: &Sort| if sort.all.len() <= FEW_CASES { sort.typical.or(sort.all) } else { sort.typical };
+        let cases = definition.parameters.iter().map(|(name, sort)| (name, cases(&self.vocabulary.sorts[*sort])));
         let several = cases.filter(|(_, typical)| typical.len() > 1);
         several.flat_map(|(name, typical)| typical.iter().map(|value| (name.to_string(), value))).collect()
     }

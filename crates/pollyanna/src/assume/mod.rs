@@ -8,6 +8,7 @@ mod spelling;
 use serde::{Deserialize, Serialize};
 
 pub use self::instantiate::Grain;
+pub(crate) use self::rewrite::MOST_ASSUMPTIONS;
 use crate::{Magnitude, Theory};
 
 /// A schema applied to one definition of a theory. It is read and written as text, such as `future *= tie`.

@@ -8,25 +8,43 @@ use crate::{
     language::{Comparison, Definition, Expr, Fold, Kind, Name, Op},
 };
 
+/// Each can deepen a term, so this bounds every recursion over one.
+pub(crate) const MOST_ASSUMPTIONS: usize = 200;
+/// One that holds for a single case can double a definition.
+const MOST_TERMS: u64 = 10_000;
+
 impl Theory {
     /// The theory with its root assumptions applied, and then `assumptions`.
     pub fn assuming(&self, assumptions: &Assumptions) -> Result<Self, Error> {
         let mut theory = self.clone();
-        for assumption in self.root().iter().chain(assumptions.iter()) {
+        for (made, assumption) in self.root().iter().chain(assumptions.iter()).enumerate() {
+            let refused = |cause: String| Err(Error::Assumption { assumption: assumption.to_string(), cause });
+            if made == MOST_ASSUMPTIONS {
+                return refused(format!("there may be {MOST_ASSUMPTIONS} assumptions, the root's included"));
+            }
             self.check(assumption)?;
             let at = self.find(&assumption.target).expect("it was checked");
             let definition = Arc::make_mut(&mut theory.definitions[at]);
-            let rewritten = self.rewritten(definition, &assumption.schema);
-            definition.body = match &assumption.scope {
-                Some((parameter, value)) => {
-                    let (parameter, value) = (Expr::Var(parameter.as_str().into()), Expr::number(*value as f64));
-                    let applies = Expr::binary(Op::Compare(Comparison::EQUAL), parameter, value);
-                    Expr::Apply(Op::If, vec![applies, rewritten, definition.body.clone()])
-                }
-                None => rewritten,
-            };
+            definition.body = self.rewritten_in_scope(definition, assumption);
+            if definition.body.size() > MOST_TERMS {
+                return refused(format!("{} would have more than {MOST_TERMS} terms", definition.name));
+            }
         }
         Ok(theory)
+    }
+
+    fn rewritten_in_scope(&self, definition: &Definition, Assumption { scope, schema, .. }: &Assumption) -> Expr {
+        let Some((parameter, value)) = scope else { return self.rewritten(definition, schema) };
+        let (parameter, value) = (Expr::Var(parameter.as_str().into()), Expr::number(*value as f64));
+        let applies = Expr::binary(Op::Compare(Comparison::EQUAL), parameter, value);
+        let either = |within: Expr, without: Expr| Expr::Apply(Op::If, vec![applies, within, without]);
+        match schema {
+            Schema::Weigh(weight) => {
+                let weight = either(Expr::Number(weight.magnitude()), Expr::number(1.0));
+                Expr::binary(Op::Multiply, weight, definition.body.clone())
+            }
+            _ => either(self.rewritten(definition, schema), definition.body.clone()),
+        }
     }
 
     /// Refuses an assumption that does not fit this theory.

@@ -3,11 +3,11 @@
 use palo_files::{Entries, Error, Fingerprint, Marks};
 
 use super::Options;
-use crate::{Domain, Example, Items, Lines};
+use crate::{Domain, Example, Items, Positions};
 
 pub(super) struct Examples<'a, D: Domain> {
     domain: &'a D,
-    lines: Lines<'a, D>,
+    positions: Positions<'a, D>,
     options: &'a Options,
     /// The line before, and its group.
     previous: Option<(D::Position, Fingerprint)>,
@@ -16,8 +16,8 @@ pub(super) struct Examples<'a, D: Domain> {
 }
 
 impl<'a, D: Domain> Examples<'a, D> {
-    pub fn new(domain: &'a D, lines: Lines<'a, D>, options: &'a Options) -> Self {
-        Self { domain, lines, options, previous: None, so_far: Fingerprint::default() }
+    pub fn new(domain: &'a D, positions: Positions<'a, D>, options: &'a Options) -> Self {
+        Self { domain, positions, options, previous: None, so_far: Fingerprint::default() }
     }
 }
 
@@ -25,9 +25,9 @@ impl<D: Domain> Entries for Examples<'_, D> {
     type Entry = Vec<Example>;
 
     fn next_entry(&mut self) -> Result<Option<(Marks, Vec<Example>)>, Error> {
-        let Some(line) = self.lines.next().transpose()? else { return Ok(None) };
-        let lesson = self.lines.lesson(&line)?;
-        let key = |field: &Option<String>| field.as_ref().map(|name| self.lines.key(&line, name)).transpose();
+        let Some(line) = self.positions.next().transpose()? else { return Ok(None) };
+        let lesson = self.positions.lesson(&line)?;
+        let key = |field: &Option<String>| field.as_ref().map(|name| self.positions.key(&line, name)).transpose();
         let (id, group) = (key(&self.options.id)?, key(&self.options.group)?);
         let content = Fingerprint::of(&self.domain.write(&lesson.position, lesson.choice));
         self.so_far = self.so_far.then(content);
@@ -42,6 +42,6 @@ impl<D: Domain> Entries for Examples<'_, D> {
     }
 
     fn file(&self) -> &str {
-        self.lines.file()
+        self.positions.file()
     }
 }

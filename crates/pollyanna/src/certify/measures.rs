@@ -52,7 +52,7 @@ impl<'a> Heuristics<'a> {
 /// How leaps are proposed from examples.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Method {
+pub enum LearnerKind {
     /// Beam search through sets of assumptions.
     #[default]
     Search,
@@ -62,8 +62,8 @@ pub enum Method {
     Repair(Option<crate::Assumptions>),
 }
 
-impl Method {
-    /// The heuristic that this method draws from `examples`.
+impl LearnerKind {
+    /// The heuristic that this learner draws from `examples`.
     ///
     /// # Panics
     /// If the assumptions to repair do not fit the theory.
@@ -81,15 +81,15 @@ impl Method {
 }
 
 /// Scores heuristics by their agreement with a teacher. A problem is all the examples from one episode.
-pub struct Agreement<'a> {
+pub(super) struct Agreement<'a> {
     heuristics: Heuristics<'a>,
-    method: Method,
+    kind: LearnerKind,
 }
 
 impl<'a> Agreement<'a> {
-    /// With leaps that `method` proposes.
-    pub fn new(theory: &'a Theory, method: Method) -> Self {
-        Self { heuristics: Heuristics::new(theory), method }
+    /// With leaps that this `kind` of learner proposes.
+    pub fn new(theory: &'a Theory, kind: LearnerKind) -> Self {
+        Self { heuristics: Heuristics::new(theory), kind }
     }
 
     fn score(&self, heuristic: &Heuristic, examples: &[Example]) -> f64 {
@@ -141,6 +141,6 @@ impl Measure for Agreement<'_> {
     }
 
     fn propose(&self, _: &Heuristic, seen: &[Vec<Example>]) -> Option<Heuristic> {
-        (!seen.is_empty()).then(|| self.method.fit(self.heuristics.theory, &seen.concat()))
+        (!seen.is_empty()).then(|| self.kind.fit(self.heuristics.theory, &seen.concat()))
     }
 }

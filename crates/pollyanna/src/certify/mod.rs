@@ -7,7 +7,7 @@ mod outcomes;
 mod session;
 
 pub use self::{
-    measures::{Agreement, Method},
+    measures::LearnerKind,
     outcomes::improve,
     session::{Fit, Learned, Options, State, learn},
 };

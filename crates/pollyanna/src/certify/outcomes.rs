@@ -7,7 +7,7 @@ use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
 
 use super::measures::Heuristics;
-use crate::{Arena, Assumptions, Domain, Error, Heuristic, race};
+use crate::{Arena, Assumptions, Domain, Error, Heuristic, learn::race};
 
 /// Scores heuristics on the episodes that seeds stand for.
 struct Outcomes<'a, A> {

@@ -1,14 +1,13 @@
 //! One run of learning: examples and perhaps a state in; a verdict and a state out.
 
 use palo_core::{Choices, Learner, LearnerState, Verdict, Watcher};
-use palo_files::{Fingerprint, Format, Intake, Ledger, Source};
+use palo_files::{Fingerprint, Format, Intake, Ledger, Source, Stored};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Agreement, Method, intake::Examples};
-use crate::{Chooser, Domain, Error, Example, Heuristic, Lines, Program, Theory, agreement};
+use super::{LearnerKind, intake::Examples, measures::Agreement};
+use crate::{Chooser, Domain, Error, Example, Heuristic, Positions, Program, Theory, agreement};
 
-const FORMAT: Format = Format { name: "palo pollyanna state", version: 1 };
 const DEFAULT_EPSILON: f64 = 0.02;
 const REMEMBERED: usize = 3000;
 const FOLDS: usize = 4;
@@ -19,8 +18,8 @@ const ENOUGH_HELD_OUT: usize = 100;
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// How leaps are proposed.
-    pub method: Method,
-    /// ε, δ and the other options that every job has.
+    pub learner: LearnerKind,
+    /// ε, δ and the other options that every command has.
     pub choices: Choices,
     /// The field by which an example is known again.
     pub id: Option<String>,
@@ -31,10 +30,11 @@ pub struct Options {
 }
 
 /// A climb that can go on under the same δ.
+pub type State = palo_files::State<Kept>;
+
+/// What a [`State`] holds.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct State {
-    #[serde(skip)]
-    file: String,
+pub struct Kept {
     /// The theory, the setting, and the fields that say what a problem is.
     question: Fingerprint,
     ledger: Ledger,
@@ -73,36 +73,24 @@ pub struct Fit {
     pub explained: bool,
 }
 
-impl State {
-    /// Reads a stored state. One that is damaged is refused.
-    pub fn read(source: Source) -> Result<Self, Error> {
-        let file = source.name().to_owned();
-        Ok(Self { file, ..FORMAT.open(source)? })
-    }
+impl Stored for Kept {
+    const FORMAT: Format = Format { name: "palo pollyanna state", version: 1 };
+}
 
-    /// The text to store.
-    pub fn to_text(&self) -> String {
-        FORMAT.seal(self)
+fn resume<'a>(
+    state: State,
+    measure: Agreement<'a>,
+    question: Fingerprint,
+    options: &Options,
+) -> Result<(Learner<Agreement<'a>>, Ledger), Error> {
+    if state.question != question {
+        return Err(state.refusal("it was made with another theory, variant, --id or --group").into());
     }
-
-    fn resume<'a>(
-        self,
-        measure: Agreement<'a>,
-        question: Fingerprint,
-        options: &Options,
-    ) -> Result<(Learner<Agreement<'a>>, Ledger), Error> {
-        if self.question != question {
-            let cause = "it was made with another theory, variant, --id or --group";
-            return Err(palo_files::Error::new(self.file, cause).into());
-        }
-        let settings = options
-            .choices
-            .going_on_from(self.learner.settings())
-            .map_err(|cause| palo_files::Error::new(&self.file, cause))?;
-        let mut learner = Learner::resume(measure, self.learner);
-        learner.set_epsilon(settings.epsilon())?;
-        Ok((learner, self.ledger))
-    }
+    let settings = options.choices.going_on_from(state.learner.settings()).map_err(|cause| state.refusal(cause))?;
+    let (_, kept) = state.into_parts();
+    let mut learner = Learner::resume(measure, kept.learner);
+    learner.set_epsilon(settings.epsilon())?;
+    Ok((learner, kept.ledger))
 }
 
 /// Learns from a file of examples, going on from `state` if there is one.
@@ -114,40 +102,46 @@ pub fn learn<D: Domain>(
     watcher: &mut impl Watcher,
 ) -> Result<Learned, Error> {
     let (theory, file) = (domain.theory(), examples.name().to_owned());
-    if let Method::Repair(Some(start)) = &options.method {
+    if let LearnerKind::Repair(Some(start)) = &options.learner {
         Program::new(theory, start)?;
     }
     let fields = [&options.id, &options.group].map(|field| field.as_deref().unwrap_or_default().to_lowercase());
     let question = Fingerprint::of(&[theory.text(), &options.setting, &fields[0], &fields[1]].join("\0"));
-    let measure = Agreement::new(theory, options.method.clone());
+    let measure = Agreement::new(theory, options.learner.clone());
     let (mut learner, ledger) = match state {
-        Some(state) => state.resume(measure, question, options)?,
+        Some(state) => resume(state, measure, question, options)?,
         None => {
             let settings = options.choices.settings(DEFAULT_EPSILON)?;
             (Learner::new(measure, Heuristic::default(), settings)?.remembering(REMEMBERED), Ledger::default())
         }
     };
-    let mut intake =
-        Intake::new(Examples::new(domain, Lines::open(domain, examples)?, options), ledger, options.choices.all_new);
+    let mut intake = Intake::new(
+        Examples::new(domain, Positions::open(domain, examples)?, options),
+        ledger,
+        options.choices.all_new,
+    );
+    let mut bad_entry = None;
     if options.choices.stream {
-        learner.stream_from(|| intake.next(Vec::extend).map_err(Error::from), watcher)?;
+        let streamed = learner.stream_from(|| intake.next(Vec::extend).map_err(Error::from), watcher);
+        bad_entry = intake.bad_entry(streamed)?;
     } else {
         let problems = intake.all(Vec::extend)?;
         learner.sample_watched(problems, options.choices.seed, watcher)?;
     }
     if learner.remembered().is_empty() {
-        return Err(palo_files::Error::new(file, "it has no examples").into());
+        return Err(bad_entry.unwrap_or_else(|| palo_files::Error::new(file, "it has no examples")).into());
     }
     let (verdict, (_, ledger, skipped)) = (learner.verdict(), intake.close());
     let problems = &learner.remembered()[learner.remembered().len().saturating_sub(REMEMBERED)..];
-    let (fit, examples) = (Fit::of(theory, &options.method, &verdict.best_guess, problems)?, problems.concat());
+    let (fit, examples) = (Fit::of(theory, &options.learner, &verdict.best_guess, problems)?, problems.concat());
     let problems = problems.len();
-    let state = State { file: "the state".to_owned(), question, ledger, learner: learner.into_state() };
+    let state = State::new(Kept { question, ledger, learner: learner.into_state() });
+    state.unless_cut_short(bad_entry)?;
     Ok(Learned { verdict, fit, examples, problems, left_out: skipped.known + skipped.late, state })
 }
 
 impl Fit {
-    fn of(theory: &Theory, method: &Method, guess: &Heuristic, problems: &[Vec<Example>]) -> Result<Self, Error> {
+    fn of(theory: &Theory, kind: &LearnerKind, guess: &Heuristic, problems: &[Vec<Example>]) -> Result<Self, Error> {
         let score = |heuristic: &Heuristic, examples: &[Example]| {
             Chooser::new(theory, heuristic).map(|chooser| agreement(examples, |view| chooser.choose(view)))
         };
@@ -157,7 +151,7 @@ impl Fit {
                 places.flat_map(|place| problems[place].clone()).collect::<Vec<_>>()
             };
             let held = part(true);
-            Ok((score(&method.fit(theory, &part(false)), &held)? * held.len() as f64, held.len() as f64))
+            Ok((score(&kind.fit(theory, &part(false)), &held)? * held.len() as f64, held.len() as f64))
         };
         let folds = if problems.len() < 2 { 0 } else { FOLDS.min((FOLDS * ENOUGH_HELD_OUT).div_ceil(problems.len())) };
         let folds = (0..folds).into_par_iter().map(fold).collect::<Result<Vec<_>, Error>>()?;

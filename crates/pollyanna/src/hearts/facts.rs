@@ -1,13 +1,13 @@
 //! The primitives of hearts. They report facts, and give no advice.
 
-use super::{Game, Position, Rules, Table, cards};
+use super::{Game, Position, Table, Variant, cards};
 use crate::{
     Access::{Fixed, Hidden, Visible},
     Items, Primitive, Sort, View, Vocabulary,
 };
 
 /// What a theory of hearts may speak of. Seats are counted clockwise from the mover, and tricks from the current one.
-pub fn vocabulary(rules: Rules) -> Vocabulary {
+pub fn vocabulary(variant: Variant) -> Vocabulary {
     let sort = |name, size, typical, spell| Sort { name, all: Items::below(size), typical: Items(typical), spell };
     let number: fn(usize) -> String = |item| item.to_string();
     let sorts = vec![
@@ -20,7 +20,11 @@ pub fn vocabulary(rules: Rules) -> Vocabulary {
     let primitives = [
         ("rank(c: card): number", "the rank of {c}", fixed(&cards::rank)),
         ("suit(c: card): suit", "the suit of {c}", fixed(&cards::suit)),
-        ("points(c: card): number", "the points that {c} carries", fixed(&|it| rules.points(Items::only(it)) as usize)),
+        (
+            "points(c: card): number",
+            "the points that {c} carries",
+            fixed(&|it| variant.points(Items::only(it)) as usize),
+        ),
         ("bounty: number", "the points for any trick", Visible),
         ("deck: {card}", "the cards in use", Visible),
         ("suits: {suit}", "the suits", Visible),
@@ -38,20 +42,22 @@ pub fn vocabulary(rules: Rules) -> Vocabulary {
         ("LED(t: trick): suit", "the suit led in trick {t}", Hidden),
         ("PLAYED_BEFORE(t: trick): {card}", "the cards played before trick {t}", Hidden),
         ("REPLY(p: seat, t: trick): card", "the card that seat {p} plays in trick {t}", Hidden),
+        ("LEADER(t: trick): seat", "the seat that leads trick {t}", Hidden),
     ];
     let primitives = primitives.map(|(signature, gloss, access)| Primitive { signature, gloss, access }).into();
     Vocabulary { sorts, primitives }
 }
 
 pub(super) fn view(position: &Position) -> View {
-    let (table, rules) = (&position.table, position.table.rules);
+    let (table, variant) = (&position.table, position.table.variant);
     let others = |count: usize| (Items::below(count + 1) - Items::only(0)).0;
-    let shown = |[seat, suit]: [usize; 2]| seat < rules.players() && table.has_shown_void(table.seat_after(seat), suit);
+    let shown =
+        |[seat, suit]: [usize; 2]| seat < variant.players() && table.has_shown_void(table.seat_after(seat), suit);
     View::new(position.legal())
-        .fact(rules.bounty().into())
-        .fact(rules.deck().0)
+        .fact(variant.bounty().into())
+        .fact(variant.deck().0)
         .fact(Items::below(4).0)
-        .fact(others(rules.players() - 1))
+        .fact(others(variant.players() - 1))
         .fact(position.hand.0)
         .fact(table.leads.0)
         .fact((table.gone - table.leads).0)
@@ -64,9 +70,9 @@ pub(super) fn view(position: &Position) -> View {
 
 /// An earlier `position` of a `finished` game, with the hidden facts too. It is for checking that a theory is exact.
 pub fn hindsight(position: &Position, finished: &Game) -> View {
-    let players = position.table.rules.players();
+    let players = position.table.variant.players();
     let (now, mut table) =
-        (position.table.gone.len() / players, Table::new(position.table.rules, position.first_leader));
+        (position.table.gone.len() / players, Table::new(position.table.variant, position.first_leader));
     // Each card from this trick on, with its seat and trick.
     let mut plays = Vec::new();
     for (turn, card) in finished.position().played().enumerate() {
@@ -82,4 +88,5 @@ pub fn hindsight(position: &Position, finished: &Game) -> View {
         .table([13], |[trick]| cards::suit(find(&|play| play.2 == trick).0) as u64)
         .table([13], |[trick]| (before(trick) | (position.table.gone - position.table.trick)).0)
         .table([4, 13], |[seat, trick]| find(&|play| (play.1, play.2) == (seat, trick)).0 as u64)
+        .table([13], |[trick]| find(&|play| play.2 == trick).1 as u64)
 }

@@ -3,14 +3,14 @@
 use rand::{RngExt, seq::SliceRandom};
 use rand_pcg::Pcg64;
 
-use super::{Rules, cards};
+use super::{Variant, cards};
 use crate::Items;
 
 /// What every player can see.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Table {
     /// The variant.
-    pub rules: Rules,
+    pub variant: Variant,
     /// The seat that is to move.
     pub mover: usize,
     /// The cards of the unfinished trick.
@@ -31,9 +31,9 @@ pub struct Table {
 
 impl Table {
     /// Before the first lead.
-    pub fn new(rules: Rules, leader: usize) -> Self {
+    pub fn new(variant: Variant, leader: usize) -> Self {
         let (trick, gone, leads, scores, voids, top) = Default::default();
-        Self { rules, mover: leader, trick, gone, leads, scores, voids, place: 0, top }
+        Self { variant, mover: leader, trick, gone, leads, scores, voids, place: 0, top }
     }
 
     /// The card that is winning the unfinished trick. It is of the suit led.
@@ -43,7 +43,7 @@ impl Table {
 
     /// How many seats play after the mover in this trick.
     pub fn waiting(&self) -> usize {
-        self.rules.players() - 1 - self.place
+        self.variant.players() - 1 - self.place
     }
 
     /// Whether a seat has failed to follow a suit.
@@ -53,13 +53,13 @@ impl Table {
 
     /// The seat so many places after the mover.
     pub fn seat_after(&self, places: usize) -> usize {
-        let (seat, players) = (self.mover + places, self.rules.players());
+        let (seat, players) = (self.mover + places, self.variant.players());
         if seat < players { seat } else { seat - players }
     }
 
     /// How many cards the seat so many places after the mover still holds.
     pub fn held_after(&self, places: usize) -> usize {
-        self.rules.cards() - self.gone.len() / self.rules.players() - usize::from(places > self.waiting())
+        self.variant.cards() - self.gone.len() / self.variant.players() - usize::from(places > self.waiting())
     }
 
     /// The cards of `hand` that the mover may play.
@@ -81,7 +81,7 @@ impl Table {
         if self.waiting() > 0 {
             (self.mover, self.place) = (self.seat_after(1), self.place + 1);
         } else {
-            self.scores[self.top.1] += self.rules.points(self.trick) + self.rules.bounty();
+            self.scores[self.top.1] += self.variant.points(self.trick) + self.variant.bounty();
             (self.mover, self.place, self.trick) = (self.top.1, 0, Items::NONE);
         }
     }
@@ -109,6 +109,14 @@ impl Position {
         self.table.legal(self.hand)
     }
 
+    /// The legal cards, less each that scores as the next one up does, with no live card between them.
+    pub(super) fn distinct(&self) -> Items {
+        let (legal, live) = (self.legal(), self.hand | self.unseen() | self.table.trick);
+        let points = |card: usize| self.table.variant.points(Items::only(card));
+        let next = |card: usize| ((live & cards::of_suit(cards::suit(card))) - Items::below(card + 1)).first();
+        legal.filter(|card| !next(card).is_some_and(|next| legal.has(next) && points(next) == points(card)))
+    }
+
     /// Every card so far, in order.
     pub fn played(&self) -> impl Iterator<Item = usize> + '_ {
         self.history[..self.table.gone.len()].iter().map(|&card| card.into())
@@ -116,7 +124,7 @@ impl Position {
 
     /// The cards that the others hold.
     pub fn unseen(&self) -> Items {
-        self.table.rules.deck() - self.table.gone - self.hand
+        self.table.variant.deck() - self.table.gone - self.hand
     }
 
     pub(super) fn record(&mut self, card: usize) {
@@ -135,16 +143,16 @@ pub struct Game {
 
 impl Game {
     /// These hands, before the first lead.
-    pub fn new(rules: Rules, hands: [Items; 4], leader: usize) -> Self {
-        Self { hands, position: Position::new(Table::new(rules, leader), hands[leader]) }
+    pub fn new(variant: Variant, hands: [Items; 4], leader: usize) -> Self {
+        Self { hands, position: Position::new(Table::new(variant, leader), hands[leader]) }
     }
 
     /// A random deal, with a random seat to lead.
-    pub fn deal(rules: Rules, rng: &mut Pcg64) -> Self {
-        let mut deck: Vec<usize> = rules.deck().iter().collect();
+    pub fn deal(variant: Variant, rng: &mut Pcg64) -> Self {
+        let mut deck: Vec<usize> = variant.deck().iter().collect();
         deck.shuffle(rng);
-        let hand = |seat: usize| deck.chunks(rules.cards()).nth(seat).into_iter().flatten().copied().collect();
-        Self::new(rules, std::array::from_fn(hand), rng.random_range(0..rules.players()))
+        let hand = |seat: usize| deck.chunks(variant.cards()).nth(seat).into_iter().flatten().copied().collect();
+        Self::new(variant, std::array::from_fn(hand), rng.random_range(0..variant.players()))
     }
 
     /// What the mover knows.

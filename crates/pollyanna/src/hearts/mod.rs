@@ -6,8 +6,8 @@ mod game;
 mod minimax;
 mod playout;
 mod record;
-mod rules;
 mod teachers;
+mod variant;
 
 use palo_files::Source;
 use rand::SeedableRng;
@@ -19,7 +19,7 @@ pub use self::{
     game::{Game, Position, Table},
     minimax::{Minimax, Prospect},
     playout::Reflexes,
-    rules::{Rules, Scoring, UnplayableRules},
+    variant::{Scoring, UnplayableVariant, Variant},
 };
 use crate::{Arena, Domain, Error, Items, Policy, Program, Sampler, Teacher, Theory, View};
 
@@ -33,30 +33,30 @@ pub const APPENDIX_II: &str =
 /// A variant of the game, with a theory of it.
 #[derive(Clone, Debug)]
 pub struct Hearts {
-    rules: Rules,
+    variant: Variant,
     theory: Theory,
 }
 
 impl Hearts {
     /// A variant, with the bundled theory.
-    pub fn new(rules: Rules) -> Self {
-        Self::with_theory(rules, Source::from_bytes("hearts.theory", THEORY)).expect("the bundled theory is sound")
+    pub fn new(variant: Variant) -> Self {
+        Self::with_theory(variant, Source::from_bytes("hearts.theory", THEORY)).expect("the bundled theory is sound")
     }
 
     /// A variant, with an edited theory.
-    pub fn with_theory(rules: Rules, theory: Source) -> Result<Self, Error> {
-        Ok(Self { rules, theory: Theory::read(theory, vocabulary(rules))? })
+    pub fn with_theory(variant: Variant, theory: Source) -> Result<Self, Error> {
+        Ok(Self { variant, theory: Theory::read(theory, vocabulary(variant))? })
     }
 
     /// The variant.
-    pub fn rules(&self) -> Rules {
-        self.rules
+    pub fn variant(&self) -> Variant {
+        self.variant
     }
 }
 
 impl Default for Hearts {
     fn default() -> Self {
-        Self::new(Rules::default())
+        Self::new(Variant::default())
     }
 }
 
@@ -75,13 +75,17 @@ impl Domain for Hearts {
         position.legal()
     }
 
+    fn distinct_options(position: &Position) -> Items {
+        position.distinct()
+    }
+
     fn view(&self, position: &Position) -> View {
         facts::view(position)
     }
 
     fn rehearse(&self, policy: &Policy<Position>, rng: &mut Pcg64) -> Vec<Position> {
         let mut positions = Vec::new();
-        Game::deal(self.rules, rng).finish(|position| {
+        Game::deal(self.variant, rng).finish(|position| {
             positions.push(*position);
             policy(position, rng).pick(rng)
         });
@@ -89,14 +93,14 @@ impl Domain for Hearts {
     }
 
     fn sampler(&self, model: Program) -> Sampler<'_, Position> {
-        let reflexes = Reflexes::of(&model, self.rules);
-        Box::new(move |position, playouts, rng| {
-            playout::mean_points(position, playouts, rng, |table, hand| reflexes.choose(table, hand))
+        let reflexes = Reflexes::of(&model, self.variant);
+        Box::new(move |position, cards, deals, rng| {
+            playout::mean_points(position, cards, deals, rng, |table, hand| reflexes.choose(table, hand))
         })
     }
 
     fn read_position(&self, fields: &Map<String, Value>) -> Result<Position, String> {
-        record::read(self.rules, fields)
+        record::read(self.variant, fields)
     }
 
     fn read_option(&self, option: &Value) -> Result<usize, String> {
@@ -117,7 +121,7 @@ impl Domain for Hearts {
 
     /// With half the deck there are over a million hands.
     fn identifies_its_episode(&self, _: &Position) -> bool {
-        self.rules.deck().len() >= 26
+        self.variant.deck().len() >= 26
     }
 }
 
@@ -139,8 +143,8 @@ impl Arena for Duplicate<'_> {
     }
 
     fn loss(&self, policy: &Policy<Position>, seed: u64) -> f64 {
-        let (rules, mut dealer) = (self.hearts.rules, Pcg64::seed_from_u64(seed));
-        let deal = Game::deal(rules, &mut dealer);
+        let (variant, mut dealer) = (self.hearts.variant, Pcg64::seed_from_u64(seed));
+        let deal = Game::deal(variant, &mut dealer);
         let points_in = |seat: usize| {
             // The opponents' luck is apart from the player's, so that it is the same until the play differs.
             let (mut own, mut theirs) = (Pcg64::from_rng(&mut dealer), Pcg64::from_rng(&mut dealer));
@@ -150,11 +154,11 @@ impl Arena for Duplicate<'_> {
                 policy(position, rng).pick(rng)
             })[seat]
         };
-        f64::from((0..rules.players()).map(points_in).sum::<u32>()) / rules.players() as f64
+        f64::from((0..variant.players()).map(points_in).sum::<u32>()) / variant.players() as f64
     }
 
     fn worst(&self) -> f64 {
-        self.hearts.rules.total().into()
+        self.hearts.variant.total().into()
     }
 
     fn measure_name(&self) -> String {

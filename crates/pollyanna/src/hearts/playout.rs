@@ -3,7 +3,7 @@
 use rand::RngExt;
 use rand_pcg::Pcg64;
 
-use super::{Position, Rules, Table, cards, facts};
+use super::{Position, Table, Variant, cards, facts};
 use crate::{Items, Program};
 
 /// The unseen cards of a position, and where they could be.
@@ -19,7 +19,7 @@ pub(super) struct Unseen {
 impl Unseen {
     pub fn of(position: &Position) -> Self {
         let (table, mut room) = (&position.table, [0; 4]);
-        (1..table.rules.players()).for_each(|places| room[table.seat_after(places)] = table.held_after(places));
+        (1..table.variant.players()).for_each(|places| room[table.seat_after(places)] = table.held_after(places));
         let takers =
             [0, 1, 2, 3].map(|suit| Items::below(4).filter(|it| room[it] > 0 && !table.has_shown_void(it, suit)));
         Self { cards: position.unseen(), room, takers }
@@ -64,15 +64,15 @@ impl Unseen {
     }
 }
 
-/// The mean points that the mover goes on to take after each legal card. Each guessed deal tries every card.
+/// The mean points that the mover goes on to take after each of some legal cards. Each guessed deal tries them all.
 pub(super) fn mean_points(
     position: &Position,
-    playouts: u32,
+    legal: Items,
+    deals: u32,
     rng: &mut Pcg64,
     choose: impl Fn(&Table, Items) -> Items,
 ) -> Vec<f64> {
-    let (legal, me, unseen) = (position.legal(), position.table.mover, Unseen::of(position));
-    let (deals, mut totals) = ((playouts / legal.len() as u32).max(1), vec![0.0; legal.len()]);
+    let (me, unseen, mut totals) = (position.table.mover, Unseen::of(position), vec![0.0; legal.len()]);
     for _ in 0..deals {
         let mut dealt = unseen.deal(rng);
         dealt[me] = position.hand;
@@ -99,18 +99,19 @@ pub struct Reflexes(Vec<[u8; 52]>);
 
 impl Reflexes {
     /// Asks `model` about every state of a trick.
-    pub fn of(model: &Program, rules: Rules) -> Self {
+    pub fn of(model: &Program, variant: Variant) -> Self {
         let mut orders = vec![[0; 52]; 4 * 2 * 52];
-        for (place, top) in (0..rules.players()).flat_map(|place| rules.deck().iter().map(move |top| (place, top))) {
-            let scoring = rules.deck().filter(|card| rules.points(Items::only(card)) > 0);
+        for (place, top) in (0..variant.players()).flat_map(|place| variant.deck().iter().map(move |top| (place, top)))
+        {
+            let scoring = variant.deck().filter(|card| variant.points(Items::only(card)) > 0);
             let thrown = (scoring - cards::of_suit(cards::suit(top))).first().filter(|_| place > 1);
             for others in [None, thrown] {
                 let leads = if place > 0 { Items::only(top) } else { Items::NONE };
                 let trick = leads | others.into_iter().collect();
-                let table = Table { trick, gone: trick, leads, place, top: (top, 1), ..Table::new(rules, 0) };
+                let table = Table { trick, gone: trick, leads, place, top: (top, 1), ..Table::new(variant, 0) };
                 // The thrown card stands for any that scores, so it is in the hand as well.
-                let view = facts::view(&Position::new(table, rules.deck() - leads));
-                let costs = model.costs(&view.with_options(rules.deck() - leads));
+                let view = facts::view(&Position::new(table, variant.deck() - leads));
+                let costs = model.costs(&view.with_options(variant.deck() - leads));
                 for &(card, cost) in &costs {
                     let better = costs.iter().filter(|(_, other)| other.compare(cost).is_lt()).count();
                     orders[Self::state(&table)][card] = better as u8;
@@ -132,6 +133,6 @@ impl Reflexes {
     }
 
     fn state(table: &Table) -> usize {
-        (2 * table.place + usize::from(table.rules.points(table.trick) > 0)) * 52 + table.top().unwrap_or(0)
+        (2 * table.place + usize::from(table.variant.points(table.trick) > 0)) * 52 + table.top().unwrap_or(0)
     }
 }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::{Position, Rules, Table, cards, playout::Unseen};
+use super::{Position, Table, Variant, cards, playout::Unseen};
 use crate::{
     Items,
     domain::{field, list_field, whole_number},
@@ -13,14 +13,14 @@ pub(super) fn read_card(value: &Value) -> Result<usize, String> {
     value.as_str().and_then(cards::read).ok_or_else(|| format!("{value} is not a card such as \"QH\" or \"TS\""))
 }
 
-pub(super) fn read(rules: Rules, fields: &Map<String, Value>) -> Result<Position, String> {
+pub(super) fn read(variant: Variant, fields: &Map<String, Value>) -> Result<Position, String> {
     let leader = field(fields, "first_leader")?;
-    let not_a_seat = || format!("first_leader is {leader}, but the seats are 0 to {}", rules.players() - 1);
-    let leader = whole_number(leader).filter(|seat| *seat < rules.players()).ok_or_else(not_a_seat)?;
-    let (mut position, mut seen) = (Position::new(Table::new(rules, leader), Items::NONE), Items::NONE);
+    let not_a_seat = || format!("first_leader is {leader}, but the seats are 0 to {}", variant.players() - 1);
+    let leader = whole_number(leader).filter(|seat| *seat < variant.players()).ok_or_else(not_a_seat)?;
+    let (mut position, mut seen) = (Position::new(Table::new(variant, leader), Items::NONE), Items::NONE);
     let mut new_card = |value: &Value| match read_card(value)? {
         card if seen.has(card) => Err(format!("{} appears twice", cards::name(card))),
-        card if !rules.deck().has(card) => Err(format!("{} is not in the deck of this variant", cards::name(card))),
+        card if !variant.deck().has(card) => Err(format!("{} is not in the deck of this variant", cards::name(card))),
         card => {
             seen = seen | Items::only(card);
             Ok(card)

@@ -48,6 +48,7 @@ fn by_suit(position: &Position, key: impl Fn(Items) -> usize) -> Items {
 
 /// The card that takes the fewest points when Appendix II plays out deals that fit what has been seen.
 fn monte_carlo(position: &Position, rng: &mut Pcg64) -> Items {
-    let mut points = mean_points(position, PLAYOUTS, rng, appendix_ii).into_iter();
-    position.legal().least_by(|_| points.next())
+    let legal = position.legal();
+    let mut points = mean_points(position, legal, PLAYOUTS / legal.len() as u32, rng, appendix_ii).into_iter();
+    legal.least_by(|_| points.next())
 }

@@ -1,6 +1,6 @@
 //! A job-shop instance, read or made at random.
 
-use palo_files::{Error, Source};
+use palo_files::{Error, Source, numbered_lines};
 use rand::{RngExt, seq::SliceRandom};
 use rand_pcg::Pcg64;
 use serde::Serialize;
@@ -32,10 +32,7 @@ impl Instance {
             let words = text.split([' ', '\t', ',', ';', '\u{a0}']).filter(|word| !word.is_empty());
             words.map(|word| word.parse::<u32>().map_err(|_| format!("{word:?} is not a whole number"))).collect()
         };
-        let text = text.replace("\r\n", "\n");
-        let lines = (1..)
-            .zip(text.split(['\n', '\r']))
-            .map(|(line, text)| (line, numbers(text.split('#').next().unwrap_or(""))));
+        let lines = numbered_lines(&text).map(|(line, text)| (line, numbers(text.split('#').next().unwrap_or(""))));
         // The library puts a title above each instance.
         let mut lines = lines
             .filter(|(_, it): &(u64, Result<Vec<u32>, String>)| *it != Ok(Vec::new()))

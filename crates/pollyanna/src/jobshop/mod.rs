@@ -91,14 +91,13 @@ impl Domain for JobShop {
     }
 
     fn sampler(&self, model: Program) -> Sampler<'_, Shop> {
-        Box::new(move |shop, playouts, rng| {
-            let each = (playouts / shop.queue.len() as u32).max(1);
+        Box::new(move |shop, jobs, each, rng| {
             let mut play_out = |job: usize| {
                 let mut shop = shop.clone();
                 shop.start(job);
                 shop.finish(|shop| model.choose(&facts::view(shop)).pick(rng)) as f64
             };
-            shop.queue.iter().map(|job| (0..each).map(|_| play_out(job)).sum::<f64>() / f64::from(each)).collect()
+            jobs.iter().map(|job| (0..each).map(|_| play_out(job)).sum::<f64>() / f64::from(each)).collect()
         })
     }
 

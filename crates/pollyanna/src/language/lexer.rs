@@ -50,7 +50,7 @@ pub(super) struct Statement<'a> {
 
 pub(super) fn statements(text: &str) -> Result<Vec<Statement<'_>>, Fault> {
     let (mut statements, mut gloss) = (Vec::<Statement>::new(), "");
-    for (line, text) in (1..).zip(text.split('\n').flat_map(|line| line.trim_end_matches('\r').split('\r'))) {
+    for (line, text) in palo_files::numbered_lines(text) {
         if let Some(words) = text.trim().strip_prefix("##") {
             gloss = words.trim();
         }

@@ -22,7 +22,7 @@ pub use self::{
     magnitude::Magnitude,
     vocabulary::{Access, Primitive, Sort, View, Vocabulary},
 };
-use crate::{Assumption, Assumptions, Error, Program};
+use crate::{Assumption, Assumptions, Error, Program, assume::MOST_ASSUMPTIONS};
 
 const LARGEST_TEXT: u64 = 1 << 20;
 const MOST_DEFINITIONS: usize = 200;
@@ -107,6 +107,9 @@ impl Theory {
     fn parse(text: &str, vocabulary: Arc<Vocabulary>) -> Result<Self, Fault> {
         let (assumed, defined): (Vec<_>, Vec<_>) =
             lexer::statements(text)?.into_iter().partition(|statement| statement.tokens[0].text == "assume");
+        if let Some(excess) = assumed.get(MOST_ASSUMPTIONS) {
+            return Err(Fault::on(excess.tokens[0].line, format_args!("there may be {MOST_ASSUMPTIONS} assumptions")));
+        }
         let definitions = definitions(&defined, &vocabulary)?;
         let is_cost =
             |it: &Definition| &*it.name == "cost" && it.kind == Kind::Number && matches!(it.parameters[..], [(_, 0)]);

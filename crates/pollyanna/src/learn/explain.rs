@@ -135,15 +135,18 @@ impl fmt::Display for Explanation {
 
 /// The least sets of assumptions under which the theory chooses only what the teacher accepts, smallest first.
 ///
-/// A set holds all that its argument touches, the root's assumptions included, and no other found is a part of it.
-/// Every set with one assumption beyond the root is tried; if none will do, every set with two; and then a search.
+/// A set holds all that its argument touches, the root's assumptions included. Each is irreducible: under any part of
+/// it, the theory chooses otherwise or needs something outside the set. The list is complete for the fewest
+/// [coarse](Grain::Coarse) assumptions beyond the root that will do, if that is one or two. Otherwise it has the
+/// irreducible parts of what [`search`](super::search) finds, and may be empty although a set exists.
 pub fn explanations(theory: &Theory, example: &Example) -> Vec<Explanation> {
     let (root, candidates) = (Assumptions::default(), theory.candidates(Grain::Coarse));
     let singles: Vec<Assumptions> =
         [root.clone()].into_iter().chain(candidates.iter().map(|it| root.with(it))).collect();
     let pairs =
         || candidates.iter().enumerate().flat_map(|(at, one)| singles[1..=at].iter().map(|it| it.with(one))).collect();
-    let searched = || vec![super::search(theory, std::slice::from_ref(example))];
+    // The search also adopts what only saves steps, and two idle assumptions can hide each other.
+    let searched = || parts(&super::search(theory, std::slice::from_ref(example)));
     let tiers: [&dyn Fn() -> Vec<Assumptions>; 3] = [&|| singles.clone(), &pairs, &searched];
 
     let explain = |set: &Assumptions| {
@@ -162,4 +165,11 @@ pub fn explanations(theory: &Theory, example: &Example) -> Vec<Explanation> {
         }
     }
     least
+}
+
+/// Every subset.
+fn parts(set: &Assumptions) -> Vec<Assumptions> {
+    set.iter().fold(vec![Assumptions::default()], |parts, one| {
+        parts.into_iter().flat_map(|part| [part.with(one), part]).collect()
+    })
 }

@@ -7,12 +7,11 @@ mod race;
 mod repair;
 mod search;
 
-pub(crate) use self::repair::not_zero;
 pub use self::{
     example::{Example, Merit, agreement},
     explain::{Explanation, explanations},
     power::{Power, frontier, poll, powers, vote},
-    race::race,
     repair::{Condition, Repair, blame, repair},
     search::search,
 };
+pub(crate) use self::{race::race, repair::not_zero};

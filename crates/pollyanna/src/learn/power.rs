@@ -86,9 +86,12 @@ pub fn frontier(theory: &Theory, best: &Assumptions, examples: &[Example]) -> Ve
     let candidates = theory.candidates(Grain::Coarse);
     let (mut frontier, mut sets) = (Vec::<(Assumptions, Merit)>::new(), vec![Assumptions::default(), best.clone()]);
     for round in 0..=ROUNDS {
-        let measured =
-            |set: Assumptions| Some((Program::new(theory, &set).map(|it| Merit::of(&it, examples)).ok()?, set));
-        frontier.par_extend(sets.into_par_iter().filter_map(measured).map(|(merit, set)| (set, merit)));
+        let measured = |set: Assumptions| {
+            let program = Program::new(theory, &set).ok()?;
+            let heeded: Vec<_> = set.iter().filter(|it| program.heeds(theory, it)).cloned().collect();
+            Some((heeded.into(), Merit::of(&program, examples)))
+        };
+        frontier.par_extend(sets.into_par_iter().filter_map(measured));
         let key = |(set, merit): &(Assumptions, Merit)| (merit.steps, -merit.agreement, set.len());
         frontier.sort_by(|a, b| key(a).partial_cmp(&key(b)).expect("they are finite"));
         let mut most = -1.0;

@@ -18,11 +18,17 @@ const ROUNDS_ON_EPISODES: usize = 3;
 /// The assumptions that seem to lose least, where the closest rivals are compared on so many `trials`.
 ///
 /// Where playouts are cheap, the first rounds are run on single decisions, each option priced by playouts: that is
-/// dozens of times cheaper than episodes, and less noisy. The last are run on whole episodes. Nothing here is
-/// proven. `progress` hears of the leader after each round.
-pub fn race<A: Arena>(arena: &A, trials: usize, seed: u64, mut progress: impl FnMut(&Assumptions)) -> Assumptions {
+/// dozens of times cheaper than episodes, and less noisy. The last is run on whole episodes, among the finalists of
+/// those before. Nothing here is proven. `progress` hears of the leader after each round.
+pub(crate) fn race<A: Arena>(
+    arena: &A,
+    trials: usize,
+    seed: u64,
+    mut progress: impl FnMut(&Assumptions),
+) -> Assumptions {
     let (theory, mut rng) = (arena.domain().theory(), Pcg64::seed_from_u64(seed));
-    let mut race = Race { theory, candidates: theory.candidates(Grain::Fine), leader: Assumptions::default() };
+    let candidates = theory.candidates(Grain::Fine);
+    let mut race = Race { theory, candidates, placed: Vec::new(), leader: Assumptions::default() };
     let model = A::Domain::PLAYOUT_MODEL.parse().and_then(|model| Program::new(theory, &model));
     let mut rounds_left = ROUNDS_ON_EPISODES;
     if let (Ok(model), Some(playouts)) = (model, A::PLAYOUTS) {
@@ -30,12 +36,17 @@ pub fn race<A: Arena>(arena: &A, trials: usize, seed: u64, mut progress: impl Fn
         for _ in 0..ROUNDS_ON_DECISIONS {
             let fresh = decisions(arena, &race.program(), trials.div_ceil(2), &mut rng);
             let price = |(position, seed): (_, u64)| {
-                (arena.domain().view(&position), sampler(&position, playouts, &mut Pcg64::seed_from_u64(seed)))
+                let view = arena.domain().view(&position);
+                let each = playouts.div_ceil(view.options().len() as u32);
+                let prices = sampler(&position, view.options(), each, &mut Pcg64::seed_from_u64(seed));
+                (view, prices)
             };
             priced.splice(0..0, fresh.into_par_iter().map(price).collect::<Vec<_>>());
             race.round(&priced[..priced.len().min(2 * trials)], &price_paid);
             progress(&race.leader);
         }
+        // Episodes cost too much to try on any but those that came close.
+        race.candidates.retain(|it| race.placed.contains(it));
         rounds_left = 1;
     }
     for _ in 0..rounds_left {
@@ -77,6 +88,8 @@ fn price_paid(program: &Program, (view, prices): &(View, Vec<f64>)) -> f64 {
 struct Race<'a> {
     theory: &'a Theory,
     candidates: Vec<Assumption>,
+    /// The finalists of every round so far.
+    placed: Vec<Assumption>,
     leader: Assumptions,
 }
 
@@ -99,6 +112,7 @@ impl Race<'_> {
         let (before, mut to_beat) = (self.leader.clone(), losses(&self.program()));
         // The finalists often mend different faults, so each in turn may join those before it.
         for Runner { change, .. } in self.finalists(trials, loss, &to_beat) {
+            self.placed.push(change.clone());
             let Ok(program) = Program::new(self.theory, &self.leader.toggled(&change)) else { continue };
             let rival = losses(&program);
             let gains = || to_beat.iter().zip(&rival).map(|(old, new)| old - new);

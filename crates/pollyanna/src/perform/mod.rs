@@ -11,7 +11,7 @@ mod trace;
 use std::cmp::Ordering;
 
 pub use self::probes::Quantifier;
-pub use self::rules::{Rule, RuleBook};
+pub use self::rules::RuleBook;
 use self::{
     compile::Compiler,
     runtime::{Code, Runtime},

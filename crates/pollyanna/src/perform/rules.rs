@@ -16,6 +16,8 @@ use crate::{
 const MOST_RULES: usize = 8;
 const MOST_TESTS: usize = 3;
 const MOST_KEYS: usize = 3;
+/// A term that takes more signs to write is no help to a reader.
+const LONGEST_TERM: usize = 40;
 /// Every order of so many numbers is tried.
 const MOST_FEATURES: usize = 10;
 /// A rule loses this much for a situation that it gets wrong, and gains one for each that it gets right.
@@ -24,7 +26,7 @@ const WRONG: isize = 12;
 /// Rules of which the first that applies decides.
 pub struct RuleBook {
     /// The last has no conditions.
-    pub rules: Vec<Rule>,
+    rules: Vec<Rule>,
     /// The share of fresh situations in which they choose exactly as the heuristic does.
     pub fidelity: f64,
     /// How many situations that was measured on.
@@ -35,7 +37,7 @@ pub struct RuleBook {
 
 /// If all the tests hold, narrow the options by each key in turn.
 #[derive(Clone, Debug)]
-pub struct Rule {
+struct Rule {
     tests: Vec<Test>,
     keys: Vec<Key>,
 }
@@ -99,7 +101,7 @@ impl RuleBook {
 /// The probes that are whole numbers, vary, and differ from each other, the simplest first.
 fn features(assumed: &Theory, views: &[View]) -> Vec<(Expr, Program)> {
     let mut found: Vec<(u64, Vec<f32>, Expr, Program)> = Vec::new();
-    for probe in assumed.probes() {
+    for probe in assumed.probes().into_iter().filter(|it| assumed.show_briefly(&it.term).len() <= LONGEST_TERM) {
         let Ok(program) = Program::of_term(assumed, &probe.term) else { continue };
         let of_view = |view: &View| {
             let values = values(&program, view);

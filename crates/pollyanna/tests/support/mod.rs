@@ -62,7 +62,7 @@ pub fn nine_rules(position: &Position) -> (usize, Items) {
     let (l, vls, lp) = (trick.is_empty(), !hand.iter().any(in_lead_suit), trick.len() == 3);
     let (hh, hoh) = (hand.iter().any(is_heart), hand.iter().all(is_heart));
     let (hs, pu) = (trick.iter().any(|&card| is_heart(card)), hand.iter().any(is_under));
-    let rules = [
+    let variant = [
         (l && hoh, lowest(&|_| true)),
         (l && !hoh, lowest(&|card| !is_heart(card))),
         (!l && vls && hh, highest(&is_heart)),
@@ -73,5 +73,5 @@ pub fn nine_rules(position: &Position) -> (usize, Items) {
         (!l && !vls && !lp && pu, highest(&is_under)),
         (!l && !vls && !lp && !pu, lowest(&in_lead_suit)),
     ];
-    rules.into_iter().enumerate().find(|(_, (fires, _))| *fires).map(|(number, (_, cards))| (number, cards)).unwrap()
+    variant.into_iter().enumerate().find(|(_, (fires, _))| *fires).map(|(number, (_, cards))| (number, cards)).unwrap()
 }

@@ -10,8 +10,8 @@ use crate::{
 
 const LONGEST_LINE: usize = 1 << 20;
 
-/// The lines of a file or a pipe, as they arrive. Blank ones and `#` comments are passed over.
-pub struct Lines<'a, D> {
+/// The positions in a file or a pipe, as they arrive. Blank lines, comments and Markdown's fences are passed over.
+pub struct Positions<'a, D> {
     domain: &'a D,
     text: palo_files::Lines,
 }
@@ -27,7 +27,7 @@ pub struct Line<P> {
     fields: Map<String, Value>,
 }
 
-impl<'a, D: Domain> Lines<'a, D> {
+impl<'a, D: Domain> Positions<'a, D> {
     /// Begins to read.
     pub fn open(domain: &'a D, source: Source) -> Result<Self, Error> {
         Ok(Self { domain, text: palo_files::Lines::open(source, LONGEST_LINE)? })
@@ -58,6 +58,9 @@ impl<'a, D: Domain> Lines<'a, D> {
     }
 
     fn parse(&self, text: &str) -> Result<Line<D::Position>, Error> {
+        if text.trim_start().starts_with('[') {
+            return Err(self.fault("expected one JSON object on each line, not an array; `jq -c '.[]'` converts one"));
+        }
         let fields: Map<String, Value> = serde_json::from_str(text).map_err(|cause| {
             let said = cause.to_string();
             let said = said.split(" at line ").next().unwrap_or_default();
@@ -76,15 +79,19 @@ impl<'a, D: Domain> Lines<'a, D> {
     }
 }
 
-impl<D: Domain> Iterator for Lines<'_, D> {
+impl<D: Domain> Iterator for Positions<'_, D> {
     type Item = Result<Line<D::Position>, Error>;
 
     fn next(&mut self) -> Option<Self::Item> {
         loop {
             match self.text.next_line().transpose()?.map(str::to_owned) {
-                Ok(text) if text.trim().is_empty() || text.trim_start().starts_with('#') => (),
+                Ok(text) if is_aside(text.trim()) => (),
                 text => return Some(text.and_then(|text| self.parse(&text))),
             }
         }
     }
+}
+
+fn is_aside(line: &str) -> bool {
+    line.is_empty() || ["#", "//", "```"].iter().any(|mark| line.starts_with(mark))
 }

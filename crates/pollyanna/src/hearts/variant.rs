@@ -8,7 +8,7 @@ use crate::Items;
 /// How many play, with how many cards, and for what. Any seat may lead any card, and nobody shoots the moon.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "(usize, usize, Scoring)", into = "(usize, usize, Scoring)")]
-pub struct Rules {
+pub struct Variant {
     players: u8,
     cards: u8,
     scoring: Scoring,
@@ -30,19 +30,19 @@ pub enum Scoring {
 /// A game that cannot be dealt.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("hearts takes 2 to 4 players, with 1 to 13 cards each")]
-pub struct UnplayableRules;
+pub struct UnplayableVariant;
 
-impl Default for Rules {
+impl Default for Variant {
     fn default() -> Self {
         Self { players: 4, cards: 13, scoring: Scoring::Hearts }
     }
 }
 
-impl Rules {
+impl Variant {
     /// So many players with so many cards each.
-    pub fn new(players: usize, cards: usize, scoring: Scoring) -> Result<Self, UnplayableRules> {
+    pub fn new(players: usize, cards: usize, scoring: Scoring) -> Result<Self, UnplayableVariant> {
         let fits = (2..=4).contains(&players) && (1..=13).contains(&cards);
-        fits.then_some(Self { players: players as u8, cards: cards as u8, scoring }).ok_or(UnplayableRules)
+        fits.then_some(Self { players: players as u8, cards: cards as u8, scoring }).ok_or(UnplayableVariant)
     }
 
     /// How many seats there are.
@@ -88,16 +88,16 @@ impl Rules {
     }
 }
 
-impl TryFrom<(usize, usize, Scoring)> for Rules {
-    type Error = UnplayableRules;
+impl TryFrom<(usize, usize, Scoring)> for Variant {
+    type Error = UnplayableVariant;
 
-    fn try_from((players, cards, scoring): (usize, usize, Scoring)) -> Result<Self, UnplayableRules> {
+    fn try_from((players, cards, scoring): (usize, usize, Scoring)) -> Result<Self, UnplayableVariant> {
         Self::new(players, cards, scoring)
     }
 }
 
-impl From<Rules> for (usize, usize, Scoring) {
-    fn from(rules: Rules) -> Self {
-        (rules.players(), rules.cards(), rules.scoring)
+impl From<Variant> for (usize, usize, Scoring) {
+    fn from(variant: Variant) -> Self {
+        (variant.players(), variant.cards(), variant.scoring)
     }
 }
