@@ -23,6 +23,25 @@ pub fn percent(share: f64) -> String {
     format!("{}%", text.trim_end_matches('0').trim_end_matches('.'))
 }
 
+/// A number to about three figures of `scale`, the largest that it is shown with. `round` takes it to a whole number.
+pub fn to_scale(number: f64, scale: f64, round: fn(f64) -> f64) -> String {
+    let power = if scale > 0.0 { scale.log10().floor() as i32 } else { 0 };
+    let decimals = match power {
+        -2..=2 => 3,
+        3..=8 => 0,
+        _ => 2 - power,
+    };
+    // Adding zero turns −0 into 0.
+    let rounded = round(number * 10_f64.powi(decimals)) / 10_f64.powi(decimals) + 0.0;
+    if (0..=8).contains(&decimals) { format!("{rounded:.*}", decimals as usize) } else { format!("{rounded:.2e}") }
+}
+
+/// The same with its sign.
+pub fn signed(number: f64, scale: f64, round: fn(f64) -> f64) -> String {
+    let text = to_scale(number, scale, round);
+    if text.starts_with('-') { text } else { format!("+{text}") }
+}
+
 /// The first of some names, and how many more there are.
 pub fn names(names: &[impl AsRef<str>]) -> String {
     const SHOWN: usize = 30;
@@ -37,4 +56,16 @@ pub fn names(names: &[impl AsRef<str>]) -> String {
 /// A line with its heading in the margin.
 pub fn line(heading: &str, text: impl std::fmt::Display) -> String {
     format!("{heading:<12}{text}\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_keeps_its_figures_at_any_scale_and_an_interval_never_narrows() {
+        let shown = [0.49211, 0.000_031_27, 4165.2, 2.3412e15, 7.6543e-12].map(|it| signed(it, it, f64::ceil));
+        assert_eq!(shown, ["+0.493", "+0.0000313", "+4166", "+2.35e15", "+7.66e-12"]);
+        assert_eq!([signed(-0.0001, 0.5, f64::floor), signed(-0.0001, 0.5, f64::round)], ["-0.001", "+0.000"]);
+    }
 }

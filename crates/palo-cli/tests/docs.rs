@@ -5,7 +5,7 @@ mod support;
 
 use std::{fs, path::Path, process::Command};
 
-use support::{Folder, root};
+use support::{Folder, pages, root};
 
 /// The page with the output of each `$ ` command replaced by what it prints now, on both streams.
 fn rerun(page: &str) -> String {
@@ -34,9 +34,7 @@ fn rerun(page: &str) -> String {
 
 #[test]
 fn the_commands_in_the_docs_print_what_is_shown() {
-    let pages = fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    for path in pages.filter(|path| path.extension().is_some_and(|kind| kind == "md")).chain([root().join("README.md")])
-    {
+    for path in pages() {
         let page = fs::read_to_string(&path).unwrap();
         let now = rerun(&page);
         if std::env::var_os("PALO_REWRITE_DOCS").is_some() {

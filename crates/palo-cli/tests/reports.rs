@@ -82,8 +82,10 @@ fn the_markdown_gives_the_printed_verdict_and_names_stay_text() {
     let (folder, printed) = exported();
     for (case, printed) in CASES.iter().zip(printed) {
         let (markdown, mut text, mut code) = (folder.read(&format!("{}.md", case.page)), String::new(), String::new());
+        assert!(markdown.contains(&format!("`palo {}", case.command.split(' ').next().unwrap())), "{markdown}");
         for event in Parser::new_ext(&markdown, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH) {
             match event {
+                Event::Code(title) if code.is_empty() && title.starts_with("palo ") => code += &title,
                 Event::Text(words) => text += &words,
                 Event::Code(words) => (text, code) = (text + &words, code + &words),
                 Event::Html(_) | Event::InlineHtml(_) => panic!("{markdown}"),

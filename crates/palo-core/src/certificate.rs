@@ -24,8 +24,8 @@ pub enum Outcome {
 pub enum Population {
     /// The problems were shuffled: it speaks of whatever they are an independent sample of.
     Sample,
-    /// The problems kept their order: it speaks of their source if they are independent draws from one that does not
-    /// change, and otherwise only of the problems that it tested.
+    /// The problems kept their order: it speaks of their source, if they are independent draws from one that does not
+    /// change.
     Stream,
     /// The problems are a history in time: it speaks only of those that it tested, and δ does not cover the future.
     History,
@@ -54,6 +54,11 @@ pub struct Certificate<E> {
     pub halt: Option<Halt>,
     /// What the result gains over the start.
     pub gain: GainInterval,
+    /// How many problems had been used when the steps before these were last withdrawn, as later problems refuted them.
+    ///
+    /// It is a sign that the problems have changed, or were sorted.
+    #[serde(default)]
+    pub withdrawn_after: Option<u64>,
 }
 
 /// One proven change.
@@ -145,7 +150,8 @@ impl<E> Certificate<E> {
 
     /// The same certificate with its elements in another form, such as names.
     pub fn map<F>(self, mut convert: impl FnMut(E) -> F) -> Certificate<F> {
-        let Self { measure, population, method, epsilon, delta, seed, start, steps, halt, gain } = self;
+        let Self { measure, population, method, epsilon, delta, seed, start, steps, halt, gain, withdrawn_after } =
+            self;
         let start = convert(start);
         let convert_step = |Step { to, by, better_than, after_problems, evidence }| Step {
             to: convert(to),
@@ -155,7 +161,7 @@ impl<E> Certificate<E> {
             evidence,
         };
         let steps = steps.into_iter().map(convert_step).collect();
-        Certificate { measure, population, method, epsilon, delta, seed, start, steps, halt, gain }
+        Certificate { measure, population, method, epsilon, delta, seed, start, steps, halt, gain, withdrawn_after }
     }
 }
 

@@ -44,6 +44,9 @@ pub trait Measure: Space<Element: Send + Sync> + Sync {
     type Problem: Send + Sync;
 
     /// How much better `to` does than `from` on one problem. A leap is proven only from its lower bounds.
+    ///
+    /// It must be the score of `to` less the score of `from`, or steps that each gain could add up to a loss. So to
+    /// bound a gain, cap each element's score, and never their difference.
     fn gain(&self, from: &Self::Element, to: &Self::Element, on: &Self::Problem) -> Gain;
 
     /// Adds the gains of the live moves that are not zero.

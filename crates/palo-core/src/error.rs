@@ -12,7 +12,7 @@ pub enum Error {
     #[error("δ must be above 0 and below 1, but it is {0}")]
     InvalidDelta(f64),
     /// ε is not a positive number.
-    #[error("ε must be a number above 0, but it is {0}")]
+    #[error("ε must be a number above 0 and at most 1e80, but it is {0:?}")]
     InvalidEpsilon(f64),
     /// A stored climb was asked to go on under another δ or method.
     #[error("it was made with {option} {then}, and cannot go on with {option} {now}")]

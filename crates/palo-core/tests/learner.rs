@@ -180,3 +180,25 @@ fn a_stream_ends_beside_a_gain_that_is_vetoed_or_can_never_be_proven() {
         assert_eq!((learner.verdict().outcome, *learner.current()), (outcome, 0));
     }
 }
+
+#[test]
+fn a_result_that_later_problems_refute_is_withdrawn_and_the_climb_goes_on() {
+    let (before, after) = ([0.3, 0.8, 0.1], [0.6, 0.1, 0.1]);
+    for line in [Line::with_leaps(3), Line::with_moves(3), Line::with_both(3)] {
+        let mut learner = Learner::new(line, 0, settings(0.001)).unwrap();
+        learner.sample(coins(&before, 1).take(500).collect(), 1).unwrap();
+        assert_eq!((learner.current(), learner.certificate().withdrawn_after), (&1, None));
+
+        coins(&after, 2).take(3000).for_each(|scores| learner.observe(scores).unwrap());
+        let verdict = learner.verdict();
+        assert!(verdict.result == 0 && verdict.certificate.steps.is_empty() && verdict.outcome != Outcome::Improved);
+        assert!(verdict.certificate.withdrawn_after.is_some());
+        assert!(verdict.trace.attempts.iter().all(|attempt| attempt.step.is_none()));
+    }
+    let mut learner = Learner::new(Line::with_leaps(3), 0, settings(0.001)).unwrap();
+    for (chances, size) in [(before, 500), ([0.5, 0.1, 0.9], 10_000)] {
+        learner.sample(coins(&chances, 3).take(size).collect(), 1).unwrap();
+    }
+    let certificate = learner.certificate();
+    assert!(certificate.withdrawn_after.is_some() && certificate.steps.iter().map(|step| step.to).eq([2]));
+}

@@ -50,15 +50,15 @@ fn the_proven_order_is_the_best_of_all_with_or_without_a_cutoff() {
 
 #[test]
 fn a_stream_stops_once_all_is_proven_by_either_method() {
-    let text = table(&sample(2, 20_000));
-    for method in [Method::Betting, Method::Figure1] {
+    let text = table(&sample(2, 60_000));
+    for (method, most) in [(Method::Betting, 1000), (Method::Figure1, 60_000)] {
         let options = Options {
             choices: Choices { stream: true, method: Some(method), epsilon: Some(20.0), ..Choices::default() },
             ..options()
         };
         let verdict = order(learn(&text, &options, None).unwrap()).verdict;
         assert_eq!((verdict.outcome, verdict.result[0].as_str()), (Outcome::LocalOptimum, "c"));
-        assert!(verdict.problems_used < 20_000);
+        assert!(verdict.problems_used < most);
     }
 }
 
@@ -106,4 +106,30 @@ fn a_state_goes_on_with_new_instances_and_refuses_a_new_solver() {
 
     instances.push(vec![row("d", 1.0, true)]);
     assert!(learn(&table(&instances), &options(), Some(&second)).unwrap_err().to_string().contains("\"d\" is new"));
+}
+
+/// Capping each step would let abc → acb → cab gain 10 twice, though cab loses 20 to abc.
+#[test]
+fn steps_that_each_save_time_cannot_add_up_to_a_loss_in_the_measure() {
+    let (slow, quick, solves) = ((CUTOFF, false), (1.0, false), (1.0, true));
+    let kinds = [(0.4, [slow, slow, solves]), (0.3, [quick, solves, slow]), (0.3, [solves, quick, slow])];
+    let rows = |kind: usize| {
+        ["a", "b", "c"].iter().zip(kinds[kind].1).map(|(name, run)| row(name, run.0, run.1)).collect::<Vec<_>>()
+    };
+    let cost = |order: &str, kind: usize| {
+        let rows = rows(kind);
+        paid(order.bytes().map(|name| &rows[usize::from(name - b'a')]))
+    };
+    for seed in 0..3 {
+        let mut rng = Pcg64::seed_from_u64(seed);
+        let instances: Vec<_> =
+            (0..6000).map(|_| rows([0, 0, 0, 0, 1, 1, 1, 2, 2, 2][rng.random_range(0..10)])).collect();
+        let streaming = Options { choices: Choices { stream: true, ..Choices::default() }, ..options() };
+        let verdict = order(learn(&table(&instances), &streaming, None).unwrap()).verdict;
+        let saved = |kind: usize| (cost("abc", kind) - cost(&verdict.result.concat(), kind)).clamp(-CUTOFF, CUTOFF);
+        let truth: f64 = (0..3).map(|kind| kinds[kind].0 * saved(kind)).sum();
+        let certificate = &verdict.certificate;
+        assert!(truth > 0.0 && (certificate.gain.low..=certificate.gain.high).contains(&truth), "{verdict:?}");
+        assert_eq!(certificate.withdrawn_after, None);
+    }
 }

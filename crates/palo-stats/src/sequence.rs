@@ -52,6 +52,12 @@ impl ConfidenceSequence {
         &self.lows
     }
 
+    /// Whether the interval lies wholly below `level`. It is far quicker than finding the interval.
+    pub fn is_below(&self, level: f64) -> bool {
+        let (highs, ceiling) = (&self.negated_highs, *self.range.end());
+        highs.mean() > -level && refutes(highs, -level, -ceiling, self.risk.part(0.5).nats())
+    }
+
     /// The means that are still possible.
     pub fn interval(&self) -> RangeInclusive<f64> {
         let nats = self.risk.part(0.5).nats();
@@ -61,17 +67,21 @@ impl ConfidenceSequence {
 
 /// A refuted margin refutes every lower one, since a true wealth falls as the margin rises. So bisection is sound.
 fn lower_bound(values: &Moments, floor: f64, nats: f64) -> f64 {
-    let count = values.count() as f64;
     let (mut refuted, mut open) = (floor, values.mean().max(floor));
     for _ in 0..60 {
         let margin = refuted.midpoint(open);
-        let per_unit = bets::per_unit(margin - floor);
-        let returns = Returns {
-            sum: count * (values.mean() - margin) * per_unit,
-            other_squares: count * values.mean_square_about(margin) * per_unit * per_unit,
-            ..Returns::default()
-        };
-        if returns.reach(nats) { refuted = margin } else { open = margin }
+        if refutes(values, margin, floor, nats) { refuted = margin } else { open = margin }
     }
     refuted
+}
+
+/// Whether the mean is shown to be above `margin`.
+fn refutes(values: &Moments, margin: f64, floor: f64, nats: f64) -> bool {
+    let (count, per_unit) = (values.count() as f64, bets::per_unit(margin - floor));
+    let returns = Returns {
+        sum: count * (values.mean() - margin) * per_unit,
+        other_squares: count * values.mean_square_about(margin) * per_unit * per_unit,
+        ..Returns::default()
+    };
+    returns.reach(nats)
 }

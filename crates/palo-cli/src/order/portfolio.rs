@@ -59,12 +59,8 @@ pub fn parts<T: Clone + PartialEq>(found: &Solvers<T>, element: &'static str, sh
 }
 
 pub fn schedule_parts(found: &Solvers<(String, f64)>) -> Parts {
-    let bar = |(name, time): &(String, f64)| Bar {
-        label: name.clone(),
-        value: *time,
-        figure: time.to_string(),
-        tone: Tone::Proven,
-    };
+    let tone = if found.verdict.certificate.steps.is_empty() { Tone::Faint } else { Tone::Proven };
+    let bar = |(name, time): &(String, f64)| Bar { label: name.clone(), value: *time, figure: time.to_string(), tone };
     let slices = found.verdict.result.iter().map(bar).collect();
     Parts { slices, ..parts(found, "schedule", |(name, time)| format!("{name} for {time}")) }
 }

@@ -13,7 +13,7 @@ use crate::{
     outputs,
     report::{self, Bar},
     summary::{Column, Fact, Nouns, Summary, Table},
-    wording::{count, names},
+    wording::{count, names, to_scale},
 };
 
 #[derive(Serialize)]
@@ -117,7 +117,7 @@ impl Parts {
 
 impl Times {
     fn figure(&self, time: f64) -> String {
-        format!("{time:.*}", if self.rows[0].1 >= 1000.0 { 0 } else { 3 })
+        to_scale(time, self.rows[0].1, f64::round)
     }
 
     fn table(&self) -> Table {

@@ -40,7 +40,7 @@ pub fn bars(caption: &str, bars: &[Bar]) -> Markup {
 pub fn before_and_after(caption: &str, values: &[(&str, f64)], figure: impl Fn(f64) -> String) -> Markup {
     let bar = |&(label, value): &(&str, f64)| {
         let tone = match label {
-            "after" => Tone::Proven,
+            "after" if value != values[0].1 => Tone::Proven,
             "best guess" => Tone::Unproven,
             _ => Tone::Faint,
         };

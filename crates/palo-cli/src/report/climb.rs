@@ -7,7 +7,7 @@ use palo_core::{Attempt, Baseline, Certificate, Method, Point, Population, Route
 use super::{Axis, Chart, Series, Shape, Tone, section, table};
 use crate::{
     summary::{Column, Nouns, Table},
-    wording::{count, percent, plural},
+    wording::{count, percent, plural, signed},
 };
 
 /// Evidence against a challenger has no floor, and says nothing more below this.
@@ -33,7 +33,9 @@ pub fn climb<E>(certificate: &Certificate<E>, trace: &Trace, nouns: Nouns, of: &
         @if !certificate.steps.is_empty() { (table(&steps(certificate, nouns))) }
     };
     let evidence = html! {
-        @if evidence.is_none() && halting.is_none() { p { "No test gathered evidence that can be drawn." } }
+        @if evidence.is_none() && halting.is_none() {
+            p { "No leap was tested, and only a leap's evidence is drawn. That of any step is in the table above." }
+        }
         @for chart in evidence.iter().chain(&halting) { (chart) }
     };
     html! {
@@ -54,7 +56,7 @@ fn parts(trace: &Trace, steps: usize) -> Vec<Part<'_>> {
         Some(_) => ("an earlier step", Tone::Earlier),
         None if last_gain(attempt).is_none() => ("the start", if steps == 0 { Tone::Proven } else { Tone::Earlier }),
         None if steps == 0 && nearest == Some(place) => ("the nearest to a proof", Tone::Unproven),
-        None => ("not taken", Tone::Faint),
+        None => ("not kept", Tone::Faint),
     };
     let named = trace.attempts.iter().enumerate().map(|(place, attempt)| (part((place, attempt)), attempt));
     let mut parts: Vec<Part<'_>> = named.map(|((name, tone), attempt)| Part { name, tone, attempt }).collect();
@@ -110,7 +112,7 @@ fn evidence(parts: &[Part<'_>], nouns: Nouns) -> Option<Chart> {
     let series: Vec<Series> = parts.iter().filter_map(line).collect();
     let tested = parts.iter().flat_map(|part| part.attempt.points.iter().map(|it| part.own_problems(it)));
     (!series.is_empty()).then(|| Chart {
-        x: Axis::logarithmic(format!("{} since it was proposed", plural(nouns.problem)), tested),
+        x: Axis::logarithmic(format!("{} since its tests began", plural(nouns.problem)), tested),
         y: Axis::around("share of the evidence needed", [LEAST_EVIDENCE, 1.05]),
         series,
         level: Some((1.0, "proven")),
@@ -137,7 +139,7 @@ fn halting<E>(parts: &[Part<'_>], certificate: &Certificate<E>, nouns: Nouns) ->
     };
     let tested = part.attempt.points.iter().map(|point| part.own_problems(point));
     Some(Chart {
-        x: Axis::logarithmic(format!("{} that tested it", plural(nouns.problem)), tested),
+        x: Axis::logarithmic(format!("{} since its tests began", plural(nouns.problem)), tested),
         y: Axis::counting("moves that may still gain more than ε", 1.08 * most as f64),
         series: vec![series],
         level: None,
@@ -150,7 +152,10 @@ fn steps<E>(certificate: &Certificate<E>, nouns: Nouns) -> Table {
         let by = if step.by == Route::Leap { "a leap" } else { "one move" };
         let over = if number == 1 || step.better_than == Baseline::Start { "the start" } else { "the step before" };
         let [after, tested] = [step.after_problems, step.evidence.problems].map(|it| HumanCount(it).to_string());
-        let (gain, risk) = (format!("{:+.3}", step.evidence.mean_gain), format!("{:.1e}", step.evidence.risk));
+        let (gain, risk) = (
+            signed(step.evidence.mean_gain, step.evidence.mean_gain, f64::round),
+            format!("{:.1e}", step.evidence.risk),
+        );
         [number.to_string(), by.to_owned(), over.to_owned(), after, tested, gain, risk]
     };
     let [step, after, tested, gain, risk] =
@@ -166,10 +171,7 @@ pub fn assumptions<E>(certificate: &Certificate<E>, nouns: Nouns, own: &[&str]) 
     let problems = plural(nouns.problem);
     let population = match certificate.population {
         Population::Sample => format!("The {problems} are an independent sample of those that will come."),
-        Population::Stream => format!(
-            "The {problems} came in random order from a source that does not change. Otherwise the claim is only about \
-             those that were tested."
-        ),
+        Population::Stream => format!("The {problems} came in random order from a source that does not change."),
         Population::History => format!("Nothing about the future: the claim is only about these {problems}."),
     };
     let tests = match certificate.method {
@@ -181,7 +183,7 @@ pub fn assumptions<E>(certificate: &Certificate<E>, nouns: Nouns, own: &[&str]) 
             li { (population) }
             li { "A gain is measured as “" (certificate.measure) "”." }
             @for assumption in own { li { (assumption) } }
-            li { "This was not rerun with other seeds, options or " (problems) " until something was proven." }
+            li { "The climb was not begun afresh, with other seeds or options, until something was proven." }
             li {
                 "The chance of a false claim, δ, is at most " (percent(certificate.delta)) ", and a gain below ε = "
                 (certificate.epsilon) " is too small to care about. The proof is by " (tests)

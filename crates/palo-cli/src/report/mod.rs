@@ -19,7 +19,7 @@ use crate::summary::Summary;
 /// A second guard: were any markup to slip in, it could run nothing and fetch nothing.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
 
-pub fn page(command: &str, summary: &Summary, sections: Markup) -> Markup {
+pub fn page(title: &str, summary: &Summary, sections: Markup) -> Markup {
     html! {
         (DOCTYPE)
         html lang="en" {
@@ -27,12 +27,12 @@ pub fn page(command: &str, summary: &Summary, sections: Markup) -> Markup {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta http-equiv="Content-Security-Policy" content=(POLICY);
-                title { "palo " (command) ": " (summary.outcome) }
+                title { (title) ": " (summary.outcome) }
                 style { (PreEscaped(include_str!("style.css"))) }
             }
             body {
                 main {
-                    (verdict(command, summary))
+                    (verdict(title, summary))
                     (sections)
                     @if !summary.notes.is_empty() {
                         (section("Notes", html! { ul { @for note in &summary.notes { li { (printable(note)) } } } }))
@@ -48,10 +48,10 @@ pub fn section(title: &str, body: Markup) -> Markup {
     html! { section { h2 { (title) } (body) } }
 }
 
-fn verdict(command: &str, summary: &Summary) -> Markup {
+fn verdict(title: &str, summary: &Summary) -> Markup {
     html! {
         header {
-            p.command { "palo " (command) }
+            p.command { code { (title) } }
             h1 { span.outcome.open[summary.outcome == "undecided"] { (summary.outcome) ":" } " " (summary.claim) "." }
             dl {
                 @for fact in &summary.facts {

@@ -5,8 +5,9 @@ use palo_files::printable;
 use super::{Column, Fact, Summary, Table};
 
 impl Summary {
-    pub fn markdown(&self) -> String {
-        let mut text = format!("**{}**: {}.\n\n| | |\n|:--|:--|\n", self.outcome, escaped(&self.claim));
+    pub fn markdown(&self, title: &str) -> String {
+        let mut text =
+            format!("**{}**: {}.\n\n| | {} |\n|:--|:--|\n", self.outcome, escaped(&self.claim), quoted_cell(title));
         for Fact { heading, text: fact, is_quoted } in &self.facts {
             text += &row([escaped(heading), if *is_quoted { quoted_cell(fact) } else { escaped(fact) }]);
         }

@@ -3,7 +3,7 @@
 use palo_core::{Certificate, Outcome, Population, Verdict};
 
 use super::Summary;
-use crate::wording::{count, percent, plural};
+use crate::wording::{count, percent, plural, signed};
 
 /// What a command calls the thing that it improves, and its problems.
 #[derive(Clone, Copy)]
@@ -34,18 +34,34 @@ impl Summary {
     /// The gain over the start, led by the end that can be quoted.
     pub fn gain<E>(&mut self, certificate: &Certificate<E>, nouns: Nouns) {
         let gain = &certificate.gain;
-        let Some(estimate) = gain.estimate.filter(|_| !certificate.steps.is_empty()) else { return };
+        if certificate.steps.is_empty() {
+            return;
+        }
+        let Some(estimate) = gain.estimate else {
+            return self.say("gain", format_args!("above 0; no {} were left to measure it on", plural(nouns.problem)));
+        };
         // Rounding must not narrow the interval.
-        let (low, high) = ((gain.low * 1000.0).floor() / 1000.0, (gain.high * 1000.0).ceil() / 1000.0);
+        let scale = gain.high.abs().max(estimate.abs());
+        let (low, high) = (signed(gain.low, scale, f64::floor), signed(gain.high, scale, f64::ceil));
         let (confidence, fresh) = (percent(gain.confidence.min(1.0 - 1e-9)), count(gain.problems, nouns.problem));
-        let interval = format!("{low:+.3} to {high:+.3} ({confidence} interval)");
-        self.say("gain", format_args!("{interval}; {estimate:+.3} on {fresh} that it was not fitted to"));
+        let (interval, estimate) =
+            (format!("{low} to {high} ({confidence} interval)"), signed(estimate, scale, f64::round));
+        self.say("gain", format_args!("{interval}; {estimate} on {fresh} that it was not fitted to"));
     }
 
     /// What the certificate is about, and how sure it is.
     pub fn proof<E>(&mut self, verdict: &Verdict<E>, nouns: Nouns) {
         let (certificate, problems) = (&verdict.certificate, plural(nouns.problem));
         let used = count(verdict.problems_used, nouns.problem);
+        if let Some(after) = certificate.withdrawn_after {
+            let (element, after) = (nouns.element, count(after, nouns.problem));
+            let cause =
+                format!("the {problems} seem to have changed, or to be sorted, and a certificate needs them not to");
+            self.say(
+                "withdrawn",
+                format_args!("a proven {element} later lost to the start, and was dropped after {after}; {cause}"),
+            );
+        }
         if verdict.outcome == Outcome::Undecided {
             return self.say("tested on", used);
         }
@@ -77,6 +93,16 @@ impl Summary {
         let more = match verdict.more_problems {
             Some(more) => format!("about {} may {goal}", count(more, &format!("more {}", nouns.problem))),
             None if verdict.outcome == Outcome::Undecided => format!("more {} may {goal}", plural(nouns.problem)),
+            None if has_state
+                && verdict.certificate.population == Population::Stream
+                && verdict.outcome == Outcome::LocalOptimum =>
+            {
+                let problems = plural(nouns.problem);
+                return self.say(
+                    "next",
+                    format_args!("all is proven, so --stream takes no more {problems} under this --state"),
+                );
+            }
             None => return,
         };
         let how =

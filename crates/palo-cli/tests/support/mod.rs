@@ -90,3 +90,10 @@ impl Run {
 pub fn root() -> &'static Path {
     Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."))
 }
+
+/// Every page of the manual.
+pub fn pages() -> Vec<PathBuf> {
+    let files = [root(), &root().join("docs")].map(|folder| std::fs::read_dir(folder).unwrap());
+    let paths = files.into_iter().flatten().map(|entry| entry.unwrap().path());
+    paths.filter(|path| path.extension().is_some_and(|kind| kind == "md")).collect()
+}

@@ -112,6 +112,11 @@ impl<E> Contender<E> {
         }
     }
 
+    /// Whether it is shown to be worse than the start.
+    pub fn is_refuted(&self) -> bool {
+        self.over_start.as_ref().is_some_and(|duel| duel.gains.is_below(0.0))
+    }
+
     pub fn has_won(&self) -> bool {
         self.winning_duel().is_some()
     }

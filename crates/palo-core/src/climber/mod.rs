@@ -76,6 +76,8 @@ pub struct Climber<E> {
     draws: Draws,
     problems_used: u64,
     evaluations: u64,
+    #[serde(default)]
+    withdrawn_after: Option<u64>,
     /// The attempts whose tests have ended.
     #[serde(default)]
     ended: Trace,
@@ -107,6 +109,7 @@ impl<E: Clone + PartialEq> Climber<E> {
             draws,
             problems_used: 0,
             evaluations: 0,
+            withdrawn_after: None,
             ended: Trace::default(),
             line_up: None,
             demands: 0,
@@ -156,7 +159,9 @@ impl<E: Clone + PartialEq> Climber<E> {
             self.record(&answer); // L2: one more problem
             self.review_moves(false); // Equations 2 and 3, or their betting forms
             self.trace_points();
-            if self.held {
+            if self.incumbent.is_refuted() {
+                self.withdraw(space)?;
+            } else if self.held {
                 self.drop_overtaken();
             } else {
                 while self.take_leap(space)? || self.take_move(space)? {} // L1: climb
@@ -270,6 +275,7 @@ impl<E: Clone + PartialEq> Climber<E> {
             steps: self.steps.clone(),
             halt: self.incumbent.halt(),
             gain: self.gain(),
+            withdrawn_after: self.withdrawn_after,
         }
     }
 
@@ -279,8 +285,8 @@ impl<E: Clone + PartialEq> Climber<E> {
         };
         let (delta, problems) = (self.settings.delta(), duel.gains.count());
         let (low, high) = duel.gains.interval().into_inner();
-        // The steps' own proofs raise the lower end, so their δ counts against the confidence.
-        let low = low.max(self.inherited_gain);
+        // The steps' own proofs raise the lower end, so their δ counts against the confidence. Later problems come first.
+        let low = low.max(if self.inherited_gain <= high { self.inherited_gain } else { 0.0 });
         GainInterval {
             low,
             estimate: (problems > 0).then(|| duel.gains.estimate()),

@@ -88,6 +88,19 @@ impl<E: Clone + PartialEq> Climber<E> {
         Ok(true)
     }
 
+    /// Goes back to the start, as later problems contradict the steps. That only takes claims away, and frees no δ.
+    ///
+    /// The leaps go too, since their evidence came from the same earlier problems.
+    pub(super) fn withdraw(&mut self, space: &impl Space<Element = E>) -> Result<(), Error> {
+        self.drop_leaps(self.leaps.len());
+        self.trace_withdrawal();
+        self.close_incumbent();
+        self.steps.clear();
+        self.incumbent = Contender::new(self.start.clone(), None, None, self.problems_used);
+        (self.inherited_gain, self.withdrawn_after) = (0.0, Some(self.problems_used));
+        self.open_incumbent(space)
+    }
+
     /// Older leaps were fitted to fewer problems than this one, and are dropped.
     fn adopt_leap(
         &mut self,
@@ -108,7 +121,11 @@ impl<E: Clone + PartialEq> Climber<E> {
         by: Route,
         (evidence, better_than): (Evidence, Baseline),
     ) -> Result<(), Error> {
+        if next.element == self.start {
+            return self.withdraw(space);
+        }
         self.inherited_gain = if better_than == Baseline::Previous { self.gain().low } else { 0.0 };
+        self.trace_step(&mut next);
         self.steps.push(Step {
             to: next.element.clone(),
             by,
@@ -116,7 +133,6 @@ impl<E: Clone + PartialEq> Climber<E> {
             after_problems: self.problems_used,
             evidence,
         });
-        self.trace_step(&mut next);
         self.close_incumbent();
         next.over_current = None;
         self.incumbent = next;

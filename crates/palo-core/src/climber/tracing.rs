@@ -7,7 +7,8 @@ impl<E: Clone + PartialEq> Climber<E> {
     /// The course of the climb so far.
     pub fn trace(&self) -> Trace {
         let mut trace = self.ended.clone();
-        trace.attempts.extend(self.contenders().map(|contender| contender.attempt_until(self.problems_used)));
+        trace.attempts.push(self.current_attempt());
+        trace.attempts.extend(self.leaps.iter().map(|leap| leap.attempt_until(self.problems_used)));
         trace.attempts.sort_by_key(|attempt| attempt.began_after);
         trace
     }
@@ -24,10 +25,21 @@ impl<E: Clone + PartialEq> Climber<E> {
         }
     }
 
-    /// Notes that the step which was just taken leads from the current element to `next`.
+    /// Notes that the next step leads from the current element to `next`.
     pub(super) fn trace_step(&mut self, next: &mut Contender<E>) {
-        self.ended.keep(self.incumbent.attempt_until(self.problems_used));
-        next.attempt = Attempt { step: Some(self.steps.len() - 1), ..next.attempt_until(self.problems_used) };
+        self.ended.keep(self.current_attempt());
+        next.attempt = Attempt { step: Some(self.steps.len()), ..next.attempt_until(self.problems_used) };
+    }
+
+    /// Notes that no step stands any longer.
+    pub(super) fn trace_withdrawal(&mut self) {
+        self.ended.keep(self.current_attempt());
+        self.ended.attempts.iter_mut().for_each(|attempt| attempt.step = None);
+    }
+
+    /// The step is set here too, since a stored state may have no trace.
+    fn current_attempt(&self) -> Attempt {
+        Attempt { step: self.steps.len().checked_sub(1), ..self.incumbent.attempt_until(self.problems_used) }
     }
 
     /// Ends the tests of the oldest leaps.

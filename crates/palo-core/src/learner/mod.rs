@@ -154,6 +154,11 @@ impl<E: Clone + PartialEq, P> LearnerState<E, P> {
         self.climber.settings()
     }
 
+    /// The element that the climb began with.
+    pub fn start(&self) -> &E {
+        self.climber.start()
+    }
+
     fn new(climber: Climber<E>, memory: Memory<P>) -> Self {
         Self {
             climber,

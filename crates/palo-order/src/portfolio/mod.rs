@@ -68,9 +68,13 @@ enum Either {
 }
 
 /// A way to run solvers one after another.
-trait Portfolio: Measure<Problem = Instance> {
+trait Portfolio: Measure<Problem = Instance> + Sized {
     /// What a gain of one whole run is, in the measure's units.
     fn unit(&self) -> f64;
+    /// The same portfolio, for a climb from `start`.
+    fn starting_at(self, _start: &Self::Element) -> Self {
+        self
+    }
     /// The element that runs the solvers in `order`.
     fn following(&self, order: &[Item]) -> Result<Self::Element, Error>;
     fn cost(&self, element: &Self::Element, on: &Instance) -> f64;
@@ -132,7 +136,7 @@ impl<W: Watcher> Session<'_, W> {
         state: Option<LearnerState<P::Element, Instance>>,
     ) -> Result<Finished<P>, Error> {
         let mut learner = match state {
-            Some(state) => Learner::resume(portfolio, state),
+            Some(state) => Learner::resume(portfolio.starting_at(state.start()), state),
             None => self.begin(portfolio)?,
         };
         self.options.choices.epsilon.map(|epsilon| learner.set_epsilon(epsilon)).transpose()?;
@@ -164,7 +168,7 @@ impl<W: Watcher> Session<'_, W> {
                 "Figure 1 needs moves, which only orders of up to {most} solvers have"
             )));
         }
-        Ok(Learner::new(portfolio, start, settings)?)
+        Ok(Learner::new(portfolio.starting_at(&start), start, settings)?)
     }
 
     fn stream<P: Portfolio>(&mut self, learner: &mut Learner<P>) -> Result<(), Error> {

@@ -13,26 +13,36 @@ pub(super) const MOST_MOVED: usize = 64;
 
 /// Orders of solvers, scored by the time to a first solution.
 ///
-/// What an order can lose grows with the number of solvers, and so would the instances that a proof needs. So a
-/// saving counts for at most one cutoff either way, or with no cutoff as a share of the instance's recorded time.
+/// What an order can lose grows with the number of solvers, and so would the instances that a proof needs. So what it
+/// saves over the start counts for at most one cutoff either way, or with no cutoff as a share of the instance's recorded
+/// time. To cap each step's saving instead would let steps that all gain add up to a loss.
 pub(super) struct Sequences {
     graph: Graph,
     cutoff: Option<f64>,
+    start: Strategy,
 }
 
 impl Sequences {
     pub fn new(names: &[String], cutoff: Option<f64>) -> Result<Self, Error> {
         let cost = Cost::up_to(cutoff.unwrap_or(MOST_COST));
-        Ok(Self { graph: Builder::list("solved", names.iter().map(|name| (name, cost))).build()?, cutoff })
+        let graph = Builder::list("solved", names.iter().map(|name| (name, cost))).build()?;
+        Ok(Self { start: graph.start(), graph, cutoff })
     }
 
-    /// Turns savings in time on one context into the stand-in.
-    fn stand_in(&self, on: &Context) -> impl Fn(Gain) -> Gain + use<> {
-        let unit = self.unit();
+    /// Turns what is saved over `from` on one context into the change in the capped saving over the start.
+    fn stand_in(&self, from: &Strategy, on: &Context) -> impl Fn(Gain) -> Gain + use<> {
+        let (unit, is_bounded, lead) = (self.unit(), self.cutoff.is_some(), self.graph.gain(&self.start, from, on));
         let most = self.cutoff.unwrap_or_else(|| recorded_time(on).max(f64::MIN_POSITIVE));
-        let (is_bounded, scaled) = (self.cutoff.is_some(), move |saved: f64| (saved / most).clamp(-1.0, 1.0) * unit);
+        let capped = move |saved: f64| (saved / most).clamp(-1.0, 1.0) * unit;
+        // The lead may be known only within bounds. The change is least at either of them, and greatest where centred.
+        let changes = move |saved: f64| {
+            [lead.low, lead.high, (-saved / 2.0).max(lead.low).min(lead.high)]
+                .map(|lead| capped(lead + saved) - capped(lead))
+        };
         move |Gain { low, high, .. }| {
-            Gain::between(scaled(low), scaled(high)).standing_for(if is_bounded || low > -MOST_COST / 2.0 {
+            let [least, greatest] =
+                [changes(low).into_iter().fold(f64::MAX, f64::min), changes(high).into_iter().fold(f64::MIN, f64::max)];
+            Gain::between(least, greatest.max(least)).standing_for(if is_bounded || low > -MOST_COST / 2.0 {
                 low
             } else {
                 -most
@@ -40,8 +50,9 @@ impl Sequences {
         }
     }
 
-    fn capped(&self, range: RangeInclusive<f64>) -> RangeInclusive<f64> {
-        range.start().max(-self.unit())..=range.end().min(self.unit())
+    fn capped(&self, from: &Strategy, range: RangeInclusive<f64>) -> RangeInclusive<f64> {
+        let most = if *from == self.start { self.unit() } else { 2.0 * self.unit() };
+        range.start().max(-most)..=range.end().min(most)
     }
 }
 
@@ -53,7 +64,7 @@ impl Space for Sequences {
     type Element = Strategy;
 
     fn range(&self, from: &Strategy, to: &Strategy) -> RangeInclusive<f64> {
-        self.capped(self.graph.range(from, to))
+        self.capped(from, self.graph.range(from, to))
     }
 
     fn moves(&self, at: &Strategy) -> usize {
@@ -65,7 +76,7 @@ impl Space for Sequences {
     }
 
     fn move_range(&self, at: &Strategy, number: usize) -> Option<RangeInclusive<f64>> {
-        self.graph.move_range(at, number).map(|range| self.capped(range))
+        self.graph.move_range(at, number).map(|range| self.capped(at, range))
     }
 
     fn measure_name(&self) -> String {
@@ -80,12 +91,12 @@ impl Measure for Sequences {
     type Problem = Instance;
 
     fn gain(&self, from: &Strategy, to: &Strategy, on: &Instance) -> Gain {
-        on.mean_gain(|context| self.stand_in(context)(self.graph.gain(from, to, context)))
+        on.mean_gain(|context| self.stand_in(from, context)(self.graph.gain(from, to, context)))
     }
 
     fn move_gains(&self, moves: &Moves<Strategy>, on: &Instance, gains: &mut MoveGains) {
         for context in on.contexts() {
-            let stand_in = self.stand_in(context);
+            let stand_in = self.stand_in(moves.at(), context);
             self.graph
                 .gains_of_moves(moves, context, |numbers, saved| gains.add(numbers, on.weighted(stand_in(saved))));
         }
@@ -101,6 +112,10 @@ impl Portfolio for Sequences {
         self.cutoff.unwrap_or(1.0)
     }
 
+    fn starting_at(self, start: &Strategy) -> Self {
+        Self { start: start.clone(), ..self }
+    }
+
     fn following(&self, order: &[Item]) -> Result<Strategy, Error> {
         Ok(self.graph.strategy(order.iter().copied().map(ArcId::new))?)
     }
@@ -110,5 +125,49 @@ impl Portfolio for Sequences {
             let Cost { least, most } = self.graph.cost(strategy, context);
             if least == most || self.cutoff.is_some() { most } else { most.min(recorded_time(context)) }
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use infgraph::Attempt;
+    use rand::{RngExt, SeedableRng, seq::SliceRandom};
+    use rand_pcg::Pcg64;
+
+    use super::*;
+
+    #[test]
+    fn a_gain_is_a_difference_of_capped_savings_and_its_bounds_hold_it() {
+        let (mut rng, names) = (Pcg64::seed_from_u64(0), ["a", "b", "c", "d", "e"].map(String::from));
+        for _ in 0..2000 {
+            let runs =
+                [(); 5].map(|()| Attempt { cost: f64::from(rng.random_range(0..=10)), ends: rng.random_bool(0.3) });
+            let [start, from, to] = [(); 3].map(|()| {
+                let mut order = [0, 1, 2, 3, 4];
+                order.shuffle(&mut rng);
+                order
+            });
+            let cost = |order: [usize; 5]| {
+                let last = order.iter().position(|&solver| runs[solver].ends).unwrap_or(4);
+                order[..=last].iter().map(|&solver| runs[solver].cost).sum::<f64>()
+            };
+            let score = |order| (cost(start) - cost(order)).clamp(-10.0, 10.0);
+            let truth = score(to) - score(from);
+
+            let space = Sequences::new(&names, Some(10.0)).unwrap();
+            let [start, from, to] = [start, from, to].map(|order| space.following(&order).unwrap());
+            let space = space.starting_at(&start);
+            for known in [1.0, 0.6] {
+                let mut context = Context::default();
+                (0..5)
+                    .filter(|_| rng.random_bool(known))
+                    .for_each(|solver| context.record(ArcId::new(solver), runs[solver]));
+                let Gain { low, high, .. } = space.stand_in(&from, &context)(space.graph.gain(&from, &to, &context));
+                let range = space.range(&from, &to);
+                let in_order =
+                    [*range.start(), low, truth, high, *range.end()].windows(2).all(|pair| pair[0] <= pair[1] + 1e-12);
+                assert!(in_order && (known < 1.0 || high - low < 1e-12), "{truth} in {low}..{high} in {range:?}");
+            }
+        }
     }
 }

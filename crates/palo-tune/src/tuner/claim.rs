@@ -69,6 +69,7 @@ impl Tuner {
             steps,
             halt: None,
             gain,
+            withdrawn_after: None,
         }
     }
 }
