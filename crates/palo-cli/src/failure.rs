@@ -8,7 +8,7 @@ use std::{
 
 use palo_files::printable;
 
-pub const EXIT_CODES: &str = "Exits with 0 for any outcome, 1 for a run that failed, and 2 for bad usage or input.";
+pub const EXIT_CODES: &str = "Exits with 0 for any answer, 1 for a run that failed, and 2 for bad usage or input.";
 
 pub enum Failure {
     /// The user can mend the command or a file.

@@ -54,10 +54,11 @@ fn a_stream_stops_once_all_is_proven_by_either_method() {
     for (method, most) in [(Method::Betting, 1000), (Method::Figure1, 60_000)] {
         let options = Options {
             choices: Choices { stream: true, method: Some(method), epsilon: Some(20.0), ..Choices::default() },
+            start: Some(["c", "a", "b"].map(String::from).to_vec()),
             ..options()
         };
         let verdict = order(learn(&text, &options, None).unwrap()).verdict;
-        assert_eq!((verdict.outcome, verdict.result[0].as_str()), (Outcome::LocalOptimum, "c"));
+        assert_eq!((verdict.outcome, verdict.result.concat().as_str()), (Outcome::LocalOptimum, "cba"));
         assert!(verdict.problems_used < most);
     }
 }

@@ -23,7 +23,7 @@ use crate::{
 #[derive(clap::Args)]
 #[command(after_help = EXIT_CODES)]
 pub struct Args {
-    /// A DIMACS CNF file, gzipped or not, or what `palo horn compile` wrote
+    /// A DIMACS CNF file, or what `palo horn compile` wrote
     theory: PathBuf,
     /// A clause on each line; - is standard input
     #[arg(long, value_name = "FILE", default_value = "-")]
@@ -31,7 +31,7 @@ pub struct Args {
     /// What to do with a query that only the solver could settle
     #[arg(long, value_enum, default_value = "solve")]
     fallback: FallbackName,
-    /// Answer from a compiled file's S and W alone, as is done anyway unless --fallback is solve
+    /// Use only a compiled file's two bounds before the fallback; this is implied unless --fallback is solve
     #[arg(long)]
     bounds_only: bool,
     /// How many threads to use; it never changes an answer [default: one for each core]

@@ -20,20 +20,20 @@ use crate::{
 #[derive(clap::Args)]
 #[command(after_help = EXIT_CODES, mut_arg("id", |arg| arg.hide(true)), mut_arg("group", |arg| arg.hide(true)))]
 pub struct Args {
-    /// A DIMACS CNF file, gzipped or not
+    /// A DIMACS CNF file
     theory: PathBuf,
     /// A clause on each line, as `palo horn ask` takes them; - is standard input
     #[arg(long, value_name = "FILE")]
     queries: PathBuf,
-    /// The most literals that W may add to the theory's Horn clauses [default: as many as the theory has]
+    /// The most literals that the weakening may add to the theory's Horn clauses [default: as many as the theory has]
     #[arg(long, value_name = "N")]
     size: Option<usize>,
     #[command(flatten)]
     learning: LearningArgs,
-    /// Write S as DIMACS
+    /// Write the strengthening as DIMACS
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     strengthening: Option<PathBuf>,
-    /// Write W as DIMACS
+    /// Write the weakening as DIMACS
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     weakening: Option<PathBuf>,
 }

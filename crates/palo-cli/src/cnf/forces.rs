@@ -23,7 +23,7 @@ use crate::{
 #[derive(clap::Args)]
 #[command(after_help = EXIT_CODES)]
 pub struct Args {
-    /// A DIMACS CNF file, gzipped or not, or what `palo horn compile` wrote
+    /// A DIMACS CNF file, or what `palo horn compile` wrote
     theory: PathBuf,
     /// A name or a DIMACS number; '!NAME' or -NUMBER turns it off
     #[arg(value_name = "CHOICE", allow_negative_numbers = true)]

@@ -39,7 +39,7 @@ pub struct Args {
     /// Learn time slices for solvers, which share one cutoff
     #[arg(long)]
     schedule: bool,
-    /// The time at which a solver is stopped [default: an ASlib scenario's]
+    /// The time at which a solver is stopped, in the units of the costs [default: an ASlib scenario's]
     #[arg(long, value_name = "TIME", value_parser = cutoff, allow_negative_numbers = true)]
     cutoff: Option<f64>,
     /// The column of cycles or instances [default: Cycle]
@@ -52,7 +52,7 @@ pub struct Args {
     #[arg(long, value_name = "COLUMN", help_heading = "A long table")]
     cost: Option<String>,
     /// The rows that end the search, such as status=failed,error or failures!=0 [default: a Verdict above 0]
-    #[arg(long, value_name = "COL=VALUE", help_heading = "A long table")]
+    #[arg(long, value_name = "COLUMN=VALUE", help_heading = "A long table")]
     success: Option<String>,
     /// What the table holds [default: tests if the columns above speak of tests, builds or failures]
     #[arg(long, value_enum, help_heading = "A long table")]
