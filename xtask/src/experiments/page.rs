@@ -72,4 +72,16 @@ mod tests {
         assert!(marks("<!-- a -->\nprose\n<!-- b -->\n<!-- end -->").is_err());
         assert!(marks("<!-- end -->").is_err());
     }
+
+    #[test]
+    fn the_results_name_only_experiments_and_plots_that_exist() {
+        let (docs, all) = (crate::support::root().join("docs"), crate::all_experiments());
+        let page = std::fs::read_to_string(docs.join("results.md")).unwrap();
+        for (mark, _) in marks(&page).unwrap() {
+            assert!(all.iter().any(|experiment| mark.split('.').next() == Some(experiment.name)), "{mark}");
+        }
+        for plot in page.split(['(', ')']).filter(|link| link.starts_with("plots/")) {
+            assert!(docs.join(plot).exists(), "{plot}");
+        }
+    }
 }
