@@ -85,7 +85,7 @@ class Oracle:
         clauses = [(it, "#true") for it in theory.facts + implied] + [(it, "checked") for it in theory.constraints]
         literals = [query] + [part for clause, _ in clauses for part in clause]
         domain = {argument for part in literals for argument in part.arguments if argument.islower()} or {"someone"}
-        program = ["{checked}."] + [f"individual({constant})." for constant in domain]
+        program = ["{checked}."] + [f"individual({constant})." for constant in sorted(domain)]
         for name, arity in PREDICATES + [(name.name, len(name.arguments)) for name, _ in theory.defaults]:
             free = Literal(True, name, tuple("XY"[:arity]))
             program.append(f"{{{free.atom()}}} :- {', '.join(self.ranges([free]))}.")

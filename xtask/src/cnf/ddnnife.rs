@@ -7,18 +7,17 @@ use super::{
     speed::{COUNTS, library},
     workloads::{Workload, subjects},
 };
-use crate::{experiments::Record, support};
+use crate::experiments::Record;
 
 pub fn run(record: &mut Record) -> Result<()> {
-    let (forms, peers, seconds) = (support::data("nnf")?, Peers::build()?, record.size(0.02, 0.15));
-    let form = |name: &str| forms.join(format!("{name}.nnf"));
+    let (subjects, peers, seconds) = (subjects("nnf", |_| true)?, Peers::build()?, record.size(0.02, 0.15));
     record.table("theory | workload | ddnnife | ours | ratio");
-    for subject in subjects("cnf", |name| name == "automotive01" && form(name).exists())? {
+    for subject in subjects {
         let subject = subject?;
         for workload in Workload::ALL.into_iter().take(record.size(1, Workload::ALL.len())) {
             let queries = subject.queries(workload, COUNTS[2]);
             let file = peers.write("queries", queries.iter().take(COUNTS[1]).collect())?;
-            let run = peers.run("ddnnife", &form(&subject.name), &file, seconds)?;
+            let run = peers.run("ddnnife", &subject.path.with_extension("nnf"), &file, seconds)?;
             let (answers, [.., ours]) = library(&subject.theory, &queries)?;
             run.confirm(&answers).context("is the d-DNNF of the same theory?")?;
             let (name, [theirs, ours]) =

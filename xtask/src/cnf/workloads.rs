@@ -35,7 +35,7 @@ pub fn subjects(folder: &str, is_wanted: impl Fn(&str) -> bool) -> Result<impl I
     let paths = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<PathBuf>>>()?;
     let name = |path: &PathBuf| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let mut named: Vec<_> = paths.into_iter().map(|path| (name(&path), path)).collect();
-    named.retain(|(name, _)| is_wanted(name));
+    named.retain(|(name, path)| is_wanted(name) && path.extension().is_some_and(|it| it == "cnf"));
     named.sort();
     ensure!(!named.is_empty(), Missing(format!("{folder} among the data sets lacks the theories for this")));
     Ok(named.into_iter().map(|(name, path)| {
