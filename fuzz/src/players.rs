@@ -1,7 +1,7 @@
 //! POLLYANNA's theories and assumptions; its examples; and job-shop instances.
 
 use pollyanna::{
-    Assumptions, Domain, Lines, Program,
+    Assumptions, Domain, Positions, Program,
     hearts::{self, Hearts},
     jobshop::{self, Instance, JobShop},
 };
@@ -26,7 +26,7 @@ fn theory(input: &[u8]) -> Attempt {
 fn choose<D: Domain>(domain: &D, assumptions: &Assumptions, positions: &[u8]) -> Attempt {
     let program = Program::new(domain.theory(), assumptions)?;
     domain.theory().simplified(assumptions)?;
-    for line in Lines::open(domain, source(positions))? {
+    for line in Positions::open(domain, source(positions))? {
         program.choose(&domain.view(&line?.position));
     }
     Ok(())
@@ -50,7 +50,7 @@ fn examples(input: &[u8]) -> Attempt {
 }
 
 fn positions<D: Domain>(domain: &D, input: &[u8]) -> Attempt {
-    for line in Lines::open(domain, source(input))? {
+    for line in Positions::open(domain, source(input))? {
         let position = line?.position;
         domain.view(&position);
         domain.write(&position, D::options(&position));

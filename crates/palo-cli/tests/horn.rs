@@ -145,3 +145,9 @@ fn compile_has_the_common_options() {
     folder.palo(&format!("{compile} --id x")).refused("which queries do not have");
     folder.write("empty", "\n").palo("horn compile car.cnf --queries empty").refused("empty: it has no queries");
 }
+
+#[test]
+fn ask_prints_json_a_line_for_a_line() {
+    let run = Folder::new().write("t.cnf", "p cnf 2 1\n1 0\n").pipe("horn ask t.cnf --json", "1 0\n2 0\n");
+    assert_eq!(run.succeeded().stdout, "{\"answer\":\"yes\"}\n{\"answer\":\"no\"}\n");
+}

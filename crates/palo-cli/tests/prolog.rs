@@ -159,3 +159,17 @@ fn a_state_of_version_1_still_opens() {
     let json = folder.write("q", "p(X).\n".repeat(100)).json("prolog p.pl --queries q --state state");
     assert_eq!((&json["queries"]["known"], &json["result"][0]["order"]), (&json!(4), &json!([2, 1])));
 }
+
+#[test]
+fn a_file_that_is_loaded_but_not_named_is_pointed_out() {
+    let folder = Folder::new();
+    folder
+        .write("p.pl", ":- ensure_loaded(library(lists)).\n:- ensure_loaded(data).\np(X) :- a(X).\n")
+        .write("q", "p(X).\n");
+    let run = folder.palo("prolog p.pl --queries q --report r.html").succeeded();
+    assert!(run.stderr.starts_with("note: p.pl:2: this loads \"data\", which is not read"), "{run:?}");
+    assert!(
+        folder.read("r.html").contains("No query could be run.") && !folder.read("r.html").contains("inference graph")
+    );
+    assert_eq!(folder.write("data.pl", "a(1).").palo("prolog p.pl data.pl --queries q").succeeded().stderr, "");
+}

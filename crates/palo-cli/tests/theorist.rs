@@ -214,3 +214,12 @@ fn a_state_of_version_1_still_opens() {
         folder.write("e", examples(0..100, "white", "gray")).json("theorist learn zoo.th --examples e --state s");
     assert_eq!((&learned["known_examples"], &learned["result"]), (&json!(4), &json!(["h2", "h1"])));
 }
+
+#[test]
+fn a_prompt_before_a_query_is_passed_over_and_repeated_examples_get_a_note() {
+    let folder = zoo();
+    assert_eq!(folder.pipe("theorist ask zoo.th", " ?- color(zelda, C).").succeeded().stdout, "yes C = gray\n");
+    let learn =
+        |times| folder.pipe("theorist learn zoo.th --examples -", &examples(0..40, "white", "gray").repeat(times));
+    assert!(learn(3).stderr.contains("counted 80 repeated examples") && learn(1).stderr.is_empty());
+}

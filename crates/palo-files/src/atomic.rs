@@ -25,6 +25,9 @@ impl Replacement {
         let shown = path.as_ref().display().to_string();
         match open(path.as_ref()) {
             Ok((file, rename)) => Ok(Self { shown, writer: BufWriter::new(file), rename }),
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
+                Err(Error::new(shown, "cannot write it: its folder does not exist"))
+            }
             Err(cause) => Err(Error::new(shown, format_args!("cannot write it: {}", cause.kind()))),
         }
     }

@@ -61,7 +61,7 @@ impl Format {
         } else if envelope.version != self.version {
             format!("it is version {} of a {name}, and this release reads version {}", envelope.version, self.version)
         } else if envelope.checksum != checksum(envelope.body) {
-            "it is damaged or was edited: its checksum does not match".to_owned()
+            "it is damaged or was edited, if only by a formatter: its checksum does not match".to_owned()
         } else {
             return serde_json::from_str(envelope.body.get()).map_err(damaged);
         };

@@ -20,6 +20,11 @@ impl Header {
         self.names.iter().filter(|name| !name.is_empty()).count()
     }
 
+    /// How many cells could be names. A row of data has numbers too.
+    fn words(&self) -> usize {
+        self.names.iter().filter(|name| !name.is_empty() && name.parse::<f64>().is_err()).count()
+    }
+
     fn has(&self, wanted: &str) -> bool {
         self.names.iter().any(|name| same_name(name, wanted))
     }
@@ -42,7 +47,7 @@ pub(crate) fn csv_reader<R: Read>(text: R, separator: u8) -> csv::Reader<R> {
 ///
 /// If none has them all, the row most like a header is returned, so that the error can say what it lacks.
 pub(crate) fn find(file: &str, text: &mut impl Read, wanted: &[&str]) -> Result<(Header, Vec<u8>), Error> {
-    let (mut top, mut chunk) = (Vec::new(), vec![0; 1 << 16]);
+    let (mut top, mut chunk, mut looked_at) = (Vec::new(), vec![0; 1 << 16], 0);
     loop {
         let len = text.read(&mut chunk).map_err(|cause| Error::new(file, cause))?;
         if chunk[..len].contains(&0) {
@@ -52,20 +57,19 @@ pub(crate) fn find(file: &str, text: &mut impl Read, wanted: &[&str]) -> Result<
         if top.len() as u64 > 2 * LONGEST_ROW {
             return Err(Error::new(file, format_args!("no header ends within {} MiB", LONGEST_ROW >> 19)));
         }
-        if len > 0 && !chunk[..len].iter().any(|byte| b"\r\n".contains(byte)) {
+        // Each look parses all of the top again, so a long one must double first.
+        let is_due = looked_at < chunk.len() || top.len() >= (2 * looked_at).min(LONGEST_ROW as usize + 1);
+        if len > 0 && !(is_due && chunk[..len].iter().any(|byte| b"\r\n".contains(byte))) {
             continue;
         }
+        looked_at = top.len();
         let mut rows: Vec<Header> = SEPARATORS.into_iter().flat_map(|each| rows(&top, each, len == 0)).collect();
         let exhausted = len == 0 || rows.len() >= MOST_TITLE_ROWS * SEPARATORS.len() || top.len() as u64 > LONGEST_ROW;
         rows.sort_by_key(|row| (row.span.start, std::cmp::Reverse(row.filled())));
         // A lone cell is more likely a title, or a row split by the wrong separator.
         let complete = rows.iter().position(|row| row.filled() > 1 && wanted.iter().all(|name| row.has(name)));
         let likeness = |(_, row): &(usize, &Header)| {
-            (
-                wanted.iter().take(8).filter(|name| row.has(name)).count(),
-                row.filled(),
-                std::cmp::Reverse(row.span.start),
-            )
+            (wanted.iter().take(8).filter(|name| row.has(name)).count(), row.words(), std::cmp::Reverse(row.span.start))
         };
         let likeliest = || rows.iter().enumerate().filter(|_| exhausted).max_by_key(likeness).map(|(place, _)| place);
         match complete.or_else(likeliest) {

@@ -55,9 +55,11 @@ pub fn as_spreadsheet_text(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// Text that a terminal will not obey: control characters are spelled out.
+/// Text that a terminal will not obey: control characters, and those that turn text round, are spelled out.
 pub fn printable(text: &str) -> String {
-    let spelled = |letter: char| if letter.is_control() { letter.escape_debug().to_string() } else { letter.into() };
+    let is_obeyed =
+        |letter: char| letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let spelled = |letter: char| if is_obeyed(letter) { letter.escape_debug().to_string() } else { letter.into() };
     text.chars().map(spelled).collect()
 }
 

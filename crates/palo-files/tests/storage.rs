@@ -21,7 +21,8 @@ fn a_file_is_replaced_whole_or_not_at_all() {
     Replacement::begin(&path).unwrap().finish(b"new").unwrap();
     assert_eq!(fs::read_to_string(&path).unwrap(), "new");
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
-    assert!(Replacement::begin(folder.path().join("missing/order.txt")).is_err());
+    let refusal = Replacement::begin(folder.path().join("missing/order.txt")).err().unwrap();
+    assert_eq!(refusal.cause, "cannot write it: its folder does not exist");
 }
 
 #[cfg(unix)]
@@ -175,4 +176,9 @@ fn numbers_lose_their_trimmings_and_formulas_their_force() {
         assert_eq!(plain_number(name), name);
     }
     assert_eq!(["=1+1", "@a", "-a", "-1", "a=b"].map(as_spreadsheet_text), ["'=1+1", "'@a", "'-a", "-1", "a=b"]);
+}
+
+#[test]
+fn a_name_can_neither_drive_the_terminal_nor_reverse_what_follows() {
+    assert_eq!(palo_files::printable("é\x1b\u{202e}שלום\u{2067}"), r"é\u{1b}\u{202e}שלום\u{2067}");
 }

@@ -109,6 +109,7 @@ fn faults_have_a_place_and_a_cause() {
             "t.csv:2: a stray quote in column \"name\" swallows the next 2",
         ),
         ("name,label\na,b\nlabel,name\n".into(), "t.csv:3: the header comes again with its columns in another order"),
+        (",name,time\n0,a,1.5\n".into(), "t.csv:1: there is no column \"label\"; the header has \"\", \"name\""),
         ("label,x,label\n".into(), "t.csv:1: columns 1 and 3 are both named \"label\""),
         ("\n\n".into(), "t.csv: it is empty"),
         (b"PK\x03\x04\0\0".to_vec(), "t.csv: this is not a text file"),

@@ -163,6 +163,8 @@ fn too_few_cycles_leave_the_order_in_which_the_tests_ran() {
     assert_eq!((found.verdict.outcome, found.verdict.result.concat().as_str()), (Outcome::Undecided, "mabncd"));
     assert_eq!(found.verdict.best_guess[0], "d");
     assert!(found.verdict.more_problems.is_some());
+    let found = tests(&[ran("abdc")], &Options { emit: Some(Runner::Pytest), ..Options::default() });
+    assert!(found.result.unseen_at == 4 && found.result.emitted.unwrap().contains("UNSEEN_AT = 4"));
     assert_eq!(tests(&cycles[..2], &Options::default()).verdict.result.concat(), "anbcd");
 }
 

@@ -168,3 +168,19 @@ fn a_table_may_have_twenty_thousand_rules_and_no_more() {
     assert_eq!(read(20_000), Ok(20_000));
     assert_eq!(read(20_001).unwrap_err().cause, "there are 20001 rules; the limit is 20000");
 }
+
+#[test]
+fn a_rule_that_a_tiny_first_table_took_for_text_is_not_left_out_for_good() {
+    let go_on = |rows: String, state| {
+        let table = Source::from_bytes("v.csv", format!("text,a,b,label\nhi,y,x,x\n{rows}"));
+        rules::learn(table, &Options::default(), state, &mut ())
+    };
+    let first = go_on(String::new(), None).unwrap();
+    assert_eq!(first.rules, ["b"]);
+    assert_eq!(go_on("x,,y,y\n".into(), Some(first.state.clone())).unwrap().rules, ["b"]);
+    let refusal = go_on("ho,y,,y\n".repeat(60), Some(first.state)).unwrap_err().to_string();
+    assert!(
+        refusal.contains("it does not know \"a\". Leave them out with --ignore, or start a new state"),
+        "{refusal}"
+    );
+}

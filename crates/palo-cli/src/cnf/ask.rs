@@ -34,6 +34,9 @@ pub struct Args {
     /// Use only a compiled file's two bounds before the fallback; this is implied unless --fallback is solve
     #[arg(long)]
     bounds_only: bool,
+    /// Print each answer as a line of JSON
+    #[arg(long)]
+    json: bool,
     /// How many threads to use; it never changes an answer [default: one for each core]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -60,21 +63,31 @@ pub fn run(args: Args) -> Result<(), Failure> {
     match &file.input {
         Input::Compiled(compiled) if args.bounds_only || fallback != Fallback::Solve => {
             let mut bracket = compiled.bracket(fallback);
-            answer(&file, source, |queries| queries.iter().map(|query| bracket.ask(query)).collect())
+            answer(&file, source, args.json, |queries| queries.iter().map(|query| bracket.ask(query)).collect())
         }
         _ if args.bounds_only => Err(file.refusal("--bounds-only needs a file that `palo horn compile` wrote")),
         _ => {
             let mut team = Team::new(file.cascade()?.with_fallback(fallback));
-            answer(&file, source, |queries| team.ask_all(queries))
+            answer(&file, source, args.json, |queries| team.ask_all(queries))
         }
     }
 }
 
-fn answer(file: &TheoryFile, source: Source, mut ask_all: impl FnMut(&Cnf) -> Vec<Answer>) -> Result<(), Failure> {
+fn answer(
+    file: &TheoryFile,
+    source: Source,
+    json: bool,
+    mut ask_all: impl FnMut(&Cnf) -> Vec<Answer>,
+) -> Result<(), Failure> {
     let (mut queries, mut stdout) = (Queries::open(file.input.theory(), source)?, io::stdout().lock());
     let mut lines = Vec::new();
     while let Some(batch) = queries.next_batch()? {
-        Answer::write_lines(&ask_all(batch), &mut lines);
+        if json {
+            lines.clear();
+            ask_all(batch).iter().try_for_each(|answer| writeln!(lines, r#"{{"answer":"{answer}"}}"#))?;
+        } else {
+            Answer::write_lines(&ask_all(batch), &mut lines);
+        }
         stdout.write_all(&lines)?;
         stdout.flush()?;
     }

@@ -24,12 +24,13 @@ pub struct Json<'a> {
     /// On examples that the orders were mostly fitted to.
     fitted_scores: Comparison,
     indifferent_examples: u64,
+    repeated_examples: u64,
     known_examples: u64,
 }
 
 pub fn json(learned: &Learned) -> Json<'_> {
-    let &Learned { ref verdict, scores, indifferent_examples, known_examples, .. } = learned;
-    Json { verdict, fitted_scores: scores, indifferent_examples, known_examples }
+    let &Learned { ref verdict, scores, indifferent_examples, repeated_examples, known_examples, .. } = learned;
+    Json { verdict, fitted_scores: scores, indifferent_examples, repeated_examples, known_examples }
 }
 
 pub fn of(learned: &Learned, learning: &LearningArgs, file: &str) -> Summary {
@@ -81,6 +82,12 @@ fn notes(learned: &Learned, file: &str) -> Vec<String> {
     let mut notes = Vec::new();
     if learned.known_examples > 0 {
         notes.push(format!("left out {} already used", count(learned.known_examples, "example")));
+    }
+    if learned.repeated_examples > 0 {
+        notes.push(format!(
+            "counted {}, each as a new decision; copies of one decision void the certificate",
+            count(learned.repeated_examples, "repeated example")
+        ));
     }
     if let Some((line, predicate)) = &learned.stray {
         notes.push(format!("{file}:{line}: the theory never mentions {predicate}"));

@@ -65,12 +65,15 @@ fn next_step(Tests { verdict, failing_cycles, left_out_cycles, .. }: &Tests) -> 
 
 pub fn parts(found: &Tests) -> Parts {
     let Tests { result, best_guess, .. } = found;
+    let has_rule = result.rule != Rule::Start;
     let mut details = vec![match result.unseen_at {
+        after if after == found.verdict.result.len() => Fact::said("new tests", "run last"),
         0 => Fact::said("new tests", "run first"),
         after => Fact::said("new tests", format_args!("run after the first {}", count(after as u64, "test"))),
     }];
-    if result.rule != Rule::Start {
+    if has_rule {
         details.push(Fact::said("rule", result.rule));
+        details.push(Fact::said("renew", "run this again after every cycle: the rule is proven, and no one order is"));
     }
     if found.failing_cycles == 0 {
         details.push(Fact::said("failures", "no cycle has one, so there is nothing to reach sooner"));
@@ -86,7 +89,8 @@ pub fn parts(found: &Tests) -> Parts {
         ),
     });
     Parts {
-        nouns: Nouns { element: "order", problem: "cycle" },
+        nouns: Nouns { element: if has_rule { "rule" } else { "order" }, problem: "cycle" },
+        listed: "next order",
         verdict: found.verdict.clone(),
         details,
         own_advice: Some(next_step(found)),

@@ -48,6 +48,7 @@ pub fn parts<T: Clone + PartialEq>(found: &Solvers<T>, element: &'static str, sh
     let assumption = "A solver takes the same time on an instance whenever it is run, and shares no work with another.";
     Parts {
         nouns,
+        listed: element,
         verdict,
         details,
         own_advice: None,

@@ -29,6 +29,8 @@ struct Json<'a, E, More> {
 /// What is particular to tests or to solvers.
 pub struct Parts {
     pub nouns: Nouns,
+    /// What the list of names is. A rule gives an order for the next cycle only.
+    pub listed: &'static str,
     pub verdict: Verdict<Vec<String>>,
     /// Lines that follow the result.
     pub details: Vec<Fact>,
@@ -81,7 +83,7 @@ impl Parts {
     pub fn summary(&self, learning: &LearningArgs) -> Summary {
         let (verdict, nouns) = (&self.verdict, self.nouns);
         let mut summary = Summary::of(verdict, nouns);
-        summary.quote(nouns.element, names(&verdict.result));
+        summary.quote(self.listed, names(&verdict.result));
         summary.facts.extend(self.details.iter().cloned());
         summary.findings(verdict, nouns, |order| names(order));
         if let Some(assumes) = self.assumes.filter(|_| verdict.outcome != Outcome::Undecided) {
@@ -91,7 +93,7 @@ impl Parts {
             Some(advice) => advice.iter().for_each(|advice| summary.say("next", advice)),
             None => summary.next_step(verdict, nouns, learning.state.is_some()),
         }
-        learning.wrote(&mut summary, &format!("the {}", nouns.element));
+        learning.wrote(&mut summary, &format!("the {}", self.listed));
         summary.tables.extend(self.times.as_ref().map(Times::table));
         summary
     }

@@ -9,7 +9,7 @@ use palo_files::Source;
 use palo_prolog::{Answers, Options, Program, State};
 
 use crate::{
-    failure::{EXIT_CODES, Failure},
+    failure::{EXIT_CODES, Failure, to_stderr},
     interrupt,
     learning::LearningArgs,
     outputs,
@@ -75,6 +75,9 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let source = Source::open(&queries)?;
     let file = source.name().to_owned();
     let program = Program::read(files.iter().map(Source::open).collect::<Result<Vec<_>, _>>()?)?;
+    for (place, name) in program.unread_files() {
+        to_stderr(format_args!("note: {place}: this loads {name:?}, which is not read unless you name its file too"));
+    }
     let source = if options.choices.stream { interrupt::ends(source)? } else { source };
     let learned =
         palo_prolog::learn(&program, source, &options, state, &mut Progress::new()).map_err(|cause| match cause {

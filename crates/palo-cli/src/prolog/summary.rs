@@ -66,10 +66,12 @@ pub fn sections(learned: &Learned<'_>) -> Markup {
     let row = |it: &Change| [it.predicate.clone(), it.place.to_string(), new_order(it)];
     let columns = [Column::Names("predicate"), Column::Names("at"), Column::Words("new order")];
     let caption = "Inferences a query, on queries that include those fitted to.";
+    let has_run = learned.inferences.queries > 0;
     let changes = html! {
         @if verdict.result.is_empty() { p { "Nothing." } }
         @else { (report::table(&Table::new(columns, verdict.result.iter().map(row)))) }
-        (report::before_and_after(caption, &costs, |cost| format!("{cost:.1}")))
+        @if has_run { (report::before_and_after(caption, &costs, |cost| format!("{cost:.1}"))) }
+        @else { p { "No query could be run." } }
     };
     let graph = html! {
         (report::tree(&branches(&learned.graph(false))))
@@ -83,7 +85,7 @@ pub fn sections(learned: &Learned<'_>) -> Markup {
     html! {
         (report::section("What changed", changes))
         (report::climb(&verdict.certificate, &verdict.trace, NOUNS, ""))
-        (report::section("The inference graph", graph))
+        @if has_run { (report::section("The inference graph", graph)) }
         (report::assumptions(&verdict.certificate, NOUNS, &own))
     }
 }

@@ -99,7 +99,7 @@ impl Scorer {
             }
             (None, None) => {}
         }
-        Plan { unseen_at: after_failures(&order, past), order }
+        Plan { unseen_at: unseen_at(rule, &order, past), order }
     }
 
     /// The order in which a rule would now run all the known tests.
@@ -116,11 +116,15 @@ impl Scorer {
     /// Where a new test goes in that order, and the runner's file.
     pub fn advice(&mut self, rule: Rule, past: &Past, items: &Items) -> (usize, Option<String>) {
         let (order, plan) = (self.order(rule, past, items), self.plan(rule, &[], past, items));
-        (after_failures(&order, past), self.harness.runner().map(|runner| runner.file(&plan, items)))
+        (unseen_at(rule, &order, past), self.harness.runner().map(|runner| runner.file(&plan, items)))
     }
 }
 
-fn after_failures(order: &[Item], past: &Past) -> usize {
+/// A rule runs new tests after those that failed last time. The start favours none, and runs them last.
+fn unseen_at(rule: Rule, order: &[Item], past: &Past) -> usize {
+    if rule == Rule::Start {
+        return order.len();
+    }
     order.iter().rposition(|&test| past.failed_last(test)).map_or(0, |place| place + 1)
 }
 

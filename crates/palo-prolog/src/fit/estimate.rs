@@ -39,6 +39,8 @@ struct Lane {
 struct Estimator<'a> {
     plans: &'a Plans<'a>,
     known: HashMap<(usize, Mode), Yield>,
+    /// How many different values the facts of each predicate have in each argument.
+    values: HashMap<(usize, usize), f64>,
     depth: usize,
     /// How often each predicate is called in each mode, by the clauses whose order is settled.
     calls: Vec<BTreeMap<Mode, f64>>,
@@ -49,7 +51,8 @@ struct Estimator<'a> {
 pub(super) fn plan<'q>(plans: &Plans<'_>, queries: impl Iterator<Item = (&'q Term, f64)>) -> Plan {
     let program = plans.analysis.program;
     let (calls, orders) = (vec![BTreeMap::new(); program.predicates.all.len()], plans.as_written.orders().to_vec());
-    let mut estimator = Estimator { plans, known: HashMap::default(), depth: 0, calls, orders };
+    let mut estimator =
+        Estimator { plans, known: HashMap::default(), values: HashMap::default(), depth: 0, calls, orders };
     for (query, count) in queries {
         let query = crate::queries::as_clause(query.clone());
         let mut lane = Lane::entering(&query, 0, count);
@@ -175,8 +178,14 @@ impl Estimator<'_> {
         }
         self.depth -= 1;
         // A value that is looked up is taken to be one that its argument has, whatever the others are.
-        let hashes = |arg: usize| facts.iter().map(move |args| FixedState::default().hash_one(&args[arg]));
-        let values = |arg| hashes(arg).collect::<HashSet<_>>().len().max(1) as f64;
+        let values = |arg: usize| {
+            *self.values.entry((number, arg)).or_insert_with(|| {
+                let mut hashes: Vec<u64> =
+                    facts.iter().map(|args| FixedState::default().hash_one(&args[arg])).collect();
+                hashes.sort_unstable();
+                hashes.chunk_by(|a, b| a == b).count().max(1) as f64
+            })
+        };
         let matches = facts.len() as f64 / (0..64).filter(|arg| mode >> arg & 1 == 1).map(values).product::<f64>();
         total = total.plus(Yield { cost: (matches - 1.0).max(0.0), answers: matches });
         self.known.insert((number, mode), total);

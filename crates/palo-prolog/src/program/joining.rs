@@ -17,6 +17,9 @@ impl Loader {
         let names =
             if let Term::List(parts) = wanted { &parts[..parts.len() - 1] } else { std::slice::from_ref(wanted) };
         let joined: Vec<_> = names.iter().filter_map(|name| self.joined_file(name, spot)).collect();
+        let unread = names.iter().filter(|name| self.joined_file(name, spot).is_none());
+        let unread: Vec<_> = unread.filter_map(|name| Some((spot, self.path_of(name)?))).collect();
+        self.text.unread.extend(unread);
         let Some(&last) = joined.iter().max() else { return Ok(false) };
         if joined.len() < names.len() {
             return Err(self.reloading(last));

@@ -36,6 +36,8 @@ pub(crate) struct Text {
     files: Vec<File>,
     pub layouts: Vec<Layout>,
     encoding: Encoding,
+    /// The directives that load a file which was not given, each with its name for it.
+    unread: Vec<(Spot, String)>,
 }
 
 #[derive(Debug)]
@@ -100,6 +102,11 @@ impl Program {
     /// The encoding of its files, in which a rewriting of it is to be stored.
     pub fn encoding(&self) -> Encoding {
         self.text.encoding
+    }
+
+    /// The files that it loads, and that were not given: where each is loaded, and by what name.
+    pub fn unread_files(&self) -> impl Iterator<Item = (Place, &str)> {
+        self.text.unread.iter().map(|(spot, name)| (self.text.place(*spot), name.as_str()))
     }
 
     pub(crate) fn symbols(&self) -> &Symbols {

@@ -52,6 +52,8 @@ pub struct Learned {
     pub scores: Comparison,
     /// How many of the remembered examples get the same answer under every order, for want of a conflict.
     pub indifferent_examples: u64,
+    /// How many of the remembered examples are word for word an earlier one. Each counts as a problem of its own.
+    pub repeated_examples: u64,
     /// How many of the file's examples had been used before, and were left out.
     pub known_examples: u64,
     /// The line of the first example with a predicate that the theory never mentions, and that predicate.
@@ -118,6 +120,8 @@ pub fn learn(
     let (scores, marks) = (compare(&learner, &verdict).map_err(too_hard)?, state::marks(&learner).map_err(too_hard)?);
     let is_indifferent = |example: &&Example| matches!(example.lesson().kind, Kind::Fixed(_));
     let indifferent_examples = learner.remembered().iter().filter(is_indifferent).count() as u64;
+    let mut texts = foldhash::HashSet::default();
+    let repeated_examples = learner.remembered().iter().filter(|example| !texts.insert(&example.text)).count() as u64;
     let verdict = verdict.map(|order| order.kept().iter().map(|&item| defaults[item].clone()).collect());
     let (priorities, learner) = (learner.measure().priorities.clone(), learner.into_state());
     let state =
@@ -128,6 +132,7 @@ pub fn learn(
         theory,
         scores,
         indifferent_examples,
+        repeated_examples,
         known_examples: skipped.known,
         stray: tutor.stray,
         state,

@@ -30,6 +30,14 @@ pub(crate) struct Query {
 impl Vocabulary {
     /// The one query in `text`, or `None` if that is blank or a comment.
     pub fn read_query(&mut self, text: &str) -> Result<Option<Query>, SyntaxError> {
+        if text.trim_ascii_start().starts_with("?-") {
+            // Blanks keep the columns of any error.
+            return self.read_unprompted(&text.replacen("?-", "  ", 1));
+        }
+        self.read_unprompted(text)
+    }
+
+    fn read_unprompted(&mut self, text: &str) -> Result<Option<Query>, SyntaxError> {
         let mut reader = reader(text).with_optional_stop();
         let Some(sentence) = self.next_sentence(&mut reader, text)? else { return Ok(None) };
         let (form, term) = match self.split(&sentence.term) {

@@ -15,6 +15,7 @@ const BANDS: usize = 200;
 const HEADER: &str = "\
 # The order that `palo order` chose. It never skips a test. With the absolute path of this file, run
 #   cargo nextest run --tool-config-file palo:PATH
+# The order is for the next run only, so write this file again after every run.
 ";
 
 /// Each test's name without its binary, and its turn among tests of equal priority.

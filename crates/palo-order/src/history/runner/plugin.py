@@ -1,5 +1,7 @@
 """Runs tests in the order that `palo order` chose. It never skips one.
 
+The order is for the next run only, so write this file again after every run.
+
 Save this as palo_order.py, and run `python -m pytest -p palo_order`.
 """
 

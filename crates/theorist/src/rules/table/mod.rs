@@ -86,7 +86,7 @@ impl Votes {
         sheet.fill(&mut pending, surveyed)?;
 
         let survey = Survey::of(&sheet, &pending);
-        survey.assign_roles(&mut sheet);
+        survey.assign_roles(&mut sheet, &known.not_rules);
         survey.settle_abstentions(&mut sheet, &pending)?;
         let mut rule_of = vec![None; sheet.columns.roles.len()];
         (0..).zip(&columns).for_each(|(rule, &column)| rule_of[column] = Some(rule));
@@ -183,13 +183,9 @@ impl Votes {
 /// Applies what is known to a sheet, and returns the columns of the known rules.
 fn impose(sheet: &mut Sheet, known: &Known, purpose: Purpose) -> Result<Vec<usize>, Error> {
     let columns = sheet.table.columns(&known.rules)?;
-    let Sheet { table, columns: sheet } = sheet;
-    for (role, name) in sheet.roles.iter_mut().zip(table.header()) {
-        match role {
-            Role::Unknown if purpose == Purpose::Learn && known.not_rules.contains(name) => *role = Role::Text,
-            Role::Unknown if purpose == Purpose::Apply => *role = Role::Other,
-            _ => {}
-        }
+    let sheet = &mut sheet.columns;
+    if purpose == Purpose::Apply {
+        sheet.roles.iter_mut().filter(|role| **role == Role::Unknown).for_each(|role| *role = Role::Other);
     }
     for &column in &columns {
         if !matches!(sheet.roles[column], Role::Flag(_)) {

@@ -38,19 +38,28 @@ impl Survey {
         Self { rows, columns }
     }
 
-    /// Gives every column of unknown role its role.
-    pub fn assign_roles(&self, sheet: &mut Sheet) {
+    /// Gives every column of unknown role its role. One of the `not_rules` of an earlier table stays so, unless it is
+    /// now plain that too few rows were seen then.
+    pub fn assign_roles(&self, sheet: &mut Sheet, not_rules: &[String]) {
         let labels = sheet.columns.classes.labels().count();
         for column in 0..self.columns.len() {
             if sheet.columns.roles[column] == Role::Unknown {
                 let is_blank = self.columns[column].keys().all(|class| *class == ClassId::EMPTY);
-                sheet.columns.roles[column] = match sheet.table.header()[column].is_empty() {
+                let name = &sheet.table.header()[column];
+                sheet.columns.roles[column] = match name.is_empty() {
                     true if is_blank => Role::Other,
+                    false if not_rules.contains(name) && !self.has_only_labels(sheet, column) => Role::Text,
                     false if self.holds_votes(sheet, column, labels) => Role::Rule,
                     _ => Role::Text,
                 };
             }
         }
+    }
+
+    fn has_only_labels(&self, sheet: &Sheet, column: usize) -> bool {
+        let values = self.columns[column].keys().map(|class| &sheet.columns.classes[*class]);
+        let mut filled = values.filter(|class| !class.silent).peekable();
+        self.rows >= ENOUGH_TO_TELL && filled.peek().is_some() && filled.all(|class| class.is_label)
     }
 
     /// A column is a rule if its values are labels. A few that are not may be a rule's mistakes, and many may not.
