@@ -2,6 +2,7 @@
 //!
 //! Each state is roughly a draw from the posterior, which is what Thompson sampling needs. Nothing is proven by it.
 
+use palo_stats::Moments;
 use rand::{RngExt, seq::IndexedRandom};
 use rand_distr::StandardNormal;
 use rand_pcg::Pcg64;
@@ -17,8 +18,8 @@ const SIZES: [f32; 4] = [0.3, 0.7, 1.5, 4.0];
 const SPARE_TERMS: usize = 32;
 /// The prior's odds on one more shape in a term.
 const FURTHER_SHAPE: f32 = 0.5;
-/// The prior that a group has the usual noise is worth this many runs.
-const STEADINESS: f32 = 5.0;
+/// The prior that a group has the usual noise is worth at least this many runs.
+const LEAST_STEADINESS: f32 = 4.0;
 
 #[derive(Clone)]
 pub(super) struct Chain {
@@ -76,14 +77,29 @@ impl Chain {
     /// of its own. It is estimated from the group's residuals, and drawn towards the usual one.
     fn weigh_groups(&mut self, data: &Data) {
         self.plain_noise = variance(&self.residuals, data);
+        let steadiness = self.steadiness(data);
         for ((trust, residuals), share) in self.trust.iter_mut().zip(&self.residuals).zip(&data.shares) {
-            let squares: f32 = residuals.iter().map(|residual| residual * residual).sum();
-            *trust = ((STEADINESS + 1.0 / share - 1.0) / (STEADINESS + squares / self.noise)).sqrt();
+            let squares = dot(&[*residuals], &[*residuals]);
+            *trust = ((steadiness + 1.0 / share - 1.0) / (steadiness + squares / self.noise)).sqrt();
         }
         for values in self.values.iter_mut().chain([&mut self.residuals]) {
             values.iter_mut().zip(&self.trust).for_each(|(group, trust)| *group = group.map(|value| value * trust));
         }
         self.norms = self.values.iter().map(|values| dot(values, values)).collect();
+    }
+
+    /// The runs that the usual noise is worth: many, unless the groups' variances differ by more than chance.
+    ///
+    /// The logarithm of a variance with k degrees of freedom itself has a variance of about 2/(k − 1).
+    fn steadiness(&self, data: &Data) -> f32 {
+        let (mut logs, mut by_chance) = (Moments::default(), Moments::default());
+        let freedoms = data.shares.iter().map(|share| 1.0 / share - 1.0);
+        for (residuals, freedom) in self.residuals.iter().zip(freedoms).filter(|(_, freedom)| *freedom > 3.5) {
+            logs.observe((dot(&[*residuals], &[*residuals]) / freedom + 1e-3).ln().into());
+            by_chance.observe((2.0 / (freedom - 1.0)).into());
+        }
+        let beyond_chance = logs.mean_square_about(logs.mean()) - by_chance.mean();
+        ((2.0 / beyond_chance.max(1e-3)) as f32).max(LEAST_STEADINESS)
     }
 
     pub fn advance(&mut self, data: &Data, steps: usize, rng: &mut Pcg64) {

@@ -92,7 +92,9 @@ impl Tuner {
             self.baseline.entry(problem.instance).or_default().observe(cost);
         }
         let Some(default) = default else { return };
-        if problem.is_in_turn {
+        // Close to the worst cost, the runs that do worse than the default all look alike.
+        let has_room = settings.worst().is_none_or(|worst| default + default.abs() <= worst);
+        if problem.is_in_turn && has_room {
             self.history.note_cost(problem.instance, default);
         }
         self.course.offer(|| Round {
