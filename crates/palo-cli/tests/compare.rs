@@ -46,6 +46,16 @@ fn the_gate_exits_with_3() {
 }
 
 #[test]
+fn a_timeout_shows_only_that_a_run_takes_at_least_that_long() {
+    // A cannot take under 0.1 s, so no timeout of B can show a ratio above 10.
+    let options = "--json --timeout 1 --runs 10 --warmup 0 --fail-if-slower 1000%";
+    let json = compare(&Folder::new(), options, &["sleep 0.1", "sleep 9"]).json();
+    assert!(json["outcome"] == "first-better" && json["exceeds_tolerance"].is_null(), "{json}");
+    assert!(json["ratio"]["low"].as_f64().unwrap() <= 10.0 && json["ratio"]["high"].is_null(), "{json}");
+    assert_eq!(compare(&Folder::new(), "--cost cpu --timeout 0.3", &["sleep 9", "true"]).code, 1);
+}
+
+#[test]
 fn hooks_run_around_pairs_in_random_order() {
     let folder = Folder::new();
     let hooks = ["-s", "printf s >> log", "-p", "printf a >> log", "-p", "printf b >> log", "-c", "printf c >> log"];

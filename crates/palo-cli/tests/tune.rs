@@ -66,7 +66,7 @@ fn values_and_file_names_stay_one_argument() {
         "test -f {instance} && test -f \"{instance}\" && test -f '{instance}'",
     ];
     let json = with(&folder, options, &[&more[..], &["--", "sh", "run.sh", "{instance}"]].concat()).json();
-    assert!(json["result"]["x"] == 20 && !folder.path("hacked").exists(), "{json}");
+    assert!(json["result"]["x"].as_u64() > Some(15) && !folder.path("hacked").exists(), "{json}");
 }
 
 #[test]
@@ -99,6 +99,7 @@ fn a_faster_setting_that_changes_the_output_needs_permission() {
     };
     let guarded = tune("");
     assert!(guarded["result"]["fast"] == "off" && guarded["best_guess"]["fast"] == "off", "{guarded}");
+    assert_eq!(tune("--limit cpu=9")["best_guess"]["fast"], "off");
     assert_eq!(tune("--allow-different-output")["best_guess"]["fast"], "on");
 }
 

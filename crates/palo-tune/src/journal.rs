@@ -110,8 +110,10 @@ impl Journal {
     pub fn recall(&mut self, run: &Run) -> Result<Option<Measured>, Error> {
         match self.entries.remove(&run.id) {
             Some(entry) if entry.asked != asked(run) => {
-                let cause =
-                    format!("run {} was planned differently; another release or kind of machine wrote it", run.id);
+                let cause = format!(
+                    "run {} was planned differently; another release or kind of machine wrote it, so finish it there, or name a new journal",
+                    run.id
+                );
                 Err(palo_files::Error::new(&self.name, cause).into())
             }
             entry => Ok(entry.map(|entry| entry.measured)),

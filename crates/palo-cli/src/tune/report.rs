@@ -17,7 +17,7 @@ pub fn sections(verdict: &Verdict, session: &Session) -> Markup {
     let tone = if verdict.claim.is_some() { Tone::Proven } else { Tone::Unproven };
     html! {
         (section("What changed", changes(verdict)))
-        @if !verdict.rounds.is_empty() { (section("The cost along the search", html! { (search(&verdict.rounds)) })) }
+        @if !verdict.rounds.is_empty() { (section(&format!("The {} along the search", noun(session)), html! { (search(&verdict.rounds, noun(session))) })) }
         (climb(&verdict.certificate, &verdict.trace, NOUNS, ""))
         @if !verdict.changes.is_empty() { (section("Each parameter's effect", effects(verdict, session, tone))) }
         (assumptions(&verdict.certificate, NOUNS, &assumed(verdict, session)))
@@ -35,7 +35,11 @@ fn changes(verdict: &Verdict) -> Markup {
     }
 }
 
-fn search(rounds: &[Round]) -> Chart {
+fn noun(session: &Session) -> &'static str {
+    if session.settings.maximise { "score" } else { "cost" }
+}
+
+fn search(rounds: &[Round], noun: &str) -> Chart {
     let is_share = [1.0, -1.0].iter().any(|sign| rounds.iter().all(|round| round.default * sign > 0.0));
     let point = |round: &Round, cost: f64| match is_share {
         true => [round.runs as f64, (100.0 * (cost - round.default) / round.default.abs()).clamp(-FARTHEST, FARTHEST)],
@@ -44,7 +48,7 @@ fn search(rounds: &[Round]) -> Chart {
     let dots: Vec<[f64; 2]> =
         rounds.iter().flat_map(|round| round.others.iter().flatten().map(|cost| point(round, *cost))).collect();
     let line: Vec<[f64; 2]> = rounds.iter().map(|round| point(round, round.expected)).collect();
-    let label = if is_share { "cost less the default's, in %" } else { "cost less the default's" };
+    let label = format!("{noun} less the default's{}", if is_share { ", in %" } else { "" });
     let far =
         if is_share { format!(", and one that is more than {FARTHEST}% off is drawn at that") } else { String::new() };
     Chart {
@@ -88,7 +92,7 @@ fn effects(verdict: &Verdict, session: &Session, tone: Tone) -> Markup {
         @for (rank, change) in verdict.changes.iter().filter(|change| !change.effect.is_empty()).enumerate() {
             details open[rank < 3] {
                 summary { code { (palo_files::printable(&change.name)) } }
-                (bars("The mean cost at each value, with all else as in the best guess.", &costs(change)))
+                (bars(&format!("The mean {} at each value, with all else as in the best guess.", noun(session)), &costs(change)))
             }
         }
     }
@@ -96,7 +100,7 @@ fn effects(verdict: &Verdict, session: &Session, tone: Tone) -> Markup {
 
 fn assumed(verdict: &Verdict, session: &Session) -> Vec<&'static str> {
     let (target, is_clipped) = (&session.target, verdict.claim.is_some_and(|claim| claim.mean_clip.is_some()));
-    let is_checked = verdict.compared_outputs || target.check.is_some() || session.settings.limit.is_some();
+    let is_checked = verdict.compared_outputs || target.check.is_some();
     [
         (true, "The program and the machine will behave as they did during the proof."),
         (session.settings.held_back > 0, "The held-back instances are an independent sample of those that will come."),
@@ -104,7 +108,7 @@ fn assumed(verdict: &Verdict, session: &Session) -> Vec<&'static str> {
             session.settings.held_back == 0 && target.instances.len() > 1,
             "The listed instances are the ones that matter; nothing is claimed of others.",
         ),
-        (is_clipped, "No hang is too rare for these pairs to have met it. The clip could hide one."),
+        (is_clipped, "No hang, and no run that does far worse, is too rare for these pairs to have met it. The clip could hide one."),
         (is_checked, "A configuration that passed its checks in the runs that were made is right in the others too."),
         (!is_checked, "Every configuration gives a right answer. None was checked."),
     ]

@@ -3,7 +3,7 @@
 use std::{collections::HashSet, path::PathBuf};
 
 use palo_files::{Source, quoted_list};
-use palo_tune::{Draft, Outputs, Scenario, Session, Settings, Target};
+use palo_tune::{Draft, Outputs, Reading, Scenario, Session, Settings, Target};
 
 use super::arguments::{Args, HoldBack};
 use crate::failure::Failure;
@@ -104,7 +104,9 @@ fn settings(args: &Args, target: &Target, base: Settings) -> Result<Settings, Fa
             "the instance {twice:?} is listed twice, so it cannot be held back unseen"
         )));
     }
-    let is_unchecked = target.cost.is_time() && args.check.is_none() && args.limit.is_none();
+    // A limit on something in the output says that the output may change.
+    let limits_output = matches!(target.size, Some(Reading::Bytes | Reading::LastNumber | Reading::Pattern(_)));
+    let is_unchecked = target.cost.is_time() && args.check.is_none() && !limits_output;
     let outputs = match args.same_output {
         true => Outputs::Same,
         false if is_unchecked && !args.allow_different_output => Outputs::SameIfRepeatable,

@@ -82,7 +82,10 @@ fn proof(summary: &mut Summary, verdict: &Verdict, unit: &str) {
     summary.say("measure", &certificate.measure);
     if let Some(rate) = claim.failure_rate_not_excluded.filter(|_| claim.mean_clip.is_some()) {
         let rate = (100.0 * rate).ceil();
-        summary.say("not shown", format_args!("that it never hangs: these pairs could miss a rate of {rate:.0}%"));
+        let missed = (claim.instances_not_drawn > 0).then(|| count(claim.instances_not_drawn as u64, "instance"));
+        let missed = missed.map(|instances| format!(", and left out {instances}")).unwrap_or_default();
+        let doubt = format!("that it never hangs or does far worse: these pairs could miss a rate of {rate:.0}%");
+        summary.say("not shown", doubt + &missed);
     }
 }
 
@@ -140,8 +143,9 @@ fn notes(verdict: &Verdict, session: &Session) -> Vec<String> {
     let mut notes: Vec<String> =
         verdict.failures.first_crash.iter().map(|cause| format!("a run crashed: {}", first_line(cause))).collect();
     let is_guarded = session.settings.outputs == Outputs::SameIfRepeatable;
-    let remedy = if is_guarded {
-        "; --allow-different-output, --check or --limit would let such results be offered"
+    let differed = verdict.failures.first_rejection.as_ref().is_some_and(|cause| cause.contains("differs"));
+    let remedy = if is_guarded && differed {
+        "; --allow-different-output or --check would let such results be offered"
     } else {
         ""
     };
@@ -152,7 +156,9 @@ fn notes(verdict: &Verdict, session: &Session) -> Vec<String> {
             .iter()
             .map(|cause| format!("a configuration was rejected: {}{remedy}", first_line(cause))),
     );
-    if is_guarded && !verdict.compared_outputs {
+    if session.settings.limit.is_some() && !verdict.compared_outputs && session.target.check.is_none() {
+        notes.push("the limit was kept, but nothing checked that the output is right; --check can do that".into());
+    } else if is_guarded && !verdict.compared_outputs {
         notes.push("the default's output varies from run to run, so no output was checked; --check can do that".into());
     }
     notes

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use rand::{RngExt, SeedableRng, seq::index};
 use rand_pcg::Pcg64;
 
-use super::{Comparison, Finding};
+use super::{Comparison, Finding, Sighted};
 use crate::{
     Ending, Error, Measured, Reading,
     command::{
@@ -35,7 +35,7 @@ pub struct Commands {
     pub instances: Vec<String>,
     /// What a run costs.
     pub cost: Reading,
-    /// The seconds after which a run is ended, and loses its pair.
+    /// The seconds after which a run is ended. Its time is then known only to be at least that.
     pub timeout: Option<f64>,
     /// The exit codes that mean success. If there are none, 0 does.
     pub ok_exits: Vec<i32>,
@@ -129,9 +129,10 @@ impl Commands {
     fn count(&self, runs: &[Measured; 2], is_drawn: bool, pairs: &mut Pairs) -> Result<(), Error> {
         let mut costs = [0.0; 2];
         for (side, run) in runs.iter().enumerate() {
-            costs[side] = match (run.ending.clone(), &runs[1 - side].ending) {
-                (Ending::Cost(cost), _) => cost,
-                (Ending::TimedOut, Ending::Cost(other)) if self.cost.is_time() => run.seconds.max(*other),
+            costs[side] = match (&run.ending, &runs[1 - side].ending, self.timeout) {
+                (Ending::Cost(cost), ..) => *cost,
+                // The timeout is on the wall clock, and says nothing of any other cost.
+                (Ending::TimedOut, Ending::Cost(_), Some(timeout)) if self.cost == Reading::Time => timeout,
                 _ => {
                     return Err(Error::Failed {
                         what: ORDINALS[side].into(),
@@ -147,10 +148,11 @@ impl Commands {
             u64::from(runs[0].answer.zip(runs[1].answer).is_some_and(|(a, b)| a[..parts] != b[..parts]));
         pairs.comparison.observe_for_means(costs[0], costs[1])?;
         if is_drawn {
+            let seen = super::ratio_of(costs);
             pairs.comparison.observe_ratio(match [&runs[0].ending, &runs[1].ending] {
-                [Ending::TimedOut, _] => 0.0,
-                [_, Ending::TimedOut] => f64::INFINITY,
-                _ => super::ratio_of(costs),
+                [Ending::TimedOut, _] => Sighted { least: 0.0, most: seen },
+                [_, Ending::TimedOut] => Sighted { least: seen, most: f64::INFINITY },
+                _ => Sighted::exactly(seen),
             });
         }
         Ok(())

@@ -29,7 +29,12 @@ impl Comparison {
             if pairs == next || pairs == self.ratios.len() {
                 let [above, below, low, high] = bounds.each_ref().map(|it| it.test.wealth().ln() / self.risk.nats());
                 let evidence = [above, below, low.min(high)];
-                course.push(Standing { pairs: pairs as u64, latest, ratio: self.ratio_after(pairs), evidence });
+                course.push(Standing {
+                    pairs: pairs as u64,
+                    latest: latest.seen(),
+                    ratio: self.ratio_after(pairs),
+                    evidence,
+                });
                 next += if pairs < EVERY_PAIR { 1 } else { pairs / 10 };
             }
         }

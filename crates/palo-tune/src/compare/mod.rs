@@ -66,12 +66,30 @@ pub struct Ratio {
 pub struct Comparison {
     risk: Risk,
     maximise: bool,
-    ratios: Vec<f64>,
+    ratios: Vec<Sighted>,
     totals: [f64; 2],
     /// That the median is above 1, below 1, above 1 − ε and below 1 + ε.
     bounds: [Bound; 4],
     /// That it is worse than a tolerance, and that it is not.
     gate: Option<[Bound; 2]>,
+}
+
+/// What is known of one pair's ratio. A run that was ended early leaves one side open.
+#[derive(Clone, Copy, Debug)]
+struct Sighted {
+    least: f64,
+    most: f64,
+}
+
+impl Sighted {
+    fn exactly(ratio: f64) -> Self {
+        Self { least: ratio, most: ratio }
+    }
+
+    /// The ratio of the costs as far as they were seen.
+    fn seen(self) -> f64 {
+        if self.most.is_finite() { self.most } else { self.least }
+    }
 }
 
 /// The test that the median is on one side of a ratio.
@@ -90,7 +108,9 @@ impl Bound {
         Self { ratio, side, tie, test: BettingTest::new(0.0, FLOOR, risk) }
     }
 
-    fn observe(&mut self, ratio: f64) -> bool {
+    /// A pair counts as the ratio that is worst for this claim.
+    fn observe(&mut self, pair: Sighted) -> bool {
+        let ratio = if self.side > 0.0 { pair.least } else { pair.most };
         self.test.observe(if ratio == self.ratio { self.tie } else { (ratio - self.ratio).signum() * self.side })
     }
 
@@ -121,11 +141,11 @@ impl Comparison {
     /// Counts a pair's costs, which cannot be negative.
     pub fn observe(&mut self, first: f64, second: f64) -> Result<(), Error> {
         self.observe_for_means(first, second)?;
-        self.observe_ratio(ratio_of([first, second]));
+        self.observe_ratio(Sighted::exactly(ratio_of([first, second])));
         Ok(())
     }
 
-    fn observe_ratio(&mut self, ratio: f64) {
+    fn observe_ratio(&mut self, ratio: Sighted) {
         self.bounds.iter_mut().chain(self.gate.iter_mut().flatten()).for_each(|bound| _ = bound.observe(ratio));
         self.ratios.push(ratio);
     }
@@ -185,7 +205,7 @@ impl Comparison {
     }
 
     fn ratio_after(&self, pairs: usize) -> Ratio {
-        let mut sorted = self.ratios[..pairs].to_vec();
+        let mut sorted: Vec<f64> = self.ratios[..pairs].iter().map(|pair| pair.seen()).collect();
         sorted.sort_by(f64::total_cmp);
         let is_proven = |ratio: f64, side: f64| {
             let mut bound = Bound::new(ratio, side, 1.0, self.risk);

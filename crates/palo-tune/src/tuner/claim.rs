@@ -15,6 +15,8 @@ pub struct Claim {
     pub mean_clip: Option<f64>,
     /// If the result never failed in the proof, a rate of failure that those runs would miss one time in twenty.
     pub failure_rate_not_excluded: Option<f64>,
+    /// How many of the listed instances the proof never drew. It is 0 for a claim of unseen ones.
+    pub instances_not_drawn: usize,
 }
 
 impl Tuner {
@@ -24,6 +26,11 @@ impl Tuner {
             of_unseen_instances: self.settings.held_back > 0,
             mean_clip: (!proof.design.is_plain).then_some(proof.design.mean_clip),
             failure_rate_not_excluded: (proof.failures == 0).then_some(rate.min(1.0)),
+            instances_not_drawn: if self.settings.held_back > 0 {
+                0
+            } else {
+                self.settings.instances - proof.met.len()
+            },
         }
     }
 

@@ -1,6 +1,6 @@
 //! One candidate against the default, on pairs of fresh runs. The climber holds the test.
 
-use std::ops::RangeInclusive;
+use std::{collections::HashSet, ops::RangeInclusive};
 
 use palo_core::{Certificate, Climber, Gain, Leap, Trace};
 use palo_stats::Moments;
@@ -29,6 +29,8 @@ pub(super) struct Proof {
     /// For the default and the candidate, the hangs that the clip hides.
     hidden_hangs: [u64; 2],
     pub failures: u64,
+    /// The instances that its pairs have run on.
+    pub met: HashSet<usize>,
     pub is_rejected: bool,
 }
 
@@ -60,8 +62,19 @@ impl Proof {
         let instances = WeightedIndex::new((0..instances).map(|instance| design.clip(instance) / design.mean_clip));
         let instances =
             instances.map_err(|cause| Error::Setting(format!("the costs are too large to weigh: {cause}")))?;
-        let (savings, hidden_hangs, failures, is_rejected) = Default::default();
-        Ok(Self { candidate, design, instances, least_pairs, climber, savings, hidden_hangs, failures, is_rejected })
+        let (savings, hidden_hangs, failures, met, is_rejected) = Default::default();
+        Ok(Self {
+            candidate,
+            design,
+            instances,
+            least_pairs,
+            climber,
+            savings,
+            hidden_hangs,
+            failures,
+            met,
+            is_rejected,
+        })
     }
 
     pub fn count(
@@ -81,6 +94,7 @@ impl Proof {
         let is_hidden = saving.abs() > clip || settings.worst().is_none();
         self.hidden_hangs[0] += u64::from(is_hidden && hangs(default, candidate, patience, settings));
         self.hidden_hangs[1] += u64::from(is_hidden && hangs(candidate, default, patience, settings));
+        self.met.insert(instance);
         self.failures += u64::from(new.is_none());
         // A negative cost can exceed the range that was assumed, and then the clipped mean is all that is proven.
         self.design.is_plain &= saving.abs() <= clip;
