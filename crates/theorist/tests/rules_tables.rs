@@ -184,3 +184,10 @@ fn a_rule_that_a_tiny_first_table_took_for_text_is_not_left_out_for_good() {
         "{refusal}"
     );
 }
+
+#[test]
+fn an_order_file_keeps_a_byte_order_mark_within_a_header() {
+    let learned = learn("first,\u{feff}b,label\nx,x,x\n", Reading::default(), false).unwrap();
+    let written = learned.order_file(&learned.rules).to_string();
+    assert_eq!(OrderFile::read(Source::from_bytes("order", written)).unwrap().rules, ["first", "\u{feff}b"]);
+}

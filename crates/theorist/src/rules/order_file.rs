@@ -89,7 +89,7 @@ impl fmt::Display for OrderFile {
             writeln!(f, "# Every rule was dropped.")?;
         }
         for name in &self.rules {
-            let is_plain = !name.starts_with(['#', '"']) && !name.contains(char::is_control);
+            let is_plain = !name.starts_with(['#', '"', '\u{feff}']) && !name.contains(char::is_control);
             writeln!(f, "{}", if is_plain { name.clone() } else { quoted(name) })?;
         }
         for (word, values) in
