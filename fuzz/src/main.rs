@@ -98,6 +98,8 @@ fn source(bytes: &[u8]) -> Source {
 /// Writes a file for a reader that takes only paths.
 fn on_disk(name: &str, bytes: &[u8]) -> PathBuf {
     let folder = PathBuf::from(format!("target/scratch/{}", CHOSEN.wait().name));
+    // Truncating a file makes some file systems wait for the disk.
+    let _ = fs::remove_file(folder.join(name));
     fs::create_dir_all(&folder).and_then(|()| fs::write(folder.join(name), bytes)).expect("target/ can be written");
     folder.join(name)
 }
