@@ -6,6 +6,7 @@ mod game;
 mod minimax;
 mod playout;
 mod record;
+mod suspicion;
 mod teachers;
 mod variant;
 
@@ -95,7 +96,15 @@ impl Domain for Hearts {
     fn sampler(&self, model: Program) -> Sampler<'_, Position> {
         let reflexes = Reflexes::of(&model, self.variant);
         Box::new(move |position, cards, deals, rng| {
-            playout::mean_points(position, cards, deals, rng, |table, hand| reflexes.choose(table, hand))
+            let suspicion = suspicion::Suspicion::of(position, &reflexes);
+            playout::mean_points(
+                position,
+                cards,
+                deals,
+                rng,
+                |rng| suspicion.deal(rng),
+                |table, hand| reflexes.choose(table, hand),
+            )
         })
     }
 

@@ -41,7 +41,7 @@ impl Unseen {
     }
 
     /// Deals the suits with the fewest takers first, each card in proportion to the room that is left.
-    fn deal(&self, rng: &mut Pcg64) -> [Items; 4] {
+    pub fn deal(&self, rng: &mut Pcg64) -> [Items; 4] {
         let mut suits = [0, 1, 2, 3];
         suits.sort_by_key(|&suit| self.takers[suit].len());
         let attempt = |is_careful: bool| {
@@ -70,11 +70,12 @@ pub(super) fn mean_points(
     legal: Items,
     deals: u32,
     rng: &mut Pcg64,
+    guess: impl Fn(&mut Pcg64) -> [Items; 4],
     choose: impl Fn(&Table, Items) -> Items,
 ) -> Vec<f64> {
-    let (me, unseen, mut totals) = (position.table.mover, Unseen::of(position), vec![0.0; legal.len()]);
+    let (me, mut totals) = (position.table.mover, vec![0.0; legal.len()]);
     for _ in 0..deals {
-        let mut dealt = unseen.deal(rng);
+        let mut dealt = guess(rng);
         dealt[me] = position.hand;
         for (total, mut card) in totals.iter_mut().zip(legal.iter()) {
             let (mut table, mut hands) = (position.table, dealt);
@@ -130,6 +131,14 @@ impl Reflexes {
             least = least.min(order[card]);
         }
         Items(tied)
+    }
+
+    /// The cards that it would play rather than `card`, if it held one of them too.
+    pub(super) fn preferred_to(&self, table: &Table, card: usize) -> Items {
+        let (order, deck) = (&self.0[Self::state(table)], table.variant.deck());
+        let follows = table.top().is_some_and(|top| cards::suit(top) == cards::suit(card));
+        let rivals = if follows { deck & cards::of_suit(cards::suit(card)) } else { deck };
+        rivals.filter(|rival| order[rival] < order[card])
     }
 
     fn state(table: &Table) -> usize {

@@ -5,7 +5,7 @@ use rand_pcg::Pcg64;
 use super::{
     Position, Table,
     cards::{HEARTS, highest, lowest, of_suit, suit},
-    playout::mean_points,
+    playout::{Unseen, mean_points},
 };
 use crate::{Items, Teacher};
 
@@ -48,7 +48,9 @@ fn by_suit(position: &Position, key: impl Fn(Items) -> usize) -> Items {
 
 /// The card that takes the fewest points when Appendix II plays out deals that fit what has been seen.
 fn monte_carlo(position: &Position, rng: &mut Pcg64) -> Items {
-    let legal = position.legal();
-    let mut points = mean_points(position, legal, PLAYOUTS / legal.len() as u32, rng, appendix_ii).into_iter();
+    let (legal, unseen) = (position.legal(), Unseen::of(position));
+    let mut points =
+        mean_points(position, legal, PLAYOUTS / legal.len() as u32, rng, |rng| unseen.deal(rng), appendix_ii)
+            .into_iter();
     legal.least_by(|_| points.next())
 }
