@@ -28,6 +28,9 @@ fn a_learned_player_chooses_as_its_teacher_does() {
     let answers = folder.pipe("pollyanna choose player.json", &unseen).succeeded().stdout;
     let is_accepted = |(line, card): &(&str, &str)| line.split("choice").nth(1).unwrap().contains(card);
     assert!(unseen.lines().zip(answers.lines()).filter(is_accepted).count() >= 95);
+    folder.write("edited.theory", "cost(c: card) = rank(c)");
+    let edited = folder.pipe("pollyanna choose player.json --theory edited.theory", &unseen).succeeded();
+    assert!(edited.stdout == answers && edited.stderr.contains("keeps the theory that it was learned with"));
     folder.palo("pollyanna choose player.json --scoring queen").refused("another domain or variant");
     folder.write("player.json", folder.read("player.json").replace("future", "futura"));
     folder.palo("pollyanna choose player.json").refused("checksum");
@@ -164,13 +167,14 @@ fn a_person_can_play_ask_why_and_save() {
     let every_card: String =
         "SHDC".chars().flat_map(|suit| "AKQJ".chars().map(move |rank| format!("{rank}{suit}\n"))).collect();
     let typed = format!("why\nhint\nsave notes.txt\nsave mine.jsonl\n{}", every_card.repeat(4));
-    let game = folder.pipe("pollyanna play --cards 4 --seed 3", &typed).succeeded().stdout;
+    let played = folder.pipe("pollyanna play --cards 4 --seed 3", &typed).succeeded();
+    let (game, advice) = (played.stdout, played.stderr.split_once("palo ").unwrap().1.trim());
     assert!(
         ["Therefore choose", "Not saved", "Trick 4 of 4", "This hand"].iter().all(|it| game.contains(it)),
         "{game}"
     );
     assert_eq!(folder.read("notes.txt"), "not examples");
-    assert_eq!(folder.json("pollyanna learn mine.jsonl --cards 4")["problems_used"], 1);
+    assert_eq!(folder.json(advice)["problems_used"], 1);
 }
 
 #[test]

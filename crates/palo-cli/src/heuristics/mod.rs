@@ -28,7 +28,7 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum Command {
     Teach(choose::TeachArgs),
-    Learn(learn::Args),
+    Learn(Box<learn::Args>),
     Explain(explain::Args),
     Rules(explain::RulesArgs),
     Choose(choose::Args),

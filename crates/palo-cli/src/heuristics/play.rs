@@ -204,7 +204,11 @@ impl Sitting<'_> {
 
     fn farewell(&self) -> Result<(), Failure> {
         if let Some(path) = &self.file {
-            to_stderr(format_args!("To learn your style: palo pollyanna learn {}", path.display()));
+            let variant = self.hearts.variant();
+            let (players, cards, scoring) = (variant.players(), variant.cards(), variant.scoring());
+            let options = format!(" --players {players} --cards {cards} --scoring {scoring:?}").to_lowercase();
+            let options = if variant == Default::default() { "" } else { &options };
+            to_stderr(format_args!("To learn your style: palo pollyanna learn {}{options}", path.display()));
         }
         Ok(())
     }

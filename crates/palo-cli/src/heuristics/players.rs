@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use palo_files::Source;
+use palo_files::{Source, printable};
 use pollyanna::{
     Assumptions, Chooser, Domain, Heuristic, PlayerFile, Policy, Sampled, Theory,
     hearts::{self, Hearts, Variant},
@@ -11,7 +11,7 @@ use pollyanna::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::failure::Failure;
+use crate::failure::{Failure, to_stderr};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "The game")]
@@ -19,7 +19,7 @@ pub struct SettingArgs {
     /// What is decided [default: the player's, or hearts]
     #[arg(long, value_enum, ignore_case = true)]
     domain: Option<DomainName>,
-    /// An edited theory; `palo pollyanna theory` prints the bundled one
+    /// An edited theory; `palo pollyanna theory` prints the bundled one. A learned player keeps its own
     #[arg(long, value_name = "FILE")]
     pub theory: Option<PathBuf>,
     /// How many play hearts, from 2 to 4 [default: 4]
@@ -132,6 +132,8 @@ impl World {
                 return Err(Failure::input(format_args!("{name} was learned for another domain or variant")));
             }
             Some(file) if file.theory != self.theory().text() => {
+                let name = &printable(name);
+                to_stderr(format_args!("note: {name} keeps the theory that it was learned with, and root has another"));
                 (self.theory().sibling(Source::from_bytes(name, file.theory))?, file.heuristic)
             }
             Some(file) => (self.theory().clone(), file.heuristic),
