@@ -18,6 +18,7 @@ pub const EXPERIMENTS: &[Experiment] = &[
         teachers::run,
     ),
     Experiment::new("pollyanna-strength", "Points and speed at hearts, beside Monte-Carlo", strength::run),
+    Experiment::new("pollyanna-hints", "What the hints in the theory of hearts are worth", strength::hints),
     Experiment::new("pollyanna-jobshop", "A derived dispatching rule on la01 to la40", dispatching::run),
     Experiment::new("pollyanna-minimax", "Where minimax is intractable, and what assumptions lose", exactness::minimax),
 ];

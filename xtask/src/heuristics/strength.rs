@@ -6,7 +6,7 @@ use anyhow::Result;
 use cpu_time::ProcessTime;
 use palo_core::Settings;
 use pollyanna::{
-    Arena, Chooser, Domain, Heuristic, Policy, Sampled, Score, generator,
+    Arena, Chooser, Domain, Heuristic, Policy, Program, Sampled, Score, generator,
     hearts::{Duplicate, Hearts, Position},
     improve,
 };
@@ -67,6 +67,26 @@ pub fn run(record: &mut Record) -> Result<()> {
         lead > 2.0 * error && sampled_rate >= peer_rate,
         format_args!("with sampling, two standard errors ahead of Monte-Carlo in no more time: {lead:.3} ± {error:.3}"),
     );
+    Ok(())
+}
+
+/// A constant in place of a hint gives the theory that lacks it.
+pub fn hints(record: &mut Record) -> Result<()> {
+    let (hearts, deals) = (Hearts::default(), record.size(100, 4000));
+    let arena = Duplicate { hearts: &hearts, opponents: &teacher::<Hearts>("appendix-ii")? };
+    record.table("the theory | the root | with `risks := 0`");
+    for (theory, removals) in [
+        ("as bundled", ""),
+        ("without `remains` and `clean`", "remains := 1; clean := 0"),
+        ("without `forced` too", "remains := 1; clean := 0; forced := 0"),
+    ] {
+        let cell = |more: &str| {
+            let program = Program::new(hearts.theory(), &format!("{removals}; {more}").parse()?)?;
+            let score = arena.score(&|position, _| program.choose(&hearts.view(position)), deals, UNSEEN);
+            anyhow::Ok(format!("{:.2} ± {:.2}", score.mean, score.standard_error))
+        };
+        record.row(format_args!("{theory} | {} | {}", cell("root")?, cell("risks := 0")?));
+    }
     Ok(())
 }
 
