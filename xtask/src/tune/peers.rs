@@ -21,17 +21,19 @@ pub struct Peer {
     /// As its script and its kept answers know it.
     name: &'static str,
     pub title: &'static str,
-    /// Its searches on each simulated problem. One of SMAC's takes ten times as long as any other.
+    /// How many of the simulated problems it gets, from the first, and its searches on each. One of SMAC's takes ten
+    /// times as long as any other.
+    pub problems: usize,
     pub seeds: u64,
     pub quick_seeds: u64,
 }
 
 pub const PEERS: [Peer; 5] = [
-    Peer { name: "irace", title: "irace", seeds: 4, quick_seeds: 1 },
-    Peer { name: "optuna-log", title: "Optuna, log", seeds: 4, quick_seeds: 1 },
-    Peer { name: "optuna-wilcoxon", title: "Optuna, Wilcoxon", seeds: 4, quick_seeds: 0 },
-    Peer { name: "smac", title: "SMAC", seeds: 1, quick_seeds: 0 },
-    Peer { name: "smac-log", title: "SMAC, log", seeds: 1, quick_seeds: 0 },
+    Peer { name: "irace", title: "irace", problems: 11, seeds: 4, quick_seeds: 1 },
+    Peer { name: "optuna-log", title: "Optuna, log", problems: 11, seeds: 4, quick_seeds: 1 },
+    Peer { name: "optuna-wilcoxon", title: "Optuna, Wilcoxon", problems: 11, seeds: 4, quick_seeds: 0 },
+    Peer { name: "smac", title: "SMAC", problems: 5, seeds: 1, quick_seeds: 0 },
+    Peer { name: "smac-log", title: "SMAC, log", problems: 6, seeds: 1, quick_seeds: 0 },
 ];
 pub const SMAC_AS_SHIPPED: Peer = Peer { name: "smac-as-shipped", ..PEERS[3] };
 

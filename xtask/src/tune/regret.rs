@@ -27,10 +27,11 @@ pub fn run(record: &mut Record) -> Result<()> {
     record.table(format_args!("problem | {}", names.join(" | ")));
     let mut plot = Plot::dots("Regret of our proven result, and of the best peer on twice the runs", "mean regret");
     let (mut suites, mut behind) = (Vec::new(), [Vec::new(), Vec::new()]);
+    let mut numbers = 0..;
     for (suite, worlds) in [("reference", problems::reference()), ("rough", problems::rough())] {
         let mut rows = Vec::new();
         for world in &worlds[..record.size(1, worlds.len())] {
-            let row = measure(world, record)?;
+            let row = measure(world, numbers.next().unwrap_or_default(), record)?;
             let mark = if HELD_BACK.contains(&world.name) { " †" } else { "" };
             record.row(format_args!("{}{mark} | {}", world.name, cells(std::slice::from_ref(&row)).join(" | ")));
             let best = best_peer(std::slice::from_ref(&row));
@@ -64,14 +65,15 @@ pub fn run(record: &mut Record) -> Result<()> {
     if record.size(false, true) { check_shortcuts(record) } else { Ok(()) }
 }
 
-fn measure(world: &World, record: &mut Record) -> Result<Row> {
+fn measure(world: &World, number: usize, record: &mut Record) -> Result<Row> {
     let (mut peers, mut times) = (Vec::new(), Vec::new());
     for peer in PEERS {
         let answer = |seed| {
             let job = Job { problem: world.name, knobs: &world.knobs, instances: INSTANCES, runs: PEER_RUNS, seed };
             job.run(peer, |values, instance, seed| Ok(world.cost(values, instance, seed)))
         };
-        let answers = (0..record.size(peer.quick_seeds, peer.seeds)).map(answer).collect::<Result<Vec<_>>>();
+        let seeds = if number < peer.problems { record.size(peer.quick_seeds, peer.seeds) } else { 0 };
+        let answers = (0..seeds).map(answer).collect::<Result<Vec<_>>>();
         let answers = record.optional(answers)?.unwrap_or_default();
         peers.push(answers.iter().map(|answer| world.regret(&answer.best)).collect::<Moments>());
         times.push(mean(answers.iter().map(|answer| answer.total_cost)));
