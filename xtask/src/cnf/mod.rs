@@ -12,8 +12,7 @@ use crate::experiments::Experiment;
 
 pub const EXPERIMENTS: &[Experiment] = &[
     Experiment::new("horn-speed", "The cascade, the command and the paper's method, beside three solvers", speed::run),
-    Experiment::new("horn-large", "The same on larger theories, which it was not tuned to", speed::large)
-        .without_quick_size(),
+    Experiment::new("horn-large", "The same on larger theories", speed::large).without_quick_size(),
     Experiment::new("horn-ddnnife", "The cascade beside ddnnife on a compiled d-DNNF", ddnnife::run),
     Experiment::new("horn-check", "Every way of answering queries, against MiniSat", check::run),
     Experiment::new("horn-stages", "Which stage of the cascade settles each workload", stages::run),

@@ -32,7 +32,7 @@ const LETTER: u32 = 7;
 pub struct Plot {
     title: String,
     labels: [String; 2],
-    is_logarithmic: [bool; 2],
+    is_logarithmic: bool,
     cases: Vec<String>,
     series: Vec<(String, Vec<(f64, f64)>)>,
 }
@@ -47,13 +47,7 @@ impl Plot {
     }
 
     pub fn log_x(mut self) -> Self {
-        self.is_logarithmic[0] = true;
-        self
-    }
-
-    #[allow(dead_code)]
-    pub fn log_y(mut self) -> Self {
-        self.is_logarithmic[1] = true;
+        self.is_logarithmic = true;
         self
     }
 
@@ -79,9 +73,9 @@ impl Plot {
     pub(super) fn svg(&self) -> Result<String> {
         ensure!((1..=COLOURS.len()).contains(&self.series.len()), "a plot has one to six series");
         let points = || self.series.iter().flat_map(|(_, points)| points);
-        let (x, has_lines) = (Axis::over(points().map(|it| it.0), self.is_logarithmic[0])?, self.cases.is_empty());
+        let (x, has_lines) = (Axis::over(points().map(|it| it.0), self.is_logarithmic)?, self.cases.is_empty());
         let (y, height) = match has_lines {
-            true => (Axis::over(points().map(|it| it.1), self.is_logarithmic[1])?, 16 * LINE),
+            true => (Axis::over(points().map(|it| it.1), false)?, 16 * LINE),
             false => (Axis::of(&self.cases), (self.cases.len().max(self.series.len()) as u32 + 5) * LINE),
         };
         let left = room(y.ticks.iter().map(|tick| &tick.1)) + if has_lines { LINE } else { 0 };
