@@ -5,7 +5,6 @@ use palo_stats::Moments;
 use palo_tune::Settings;
 
 use super::{
-    FIRST_SEED,
     peers::{Job, PEERS, Peer, SMAC_AS_SHIPPED},
     problems::{self, HELD_BACK},
     simulated::{in_runs, tune},
@@ -16,6 +15,8 @@ use crate::{
     support::{least, mean},
 };
 
+/// Earlier seeds were looked at, on these problems, while the search was being designed.
+const FRESH_SEED: u64 = 2 * super::FIRST_SEED;
 const PEER_RUNS: u64 = 2000;
 const OURS: [&str; 3] = ["1,000 runs", "667 runs", "equal time"];
 
@@ -83,7 +84,7 @@ fn measure(world: &World, number: usize, record: &mut Record) -> Result<Row> {
     let seconds = tried.min_by(|a, b| a.0.mean().total_cmp(&b.0.mean())).map(|(_, seconds)| seconds);
     let ours = |seeds: u64, runs, seconds| {
         let regret = |seed| Ok(world.regret(&tune(world, Settings { runs, seconds, ..in_runs(0, seed) })?.0));
-        (FIRST_SEED..FIRST_SEED + seeds).map(regret).collect::<Result<Moments>>()
+        (FRESH_SEED..FRESH_SEED + seeds).map(regret).collect::<Result<Moments>>()
     };
     let ours = [
         ours(record.size(2, 20), Some(PEER_RUNS / 2), None)?,

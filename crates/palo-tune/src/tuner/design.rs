@@ -10,6 +10,10 @@ use palo_stats::{Moments, Risk};
 use super::Settings;
 use crate::search::Guess;
 
+/// The pairs that are allowed for the plain mean, over those expected. They grow as the default's mean cost falls, and
+/// the plain mean looks affordable just when a few hard instances have made that seem higher than it is.
+pub(super) const PLAIN_MARGIN: f64 = 2.5;
+
 /// The default's costs in the search, by instance.
 pub(super) type Baseline = BTreeMap<usize, Moments>;
 
@@ -56,7 +60,7 @@ impl Design {
         };
         let has_floor = !settings.maximise && baseline.values().all(|costs| costs.mean() >= 0.0);
         let plain = settings.worst_cost.filter(|worst| has_floor && *worst > 0.0).map(|worst| uniform(true, worst));
-        if let Some(plain) = plain.filter(|plain| settings.plain_mean || 1.5 * plain.expected_pairs <= spare) {
+        if let Some(plain) = plain.filter(|plain| settings.plain_mean || PLAIN_MARGIN * plain.expected_pairs <= spare) {
             return plain;
         }
 

@@ -1,6 +1,10 @@
 //! Spending the budget: search for as long as the rest will still pay for a proof.
 
-use super::{Tuner, design::Design, history::MOST_RECHECKS};
+use super::{
+    Tuner,
+    design::{Design, PLAIN_MARGIN},
+    history::MOST_RECHECKS,
+};
 use crate::search::Guess;
 
 /// The share of what is left of δ that one proof takes.
@@ -40,7 +44,7 @@ impl Tuner {
     fn runs_to_prove(&self, guess: &Guess) -> Option<f64> {
         let (design, total) = (self.design(guess), self.total_runs());
         let spare = design.expected_pairs.min(total / RUNS_PER_SPARE_PAIR);
-        let needed = if design.is_plain { 1.5 } else { 2.0 } * design.expected_pairs + spare;
+        let needed = if design.is_plain { PLAIN_MARGIN } else { 2.0 } * design.expected_pairs + spare;
         let rechecks = self.history.worst_traps(MOST_RECHECKS).len() as f64;
         // Where runs have failed, the first candidate may not be the last.
         let tries = match (self.failures.rejected > 0, rechecks > 0.0) {
