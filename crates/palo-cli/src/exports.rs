@@ -57,7 +57,7 @@ impl ExportArgs {
         outputs::replace(files.into_iter().chain(exports).flatten())?;
         summary.wrote("the report", page);
         summary.wrote("the verdict", markdown);
-        summary.notes.iter().for_each(|note| to_stderr(format_args!("note: {note}")));
+        summary.notes.iter().chain(&summary.private_notes).for_each(|note| to_stderr(format_args!("note: {note}")));
         Ok(())
     }
 

@@ -101,3 +101,13 @@ fn failures_are_not_results() {
     compare(&folder, "--fail-if-slower 5", &["true", "true"]).refused("5%");
     compare(&folder, "", &["true"]).refused("two commands");
 }
+
+#[test]
+fn where_most_pairs_tie_it_claims_nothing_of_the_typical_run() {
+    let run = compare(
+        &Folder::new(),
+        "--cost stdout --shell sh --epsilon 0.1%",
+        &["echo 100", "echo $((100 - 9 * ({seed} % 5 < 2)))"],
+    );
+    assert!(run.stdout.starts_with("second-better: B is better than A in more pairs than it is worse"), "{run:?}");
+}

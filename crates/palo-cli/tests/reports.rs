@@ -152,3 +152,13 @@ fn each_page_can_be_read_in_chromium_wide_and_narrow() {
         }
     }
 }
+
+#[test]
+fn an_export_of_tune_holds_no_secret_of_the_command_or_its_output() {
+    let folder = Folder::new();
+    folder.write("run.sh", "[ $1 = 9 ] && { echo \"denied: $TOKEN\" >&2; exit 1; }; echo $((100 - 9 * $1))");
+    let tune = "tune -p x=1..9@2 --runs 100 --cost stdout --env TOKEN=s3cret --report a.html --export-markdown a.md";
+    let run = folder.palo(&format!("{tune} -- sh run.sh {{x}} --password=s3cret")).succeeded();
+    assert!(run.stdout.contains("s3cret") && run.stderr.contains("crashed"), "{run:?}");
+    assert!(!(folder.read("a.html") + &folder.read("a.md")).contains("s3cret"));
+}

@@ -240,3 +240,30 @@ fn a_median_that_the_mean_contradicts_names_no_winner() {
     let comparison = compare(0, |pair| if pair % 8 == 3 { 20.0 } else { 0.5 });
     assert!(comparison.finding() == Finding::Undecided && comparison.mean_disagrees());
 }
+
+#[test]
+fn a_switch_that_was_seen_to_cost_a_thousand_times_more_is_not_offered() {
+    let mut witnessed = 0;
+    for seed in 0..20 {
+        let (settings, mut was_seen) =
+            (Settings { runs: Some(800), instances: 120, seed, ..Settings::default() }, false);
+        let cost = |space: &Space, run: &Run| {
+            let is_on = values(space, &run.configuration).1;
+            was_seen |= is_on && run.instance == 7;
+            Measured::cost(
+                noise(run)
+                    * if !is_on {
+                        300.0
+                    } else if run.instance == 7 {
+                        300_000.0
+                    } else {
+                        200.0
+                    },
+            )
+        };
+        let verdict = Tuner::new(space(), settings).unwrap().run(cost).unwrap();
+        assert!(!(was_seen && values(&space(), &verdict.result).1), "seed {seed}");
+        witnessed += u32::from(was_seen);
+    }
+    assert!(witnessed >= 10, "{witnessed}");
+}

@@ -103,7 +103,7 @@ impl Account<'_> {
         let proof = &self.args.proof;
         html! {
             ul {
-                li { "The claim is about the median of B's cost over A's within a pair, on this machine as it was then." }
+                li { "The claim is about B's cost over A's within a pair: its median, or which wins more pairs. It holds on this machine as it was then." }
                 li { "Neither command changes what the other's next run costs. A load that drifts does no harm, as each pair's order is random." }
                 @if self.commands.instances.len() > 1 { li { "The listed instances are the ones that matter, each as much as any other." } }
                 li { "This was not rerun with other seeds or options until something was proven." }

@@ -60,9 +60,12 @@ impl Account<'_> {
     fn claim(&self) -> String {
         let comparison = &self.pairs.comparison;
         let better = if self.commands.cost.is_time() { "faster" } else { "better" };
+        // Where many pairs tie, one command can win more than it loses though the median is 1.
+        let Ratio { low, high, .. } = comparison.ratio();
+        let when = if (low..=high).contains(&1.0) { "in more pairs than it is worse" } else { "in the typical run" };
         match comparison.finding() {
-            Finding::FirstBetter => format!("A is {better} than B in the typical run"),
-            Finding::SecondBetter => format!("B is {better} than A in the typical run"),
+            Finding::FirstBetter => format!("A is {better} than B {when}"),
+            Finding::SecondBetter => format!("B is {better} than A {when}"),
             Finding::Equivalent => format!("in the typical run B is within {} of A", percent(self.args.epsilon())),
             Finding::Undecided if comparison.mean_disagrees() => "the median and the mean disagree".into(),
             Finding::Undecided => "nothing is proven".into(),

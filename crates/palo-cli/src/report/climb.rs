@@ -34,7 +34,7 @@ pub fn climb<E>(certificate: &Certificate<E>, trace: &Trace, nouns: Nouns, of: &
     };
     let evidence = html! {
         @if evidence.is_none() && halting.is_none() {
-            p { "No leap was tested, and only a leap's evidence is drawn. That of any step is in the table above." }
+            p { "No challenger was proposed. The evidence for single moves is not drawn." }
         }
         @for chart in evidence.iter().chain(&halting) { (chart) }
     };
@@ -185,9 +185,10 @@ pub fn assumptions<E>(certificate: &Certificate<E>, nouns: Nouns, own: &[&str]) 
             @for assumption in own { li { (assumption) } }
             li { "The climb was not begun afresh, with other seeds or options, until something was proven." }
             li {
-                "The chance of a false claim, δ, is at most " (percent(certificate.delta)) ", and a gain below ε = "
-                (certificate.epsilon) " is too small to care about. The proof is by " (tests)
-                @if let Some(seed) = certificate.seed { ", on a shuffle with seed " (seed) } "."
+                "The chance of a false claim, δ, is at most " (percent(certificate.delta)) ". "
+                @if certificate.halt.is_some() { "A gain below ε = " (certificate.epsilon) " is too small to care about. " }
+                "The proof is by " (tests)
+                @if let Some(seed) = certificate.seed { ", with the seed " (seed) } "."
             }
         }
         p { "It is not claimed that the result is the best of all, and a best guess is never proven." }

@@ -8,7 +8,7 @@ impl Summary {
     pub fn markdown(&self, title: &str) -> String {
         let mut text =
             format!("**{}**: {}.\n\n| | {} |\n|:--|:--|\n", self.outcome, escaped(&self.claim), quoted_cell(title));
-        for Fact { heading, text: fact, is_quoted } in &self.facts {
+        for Fact { heading, text: fact, is_quoted, .. } in &self.facts {
             text += &row([escaped(heading), if *is_quoted { quoted_cell(fact) } else { escaped(fact) }]);
         }
         text.extend(self.tables.iter().map(table));

@@ -21,6 +21,8 @@ pub struct Summary {
     pub tables: Vec<Table>,
     /// What to know of how the input was read.
     pub notes: Vec<String>,
+    /// Notes that no export gets, as they quote a command or its output, which may hold a secret.
+    pub private_notes: Vec<String>,
     /// Only the terminal is told, as paths mean nothing to whoever gets a page.
     written: Vec<String>,
 }
@@ -32,11 +34,13 @@ pub struct Fact {
     pub text: String,
     /// Whether it holds text from the user's files or commands.
     pub is_quoted: bool,
+    /// What the terminal shows instead, where that may hold a secret.
+    pub private_text: Option<String>,
 }
 
 impl Fact {
     pub fn said(heading: &str, text: impl Display) -> Self {
-        Self { heading: heading.to_owned(), text: printable(&text.to_string()), is_quoted: false }
+        Self { heading: heading.to_owned(), text: printable(&text.to_string()), is_quoted: false, private_text: None }
     }
 
     pub fn quoted(heading: &str, text: impl Display) -> Self {
@@ -47,7 +51,15 @@ impl Fact {
 impl Summary {
     pub fn new(outcome: impl Display, claim: impl Display) -> Self {
         let (outcome, claim) = (outcome.to_string(), claim.to_string());
-        Self { outcome, claim, facts: Vec::new(), tables: Vec::new(), notes: Vec::new(), written: Vec::new() }
+        Self {
+            outcome,
+            claim,
+            facts: Vec::new(),
+            tables: Vec::new(),
+            notes: Vec::new(),
+            private_notes: Vec::new(),
+            written: Vec::new(),
+        }
     }
 
     /// Adds a line in our own words.
@@ -58,6 +70,11 @@ impl Summary {
     /// Adds a line that holds the user's text, such as names.
     pub fn quote(&mut self, heading: &str, text: impl Display) {
         self.facts.push(Fact::quoted(heading, text));
+    }
+
+    /// Quotes `private` to the terminal, and `text` in exports.
+    pub fn quote_privately(&mut self, heading: &str, text: impl Display, private: &str) {
+        self.facts.push(Fact { private_text: Some(printable(private)), ..Fact::quoted(heading, text) });
     }
 
     /// Quotes the first of some lines under one heading.
@@ -79,7 +96,7 @@ impl Summary {
 
     /// For a terminal. The notes go to standard error instead.
     pub fn text(&self) -> String {
-        let facts = self.facts.iter().map(|fact| line(&fact.heading, &fact.text));
+        let facts = self.facts.iter().map(|fact| line(&fact.heading, fact.private_text.as_ref().unwrap_or(&fact.text)));
         let lines: String = facts.chain(self.written.iter().map(|text| line("wrote", text))).collect();
         let tables: String = self.tables.iter().map(|table| format!("\n{}", table.text())).collect();
         format!("{}: {}.\n\n{lines}{tables}", self.outcome, self.claim)

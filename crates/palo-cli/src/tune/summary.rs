@@ -42,17 +42,20 @@ pub fn json(verdict: &Verdict, session: &Session, tested: Option<&Tested>) -> se
 }
 
 pub fn of(verdict: &Verdict, session: &Session, tested: Option<&Tested>) -> Summary {
-    let spelled = |configuration| session.target.spell(&session.space, configuration);
     let mut summary = match verdict.claim {
         Some(_) => Summary::new(verdict.outcome, "the new configuration is better than the default"),
         None => Summary::new(verdict.outcome, "nothing is proven, so the default is unchanged"),
     };
-    summary.quote(
-        "result",
-        Some(spelled(&verdict.result)).filter(|text| !text.is_empty()).unwrap_or("(no switches)".into()),
-    );
+    // The terminal gets a line to paste. Exports get only the parameters, as the rest of a command may hold a secret.
+    let mut show = |heading, mark: &str, configuration| {
+        let [switches, line] =
+            [session.space.spell(configuration), session.target.spell(&session.space, configuration)]
+                .map(|text| format!("{mark}{}", if text.is_empty() { "(no switches)" } else { &text }));
+        summary.quote_privately(heading, switches, &line);
+    };
+    show("result", "", &verdict.result);
     if verdict.best_guess != verdict.result {
-        summary.quote("best guess", format_args!("(unproven) {}", spelled(&verdict.best_guess)));
+        show("best guess", "(unproven) ", &verdict.best_guess);
     }
     summary.quote_lines("changes", verdict.changes.iter().map(described));
     proof(&mut summary, verdict, unit(session));
@@ -65,7 +68,8 @@ pub fn of(verdict: &Verdict, session: &Session, tested: Option<&Tested>) -> Summ
     if verdict.claim.is_none() {
         summary.say("next", next_step(verdict, session));
     }
-    summary.notes = notes(verdict, session);
+    summary.private_notes = failures(verdict, session);
+    summary.notes.extend(unchecked(verdict, session).map(str::to_owned));
     summary
 }
 
@@ -137,8 +141,8 @@ fn next_step(verdict: &Verdict, session: &Session) -> String {
     }
 }
 
-/// What went wrong in the runs, and what was not checked.
-fn notes(verdict: &Verdict, session: &Session) -> Vec<String> {
+/// What went wrong in the runs.
+fn failures(verdict: &Verdict, session: &Session) -> Vec<String> {
     let first_line = |cause: &String| cause.lines().take(2).collect::<Vec<_>>().join(", in ");
     let mut notes: Vec<String> =
         verdict.failures.first_crash.iter().map(|cause| format!("a run crashed: {}", first_line(cause))).collect();
@@ -156,10 +160,17 @@ fn notes(verdict: &Verdict, session: &Session) -> Vec<String> {
             .iter()
             .map(|cause| format!("a configuration was rejected: {}{remedy}", first_line(cause))),
     );
-    if session.settings.limit.is_some() && !verdict.compared_outputs && session.target.check.is_none() {
-        notes.push("the limit was kept, but nothing checked that the output is right; --check can do that".into());
-    } else if is_guarded && !verdict.compared_outputs {
-        notes.push("the default's output varies from run to run, so no output was checked; --check can do that".into());
-    }
     notes
+}
+
+/// Why no output was checked, where the user may think that it was.
+fn unchecked(verdict: &Verdict, session: &Session) -> Option<&'static str> {
+    if verdict.compared_outputs {
+        None
+    } else if session.settings.limit.is_some() && session.target.check.is_none() {
+        Some("the limit was kept, but nothing checked that the output is right; --check can do that")
+    } else {
+        (session.settings.outputs == Outputs::SameIfRepeatable)
+            .then_some("the default's output varies from run to run, so no output was checked; --check can do that")
+    }
 }

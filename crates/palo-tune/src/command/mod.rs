@@ -65,6 +65,13 @@ struct Texts {
     check: Option<String>,
 }
 
+impl Space {
+    /// A configuration's switches as a shell would take them.
+    pub fn spell(&self, configuration: &Configuration) -> String {
+        template::quoted(&self.switches(configuration))
+    }
+}
+
 impl Target {
     fn texts(&self, space: &Space, configuration: &Configuration) -> Texts {
         let is_missing = |name: &str| self.cost != Reading::Runner && space.lacks_value(configuration, name);
@@ -100,7 +107,7 @@ impl Target {
         let Texts { command, environment, build, .. } = self.texts(space, configuration);
         let is_named = command.iter().chain(&build).chain(environment.iter().map(|(_, text)| text)).any(has_values);
         if self.mentions("params") || self.cost == Reading::Runner || !is_named {
-            return template::quoted(&space.switches(configuration));
+            return space.spell(configuration);
         }
         let variable = |(name, text): &(String, String)| {
             Some(format!("{name}={}", template::quoted(&[template::fill_text(text, &values)?])))

@@ -1,5 +1,7 @@
 //! Counting a finished batch: its guards, its failures, its part in a proof, and what the model learns from it.
 
+use palo_stats::Moments;
+
 use super::{
     Stage, Tuner,
     batch::{Batch, Choice, Purpose, finished_cost, hangs, sighting},
@@ -34,9 +36,10 @@ impl Tuner {
         if results.iter().any(|run| hangs(&default, run, patience, &self.settings)) {
             self.history.default_hangs.insert(batch.instance);
         }
+        let is_ruinous = sightings.last().and_then(|run| run.loss).is_some_and(|loss| self.outweighs_any_gain(loss));
         match &mut self.stage {
             Stage::Rechecking { hangs: count, .. } => {
-                *count += usize::from(hangs(&results[1], &default, patience, &self.settings));
+                *count += usize::from(is_ruinous || hangs(&results[1], &default, patience, &self.settings));
             }
             Stage::Proving(proof) => {
                 proof.is_rejected |= is_wrong_answer;
@@ -48,6 +51,13 @@ impl Tuner {
         self.search.observe(&self.space, batch.configurations.iter().zip(sightings), problem);
         self.has_new_data = true;
         Ok(())
+    }
+
+    /// Whether one run's loss, however rare, adds more to the mean than the default costs. A proof's clip would hide it.
+    fn outweighs_any_gain(&self, loss: f64) -> bool {
+        let costs: Moments = self.baseline.values().map(Moments::mean).collect();
+        let rarity = self.default_seconds.count().max(self.settings.instances as u64);
+        loss.is_finite() && loss / rarity as f64 > costs.mean().abs()
     }
 
     fn count_opening(&mut self, results: &[Measured], has_finished: bool) -> Result<(), Error> {
