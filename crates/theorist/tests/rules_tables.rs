@@ -190,4 +190,6 @@ fn an_order_file_keeps_a_byte_order_mark_within_a_header() {
     let learned = learn("first,\u{feff}b,label\nx,x,x\n", Reading::default(), false).unwrap();
     let written = learned.order_file(&learned.rules).to_string();
     assert_eq!(OrderFile::read(Source::from_bytes("order", written)).unwrap().rules, ["first", "\u{feff}b"]);
+    let written = learned.order_file(&["ab\u{feff}é".to_owned()]).to_string();
+    assert_eq!(OrderFile::read(Source::from_bytes("order", written)).unwrap().rules, ["ab\u{feff}é"]);
 }

@@ -89,7 +89,8 @@ impl fmt::Display for OrderFile {
             writeln!(f, "# Every rule was dropped.")?;
         }
         for name in &self.rules {
-            let is_plain = !name.starts_with(['#', '"', '\u{feff}']) && !name.contains(char::is_control);
+            let is_plain =
+                !name.starts_with(['#', '"']) && !name.contains(|it: char| it.is_control() || it == '\u{feff}');
             writeln!(f, "{}", if is_plain { name.clone() } else { quoted(name) })?;
         }
         for (word, values) in
