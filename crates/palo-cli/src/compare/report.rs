@@ -5,14 +5,12 @@ use palo_tune::{Finding, Standing};
 
 use super::summary::Account;
 use crate::{
-    report::{Axis, Chart, Series, Shape, Tone, section},
+    report::{Axis, Chart, LEAST_EVIDENCE, Series, Shape, Tone, section},
     wording::percent,
 };
 
 /// The most pairs whose costs are drawn.
 const MOST_DRAWN: usize = 500;
-/// Evidence against a claim has no floor, and says nothing more below this.
-const LEAST_EVIDENCE: f64 = -0.5;
 
 impl Account<'_> {
     pub fn sections(&self) -> Markup {

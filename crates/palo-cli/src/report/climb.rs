@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// Evidence against a challenger has no floor, and says nothing more below this.
-const LEAST_EVIDENCE: f64 = -0.5;
+pub const LEAST_EVIDENCE: f64 = -0.5;
 
 /// An attempt with the name and the colour of its part in the climb.
 struct Part<'a> {

@@ -9,7 +9,7 @@ mod lists;
 pub use axis::Axis;
 pub use bars::{Bar, bars, before_and_after};
 pub use chart::{Chart, Series, Shape, Tone};
-pub use climb::{assumptions, climb};
+pub use climb::{LEAST_EVIDENCE, assumptions, climb};
 pub use lists::{Branch, reordering, table, tree};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use palo_files::printable;
