@@ -8,7 +8,7 @@ use cargo_metadata::{DependencyKind, Metadata, MetadataCommand};
 /// From the bottom up, as in `ARCHITECTURE.md`.
 const ROWS: [&[&str]; 6] = [
     &["palo-stats", "palo-files"],
-    &["palo-core", "palo-logic", "palo-sat"],
+    &["palo-core", "palo-logic", "palo-sat", "palo-run"],
     &["infgraph", "theorist", "horn", "pollyanna", "palo-tune"],
     &["palo-order", "palo-prolog"],
     &["palo-cli"],

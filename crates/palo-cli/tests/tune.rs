@@ -280,3 +280,18 @@ fn a_journal_of_version_1_still_resumes() {
     let json = folder.palo("tune -p x=1..20@3 --runs 1 --cost stdout --state journal --json -- sh run.sh {x}").json();
     assert_eq!(json["evaluations"], 1);
 }
+
+#[test]
+fn a_crash_is_shown_on_standard_error_and_stored_without_the_command_or_its_output() {
+    let failures = ["echo key $KEY >&2; exit 1", "echo cost $KEY >&2", "echo cost 1"];
+    for (failure, check) in failures.into_iter().zip(["true", "true", "echo $KEY; [ {x} -le 4 ] # SECRET"]) {
+        let folder = folder(&format!("[ $2 -le 4 ] && echo cost $((9 - $2)) || {{ {failure}; }}"));
+        let options = format!("{TUNE} --json --state j --report r --export-markdown m --env KEY=SECRETENV");
+        let more = ["--cost-regex", r"cost (\w+)", "--check", check, "--", "sh", "run.sh", "SECRETARG", "{x}"];
+        let run = with(&folder, &options, &more).succeeded();
+        assert!(run.stderr.contains("SECRETENV"), "{run:?}");
+        for text in [run.stdout, folder.read("j"), folder.read("r"), folder.read("m")] {
+            assert!(!text.contains("SECRET"), "{text}");
+        }
+    }
+}

@@ -1,5 +1,7 @@
 //! Why tuning or comparing can fail.
 
+use palo_run::{Fault, Transcript};
+
 /// Something that stops the work. A candidate's failure is not one: it is a result.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -36,7 +38,30 @@ pub enum Error {
     Interrupted,
 }
 
+impl From<palo_run::Error> for Error {
+    fn from(cause: palo_run::Error) -> Self {
+        match cause {
+            palo_run::Error::Setting(cause) => Self::Setting(cause),
+            palo_run::Error::Failed { what, fault } => Self::failed(what, &fault),
+            palo_run::Error::System { doing, cause } => Self::System { doing, cause },
+            palo_run::Error::Interrupted => Self::Interrupted,
+        }
+    }
+}
+
 impl Error {
+    pub(crate) fn failed(what: &str, fault: &Fault) -> Self {
+        Self::Failed { what: what.into(), cause: fault.reason().into() }.showing(Some(&fault.transcript))
+    }
+
+    /// Adds a failed run's command and output. An error is only ever shown to the user, and never stored.
+    pub(crate) fn showing(self, transcript: Option<&Transcript>) -> Self {
+        match (self, transcript) {
+            (Self::Failed { what, cause }, Some(shown)) => Self::Failed { what, cause: format!("{cause}{shown}") },
+            (other, _) => other,
+        }
+    }
+
     pub(crate) fn system(doing: impl ToString) -> impl FnOnce(std::io::Error) -> Self {
         move |cause| Self::System { doing: doing.to_string(), cause }
     }

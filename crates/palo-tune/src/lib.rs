@@ -36,7 +36,6 @@
 mod command;
 mod compare;
 mod error;
-mod instances;
 mod journal;
 mod run;
 mod scenario;
@@ -45,11 +44,10 @@ mod session;
 mod space;
 mod tuner;
 
-pub use command::{Reading, Target, carry_out_step};
 pub use compare::{Commands, Comparison, Costs, Finding, Pairs, Ratio, Standing};
 pub use error::Error;
-pub use instances::read_instances;
-pub use run::{Ending, Measured, Run};
+pub use palo_run::{Ending, Measured, Reading, Target, Transcript, read_instances};
+pub use run::Run;
 pub use scenario::Scenario;
 pub use session::Session;
 pub use space::{Configuration, Draft, Named, Space, Value};
@@ -58,6 +56,12 @@ pub use tuner::{Change, Claim, Failures, Limit, Outputs, Round, Settings, Tuner,
 // Their types are in this API, so a program needs no other dependency.
 pub use palo_core;
 pub use palo_files;
+pub use palo_run;
+
+/// The worker's side of a Slurm step: [`palo_run::carry_out_step`], with this crate's error.
+pub fn carry_out_step(order: &str, stop: &std::sync::atomic::AtomicBool) -> Result<String, Error> {
+    Ok(palo_run::carry_out_step(order, stop)?)
+}
 
 /// A number to three significant figures, without an exponent.
 pub fn figures(number: f64) -> String {

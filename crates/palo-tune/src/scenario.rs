@@ -9,8 +9,7 @@ use std::{
 use palo_files::{Error, Source, numbered_lines};
 
 use crate::{
-    Draft, Reading, Settings, Target,
-    instances::{lines_of, read_instances},
+    Draft, Reading, Settings, Target, read_instances,
     space::{LONGEST_FILE, unquoted, without_comment},
 };
 
@@ -88,19 +87,17 @@ impl Scenario {
             ..Settings::default()
         };
         // Without capping, a runner that uses all its time has still answered.
-        let target = if is_capping { target } else { target.with_fixed_bound() };
+        let target = if is_capping { target } else { with_fixed_bound(target) };
         let test_instances = all.instances("test")?;
         Ok(Self { space, target, settings, test_instances, ignored: all.leftovers()?, files: all.files })
     }
 }
 
-impl Target {
-    fn with_fixed_bound(mut self) -> Self {
-        if let Some(bound) = self.bound.take() {
-            self.command.iter_mut().for_each(|word| *word = word.replace("{bound}", &bound.to_string()));
-        }
-        self
+fn with_fixed_bound(mut target: Target) -> Target {
+    if let Some(bound) = target.bound.take() {
+        target.command.iter_mut().for_each(|word| *word = word.replace("{bound}", &bound.to_string()));
     }
+    target
 }
 
 impl Assignments {
@@ -192,8 +189,9 @@ impl Assignments {
             return Err(Error::new(&self.file, "it names no instances; set trainInstancesDir or trainInstancesFile"));
         }
         let Some(list) = list else { return folder.or(usual).map_or(Ok(Vec::new()), |folder| read_instances(&folder)) };
-        let lines: Vec<String> =
-            lines_of(&list)?.iter().map(|line| line.split('#').next().unwrap_or_default().trim().into()).collect();
+        let text = Source::open(&list)?.read_text(LONGEST_FILE)?;
+        let lines = numbered_lines(&text).map(|(_, line)| line.split('#').next().unwrap_or_default().trim());
+        let lines: Vec<String> = lines.filter(|line| !line.is_empty()).map(str::to_owned).collect();
         let first = lines.first().ok_or_else(|| Error::new(list.display(), "it has no instances"))?;
         let folder = folder.or(usual.filter(|usual| Path::new(first).is_relative() && usual.join(first).exists()));
         Ok(folder

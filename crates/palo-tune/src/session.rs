@@ -68,11 +68,9 @@ impl Session {
                         (run, measured?, true)
                     }
                 };
-                if runner.is_default(&run) {
-                    runner.longest_run.note(measured.seconds);
-                }
+                runner.note_time(&run.configuration, measured.seconds);
                 // A default's failure is not recorded, so the session can go on once its cause is mended.
-                tuner.tell(run.id, measured.clone())?;
+                tuner.tell(run.id, measured.clone()).map_err(|cause| cause.showing(runner.default_transcript()))?;
                 journal.iter_mut().filter(|_| is_new).try_for_each(|journal| journal.record(&run, measured.clone()))?;
                 done += 1;
                 watch(done, tuner.is_proving());
@@ -81,7 +79,9 @@ impl Session {
             while step().inspect_err(|_| stop.store(true, Ordering::Relaxed))? {}
             Ok::<(), Error>(())
         })?;
-        tuner.verdict()
+        let mut verdict = tuner.verdict()?;
+        verdict.failures.transcripts = runner.first_transcripts();
+        Ok(verdict)
     }
 
     /// A configuration's mean cost on other instances, with one run on each.

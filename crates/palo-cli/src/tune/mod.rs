@@ -36,6 +36,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let verdict = session.tune(stop, watch);
     drop(progress);
     let verdict = verdict.map_err(failure)?;
+    verdict.failures.transcripts.iter().for_each(running::show);
 
     // The result is saved first, as the test that follows may be long, and be interrupted.
     let (space, chosen) = (&session.space, if args.unproven { &verdict.best_guess } else { &verdict.result });

@@ -5,7 +5,7 @@ use std::{
     sync::atomic::{AtomicBool, Ordering},
 };
 
-use palo_tune::{Error, Reading, read_instances};
+use palo_tune::{Error, Reading, Transcript, read_instances};
 
 use crate::failure::{Failure, to_stderr};
 
@@ -89,6 +89,16 @@ pub fn stop_on_signal() -> Result<&'static AtomicBool, Failure> {
     Ok(&STOP)
 }
 
+/// Shows a run that failed on standard error, which is the only place for it.
+pub fn show(transcript: &Transcript) {
+    to_stderr("note: this run failed:");
+    show_after_first_line(&transcript.to_string());
+}
+
+fn show_after_first_line(text: &str) {
+    text.lines().skip(1).for_each(|line| to_stderr(format_args!("  {line}")));
+}
+
 /// Prints a failed command's output, and gives the failure.
 pub fn failure(cause: Error) -> Failure {
     match cause {
@@ -99,7 +109,7 @@ pub fn failure(cause: Error) -> Failure {
         }
         _ => {
             let text = cause.to_string();
-            text.lines().skip(1).for_each(|line| to_stderr(format_args!("  {line}")));
+            show_after_first_line(&text);
             Failure::run(text.lines().next().unwrap_or_default())
         }
     }

@@ -143,7 +143,8 @@ fn next_step(verdict: &Verdict, session: &Session) -> String {
 
 /// What went wrong in the runs.
 fn failures(verdict: &Verdict, session: &Session) -> Vec<String> {
-    let first_line = |cause: &String| cause.lines().take(2).collect::<Vec<_>>().join(", in ");
+    // A journal of the first release holds the command after the first line.
+    let first_line = |cause: &String| cause.lines().next().unwrap_or_default().to_owned();
     let mut notes: Vec<String> =
         verdict.failures.first_crash.iter().map(|cause| format!("a run crashed: {}", first_line(cause))).collect();
     let is_guarded = session.settings.outputs == Outputs::SameIfRepeatable;

@@ -2,19 +2,15 @@
 
 use std::sync::atomic::AtomicBool;
 
+use palo_run::{
+    Ending, Invocation, Launch, Measured, Observed, Reading, check_instances,
+    template::{self, Values},
+};
 use rand::{RngExt, SeedableRng, seq::index};
 use rand_pcg::Pcg64;
 
 use super::{Comparison, Finding, Sighted};
-use crate::{
-    Ending, Error, Measured, Reading,
-    command::{
-        check_instances,
-        order::{Order, failure},
-        process::Launch,
-        template::{self, Values},
-    },
-};
+use crate::Error;
 
 const ORDINALS: [&str; 2] = ["the first command", "the second command"];
 
@@ -177,13 +173,17 @@ impl Commands {
         self.script("the preparation", &self.prepare[side], values, stop)?;
         let launch =
             Launch { words: self.words(&self.commands[side], values)?, timeout: self.timeout, ..Launch::default() };
-        let order =
-            Order { launch, ok_exits: self.ok_exits.clone(), cost: self.cost.filled(values), ..Order::default() };
-        match order.carry_out(stop)? {
-            Measured { ending: Ending::Crashed(cause), .. } => {
-                Err(Error::Failed { what: ORDINALS[side].into(), cause })
+        let invocation = Invocation {
+            launch,
+            ok_exits: self.ok_exits.clone(),
+            cost: self.cost.filled(values),
+            ..Invocation::default()
+        };
+        match invocation.carry_out(stop)? {
+            Observed { measured: Measured { ending: Ending::Crashed(cause), .. }, transcript } => {
+                Err(Error::Failed { what: ORDINALS[side].into(), cause }.showing(transcript.as_ref()))
             }
-            measured => Ok(measured),
+            observed => Ok(observed.measured),
         }
     }
 
@@ -201,7 +201,7 @@ impl Commands {
     fn script(&self, what: &str, script: &Option<String>, values: Values, stop: &AtomicBool) -> Result<(), Error> {
         let Some(script) = script else { return Ok(()) };
         let words = template::fill_script(&self.shell()?, script, values);
-        let cause = failure("it", &Launch { words, may_leave_children: true, ..Launch::default() }, stop)?;
-        cause.map_or(Ok(()), |cause| Err(Error::Failed { what: what.into(), cause }))
+        let fault = Launch { words, may_leave_children: true, ..Launch::default() }.fault("it", stop)?;
+        fault.map_or(Ok(()), |fault| Err(Error::failed(what, &fault)))
     }
 }

@@ -75,6 +75,9 @@ pub struct Failures {
     pub first_crash: Option<String>,
     /// Why the first rejection did.
     pub first_rejection: Option<String>,
+    /// The commands of those two and what they printed, for the user's terminal alone.
+    #[serde(skip)]
+    pub transcripts: Vec<crate::Transcript>,
 }
 
 impl Failures {

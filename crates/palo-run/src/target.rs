@@ -1,29 +1,43 @@
-//! Real commands: from a template and a [`Run`] to a process, and from its end to a [`Measured`].
-
-mod builds;
-mod capture;
-mod hung;
-mod idle;
-pub(crate) mod order;
-pub(crate) mod process;
-mod runner;
-mod stamp;
-pub(crate) mod template;
-mod turns;
-mod watchdog;
+//! The command that candidates are run by, with blanks for them.
 
 use std::path::PathBuf;
 
 use serde::Serialize;
 
-pub use self::order::{Reading, carry_out_step};
-pub(crate) use self::runner::Runner;
-use crate::{Configuration, Error, Space};
+use crate::{error::Error, idle, instances::check_instances, reading::Reading, template};
 
-/// The command to tune, and how its runs are judged.
+/// The things that fill a [`Target`]'s blanks, such as the configurations of a space, or versions of a file.
+pub trait Candidates {
+    /// One of them.
+    type Candidate;
+
+    /// The names that a candidate gives values to.
+    fn names(&self) -> impl Iterator<Item = &str>;
+
+    /// What `{name}` stands for, if it is one of those names or `params`.
+    fn words(&self, candidate: &Self::Candidate, name: &str) -> Option<Vec<String>>;
+
+    /// Whether it is the one to beat, by whose times the others count as hung.
+    fn is_default(&self, candidate: &Self::Candidate) -> bool;
+
+    /// The same for equal candidates.
+    fn fingerprint(&self, candidate: &Self::Candidate) -> u64;
+
+    /// The arguments that pass all its values.
+    fn switches(&self, _candidate: &Self::Candidate) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Whether `{name}` stands for nothing now, so that the switch in front of it must go too.
+    fn lacks_value(&self, _candidate: &Self::Candidate, _name: &str) -> bool {
+        false
+    }
+}
+
+/// A command, and how its runs are judged.
 ///
 /// Any text here may hold `{instance}`, `{seed}`, `{NAME}` for a parameter's value, `{params}` for all the switches,
-/// and `{build}` for a folder that belongs to the configuration.
+/// and `{build}` for a folder that belongs to the candidate.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Target {
     /// The program and its arguments. No shell sees them.
@@ -42,7 +56,7 @@ pub struct Target {
     pub timeout: Option<f64>,
     /// The exit codes that mean success. If there are none, 0 does.
     pub ok_exits: Vec<i32>,
-    /// An untimed script for `sh`, run before a configuration's first run.
+    /// An untimed script for `sh`, run before a candidate's first run.
     pub build: Option<String>,
     /// An untimed script for `sh` that must accept each run, whose output is its input and the file `{output}`.
     pub check: Option<String>,
@@ -57,24 +71,17 @@ pub struct Target {
     pub retries: u32,
 }
 
-/// A target's texts for one configuration, without the switches whose values it lacks.
-struct Texts {
-    command: Vec<String>,
-    environment: Vec<(String, String)>,
-    build: Option<String>,
-    check: Option<String>,
-}
-
-impl Space {
-    /// A configuration's switches as a shell would take them.
-    pub fn spell(&self, configuration: &Configuration) -> String {
-        template::quoted(&self.switches(configuration))
-    }
+/// A target's texts for one candidate, without the switches whose values it lacks.
+pub(crate) struct Texts {
+    pub command: Vec<String>,
+    pub environment: Vec<(String, String)>,
+    pub build: Option<String>,
+    pub check: Option<String>,
 }
 
 impl Target {
-    fn texts(&self, space: &Space, configuration: &Configuration) -> Texts {
-        let is_missing = |name: &str| self.cost != Reading::Runner && space.lacks_value(configuration, name);
+    pub(crate) fn texts<C: Candidates>(&self, candidates: &C, candidate: &C::Candidate) -> Texts {
+        let is_missing = |name: &str| self.cost != Reading::Runner && candidates.lacks_value(candidate, name);
         let text = |text: &String| idle::from_text(text, &is_missing);
         Texts {
             command: idle::from_words(&self.command, &is_missing),
@@ -84,7 +91,8 @@ impl Target {
         }
     }
 
-    fn mentions(&self, name: &str) -> bool {
+    /// Whether the command, its environment or its build has `{name}`.
+    pub fn mentions(&self, name: &str) -> bool {
         self.build_mentions(name) || self.command.iter().any(|word| template::mentions(word, name))
     }
 
@@ -94,20 +102,20 @@ impl Target {
     }
 
     /// The parameters that reach neither the command, nor its environment, nor its build.
-    pub fn unused<'a>(&self, space: &'a Space) -> Vec<&'a str> {
+    pub fn unused<'a>(&self, candidates: &'a impl Candidates) -> Vec<&'a str> {
         let has_all = self.mentions("params") || self.mentions("targetRunnerArgs");
-        space.names().filter(|name| !has_all && !self.mentions(name)).collect()
+        candidates.names().filter(|name| !has_all && !self.mentions(name)).collect()
     }
 
-    /// A configuration as a shell would take it: its switches if there is a `{params}`, or else the whole command,
+    /// A candidate as a shell would take it: its switches if there is a `{params}`, or else the whole command,
     /// after the build if that is what takes the parameters.
-    pub fn spell(&self, space: &Space, configuration: &Configuration) -> String {
-        let values = |name: &str| space.words_for(configuration, name);
+    pub fn spell<C: Candidates>(&self, candidates: &C, candidate: &C::Candidate) -> String {
+        let values = |name: &str| candidates.words(candidate, name);
         let has_values = |text: &String| template::placeholders(text).any(|(_, name)| values(name).is_some());
-        let Texts { command, environment, build, .. } = self.texts(space, configuration);
+        let Texts { command, environment, build, .. } = self.texts(candidates, candidate);
         let is_named = command.iter().chain(&build).chain(environment.iter().map(|(_, text)| text)).any(has_values);
         if self.mentions("params") || self.cost == Reading::Runner || !is_named {
-            return space.spell(configuration);
+            return template::quoted(&candidates.switches(candidate));
         }
         let variable = |(name, text): &(String, String)| {
             Some(format!("{name}={}", template::quoted(&[template::fill_text(text, &values)?])))
@@ -126,7 +134,8 @@ impl Target {
         self.build.is_some() && !self.build_mentions("build")
     }
 
-    pub(crate) fn validate(&self, space: &Space) -> Result<(), Error> {
+    /// Refuses a target that cannot be run as it is written.
+    pub fn validate(&self, candidates: &impl Candidates) -> Result<(), Error> {
         if self.command.is_empty() {
             return Err(Error::Setting("there is no command to run".into()));
         }
@@ -136,7 +145,7 @@ impl Target {
             let cause = "give the program and its arguments as separate words, or put `sh -c` before them";
             return Err(Error::Setting(format!("{line:?} is one word; {cause}")));
         }
-        let is_parameter = |name: &str| space.names().any(|other| other == name);
+        let is_parameter = |name: &str| candidates.names().any(|other| other == name);
         if self.build.is_some() && self.mentions("build") && is_parameter("build") {
             return Err(Error::Setting("{build} is the build's folder, so the parameter needs another name".into()));
         }
@@ -150,15 +159,5 @@ impl Target {
             check_instances(self.mentions("instance"), &self.instances)?;
         }
         self.size.iter().chain([&self.cost]).try_for_each(Reading::check)
-    }
-}
-
-pub(crate) fn check_instances(is_mentioned: bool, instances: &[String]) -> Result<(), Error> {
-    match (is_mentioned, instances.is_empty()) {
-        (true, true) => Err(Error::Setting("the command has {instance}, but there are no instances".into())),
-        (false, false) => {
-            Err(Error::Setting("there are instances, but the command has no {instance} to take them".into()))
-        }
-        _ => Ok(()),
     }
 }

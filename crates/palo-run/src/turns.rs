@@ -6,13 +6,13 @@ use std::{
 };
 
 #[derive(Default)]
-pub(super) struct Turns {
+pub(crate) struct Turns {
     taken: Mutex<HashSet<String>>,
     freed: Condvar,
 }
 
 /// Files that no other run uses until this is dropped.
-pub(super) struct Turn<'a> {
+pub(crate) struct Turn<'a> {
     turns: &'a Turns,
     files: Vec<String>,
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 /// What a name stands for: any number of words, or `None` if it is not ours and must be left as it is.
-pub(crate) type Values<'a> = &'a dyn Fn(&str) -> Option<Vec<String>>;
+pub type Values<'a> = &'a dyn Fn(&str) -> Option<Vec<String>>;
 
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\$?\{([^{}\s]+)\}").expect("the pattern is valid"));
 
@@ -15,7 +15,8 @@ pub(crate) fn placeholders(text: &str) -> impl Iterator<Item = (std::ops::Range<
     found.map(|found| (found.range(), &text[found.start() + 1..found.end() - 1]))
 }
 
-pub(crate) fn mentions(text: &str, name: &str) -> bool {
+/// Whether the text has `{name}`.
+pub fn mentions(text: &str, name: &str) -> bool {
     placeholders(text).any(|(_, found)| found == name)
 }
 
@@ -42,7 +43,7 @@ pub(crate) fn fill_text(text: &str, values: Values) -> Option<String> {
 }
 
 /// A command's arguments filled in. A name that stands alone may become several.
-pub(crate) fn fill_words(template: &[String], values: Values) -> Vec<String> {
+pub fn fill_words(template: &[String], values: Values) -> Vec<String> {
     let mut filled: Vec<String> = Vec::new();
     for word in template {
         let alone = placeholders(word).next().filter(|(place, _)| place.len() == word.len());
@@ -55,7 +56,7 @@ pub(crate) fn fill_words(template: &[String], values: Values) -> Vec<String> {
 }
 
 /// The arguments that run `script` in `shell`. Values reach it as positional parameters, so it cannot misread them.
-pub(crate) fn fill_script(shell: &[String], script: &str, values: Values) -> Vec<String> {
+pub fn fill_script(shell: &[String], script: &str, values: Values) -> Vec<String> {
     let mut arguments = Vec::new();
     let script = replaced(script, values, |words, before| {
         let numbers = arguments.len() + 1..=arguments.len() + words.len();
@@ -95,7 +96,7 @@ enum Within {
 }
 
 /// Whether a shell would split what follows this text into words.
-pub(super) fn is_unquoted(text: &str) -> bool {
+pub(crate) fn is_unquoted(text: &str) -> bool {
     matches!(within(text), None | Some(Within::Command(_)))
 }
 
@@ -132,7 +133,7 @@ fn within(text: &str) -> Option<Within> {
 }
 
 /// Splits a command as a shell would, but refuses what only a shell can do.
-pub(crate) fn split(command: &str) -> Result<Vec<String>, String> {
+pub fn split(command: &str) -> Result<Vec<String>, String> {
     let special = command.char_indices().find(|(at, letter)| match letter {
         '|' | '&' | ';' | '<' | '>' | '*' | '\n' => {
             !matches!(within(&command[..*at]), Some(Within::SingleQuotes | Within::DoubleQuotes))
@@ -152,7 +153,7 @@ pub(crate) fn split(command: &str) -> Result<Vec<String>, String> {
 }
 
 /// Words as a shell would need them.
-pub(crate) fn quoted(words: &[String]) -> String {
+pub fn quoted(words: &[String]) -> String {
     let is_plain = |word: &str| {
         !word.is_empty() && word.chars().all(|letter| letter.is_alphanumeric() || "-_=+./:,%@".contains(letter))
     };

@@ -25,7 +25,7 @@ static WATCHDOG: LazyLock<Mutex<Watchdog>> = LazyLock::new(|| {
 });
 
 /// A group that is watched until this is dropped.
-pub(super) struct Watched(Option<Pid>);
+pub(crate) struct Watched(Option<Pid>);
 
 impl Watched {
     /// Starts the watchdog, so that doing so is no part of a run's time.

@@ -11,7 +11,7 @@ const TICK: Duration = Duration::from_millis(11);
 
 /// Which file it is, and when it last changed in any way. Unlike its modification time, no program can set that.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Stamp {
+pub(crate) struct Stamp {
     inode: u64,
     changed: SystemTime,
 }

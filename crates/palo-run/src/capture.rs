@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use xxhash_rust::xxh3::Xxh3Default;
 
+use crate::fault::Fault;
+
 /// At least this much is kept of each end.
 const KEPT: usize = 1 << 20;
 const SHOWN_LINES: usize = 12;
@@ -57,27 +59,24 @@ impl Capture {
     }
 
     /// The last number. `nan` and `inf` count, so that an earlier number is never taken in their place.
-    pub fn last_number(&self) -> Result<f64, String> {
+    pub fn last_number(&self) -> Result<f64, Fault> {
         let text = self.text();
         let may_have_one =
             |line: &&str| line.bytes().any(|byte| byte.is_ascii_digit() || byte.eq_ignore_ascii_case(&b'n'));
         let last =
             text.lines().rev().filter(may_have_one).find_map(|line| Some((line, NUMBER.find_iter(line).last()?)));
-        let (line, found) = last.ok_or("it printed no number")?;
+        let (line, found) = last.ok_or_else(|| Fault::new("it printed no number"))?;
         let follows_comma = line[..found.start()]
             .strip_suffix(',')
             .is_some_and(|rest| rest.ends_with(|last: char| last.is_ascii_digit()));
         if follows_comma && found.as_str().find('.').is_none_or(|digits| digits == 3) {
-            return Err(format!(
-                "the comma before its last number, {}, may be part of it; give a pattern for the cost",
-                found.as_str()
-            ));
+            return Err(Fault::new("the comma before its last number may be part of it; give a pattern for the cost"));
         }
         finite(found.as_str())
     }
 }
 
-pub(super) fn finite(text: &str) -> Result<f64, String> {
+pub(crate) fn finite(text: &str) -> Result<f64, Fault> {
     let number = text.trim().replace('−', "-").parse().ok().filter(|number: &f64| number.is_finite());
-    number.ok_or_else(|| format!("it printed {text:?}, which is not a finite number"))
+    number.ok_or_else(|| Fault::new("what it printed is not a finite number").noting(text))
 }

@@ -4,7 +4,7 @@ use std::sync::{Mutex, PoisonError};
 
 const TIMES_THE_DEFAULT: f64 = 100.0;
 const LEAST_SECONDS: f64 = 10.0;
-/// After a resumption, another configuration can come before the default has been timed.
+/// After a resumption, another candidate can come before the default has been timed.
 const SECONDS_IF_UNKNOWN: f64 = 3600.0;
 
 /// The longest that one kind of step has taken for the default.
@@ -17,7 +17,7 @@ impl Longest {
         *longest = Some(longest.unwrap_or(0.0).max(seconds));
     }
 
-    /// The seconds that any other configuration gets.
+    /// The seconds that any other candidate gets.
     pub fn timeout(&self) -> f64 {
         let longest = *self.0.lock().unwrap_or_else(PoisonError::into_inner);
         longest.map_or(SECONDS_IF_UNKNOWN, |seconds| (TIMES_THE_DEFAULT * seconds).max(LEAST_SECONDS))

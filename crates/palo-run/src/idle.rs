@@ -4,17 +4,17 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::template::{is_unquoted, placeholders};
+use crate::template::{is_unquoted, placeholders};
 
 /// Whether a name is that of a parameter which has no value now, and whose values are not switches themselves.
-pub(super) type IsMissing<'a> = &'a dyn Fn(&str) -> bool;
+pub(crate) type IsMissing<'a> = &'a dyn Fn(&str) -> bool;
 
 /// `-d `, `--depth=`, `-O` or `-DDEPTH=` at the end of a text.
 static SWITCH: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?:^|\s)(--?\w[\w.:-]*(?:=|[ \t]*))$").expect("the pattern is valid"));
 
 /// Arguments without the switches in front of missing values.
-pub(super) fn from_words(words: &[String], is_missing: IsMissing) -> Vec<String> {
+pub(crate) fn from_words(words: &[String], is_missing: IsMissing) -> Vec<String> {
     let is_switch =
         |word: &str| !word.ends_with('=') && SWITCH.find(word).is_some_and(|found| found.len() == word.len());
     let is_gap = |word: &String| placeholders(word).any(|(place, name)| place.len() == word.len() && is_missing(name));
@@ -23,7 +23,7 @@ pub(super) fn from_words(words: &[String], is_missing: IsMissing) -> Vec<String>
 }
 
 /// The same for a script or a variable. Within quotes, an empty value is still a value.
-pub(super) fn from_text(text: &str, is_missing: IsMissing) -> String {
+pub(crate) fn from_text(text: &str, is_missing: IsMissing) -> String {
     let (mut kept, mut from) = (String::new(), 0);
     for (place, _) in placeholders(text).filter(|(_, name)| is_missing(name)) {
         let ends_word =

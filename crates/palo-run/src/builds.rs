@@ -1,4 +1,4 @@
-//! Building each configuration once, however many threads want it, and knowing which files the build made.
+//! Building each candidate once, however many threads want it, and knowing which files the build made.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -8,15 +8,14 @@ use std::{
 
 use walkdir::WalkDir;
 
-use super::stamp::Stamp;
-use crate::Error;
+use crate::{error::Error, fault::Fault, stamp::Stamp};
 
 /// The files that a build made, as it left them; or why it failed.
-pub(super) type Built = Result<Arc<HashSet<Stamp>>, String>;
+pub(crate) type Built = Result<Arc<HashSet<Stamp>>, Fault>;
 
 /// Each slot is empty until its build has run.
 #[derive(Default)]
-pub(super) struct Builds(Mutex<HashMap<u64, Arc<Mutex<Option<Built>>>>>);
+pub(crate) struct Builds(Mutex<HashMap<u64, Arc<Mutex<Option<Built>>>>>);
 
 impl Builds {
     /// Makes sure that the build `key` has run.
@@ -43,14 +42,14 @@ impl Builds {
 
 /// Runs a build, which says why it failed if it did. If any files are `measured`, it notes which of those it wrote, and
 /// all that it left in its own `folder`.
-pub(super) fn watching(
+pub(crate) fn watching(
     measured: &[String],
     folder: &Path,
-    build: impl FnOnce() -> Result<Option<String>, Error>,
+    build: impl FnOnce() -> Result<Option<Fault>, Error>,
 ) -> Result<Built, Error> {
     let before: HashSet<Stamp> = measured.iter().filter_map(Stamp::settled).collect();
-    if let Some(cause) = build()? {
-        return Ok(Err(cause));
+    if let Some(fault) = build()? {
+        return Ok(Err(fault));
     }
     let own = WalkDir::new(folder).into_iter().take_while(|_| !measured.is_empty()).flatten();
     let own = own.filter(|entry| entry.file_type().is_file()).filter_map(|entry| Stamp::settled(entry.path()));

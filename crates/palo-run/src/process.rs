@@ -19,8 +19,7 @@ use rustix::{
 use serde::{Deserialize, Serialize};
 use wait4::Wait4;
 
-use super::{capture::Capture, watchdog::Watched};
-use crate::Error;
+use crate::{capture::Capture, error::Error, fault::Fault, template::quoted, watchdog::Watched};
 
 /// How long a group has between being asked to end and being killed.
 const GRACE: Duration = Duration::from_millis(200);
@@ -31,12 +30,16 @@ const LAST_READS: usize = 32;
 
 /// A process to run.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Launch {
+pub struct Launch {
+    /// The program and its arguments.
     pub words: Vec<String>,
     /// A variable without a value is removed.
     pub environment: Vec<(String, Option<String>)>,
+    /// The folder to run in.
     pub folder: Option<PathBuf>,
+    /// The seconds after which it is ended.
     pub timeout: Option<f64>,
+    /// The file that is its standard input.
     pub input: Option<PathBuf>,
     /// Where a copy of all its standard output goes.
     pub output: Option<PathBuf>,
@@ -54,18 +57,22 @@ pub(crate) struct Finished {
 }
 
 impl Launch {
-    /// `cause`, then the command and the end of what it printed.
-    pub fn complaint(&self, cause: impl std::fmt::Display, finished: &Finished) -> String {
-        format!(
-            "{cause}\n$ {}{}{}",
-            super::template::quoted(&self.words),
-            finished.stdout.last_lines(),
-            finished.stderr.last_lines()
-        )
+    /// Runs it as an untimed `step`, such as "the build", and says what went wrong with it, if anything.
+    pub fn fault(&self, step: &'static str, stop: &AtomicBool) -> Result<Option<Fault>, Error> {
+        let finished = self.run(stop)?;
+        let has_failed = !finished.status.is_some_and(|status| status.success());
+        Ok(has_failed.then(|| self.blamed(Fault::ended(step, finished.status), &finished)))
+    }
+
+    /// A fault with this command, and the end of what it printed, in its transcript.
+    pub(crate) fn blamed(&self, mut fault: Fault, finished: &Finished) -> Fault {
+        fault.transcript.command = Some(quoted(&self.words));
+        fault.transcript.printed.insert_str(0, &(finished.stdout.last_lines() + &finished.stderr.last_lines()));
+        fault
     }
 
     /// Runs it to its end. Once `stop` is set, its group is ended and the result is [`Error::Interrupted`].
-    pub fn run(&self, stop: &AtomicBool) -> Result<Finished, Error> {
+    pub(crate) fn run(&self, stop: &AtomicBool) -> Result<Finished, Error> {
         let program = self.words.first().map_or("", String::as_str);
         let finished = self.follow(program, stop).map_err(Error::system(format_args!("cannot run {program:?}")))?;
         if stop.load(Ordering::Relaxed) { Err(Error::Interrupted) } else { Ok(finished) }

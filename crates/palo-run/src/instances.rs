@@ -5,7 +5,9 @@ use std::path::Path;
 use palo_files::{Error, Source, numbered_lines};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::space::LONGEST_FILE;
+use crate::error;
+
+const LONGEST_FILE: u64 = 64 << 20;
 
 /// The files under a folder, in order and without hidden ones; or a file's lines, without blank ones and comments.
 ///
@@ -22,7 +24,18 @@ pub fn read_instances(path: &Path) -> Result<Vec<String>, Error> {
     }
 }
 
-pub(crate) fn lines_of(path: &Path) -> Result<Vec<String>, Error> {
+/// Refuses instances that no command takes, and a command that takes one where there are none.
+pub fn check_instances(is_mentioned: bool, instances: &[String]) -> Result<(), error::Error> {
+    match (is_mentioned, instances.is_empty()) {
+        (true, true) => Err(error::Error::Setting("the command has {instance}, but there are no instances".into())),
+        (false, false) => {
+            Err(error::Error::Setting("there are instances, but the command has no {instance} to take them".into()))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn lines_of(path: &Path) -> Result<Vec<String>, Error> {
     let text = Source::open(path)?.read_text(LONGEST_FILE)?;
     let lines = numbered_lines(&text).map(|(_, line)| line.trim());
     Ok(lines.filter(|line| !line.is_empty() && !line.starts_with('#')).map(str::to_owned).collect())
