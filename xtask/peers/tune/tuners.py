@@ -1,4 +1,4 @@
-"""Optuna and SMAC, given the default. Arguments: PEER INSTANCES RUNS SEED. See xtask/src/tune/peers.rs."""
+"""Optuna and SMAC, given the default. Arguments: PEER INSTANCES RUNS SEED DETERMINISTIC. See xtask/src/tune/peers.rs."""
 
 import json
 import math
@@ -24,7 +24,8 @@ def cost(values: Values, instance: int, seed: int) -> float:
 
 
 def typed(knob: dict[str, Any], text: str) -> Any:
-    return {"c": str, "i": int, "r": float}[knob["kind"][0]](text)
+    """A value as a tuner sees it. That of an ordered choice is its rank."""
+    return {"o": knob["domain"].index, "c": str, "i": int, "r": float}[knob["kind"][0]](text)
 
 
 def suggest(trial: Any) -> Values:
@@ -35,14 +36,16 @@ def suggest(trial: Any) -> Values:
             continue
         if knob["kind"] == "c":
             values[name] = trial.suggest_categorical(name, domain)
+        elif knob["kind"] == "o":
+            values[name] = knob["domain"][trial.suggest_int(name, 0, len(domain) - 1)]
         else:
             number = trial.suggest_int if knob["kind"][0] == "i" else trial.suggest_float
             values[name] = number(name, *domain, log=knob["kind"].endswith("log"))
     return values
 
 
-def tpe(instances: int, runs: int, seed: int, prunes: bool) -> Values:
-    """Either the mean of 30 problems under the Wilcoxon pruner, or the mean log cost of 10."""
+def study(peer: str, instances: int, runs: int, seed: int) -> Values:
+    """Optuna on up to 30 problems under the Wilcoxon pruner, and otherwise on up to 10. A short search has fewer."""
     import optuna
     import scipy.stats
 
@@ -50,26 +53,30 @@ def tpe(instances: int, runs: int, seed: int, prunes: bool) -> Values:
     test = cache(scipy.stats.wilcoxon)
     scipy.stats.wilcoxon = lambda differences, **options: test(tuple(differences), **options)
     optuna.logging.set_verbosity(optuna.logging.ERROR)
-    pruner = optuna.pruners.WilcoxonPruner(p_threshold=0.1) if prunes else optuna.pruners.NopPruner()
-    study = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=seed), pruner=pruner)
-    study.enqueue_trial({knob["name"]: typed(knob, knob["default"]) for knob in KNOBS})
-    rng = random.Random(seed)
-    chosen = rng.sample(range(instances), min(instances, 30 if prunes else 10))
-    problems = [(instance, rng.randrange(10**9)) for instance in chosen]
+    prunes, rng = peer == "optuna-wilcoxon", random.Random(seed)
+    width = min(instances, min(30, runs // 8) if prunes else 3 if runs <= 50 else 5 if runs <= 150 else 10)
+    problems = [(instance, rng.randrange(10**9)) for instance in rng.sample(range(instances), width)]
+    sampler = optuna.samplers.GPSampler if peer == "optuna-gp" else optuna.samplers.TPESampler
+    search = optuna.create_study(
+        sampler=sampler(seed=seed, n_startup_trials=min(10, max(4, runs // width // 3))),
+        pruner=optuna.pruners.WilcoxonPruner(p_threshold=0.1) if prunes else optuna.pruners.NopPruner(),
+    )
+    search.enqueue_trial({knob["name"]: typed(knob, knob["default"]) for knob in KNOBS})
     finished: list[tuple[float, Values]] = []
     while runs > 0:
-        trial = study.ask()
+        trial = search.ask()
         values, costs = suggest(trial), []
-        for step in rng.sample(range(len(problems)), len(problems))[:runs]:
+        for step in rng.sample(range(width), width)[:runs]:
             paid = cost(values, *problems[step])
-            costs.append(paid if prunes else math.log(paid))
+            costs.append(math.log(paid) if peer == "optuna-log" else paid)
             trial.report(paid, step)
-            if len(costs) < len(problems) and trial.should_prune():
+            if len(costs) < width and trial.should_prune():
                 break
         runs -= len(costs)
         # The pruner's documentation advises telling the partial mean; only a full one may win.
-        study.tell(trial, fmean(costs))
-        if len(costs) == len(problems):
+        # A Gaussian process needs the logarithm, or the worst costs would hide the differences among the best.
+        search.tell(trial, math.log(max(fmean(costs), 1e-6)) if peer == "optuna-gp" else fmean(costs))
+        if len(costs) == width:
             finished.append((fmean(costs), values))
     return min(finished, key=lambda pair: pair[0])[1]
 
@@ -120,11 +127,11 @@ def smac(instances: int, runs: int, seed: int, on_log: bool, as_shipped: bool) -
 
 def main() -> None:
     warnings.filterwarnings("ignore")
-    peer, (instances, runs, seed) = sys.argv[1], map(int, sys.argv[2:])
+    peer, (instances, runs, seed) = sys.argv[1], map(int, sys.argv[2:5])
     if peer.startswith("smac"):
         say("@best", smac(instances, runs, seed, on_log=peer == "smac-log", as_shipped=peer == "smac-as-shipped"))
     else:
-        say("@best", tpe(instances, runs, seed, prunes=peer == "optuna-wilcoxon"))
+        say("@best", study(peer, instances, runs, seed))
 
 
 if __name__ == "__main__":

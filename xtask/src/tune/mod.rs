@@ -1,19 +1,25 @@
 //! Experiments on `palo tune` and `palo compare`.
 
 mod compare;
+mod learner;
 mod overhead;
 mod peers;
 mod problems;
 mod regret;
+mod replay;
 mod simulated;
 mod slurm;
 mod solver;
+mod table;
 mod validity;
 mod world;
 
 use crate::experiments::Experiment;
 
 pub const EXPERIMENTS: &[Experiment] = &[
+    Experiment::new("tune-tables", "regret on tables of real measurements, beside Optuna and irace", replay::run),
+    Experiment::new("tune-learner", "a scikit-learn model's error after a few runs, beside Optuna", learner::run)
+        .without_quick_size(),
     Experiment::new("tune-regret", "regret on simulated programs, beside irace, Optuna and SMAC", regret::run),
     Experiment::new("tune-validity", "results that are worse than an optimal default", validity::run),
     Experiment::new("tune-solver", "cadical's time on unseen instances, beside irace and Optuna", solver::run)

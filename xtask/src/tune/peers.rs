@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use super::world::{Knob, Values, parameter_file, parse_values, start_file};
 use crate::support;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Peer {
     /// As its script and its kept answers know it.
     name: &'static str,
@@ -36,10 +36,19 @@ pub const PEERS: [Peer; 5] = [
     Peer { name: "smac-log", title: "SMAC, log", problems: 6, seeds: 1, quick_seeds: 0 },
 ];
 pub const SMAC_AS_SHIPPED: Peer = Peer { name: "smac-as-shipped", ..PEERS[3] };
+/// Optuna's two samplers on the mean cost of a few instances. They are run on real programs alone.
+pub const TPE: Peer = Peer { name: "optuna-tpe", title: "Optuna, TPE", problems: 0, seeds: 0, quick_seeds: 0 };
+pub const GP: Peer = Peer { name: "optuna-gp", title: "Optuna, GP", ..TPE };
+pub const IRACE: Peer = PEERS[0];
+pub const WILCOXON: Peer = PEERS[2];
 
 pub struct Job<'a> {
     pub problem: &'a str,
     pub knobs: &'a [Knob],
+    /// Combinations that may not be run, in R. Only irace can be told of them.
+    pub forbidden: &'a [String],
+    /// Whether a second run on an instance would tell nothing new.
+    pub is_deterministic: bool,
     pub instances: usize,
     pub runs: u64,
     pub seed: u64,
@@ -52,7 +61,11 @@ pub struct Answer {
     pub total_cost: f64,
 }
 
-impl Job<'_> {
+impl<'a> Job<'a> {
+    pub fn new(problem: &'a str, knobs: &'a [Knob], instances: usize, runs: u64, seed: u64) -> Self {
+        Self { problem, knobs, forbidden: &[], is_deterministic: false, instances, runs, seed }
+    }
+
     /// Answers are kept in `peers/tune` under the target folder, and are used again until that is removed.
     pub fn run(&self, peer: Peer, mut cost: impl FnMut(&Values, usize, u64) -> Result<f64>) -> Result<Answer> {
         static TARGET: OnceLock<PathBuf> = OnceLock::new();
@@ -66,8 +79,12 @@ impl Job<'_> {
         fs::write(folder.path().join("parameters.txt"), parameter_file(self.knobs))?;
         fs::write(folder.path().join("start.txt"), start_file(self.knobs))?;
         fs::write(folder.path().join("knobs.json"), serde_json::to_string(self.knobs)?)?;
+        if !self.forbidden.is_empty() {
+            fs::write(folder.path().join("forbidden.txt"), self.forbidden.join("\n") + "\n")?;
+        }
         let mut command = command(peer)?;
-        command.args([self.instances as u64, self.runs, self.seed].map(|number| number.to_string()));
+        let numbers = [self.instances as u64, self.runs, self.seed, self.is_deterministic.into()];
+        command.args(numbers.map(|number| number.to_string()));
         command.envs(["OMP", "OPENBLAS", "MKL"].map(|library| (format!("{library}_NUM_THREADS"), "1")));
         // SMAC goes through sets, whose order would otherwise differ from one process to the next.
         command.env("PYTHONHASHSEED", "0").env("PYTHONPYCACHEPREFIX", shelf.join("bytecode"));
@@ -94,18 +111,24 @@ impl Job<'_> {
 }
 
 fn command(peer: &str) -> Result<Command> {
-    static PYTHON: OnceLock<PathBuf> = OnceLock::new();
-    let scripts = support::root().join("xtask/peers/tune");
-    if peer == "irace" {
+    static PROGRAMS: [OnceLock<PathBuf>; 3] = [const { OnceLock::new() }; 3];
+    let irace = || {
         support::require("irace (Debian's r-cran-irace)", Command::new("Rscript").args(["-e", "library(irace)"]))?;
-        let mut command = Command::new("Rscript");
-        command.arg(scripts.join("race.R"));
-        return Ok(command);
-    }
-    let mut command =
-        Command::new(once(&PYTHON, || support::python("tune", &["optuna==5.1.0", "smac==2.4.1", "scipy"]))?);
-    command.arg(scripts.join("tuners.py")).arg(peer);
+        Ok("Rscript".into())
+    };
+    let (program, script) = match peer.split('-').next() {
+        Some("irace") => (once(&PROGRAMS[0], irace)?, "race.R"),
+        Some("smac") => (once(&PROGRAMS[1], || support::python("smac", &["smac==2.4.1"]))?, "tuners.py"),
+        _ => (once(&PROGRAMS[2], optuna)?, "tuners.py"),
+    };
+    let mut command = Command::new(program);
+    command.arg(support::root().join("xtask/peers/tune").join(script)).arg(peer);
     Ok(command)
+}
+
+/// A Python with Optuna, all that its samplers need, and scikit-learn.
+pub fn optuna() -> Result<PathBuf> {
+    support::python("optuna", &["optuna==5.1.0", "scipy", "torch", "greenlet", "scikit-learn"])
 }
 
 fn once(cell: &OnceLock<PathBuf>, find: impl FnOnce() -> Result<PathBuf>) -> Result<&PathBuf> {

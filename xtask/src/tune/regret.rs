@@ -70,7 +70,7 @@ fn measure(world: &World, number: usize, record: &mut Record) -> Result<Row> {
     let (mut peers, mut times) = (Vec::new(), Vec::new());
     for peer in PEERS {
         let answer = |seed| {
-            let job = Job { problem: world.name, knobs: &world.knobs, instances: INSTANCES, runs: PEER_RUNS, seed };
+            let job = Job::new(world.name, &world.knobs, INSTANCES, PEER_RUNS, seed);
             job.run(peer, |values, instance, seed| Ok(world.cost(values, instance, seed)))
         };
         let seeds = if number < peer.problems { record.size(peer.quick_seeds, peer.seeds) } else { 0 };
@@ -97,7 +97,7 @@ fn measure(world: &World, number: usize, record: &mut Record) -> Result<Row> {
 /// SMAC's faster bookkeeping must change nothing that it does.
 fn check_shortcuts(record: &mut Record) -> Result<()> {
     let world = &problems::reference()[2];
-    let job = Job { problem: "few-instances", knobs: &world.knobs, instances: 10, runs: 100, seed: 0 };
+    let job = Job::new("few-instances", &world.knobs, 10, 100, 0);
     let answer = |peer: Peer| job.run(peer, |values, instance, seed| Ok(world.cost(values, instance, seed)));
     if let Some(shipped) = record.optional(answer(SMAC_AS_SHIPPED))? {
         let is_same = shipped == answer(PEERS[3])?;

@@ -7,7 +7,13 @@ use palo_tune::{Configuration, Draft, Ending, Measured, Settings, Space, Tuner, 
 use super::world::{INSTANCES, Knob, TIMEOUT, Values, World, parameter_file, start_file};
 
 pub fn space(knobs: &[Knob]) -> Result<Space> {
-    let draft = Draft::default().with_file(Source::from_bytes("parameters", parameter_file(knobs)))?;
+    space_without(knobs, &[])
+}
+
+/// A space with forbidden combinations, which are written in R.
+pub fn space_without(knobs: &[Knob], forbidden: &[String]) -> Result<Space> {
+    let file = format!("{}[forbidden]\n{}", parameter_file(knobs), forbidden.join("\n"));
+    let draft = Draft::default().with_file(Source::from_bytes("parameters", file))?;
     Ok(draft.starting_from(Source::from_bytes("start", start_file(knobs)))?.finish()?)
 }
 

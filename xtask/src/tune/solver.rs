@@ -24,7 +24,7 @@ const SEEDS: u64 = 8;
 const TIMEOUT: f64 = 5.0;
 
 fn knobs() -> Vec<Knob> {
-    let named = |name: &str, knob| Knob { name: name.into(), ..knob };
+    let named = |name, knob: Knob| knob.named(name);
     let switch = |name, default| named(name, Knob::new("c", &["0", "1"], default));
     vec![
         named("restartint", Knob::new("i,log", &["1", "10000"], "2")),
@@ -117,7 +117,7 @@ pub fn run(record: &mut Record) -> Result<()> {
     let mut shares = vec![Vec::new(); titles.len()];
     for seed in 0..SEEDS {
         let mut results = vec![default_values(&solver.knobs), solver.tune(FIRST_SEED + seed)?];
-        let job = Job { problem: "cadical", knobs: &solver.knobs, instances: TRAINING, runs: RUNS, seed };
+        let job = Job::new("cadical", &solver.knobs, TRAINING, RUNS, seed);
         for peer in peers {
             results.push(job.run(*peer, |values, at, seed| solver.cost(values, &solver.training[at], seed))?.best);
         }

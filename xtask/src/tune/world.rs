@@ -27,19 +27,23 @@ pub struct Knob {
     /// irace's name for the type.
     pub kind: &'static str,
     /// The bounds, or the choices.
-    pub domain: Vec<&'static str>,
-    pub default: &'static str,
+    pub domain: Vec<String>,
+    pub default: String,
     /// The parent, and its values under which this one is active.
-    pub when: Option<(&'static str, Vec<&'static str>)>,
+    pub when: Option<(String, Vec<String>)>,
 }
 
 impl Knob {
-    pub fn new(kind: &'static str, domain: &[&'static str], default: &'static str) -> Self {
-        Self { name: String::new(), kind, domain: domain.to_vec(), default, when: None }
+    pub fn new(kind: &'static str, domain: &[&str], default: &str) -> Self {
+        Self { name: String::new(), kind, domain: owned(domain), default: default.into(), when: None }
     }
 
-    pub fn when(self, parent: &'static str, values: &[&'static str]) -> Self {
-        Self { when: Some((parent, values.to_vec())), ..self }
+    pub fn named(self, name: &str) -> Self {
+        Self { name: name.into(), ..self }
+    }
+
+    pub fn when(self, parent: &str, values: &[&str]) -> Self {
+        Self { when: Some((parent.into(), owned(values))), ..self }
     }
 
     /// A number's place between its bounds, or a choice's index.
@@ -48,9 +52,13 @@ impl Knob {
             return self.domain.iter().position(|choice| *choice == value).expect("a choice") as f64;
         }
         let scaled = |text: &str| text.parse().map(|x: f64| if self.kind.ends_with("log") { x.ln() } else { x });
-        let [x, low, high] = [value, self.domain[0], self.domain[1]].map(|text| scaled(text).expect("a number"));
+        let [x, low, high] = [value, &self.domain[0], &self.domain[1]].map(|text| scaled(text).expect("a number"));
         (x - low) / (high - low)
     }
+}
+
+fn owned(texts: &[&str]) -> Vec<String> {
+    texts.iter().map(|text| text.to_string()).collect()
 }
 
 /// An irace parameter file in which each switch is `--name=`.
@@ -69,8 +77,8 @@ pub fn default_values(knobs: &[Knob]) -> Values {
 fn fill(knobs: &[Knob], given: &Values) -> Values {
     let mut values = Values::new();
     for knob in knobs {
-        if knob.when.as_ref().is_none_or(|(parent, on)| values.get(*parent).is_some_and(|is| on.contains(&&**is))) {
-            values.insert(knob.name.clone(), given.get(&knob.name).map_or(knob.default, String::as_str).to_owned());
+        if knob.when.as_ref().is_none_or(|(parent, on)| values.get(parent).is_some_and(|is| on.contains(is))) {
+            values.insert(knob.name.clone(), given.get(&knob.name).unwrap_or(&knob.default).clone());
         }
     }
     values
@@ -153,11 +161,16 @@ static HARDNESS: LazyLock<Vec<f64>> = LazyLock::new(|| {
     all
 });
 
-/// A standard normal number that depends only on `key`.
-pub fn gauss(key: impl Hash) -> f64 {
+/// Random numbers that depend only on `key`.
+pub fn keyed(key: impl Hash) -> Pcg64 {
     let mut hasher = DefaultHasher::new();
     key.hash(&mut hasher);
-    let mut rng = Pcg64::seed_from_u64(hasher.finish());
+    Pcg64::seed_from_u64(hasher.finish())
+}
+
+/// A standard normal number that depends only on `key`.
+pub fn gauss(key: impl Hash) -> f64 {
+    let mut rng = keyed(key);
     (-2.0 * (1.0 - rng.random::<f64>()).ln()).sqrt() * (TAU * rng.random::<f64>()).cos()
 }
 
