@@ -2,7 +2,7 @@
 
 use std::{
     path::{Path, PathBuf},
-    sync::OnceLock,
+    sync::{Mutex, OnceLock},
 };
 
 use maud::Markup;
@@ -11,7 +11,8 @@ use serde::Serialize;
 
 use crate::{
     failure::{Failure, to_stderr},
-    outputs, report,
+    outputs::{self, Output},
+    report,
     summary::Summary,
 };
 
@@ -26,50 +27,110 @@ pub struct ExportArgs {
     /// Write the verdict as Markdown, for a pull request
     #[arg(long, value_name = "FILE.md", help_heading = "Output")]
     export_markdown: Option<PathBuf>,
-    /// The names of the inputs, without their folders.
     #[arg(skip)]
-    inputs: OnceLock<Vec<String>>,
+    checked: OnceLock<Checked>,
+    /// The outputs that could not be written.
+    #[arg(skip)]
+    unwritten: Mutex<Vec<PathBuf>>,
+}
+
+struct Checked {
+    /// The names of the inputs, without their folders.
+    inputs: Vec<String>,
+    /// The files that outputs will replace, each with its option.
+    replaced: Vec<(String, PathBuf)>,
 }
 
 impl ExportArgs {
     /// [`outputs::check`] on a command's own outputs and on these.
     pub fn check(&self, inputs: &[&Path], outputs: &[(&str, Option<&Path>)]) -> Result<(), Failure> {
         let exports = [("--report", self.report.as_deref()), ("--export-markdown", self.export_markdown.as_deref())];
+        let all = [outputs, &exports].concat();
         let name = |path: &&Path| Some(path.file_name()?.to_string_lossy().into_owned()).filter(|name| name != "-");
-        self.inputs.get_or_init(|| inputs.iter().filter_map(name).collect());
-        outputs::check(inputs, &[outputs, &exports].concat())
+        let replaced = |&(option, path): &(&str, Option<&Path>)| {
+            let path =
+                path.filter(|path| path.is_file() && !outputs::is_printed_to(path) && !outputs::is_read_back(option))?;
+            Some((option.to_owned(), path.to_owned()))
+        };
+        self.checked.get_or_init(|| Checked {
+            inputs: inputs.iter().filter_map(name).collect(),
+            replaced: all.iter().filter_map(replaced).collect(),
+        });
+        outputs::check(inputs, &all)
     }
 
-    /// Replaces a command's own files together with these, and prints the notes. `sections` follow the verdict in a page.
-    pub fn write<'a>(
-        &'a self,
-        command: &str,
-        files: impl IntoIterator<Item = Option<(&'a Path, Vec<u8>)>>,
-        summary: &mut Summary,
-        sections: impl FnOnce() -> Markup,
-    ) -> Result<(), Failure> {
-        let (page, markdown) = (self.report.as_deref(), self.export_markdown.as_deref());
-        let title = self.title(command);
-        let exports = [
-            page.map(|path| (path, report::page(&title, summary, sections()).into_string().into_bytes())),
-            markdown.map(|path| (path, summary.markdown(&title).into_bytes())),
-        ];
-        outputs::replace(files.into_iter().chain(exports).flatten())?;
-        summary.wrote("the report", page);
-        summary.wrote("the verdict", markdown);
-        summary.notes.iter().chain(&summary.private_notes).for_each(|note| to_stderr(format_args!("note: {note}")));
+    /// After [`check`](Self::check), refuses outputs that would replace what an input names: a file, or one in a folder.
+    pub fn spare(&self, named: impl FnOnce() -> Vec<PathBuf>) -> Result<(), Failure> {
+        let replaced = &self.checked.get().expect("the outputs have been checked").replaced;
+        for named in if replaced.is_empty() { Vec::new() } else { named() } {
+            if let Some((option, path)) = replaced.iter().find(|(_, path)| outputs::is_part_of(path, &named)) {
+                return Err(outputs::refusal(
+                    option,
+                    format_args!("{}, which an input or a command names", path.display()),
+                ));
+            }
+        }
         Ok(())
+    }
+
+    /// Writes files, a state first. One that fails stops nothing, and makes [`finish`](Self::finish) fail.
+    pub fn save<'a>(&self, files: impl IntoIterator<Item = Option<Output<'a>>>) {
+        let mut files: Vec<Output> = files.into_iter().flatten().collect();
+        files.sort_by_key(|file| !file.is_state);
+        for file in files {
+            if let Err(failure) = file.write() {
+                failure.report();
+                self.unwritten.lock().expect("no holder panics").push(file.path.to_owned());
+            }
+        }
+    }
+
+    /// Writes a command's own files and then these, and prints the verdict whatever became of them. `sections` follow the
+    /// verdict in a page.
+    pub fn finish<'a>(
+        &self,
+        command: &str,
+        files: impl IntoIterator<Item = Option<Output<'a>>>,
+        summary: Summary,
+        sections: impl FnOnce() -> Markup,
+        json: &impl Serialize,
+    ) -> Result<(), Failure> {
+        self.finish_with(command, files, summary, sections, |summary| {
+            if self.json { outputs::print_json(json) } else { outputs::print(&summary.text()) }
+        })
+    }
+
+    /// The same, for a command with its own way to `print`.
+    pub fn finish_with<'a>(
+        &self,
+        command: &str,
+        files: impl IntoIterator<Item = Option<Output<'a>>>,
+        mut summary: Summary,
+        sections: impl FnOnce() -> Markup,
+        print: impl FnOnce(&Summary) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
+        self.save(files);
+        let title = self.title(command);
+        self.save([
+            outputs::file(&self.report, || report::page(&title, &summary, sections()).into_string()),
+            outputs::file(&self.export_markdown, || summary.markdown(&title)),
+        ]);
+        summary.wrote("the report", self.report.as_deref());
+        summary.wrote("the verdict", self.export_markdown.as_deref());
+        let unwritten = self.unwritten.lock().expect("no holder panics");
+        summary.did_not_write(&unwritten);
+        summary.notes.iter().chain(&summary.private_notes).for_each(|note| to_stderr(format_args!("note: {note}")));
+        match print(&summary) {
+            Ok(()) | Err(Failure::ClosedPipe) if !unwritten.is_empty() => Err(Failure::Unwritten),
+            printed => printed,
+        }
     }
 
     /// The command and its first inputs. Its other arguments could hold a secret.
     fn title(&self, command: &str) -> String {
         const SHOWN: usize = 3;
-        let inputs = self.inputs.get().map_or(&[][..], Vec::as_slice);
+        let inputs = self.checked.get().map_or(&[][..], |checked| &checked.inputs);
         let shown = inputs.iter().take(SHOWN).map(|name| format!(" {}", printable(name))).collect::<String>();
         format!("palo {command}{shown}{}", if inputs.len() > SHOWN { " …" } else { "" })
-    }
-
-    pub fn print(&self, summary: &Summary, json: &impl Serialize) -> Result<(), Failure> {
-        if self.json { outputs::print_json(json) } else { outputs::print(&summary.text()) }
     }
 }

@@ -15,6 +15,8 @@ pub enum Failure {
     Input(String),
     /// Something went wrong on the way, such as a full disk.
     Run(String),
+    /// A file could not be written, and that has been said.
+    Unwritten,
     /// The command worked, and what it found fails a gate that the user set.
     Gate(String),
     /// Whoever was reading our output has seen enough.
@@ -35,6 +37,7 @@ impl Failure {
             Self::Input(cause) => (cause, 2),
             Self::Run(cause) => (cause, 1),
             Self::Gate(cause) => (cause, 3),
+            Self::Unwritten => return ExitCode::FAILURE,
             Self::ClosedPipe => return ExitCode::SUCCESS,
         };
         to_stderr(format_args!("error: {cause}"));

@@ -116,7 +116,7 @@ impl LearningArgs {
     pub fn keep(&self, CutShort { fault, state }: CutShort) -> Failure {
         let Some(path) = &self.state else { return fault.into() };
         let saved = Failure::input(format_args!("{fault}. What was learned before it is saved in {}", path.display()));
-        outputs::replace([(path.as_path(), state)]).err().unwrap_or(saved)
+        outputs::state(&self.state, || state).and_then(|state| state.write().err()).unwrap_or(saved)
     }
 
     /// The element to write.

@@ -9,6 +9,7 @@ mod heuristics;
 mod interrupt;
 mod learning;
 mod manual;
+mod named_files;
 mod order;
 mod outputs;
 mod progress;

@@ -6,7 +6,10 @@ use clap::Command;
 use clap_complete::Shell;
 use clap_mangen::Man;
 
-use crate::{failure::Failure, outputs};
+use crate::{
+    failure::Failure,
+    outputs::{self, Output},
+};
 
 /// Print a script that completes palo's commands and options in a shell
 #[derive(clap::Args)]
@@ -33,7 +36,8 @@ pub fn man(ManArgs { folder }: &ManArgs, palo: Command) -> Result<(), Failure> {
     palo.build();
     std::fs::create_dir_all(folder).map_err(|cause| palo_files::Error::new(folder.display(), cause))?;
     let pages = pages(&palo, folder)?;
-    outputs::replace(pages.iter().map(|(path, page)| (path.as_path(), page)))
+    pages.iter().try_for_each(|(path, _)| outputs::check(&[], &[("palo man", Some(path))]))?;
+    pages.into_iter().try_for_each(|(path, page)| Output::new(&path, page).write())
 }
 
 fn pages(command: &Command, folder: &Path) -> Result<Vec<(PathBuf, Vec<u8>)>, Failure> {

@@ -1,35 +1,56 @@
 //! Replacing a file all at once, or not at all.
 
 use std::{
-    fs::{self, File},
+    fs::{self, File, Permissions},
     io::{self, BufWriter, Write},
+    os::unix::fs::{MetadataExt, PermissionsExt, fchown},
     path::{Path, PathBuf},
 };
 
+use rustix::fs::{Access, access};
 use tempfile::TempPath;
 
-use crate::Error;
+use crate::{Error, descriptor, paths::resolve, temporary};
+
+const PRIVATE: u32 = 0o600;
+/// What a new file gets, less the user's umask.
+const USUAL: u32 = 0o666;
 
 /// The new content of a file. The old content stays until [`commit`](Self::commit), and for good if this is dropped.
 ///
-/// A link is followed and the file's permissions are kept. A device or a pipe, which cannot be replaced, is written to.
+/// A link is followed, the file's permissions are kept, and a read-only file is refused. A device, a pipe or an open
+/// descriptor such as `/dev/stdout` cannot be replaced, and is written to.
 pub struct Replacement {
     shown: String,
-    writer: BufWriter<File>,
+    // Dropped before the writer, whose lock marks the temporary file as in use.
     rename: Option<(TempPath, PathBuf)>,
+    writer: BufWriter<File>,
 }
 
 impl Replacement {
-    /// Begins replacing `path`. It fails now if the folder cannot be written to.
+    /// Begins replacing `path`. It fails now if the file or its folder cannot be written to.
     pub fn begin(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let shown = path.as_ref().display().to_string();
-        match open(path.as_ref()) {
-            Ok((file, rename)) => Ok(Self { shown, writer: BufWriter::new(file), rename }),
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
-                Err(Error::new(shown, "cannot write it: its folder does not exist"))
-            }
-            Err(cause) => Err(Error::new(shown, format_args!("cannot write it: {}", cause.kind()))),
-        }
+        Self::open(path.as_ref(), false)
+    }
+
+    /// The same, for a file that only its owner may read, whoever could read the old one.
+    pub fn begin_private(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::open(path.as_ref(), true)
+    }
+
+    fn open(path: &Path, is_private: bool) -> Result<Self, Error> {
+        let shown = path.display().to_string();
+        let opened = match descriptor::open(path) {
+            Some(file) => file.map(|file| (file, None)),
+            None => open(path, is_private),
+        };
+        let cause = match opened {
+            Ok((file, rename)) => return Ok(Self { shown, rename, writer: BufWriter::new(file) }),
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => "its folder does not exist".to_owned(),
+            Err(cause) if cause.get_ref().is_some() => cause.to_string(),
+            Err(cause) => cause.kind().to_string(),
+        };
+        Err(Error::new(shown, format_args!("cannot write it: {cause}")))
     }
 
     /// A failure to write, with the file's name.
@@ -62,32 +83,24 @@ impl Write for Replacement {
     }
 }
 
-fn open(path: &Path) -> io::Result<(File, Option<(TempPath, PathBuf)>)> {
+fn open(path: &Path, is_private: bool) -> io::Result<(File, Option<(TempPath, PathBuf)>)> {
     let old = fs::metadata(path).ok();
     if old.as_ref().is_some_and(|old| !old.is_file()) {
         return Ok((File::options().write(true).open(path)?, None));
     }
+    // Renaming asks only the folder's permission, and root is given any.
+    if old.as_ref().is_some_and(|old| old.permissions().readonly() || access(path, Access::WRITE_OK).is_err()) {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
+    }
     let target = resolve(path)?;
     let folder = target.parent().ok_or(io::ErrorKind::InvalidInput)?;
-    // tempfile's own files are private, whereas a new output should have the usual permissions.
-    let temporary = tempfile::Builder::new().prefix(".palo-").make_in(folder, |path| File::create_new(path))?;
+    let (file, temporary) = temporary::file_in(folder, if is_private || old.is_some() { PRIVATE } else { USUAL })?;
     if let Some(old) = old {
-        temporary.as_file().set_permissions(old.permissions())?;
+        // Only root may give a file away, and only root would otherwise lock its owner out.
+        let _ = fchown(&file, Some(old.uid()), Some(old.gid())).or_else(|_| fchown(&file, None, Some(old.gid())));
+        if !is_private {
+            file.set_permissions(Permissions::from_mode(old.mode() & 0o777))?;
+        }
     }
-    let (file, temporary) = temporary.into_parts();
     Ok((file, Some((temporary, target))))
-}
-
-/// The one true path of a file that need not exist yet.
-pub(crate) fn resolve(path: &Path) -> io::Result<PathBuf> {
-    fs::canonicalize(path).or_else(|_| {
-        let path = std::path::absolute(path)?;
-        let (folder, name) = path.parent().zip(path.file_name()).ok_or(io::ErrorKind::InvalidInput)?;
-        Ok(fs::canonicalize(folder)?.join(name))
-    })
-}
-
-/// Whether replacing one path would replace the other.
-pub fn same_file(a: &Path, b: &Path) -> bool {
-    matches!((resolve(a), resolve(b)), (Ok(a), Ok(b)) if a == b)
 }

@@ -2,11 +2,13 @@
 
 use std::{
     fs::{self, File, TryLockError},
-    io,
     path::{Path, PathBuf},
 };
 
-use crate::{Error, atomic::resolve};
+use crate::{
+    Error,
+    paths::{is_at, resolve},
+};
 
 /// The sole right to read a file and replace it. It ends when this is dropped or the process dies.
 ///
@@ -30,26 +32,11 @@ impl Lock {
         let target = resolve(path).map_err(TryLockError::Error)?;
         let name = target.file_name().unwrap_or_default().to_string_lossy();
         let path = target.with_file_name(format!(".{name}.lock"));
-        let file = File::create(&path).map_err(TryLockError::Error)?;
+        let file = File::options().append(true).create(true).open(&path).map_err(TryLockError::Error)?;
         file.try_lock()?;
         // The last holder may have removed the file between our opening it and locking it.
-        if is_at(&file, &path).unwrap_or(false) {
-            Ok(Self { path, _file: file })
-        } else {
-            Err(TryLockError::WouldBlock)
-        }
+        if is_at(&file, &path) { Ok(Self { path, _file: file }) } else { Err(TryLockError::WouldBlock) }
     }
-}
-
-#[cfg(unix)]
-fn is_at(file: &File, path: &Path) -> io::Result<bool> {
-    use std::os::unix::fs::MetadataExt;
-    Ok(file.metadata()?.ino() == fs::metadata(path)?.ino())
-}
-
-#[cfg(not(unix))]
-fn is_at(_: &File, path: &Path) -> io::Result<bool> {
-    path.try_exists()
 }
 
 impl Drop for Lock {

@@ -3,8 +3,8 @@
 use std::{fs, io::Write};
 
 use palo_files::{
-    Entries, Error, Fingerprint, Format, Intake, Ledger, Lock, Marks, Replacement, Source, as_spreadsheet_text,
-    plain_number,
+    Entries, Error, Fingerprint, Format, Intake, Ledger, Lock, Marks, Replacement, Scratch, Source,
+    as_spreadsheet_text, plain_number,
 };
 
 #[test]
@@ -25,7 +25,6 @@ fn a_file_is_replaced_whole_or_not_at_all() {
     assert_eq!(refusal.cause, "cannot write it: its folder does not exist");
 }
 
-#[cfg(unix)]
 #[test]
 fn a_link_and_its_target_s_permissions_survive() {
     use std::os::unix::fs::{PermissionsExt, symlink};
@@ -39,6 +38,30 @@ fn a_link_and_its_target_s_permissions_survive() {
     assert!(link.is_symlink() && palo_files::same_file(&link, &target));
     assert_eq!(fs::read_to_string(&target).unwrap(), "new");
     assert_eq!(fs::metadata(&target).unwrap().permissions().mode() & 0o777, 0o640);
+}
+
+#[test]
+fn a_link_to_a_file_that_does_not_exist_yet_is_followed() {
+    let folder = tempfile::tempdir().unwrap();
+    let (target, link) = (folder.path().join("target"), folder.path().join("link"));
+    std::os::unix::fs::symlink("target", &link).unwrap();
+    assert!(palo_files::same_file(&link, &target));
+    Replacement::begin(&link).unwrap().finish(b"new").unwrap();
+    assert_eq!(fs::read_to_string(&target).unwrap(), "new");
+}
+
+#[test]
+fn a_scratch_folder_is_cleared_once_its_lock_is_gone_and_not_before() {
+    let parent = tempfile::tempdir().unwrap();
+    let (alive, killed) = (Scratch::new_in(parent.path()).unwrap(), Scratch::new_in(parent.path()).unwrap());
+    let left = killed.path().to_owned();
+    let contents: Vec<_> = fs::read_dir(&left).unwrap().map(|entry| entry.unwrap().path()).collect();
+    drop(killed);
+    fs::create_dir(&left).unwrap();
+    contents.iter().for_each(|file| fs::write(file, "").unwrap());
+
+    let _next = Scratch::new_in(parent.path()).unwrap();
+    assert!(alive.path().exists() && !left.exists());
 }
 
 #[test]

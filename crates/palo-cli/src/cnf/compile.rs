@@ -63,12 +63,17 @@ pub fn run(args: Args) -> Result<(), Failure> {
         outputs::file(&learning.output, || chosen.to_text()),
         outputs::file(&strengthening, || chosen.strengthening().to_dimacs()),
         outputs::file(&weakening, || chosen.weakening().to_dimacs()),
-        outputs::file(&learning.state, || state.to_text()),
+        outputs::state(&learning.state, || state.to_text()),
     ];
     let proof = compilation.result.certificate().expect("a result has a certificate");
     let mut summary = summary::of(&compilation, proof, &learning);
     summary.wrote("S", strengthening.as_deref());
     summary.wrote("W", weakening.as_deref());
-    learning.exports.write("horn compile", files, &mut summary, || summary::sections(&compilation, proof))?;
-    learning.exports.print(&summary, &summary::json(&compilation, proof))
+    learning.exports.finish(
+        "horn compile",
+        files,
+        summary,
+        || summary::sections(&compilation, proof),
+        &summary::json(&compilation, proof),
+    )
 }

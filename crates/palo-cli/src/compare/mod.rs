@@ -12,6 +12,7 @@ use crate::{
     exports::ExportArgs,
     failure::Failure,
     learning::ProofArgs,
+    named_files, outputs,
     progress::Progress,
     tune::running::{RunArgs, failure, share, stop_on_signal},
 };
@@ -136,6 +137,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let inputs: Vec<&Path> =
         args.run.instances.as_deref().into_iter().chain(commands.instances.iter().map(Path::new)).collect();
     args.exports.check(&inputs, &[("--export-json", json_file)])?;
+    args.exports.spare(|| named_files::of_comparison(&commands))?;
 
     let mut progress = Progress::new();
     let pairs = commands.compare(comparison, stop_on_signal()?, |pairs| progress.count("pairs", pairs, None));
@@ -144,10 +146,9 @@ pub fn run(args: Args) -> Result<(), Failure> {
 
     let names = [0, 1].map(|side| args.command_name.get(side).unwrap_or(&commands.commands[side]).as_str());
     let account = Account { pairs: &pairs, commands: &commands, names, args: &args };
-    let (mut summary, json) = (account.summary(), account.json());
-    let file = json_file.map(|path| (path, format!("{json:#}\n").into_bytes()));
-    args.exports.write("compare", [file], &mut summary, || account.sections())?;
-    let printed = args.exports.print(&summary, &json);
+    let json = account.json();
+    let file = outputs::file(&args.export_json, || format!("{json:#}\n"));
+    let printed = args.exports.finish("compare", [file], account.summary(), || account.sections(), &json);
 
     // The gate stands even if nobody reads the output.
     let fails = pairs.comparison.exceeds_tolerance().unwrap_or(args.require_proof);

@@ -52,10 +52,9 @@ pub fn run(Args { theory, examples, semantics, learning }: Args) -> Result<(), F
 
     let order = learning.chosen(&learned.verdict);
     let files = [
-        outputs::file(&learning.state, || learned.state.to_text()),
+        outputs::state(&learning.state, || learned.state.to_text()),
         outputs::file(&learning.output, || learned.theory.encoding().encode(&learned.theory.rewritten(order))),
     ];
-    let mut summary = summary::of(&learned, &learning, &file);
-    learning.exports.write("theorist learn", files, &mut summary, || summary::sections(&learned))?;
-    learning.exports.print(&summary, &summary::json(&learned))
+    let summary = summary::of(&learned, &learning, &file);
+    learning.exports.finish("theorist learn", files, summary, || summary::sections(&learned), &summary::json(&learned))
 }

@@ -69,7 +69,7 @@ fn write_examples<D: Domain>(domain: &D, world: &World, args: &TeachArgs) -> Res
             None => outputs::print(&std::mem::take(&mut text))?,
         }
     }
-    outputs::replace(args.output.as_deref().map(|path| (path, text)))
+    outputs::file(&args.output, || text).map_or(Ok(()), |file| file.write())
 }
 
 pub fn run(args: &Args) -> Result<(), Failure> {

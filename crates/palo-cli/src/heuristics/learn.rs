@@ -77,14 +77,13 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     let heuristic = learning.chosen(&verdict).clone();
     let proven = heuristic == verdict.result;
     let player = PlayerFile { setting: world.setting(), theory: world.theory().text().to_owned(), heuristic, proven };
-    let state = learned.as_ref().and_then(|learned| outputs::file(&learning.state, || learned.state.to_text()));
+    let state = learned.as_ref().and_then(|learned| outputs::state(&learning.state, || learned.state.to_text()));
     let has_page = learning.exports.report.is_some();
     let findings = Findings::new(world.theory(), &verdict, learned.as_ref(), args.frontier || has_page)?;
-    let (files, mut summary) =
+    let (files, summary) =
         ([state, outputs::file(&learning.output, || player.to_text())], findings.summary(learning, args.frontier)?);
     let sections = has_page.then(|| in_world!(&world, sections(&findings, args.frontier))).transpose()?;
-    learning.exports.write("pollyanna learn", files, &mut summary, || sections.unwrap_or_default())?;
-    learning.exports.print(&summary, &findings.json())
+    learning.exports.finish("pollyanna learn", files, summary, || sections.unwrap_or_default(), &findings.json())
 }
 
 fn from_examples<D: Domain>(domain: &D, world: &World, path: &Path, args: &Args) -> Result<Learned, Failure> {

@@ -187,7 +187,7 @@ impl Sitting<'_> {
             Positions::open(self.hearts, source)?.try_for_each(|line| line.map(drop))?;
         }
         text += if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
-        outputs::replace([(path, text + &self.unsaved.concat())])?;
+        outputs::Output::new(path, text + &self.unsaved.concat()).write()?;
         (self.file, self.unsaved) = (Some(path.to_owned()), Vec::new());
         Ok(())
     }

@@ -118,18 +118,25 @@ pub fn run(args: Args) -> Result<(), Failure> {
 
     let (file, parts) = (learned.answer.file(learning.unproven), summary::Parts::of(&learned, &options));
     let files =
-        [outputs::file(&learning.state, || learned.state.to_text()), outputs::file(&learning.output, || file.clone())];
+        [outputs::state(&learning.state, || learned.state.to_text()), outputs::file(&learning.output, || file.clone())];
     let mut summary = parts.summary(learning);
     summary.notes = summary::notes(&learned, &options);
-    learning.exports.write("order", files, &mut summary, || parts.sections())?;
-    if learning.exports.json {
-        summary::print_json(&learned)
-    } else if options.emit.is_some() && learning.output.is_none() {
-        summary.text().lines().for_each(to_stderr);
-        outputs::print(&file)
-    } else {
-        outputs::print(&summary.text())
-    }
+    learning.exports.finish_with(
+        "order",
+        files,
+        summary,
+        || parts.sections(),
+        |summary| {
+            if learning.exports.json {
+                summary::print_json(&learned)
+            } else if options.emit.is_some() && learning.output.is_none() {
+                summary.text().lines().for_each(to_stderr);
+                outputs::print(&file)
+            } else {
+                outputs::print(&summary.text())
+            }
+        },
+    )
 }
 
 impl Args {

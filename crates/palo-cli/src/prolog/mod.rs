@@ -75,6 +75,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let source = Source::open(&queries)?;
     let file = source.name().to_owned();
     let program = Program::read(files.iter().map(Source::open).collect::<Result<Vec<_>, _>>()?)?;
+    learning.exports.spare(|| program.loaded_files())?;
     for (place, name) in program.unread_files() {
         to_stderr(format_args!("note: {place}: this loads {name:?}, which is not read unless you name its file too"));
     }
@@ -87,11 +88,10 @@ pub fn run(args: Args) -> Result<(), Failure> {
 
     let drawn = |graph: infgraph::Graph| graph.dot(&graph.start());
     let files = [
-        outputs::file(&learning.state, || learned.state.to_text()),
+        outputs::state(&learning.state, || learned.state.to_text()),
         outputs::file(&learning.output, || program.encoding().encode(&learned.rewritten(learning.unproven))),
         outputs::file(&dot, || drawn(learned.graph(learning.unproven))),
     ];
-    let mut summary = summary::of(&learned, &learning, &file);
-    learning.exports.write("prolog", files, &mut summary, || summary::sections(&learned))?;
-    learning.exports.print(&summary, &summary::json(&learned))
+    let summary = summary::of(&learned, &learning, &file);
+    learning.exports.finish("prolog", files, summary, || summary::sections(&learned), &summary::json(&learned))
 }

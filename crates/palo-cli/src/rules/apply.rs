@@ -6,7 +6,7 @@ use std::{
 };
 
 use palo_core::order::Orderings;
-use palo_files::{Replacement, Source, as_spreadsheet_text};
+use palo_files::{Replacement, Source, Standard, as_spreadsheet_text};
 use serde_json::json;
 use theorist::rules::{Labeller, OrderFile, Priorities, Reading};
 
@@ -51,6 +51,10 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<(), Failure> {
     outputs::check(&[&args.order, &args.table], &[("--output", args.output.as_deref())])?;
+    // Rows that were appended to the table would be read again, without end.
+    if args.output.is_none() && Standard::Output.is_file_at(&args.table) {
+        return Err(Failure::input(format_args!("standard output is {}; choose another file", args.table.display())));
+    }
     Priorities::new(Orderings::new(0)).with_wrong_cost(args.wrong_cost).map_err(Failure::input)?;
     let order = OrderFile::read(Source::open(&args.order)?)?;
     let (source, reading) = (Source::open(&args.table)?, Reading { id: args.id, ..args.table_args.into() });

@@ -105,10 +105,15 @@ pub fn run(args: Args) -> Result<(), Failure> {
 
     let order = learning.chosen(&learned.verdict);
     let files = [
-        outputs::file(&learning.state, || learned.state.to_text()),
+        outputs::state(&learning.state, || learned.state.to_text()),
         outputs::file(&learning.output, || learned.order_file(order).to_string()),
     ];
-    let mut summary = summary::of(&learned, &options, &learning, &file);
-    learning.exports.write("rules", files, &mut summary, || summary::sections(&learned, &options))?;
-    learning.exports.print(&summary, &summary::json(&learned, &options))
+    let summary = summary::of(&learned, &options, &learning, &file);
+    learning.exports.finish(
+        "rules",
+        files,
+        summary,
+        || summary::sections(&learned, &options),
+        &summary::json(&learned, &options),
+    )
 }

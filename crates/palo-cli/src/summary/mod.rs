@@ -4,7 +4,10 @@ mod markdown;
 mod table;
 mod verdict;
 
-use std::{fmt::Display, path::Path};
+use std::{
+    fmt::Display,
+    path::{Path, PathBuf},
+};
 
 use palo_files::printable;
 pub use table::{Column, Table};
@@ -24,7 +27,7 @@ pub struct Summary {
     /// Notes that no export gets, as they quote a command or its output, which may hold a secret.
     pub private_notes: Vec<String>,
     /// Only the terminal is told, as paths mean nothing to whoever gets a page.
-    written: Vec<String>,
+    written: Vec<(String, PathBuf)>,
 }
 
 /// A line under a heading. With an empty heading it goes on from the one before.
@@ -91,13 +94,20 @@ impl Summary {
 
     /// Says that `what` was written, if there is a `path`.
     pub fn wrote(&mut self, what: impl Display, path: Option<&Path>) {
-        self.written.extend(path.map(|path| printable(&format!("{what} to {}", path.display()))));
+        self.written.extend(path.map(|path| (what.to_string(), path.to_owned())));
+    }
+
+    /// Takes back what [`wrote`](Self::wrote) said of these files.
+    pub fn did_not_write(&mut self, paths: &[PathBuf]) {
+        self.written.retain(|(_, path)| !paths.contains(path));
     }
 
     /// For a terminal. The notes go to standard error instead.
     pub fn text(&self) -> String {
         let facts = self.facts.iter().map(|fact| line(&fact.heading, fact.private_text.as_ref().unwrap_or(&fact.text)));
-        let lines: String = facts.chain(self.written.iter().map(|text| line("wrote", text))).collect();
+        let wrote =
+            |(what, path): &(String, PathBuf)| line("wrote", printable(&format!("{what} to {}", path.display())));
+        let lines: String = facts.chain(self.written.iter().map(wrote)).collect();
         let tables: String = self.tables.iter().map(|table| format!("\n{}", table.text())).collect();
         format!("{}: {}.\n\n{lines}{tables}", self.outcome, self.claim)
     }

@@ -12,7 +12,7 @@ pub use self::arguments::Args;
 use self::{running::failure, setup::Setup, summary::Tested};
 use crate::{
     failure::{Failure, to_stderr},
-    outputs,
+    named_files, outputs,
     progress::Progress,
 };
 
@@ -27,6 +27,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let inputs: Vec<&Path> = files.iter().map(PathBuf::as_path).chain(instances).collect();
     args.exports
         .check(&inputs, &[("--state", args.state.as_deref()), ("--output", output), ("--output-start", start)])?;
+    args.exports.spare(|| named_files::of_tuning(&session, &test_instances))?;
     notes.iter().for_each(|note| to_stderr(format_args!("note: {note}")));
 
     let mut progress = Progress::new();
@@ -40,8 +41,10 @@ pub fn run(args: Args) -> Result<(), Failure> {
 
     // The result is saved first, as the test that follows may be long, and be interrupted.
     let (space, chosen) = (&session.space, if args.unproven { &verdict.best_guess } else { &verdict.result });
-    let files = output.map(|path| (path, session.target.spell(space, chosen) + "\n")).into_iter();
-    outputs::replace(files.chain(start.map(|path| (path, space.configurations_file(chosen)))))?;
+    args.exports.save([
+        outputs::file(&args.output, || session.target.spell(space, chosen) + "\n"),
+        outputs::file(&args.output_start, || space.configurations_file(chosen)),
+    ]);
 
     let test = || {
         let mean = |configuration| session.mean_cost(configuration, &test_instances, stop).map_err(failure);
@@ -54,6 +57,11 @@ pub fn run(args: Args) -> Result<(), Failure> {
     for path in [output, start] {
         summary.wrote(if args.unproven { "the unproven best guess" } else { "the result" }, path);
     }
-    args.exports.write("tune", [], &mut summary, || report::sections(&verdict, &session))?;
-    args.exports.print(&summary, &summary::json(&verdict, &session, tested.as_ref()))
+    args.exports.finish(
+        "tune",
+        [],
+        summary,
+        || report::sections(&verdict, &session),
+        &summary::json(&verdict, &session, tested.as_ref()),
+    )
 }

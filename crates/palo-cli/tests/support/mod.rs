@@ -55,6 +55,14 @@ impl Folder {
         Run::from(child.wait_with_output().unwrap())
     }
 
+    /// Runs a script for `sh`, in which `palo` is the built binary.
+    pub fn shell(&self, script: &str) -> Run {
+        let script = format!("palo() {{ \"$PALO\" \"$@\"; }}\n{script}");
+        let mut sh = Command::new("sh");
+        sh.args(["-c", &script]).env("PALO", env!("CARGO_BIN_EXE_palo")).current_dir(self.0.path());
+        Run::from(sh.output().unwrap())
+    }
+
     pub fn json(&self, arguments: &str) -> serde_json::Value {
         self.palo(&format!("{arguments} --json")).json()
     }

@@ -2,7 +2,7 @@
 
 use palo_logic::{Clause, Fixity, Functor, Symbol, Term};
 
-use super::{Spot, load::Loader};
+use super::{Spot, load::Loader, loaded_files::listed};
 use crate::Reason;
 
 impl Loader {
@@ -79,8 +79,7 @@ impl Loader {
         let usage = || "expected op(Priority, Type, Name), as in op(700, xfx, likes)".to_owned();
         let [Term::Int(priority @ 0..=1200), fixity, names] = goal.args() else { return Err(usage()) };
         let fixity = Fixity::named(self.name_of(fixity)).ok_or_else(usage)?;
-        let names = if let Term::List(parts) = names { &parts[..parts.len() - 1] } else { std::slice::from_ref(names) };
-        for name in names {
+        for name in listed(names) {
             match name.args().last().filter(|_| self.name_of(name) == ":").unwrap_or(name) {
                 Term::Atom(name) if *name != Symbol::COMMA => self.operators.add(*priority as u16, fixity, *name),
                 _ => return Err(usage()),

@@ -4,7 +4,11 @@ use std::path::{Path, PathBuf};
 
 use palo_logic::{Span, Term};
 
-use super::{Spot, load::Loader};
+use super::{
+    Spot,
+    load::Loader,
+    loaded_files::{listed, path_of},
+};
 
 impl Loader {
     /// Whether a directive loads files that are joined to its own. It is then to become a comment.
@@ -14,11 +18,10 @@ impl Loader {
             _ if matches!(goal, Term::List(_)) => goal,
             _ => return Ok(false),
         };
-        let names =
-            if let Term::List(parts) = wanted { &parts[..parts.len() - 1] } else { std::slice::from_ref(wanted) };
+        let names = listed(wanted);
         let joined: Vec<_> = names.iter().filter_map(|name| self.joined_file(name, spot)).collect();
         let unread = names.iter().filter(|name| self.joined_file(name, spot).is_none());
-        let unread: Vec<_> = unread.filter_map(|name| Some((spot, self.path_of(name)?))).collect();
+        let unread: Vec<_> = unread.filter_map(|name| Some((spot, path_of(name, &self.symbols)?))).collect();
         self.text.unread.extend(unread);
         let Some(&last) = joined.iter().max() else { return Ok(false) };
         if joined.len() < names.len() {
@@ -60,16 +63,8 @@ impl Loader {
     /// As in Prolog, a name counts from the folder of the file that has it, and may lack its `.pl`.
     fn joined_file(&self, name: &Term, spot: Spot) -> Option<usize> {
         let real = |path: PathBuf| path.canonicalize().unwrap_or(path);
-        let (folder, name) = (Path::new(&self.names[spot.file as usize]).parent()?, self.path_of(name)?);
+        let (folder, name) = (Path::new(&self.names[spot.file as usize]).parent()?, path_of(name, &self.symbols)?);
         let meant = [real(folder.join(format!("{name}.pl"))), real(folder.join(name))];
         self.names.iter().position(|given| meant.contains(&real(given.into())))
-    }
-
-    fn path_of(&self, name: &Term) -> Option<String> {
-        match (name, self.name_of(name), name.args()) {
-            (Term::Atom(name) | Term::Text(name), ..) => Some(self.symbols.name(*name).to_owned()),
-            (_, "/", [folder, file]) => Some(format!("{}/{}", self.path_of(folder)?, self.path_of(file)?)),
-            _ => None,
-        }
     }
 }

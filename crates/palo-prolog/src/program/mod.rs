@@ -3,6 +3,7 @@
 mod declarations;
 mod joining;
 mod load;
+mod loaded_files;
 mod rewrite;
 
 use foldhash::HashMap;

@@ -125,6 +125,11 @@ impl Space {
         self.parameters.iter().map(|parameter| parameter.name.as_str())
     }
 
+    /// Every parameter's name, with its choices as they are spelled. A number has none.
+    pub fn choices(&self) -> impl Iterator<Item = (&str, Vec<String>)> {
+        self.parameters.iter().map(|it| (it.name.as_str(), it.choices.iter().map(|it| it.text.to_string()).collect()))
+    }
+
     /// A parameter's value, if it exists and is active.
     pub fn value(&self, configuration: &Configuration, name: &str) -> Option<Value> {
         let place = self.names().position(|other| other == name)?;

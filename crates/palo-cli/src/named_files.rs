@@ -1,0 +1,96 @@
+//! The files that a command line names, which no output may replace.
+
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
+
+use palo_tune::{Commands, Session};
+
+/// What stands between a file's name and the rest of a word, as in `--in=a,b`, `@args` or `$(cat x)`.
+const SEPARATORS: &[char] = &['=', ',', ':', ';', '@', '<', '>', '|', '&', '(', ')', '`', ' ', '\t', '\n'];
+
+/// Those of the tuned command, its build, its check, its variables and its instances.
+pub fn of_tuning(Session { target, space, .. }: &Session, test_instances: &[String]) -> Vec<PathBuf> {
+    let scripts = target.build.iter().chain(&target.check).chain(target.environment.iter().map(|(_, value)| value));
+    let texts = target.command.iter().chain(scripts).map(String::as_str).collect();
+    let (instances, choices) = (&[&target.instances, test_instances].concat(), space.choices().collect());
+    CommandLines { texts, folder: target.folder.as_deref(), instances, choices }.files()
+}
+
+/// Those of the compared commands, their scripts and their instances.
+pub fn of_comparison(Commands { commands, setup, prepare, cleanup, instances, .. }: &Commands) -> Vec<PathBuf> {
+    let texts = commands.iter().chain(prepare.iter().chain([setup, cleanup]).flatten()).map(String::as_str).collect();
+    CommandLines { texts, folder: None, instances, choices: Vec::new() }.files()
+}
+
+/// Commands, scripts and their arguments, as the user typed them.
+struct CommandLines<'a> {
+    texts: Vec<&'a str>,
+    /// Where they run, if not here.
+    folder: Option<&'a Path>,
+    instances: &'a [String],
+    /// Each parameter's name and its choices.
+    choices: Vec<(&'a str, Vec<String>)>,
+}
+
+impl CommandLines<'_> {
+    /// The files that they may name, and the instances that are folders.
+    fn files(&self) -> Vec<PathBuf> {
+        let folder = self.folder.unwrap_or(Path::new(""));
+        let values = self.choices.iter().flat_map(|(_, choices)| choices).chain(self.instances).map(String::as_str);
+        let typed: Vec<String> = self.texts.iter().copied().chain(values).flat_map(words).collect();
+        let entered = typed.windows(2).filter(|pair| matches!(&*pair[0], "cd" | "pushd" | "-C")).map(|pair| &pair[1]);
+        let folders: BTreeSet<PathBuf> = entered.map(|inner| folder.join(inner)).chain([folder.into()]).collect();
+        let names: BTreeSet<String> = typed.iter().flat_map(|word| self.filled(word)).collect();
+
+        let mut files: Vec<PathBuf> = folders.iter().flat_map(|it| names.iter().map(|name| it.join(name))).collect();
+        let patterns = files.iter().filter_map(|file| file.to_str()).filter(|name| name.contains(['*', '?', '[']));
+        let matches: Vec<PathBuf> =
+            patterns.filter_map(|it| glob::glob(&it.replace("**", "*")).ok()).flatten().flatten().collect();
+        let programs = self.texts.iter().filter_map(|text| text.split_whitespace().next());
+        let search_path = std::env::var_os("PATH").unwrap_or_default();
+        files.extend(programs.flat_map(|name| std::env::split_paths(&search_path).map(move |it| it.join(name))));
+        files.extend(matches);
+        files.retain(|file| file.is_file());
+        files.extend(self.instances.iter().map(|instance| folder.join(instance)).filter(|instance| instance.is_dir()));
+        files
+    }
+
+    /// All that a word becomes once its placeholders are filled, up to a limit.
+    fn filled(&self, word: &str) -> Vec<String> {
+        const MOST: usize = 100_000;
+        let mut words = vec![word.to_owned()];
+        let choices = self.choices.iter().map(|(name, choices)| (*name, choices.as_slice()));
+        for (name, values) in choices.chain([("instance", self.instances)]).filter(|_| word.contains('{')) {
+            let placeholder = &format!("{{{name}}}");
+            if word.contains(placeholder) {
+                let each = words.iter().flat_map(|word| values.iter().map(move |it| word.replace(placeholder, it)));
+                words = each.take(MOST).collect();
+            }
+        }
+        words
+    }
+}
+
+/// The text whole, as a shell would split it, and cut at each separator, with `~` and variables expanded.
+fn words(text: &str) -> Vec<String> {
+    let mut words = vec![text.to_owned()];
+    words.extend(shlex::split(text).into_iter().flatten().filter(|word| word != text));
+    words.extend(
+        text.replace(['\'', '"'], "")
+            .split(SEPARATORS)
+            .filter(|word| !word.is_empty() && *word != text)
+            .map(str::to_owned),
+    );
+    // As in `--input=my file` and `-finput`.
+    let values = words.iter().filter_map(|word| match word.split_once('=') {
+        Some((_, value)) => Some(value),
+        None => word.strip_prefix('-').filter(|rest| !rest.starts_with('-'))?.get(1..),
+    });
+    let values: Vec<String> = values.map(str::to_owned).collect();
+    let home = || std::env::var("HOME").ok();
+    let expanded =
+        |word| shellexpand::full_with_context_no_errors(&word, home, |it| std::env::var(it).ok()).into_owned();
+    words.into_iter().chain(values).map(expanded).collect()
+}
