@@ -14,6 +14,10 @@ impl Space for Graph {
         gain.low..=gain.high
     }
 
+    fn numbering(&self) -> Option<u32> {
+        Some(1)
+    }
+
     fn moves(&self, _: &Strategy) -> usize {
         first_number(self.len())
     }

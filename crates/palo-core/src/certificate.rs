@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Method;
+use crate::{Method, Settings};
 
 /// What is proven of the result, with probability at least 1 − δ.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -103,6 +103,9 @@ pub struct Evidence {
     pub problems: u64,
     /// The mean gain on them. Having passed a test, it is likely to be too high.
     pub mean_gain: f64,
+    /// The least that the step gains, by this same test.
+    #[serde(default)]
+    pub least_gain: f64,
     /// The share of δ that this test used.
     pub risk: f64,
     /// The logarithm of the wealth won by betting; a test passes at ln(1/risk). Figure 1 has none.
@@ -125,19 +128,41 @@ pub struct Halt {
 /// It allows for every challenger that was tried, and for looking at any time.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct GainInterval {
-    /// The figure to quote.
+    /// The figure to quote. It is above the true gain with probability at most δ.
     pub low: f64,
     /// The observed mean, which may be too high. There is none until a problem has tested the result.
     pub estimate: Option<f64>,
     /// The most that the gain can be.
     pub high: f64,
-    /// The chance that the interval holds the gain. It has a risk of its own, on top of δ.
+    /// The chance that the interval holds the gain. Its upper end has a risk of its own, on top of δ.
     pub confidence: f64,
     /// The problems behind the estimate.
     pub problems: u64,
 }
 
 impl<E> Certificate<E> {
+    /// The certificate of a climb that has proven nothing.
+    pub(crate) fn at_start(start: E, settings: Settings, measure: String, population: Population) -> Self {
+        Self {
+            measure,
+            population,
+            method: settings.method(),
+            epsilon: settings.epsilon(),
+            delta: settings.delta().get(),
+            seed: None,
+            start,
+            steps: Vec::new(),
+            halt: None,
+            gain: GainInterval::NONE,
+            withdrawn_after: None,
+        }
+    }
+
+    /// The same proofs, said of the problems that they were really drawn from, by `seed` if they were shuffled.
+    pub fn about(self, population: Population, seed: Option<u64>) -> Self {
+        Self { population, seed, ..self }
+    }
+
     /// What is proven.
     pub fn outcome(&self) -> Outcome {
         Outcome::of(self.halt.is_some(), !self.steps.is_empty())
@@ -153,16 +178,21 @@ impl<E> Certificate<E> {
         let Self { measure, population, method, epsilon, delta, seed, start, steps, halt, gain, withdrawn_after } =
             self;
         let start = convert(start);
-        let convert_step = |Step { to, by, better_than, after_problems, evidence }| Step {
-            to: convert(to),
-            by,
-            better_than,
-            after_problems,
-            evidence,
-        };
-        let steps = steps.into_iter().map(convert_step).collect();
+        let steps = steps.into_iter().map(|step| step.map(&mut convert)).collect();
         Certificate { measure, population, method, epsilon, delta, seed, start, steps, halt, gain, withdrawn_after }
     }
+}
+
+impl<E> Step<E> {
+    pub(crate) fn map<F>(self, convert: impl FnOnce(E) -> F) -> Step<F> {
+        let Self { to, by, better_than, after_problems, evidence } = self;
+        Step { to: convert(to), by, better_than, after_problems, evidence }
+    }
+}
+
+impl GainInterval {
+    /// What the start gains over itself.
+    pub(crate) const NONE: Self = Self { low: 0.0, estimate: Some(0.0), high: 0.0, confidence: 1.0, problems: 0 };
 }
 
 impl Outcome {

@@ -4,6 +4,9 @@ use std::ops::RangeInclusive;
 
 use crate::{Gain, MoveGains, Moves};
 
+/// What [`Space::moves`] says by default of a space that has neighbours.
+pub(crate) const UNCOUNTED: usize = usize::MAX;
+
 /// What may change: the elements, and the moves between them. It runs nothing.
 ///
 /// Moves are numbered and never stored. A space without moves can only take leaps, and its best outcome is
@@ -17,9 +20,9 @@ pub trait Space {
     /// They must hold for problems not yet seen, so never take them from the data. Tighter bounds need fewer problems.
     fn range(&self, from: &Self::Element, to: &Self::Element) -> RangeInclusive<f64>;
 
-    /// How many move numbers `at` has.
-    fn moves(&self, _at: &Self::Element) -> usize {
-        0
+    /// How many move numbers `at` has. A space that has a [`neighbour`](Self::neighbour) must say, or it is refused.
+    fn moves(&self, at: &Self::Element) -> usize {
+        if (0..2).any(|number| self.neighbour(at, number).is_some()) { UNCOUNTED } else { 0 }
     }
 
     /// Where move `number` leads from `at`, or `None` if it is forbidden.
@@ -30,6 +33,14 @@ pub trait Space {
     /// The range of a move, or `None` if it is forbidden. Override it where building a neighbour is costly.
     fn move_range(&self, at: &Self::Element, number: usize) -> Option<RangeInclusive<f64>> {
         self.neighbour(at, number).map(|to| self.range(at, &to))
+    }
+
+    /// The version of the way in which moves are numbered: 1 at first, and another whenever a number leads elsewhere.
+    ///
+    /// A stored climb keeps the evidence on its moves only while their numbers mean the same. Without a version, it
+    /// stores up to 1,024 neighbours to tell, and with more than that it tests them afresh.
+    fn numbering(&self) -> Option<u32> {
+        None
     }
 
     /// What a gain measures, in words, for the certificate.

@@ -24,6 +24,9 @@ pub enum Error {
         /// The value that was asked for.
         now: String,
     },
+    /// A test was to be opened again with more of δ than is left.
+    #[error("a test that risks {0} would spend more than is left of δ")]
+    Overspent(f64),
     /// A domain declared a range that is empty or not finite.
     #[error("the range of a gain must be finite and not empty, but it is {0:?}")]
     InvalidRange(RangeInclusive<f64>),
@@ -43,6 +46,9 @@ pub enum Error {
         /// How many there are.
         moves: usize,
     },
+    /// A space has neighbours, but does not say how many.
+    #[error("the space has `neighbour` but not `moves`, so no move could be tested; say how many there are")]
+    UncountedMoves,
     /// A report does not answer any trial that this climber issued.
     #[error("draw {0} was not issued by this climber")]
     UnknownDraw(u64),

@@ -49,17 +49,21 @@
 //! | measure all the moves in one run | [`Measure::move_gains`] |
 //! | learn inside a threaded service | [`Live`] |
 //! | run the trials yourself, or choose the leaps | [`Climber`] |
+//! | test one candidate at a time against a baseline | [`Duels`] |
 //! | improve an order | [`order`] |
 
 mod certificate;
 mod choices;
 mod climber;
 mod domain;
+mod duel;
 mod error;
 mod gain;
+mod joint;
 mod learner;
 mod live;
 pub mod order;
+mod paired_test;
 mod settings;
 mod trace;
 mod trial;
@@ -69,6 +73,7 @@ pub use certificate::{Baseline, Certificate, Evidence, GainInterval, Halt, Outco
 pub use choices::{Choices, DEFAULT_DELTA};
 pub use climber::{Climber, Leap, MOST_MOVES, PATIENCE};
 pub use domain::{Measure, Space};
+pub use duel::{Duel, Duels};
 pub use error::Error;
 pub use gain::{Gain, MoveGains};
 pub use learner::{Learner, LearnerState, Verdict};

@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, gain::LARGEST_GAIN};
 
+/// The most that the upper end of a gain's interval risks, on top of δ.
+const INTERVAL_RISK: f64 = 0.05;
+
 /// The paper's ε and δ, and the tests to use.
 ///
 /// ```
@@ -49,6 +52,20 @@ impl Settings {
         Self { method, ..self }
     }
 
+    /// The settings for each of so many `climbs`, of which one will be chosen by [`Certificate::any_of`].
+    ///
+    /// [`Certificate::any_of`]: crate::Certificate::any_of
+    pub fn for_any_of(self, climbs: usize) -> Self {
+        Self { delta: self.delta.part(1.0 / climbs as f64), ..self }
+    }
+
+    /// The settings for each of so many `climbs`, whose gains will be added by [`Certificate::all_of`].
+    ///
+    /// [`Certificate::all_of`]: crate::Certificate::all_of
+    pub fn for_all_of(self, climbs: usize) -> Self {
+        Self { epsilon: self.epsilon / climbs as f64, ..self.for_any_of(climbs) }
+    }
+
     /// A gain too small to care about.
     pub fn epsilon(self) -> f64 {
         self.epsilon
@@ -63,6 +80,16 @@ impl Settings {
     pub fn method(self) -> Method {
         self.method
     }
+}
+
+/// The risk of the upper ends of all the intervals of a climb under `delta`.
+pub(crate) fn interval_risk(delta: f64) -> f64 {
+    delta.min(INTERVAL_RISK)
+}
+
+/// The chance that both ends of an interval hold.
+pub(crate) fn confidence(delta: f64) -> f64 {
+    (1.0 - (delta + interval_risk(delta))).max(0.0)
 }
 
 impl std::fmt::Display for Method {

@@ -38,9 +38,26 @@ pub struct Point {
     /// How many of its moves might still gain more than ε, if they were being tested.
     pub open_moves: Option<usize>,
     pub(crate) gains: Option<ConfidenceSequence>,
+    #[serde(default)]
+    pub(crate) least_gain: Option<f64>,
 }
 
 impl Trace {
+    /// One trace of tests that were made one after another, each on problems of its own.
+    pub fn in_sequence(traces: impl IntoIterator<Item = Self>) -> Self {
+        let mut all = Self::default();
+        for trace in traces {
+            let ends = all.attempts.iter().filter_map(|attempt| attempt.points.last());
+            let before = ends.map(|last| last.problems).max().unwrap_or(0);
+            for mut attempt in trace.attempts {
+                attempt.began_after += before;
+                attempt.points.iter_mut().for_each(|point| point.problems += before);
+                all.attempts.push(attempt);
+            }
+        }
+        all
+    }
+
     /// Keeps an attempt whose tests have ended.
     pub(crate) fn keep(&mut self, attempt: Attempt) {
         self.attempts.push(attempt);
@@ -61,6 +78,11 @@ impl Attempt {
         own.leading_zeros() + own.trailing_zeros() + SIGNIFICANT_BITS >= u64::BITS
     }
 
+    /// Whether the latest point was short of a proof.
+    pub(crate) fn was_short_of_proof(&self) -> bool {
+        self.step.is_none() && self.points.last().and_then(|last| last.evidence).is_some_and(|share| share < 1.0)
+    }
+
     /// Adds a point, in place of any from the same moment. An element that was taken then keeps the evidence for it.
     pub(crate) fn add(&mut self, mut point: Point) {
         let replaced = self.points.pop_if(|last| last.problems == point.problems);
@@ -72,13 +94,19 @@ impl Attempt {
 }
 
 impl Point {
+    pub(crate) fn after(problems: u64) -> Self {
+        Self { problems, evidence: None, open_moves: None, gains: None, least_gain: None }
+    }
+
     /// The mean gain over the start on the problems since its tests began. The start has none.
     pub fn estimate(&self) -> Option<f64> {
         self.gains.as_ref().filter(|gains| gains.count() > 0).map(ConfidenceSequence::estimate)
     }
 
-    /// The interval on that gain. Those of every attempt and moment hold together, with probability at least 1 − δ.
+    /// The interval on that gain. The lower ends of every attempt and moment hold together with probability at least
+    /// 1 − δ, and so do the upper ends.
     pub fn interval(&self) -> Option<RangeInclusive<f64>> {
-        self.gains.as_ref().map(ConfidenceSequence::interval)
+        let gains = self.gains.as_ref()?;
+        Some(self.least_gain.map_or_else(|| gains.interval(), |least| least..=gains.greatest_mean().max(least)))
     }
 }

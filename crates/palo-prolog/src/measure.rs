@@ -153,6 +153,10 @@ impl Space for Reordering<'_> {
         self.range_from(from)
     }
 
+    fn numbering(&self) -> Option<u32> {
+        Some(1)
+    }
+
     fn moves(&self, _: &Plan) -> usize {
         self.first_moves[self.first_moves.len() - 1]
     }

@@ -5,6 +5,8 @@
 
 use std::sync::LazyLock;
 
+use crate::Moments;
+
 pub(crate) const COUNT: usize = 24;
 
 /// Returns are capped here, which only lowers a wealth, so that no product or square overflows.
@@ -53,7 +55,18 @@ pub(crate) struct Returns {
 }
 
 impl Returns {
-    fn log_growths(self) -> [f64; COUNT] {
+    /// The returns of values over `margin`, of which only the moments are known.
+    pub fn of(values: &Moments, margin: f64, per_unit: f64) -> Self {
+        let count = values.count() as f64;
+        Self {
+            sum: count * (values.mean() - margin) * per_unit,
+            other_squares: count * values.mean_square_about(margin) * per_unit * per_unit,
+            ..Self::default()
+        }
+    }
+
+    /// For each bet, a lower bound on the logarithm of the factor by which its wealth has grown.
+    pub fn log_growths(self) -> [f64; COUNT] {
         let bets = &*BETS;
         std::array::from_fn(|k| {
             let bet = bets.size[k];
@@ -81,4 +94,37 @@ fn log_average(log_growths: &[f64; COUNT]) -> f64 {
     let weighted =
         |(growth, weight): (&f64, f64)| if *growth > top - 20.0 { weight * (growth - top).exp() } else { 0.0 };
     top + log_growths.iter().zip(BETS.weight).map(weighted).sum::<f64>().ln()
+}
+
+/// The largest mean return that is refuted by `nats` of evidence, when `count` returns have left the bets with
+/// `log_wealths`. It is −1 if none is.
+///
+/// If the mean return is m, then (1 + λx)/(1 + λm) has mean 1. So dividing each bet's wealth by (1 + λm)^count gives a
+/// test of m, which for m = 0 is the test itself. Its wealth falls as m rises, so the answer is too high only if the
+/// test of the true mean has passed.
+pub(crate) fn largest_refuted(log_wealths: &[f64; COUNT], count: u64, nats: f64) -> f64 {
+    const MOST_ROUNDS: usize = 12;
+    if count == 0 {
+        return -1.0;
+    }
+    let (count, bets) = (count as f64, || log_wealths.iter().zip(BETS.size));
+    let by_one_bet = bets().map(|(wealth, bet)| ((wealth - nats) / count).exp_m1() / bet);
+    let mut refuted = by_one_bet.fold(-1.0, f64::max);
+    // The logarithm of the total wealth is convex in m, so Newton's method from below never passes the answer.
+    for _ in 0..MOST_ROUNDS {
+        let (mut total, mut slope) = (0.0, 0.0);
+        for (wealth, bet) in bets() {
+            let share = (wealth - nats - count * (bet * refuted).ln_1p()).exp();
+            total += share;
+            slope += share * count * bet / (1.0 + bet * refuted);
+        }
+        if total <= 1.0 {
+            break;
+        }
+        refuted += total.ln() * total / slope;
+        if total < 1.001 {
+            break;
+        }
+    }
+    refuted
 }

@@ -34,7 +34,7 @@ impl BettingTest {
         if self.passed || value == self.margin {
             return self.passed;
         }
-        let gain = bets::bounded((value - self.margin) * self.per_unit);
+        let gain = self.return_of(value);
         for (wealth, bet) in self.wealths.iter_mut().zip(&BETS.size) {
             let grown = *wealth * (1.0 + bet * gain);
             *wealth = if grown > 1.0 / RICHEST { grown.min(RICHEST) } else { 0.0 };
@@ -56,5 +56,22 @@ impl BettingTest {
     /// The chance that this test passes falsely.
     pub fn risk(&self) -> Risk {
         self.risk
+    }
+
+    pub(crate) fn margin(&self) -> f64 {
+        self.margin
+    }
+
+    pub(crate) fn per_unit(&self) -> f64 {
+        self.per_unit
+    }
+
+    pub(crate) fn return_of(&self, value: f64) -> f64 {
+        bets::bounded((value - self.margin) * self.per_unit)
+    }
+
+    /// A bet that is ruined has a logarithm that is finite, so that it can be stored, and too low ever to count.
+    pub(crate) fn log_wealths(&self) -> [f64; bets::COUNT] {
+        self.wealths.map(|wealth| wealth.ln().max(-1e300))
     }
 }

@@ -28,9 +28,18 @@ impl Budget {
     /// the evidence that a late test needs grows only with ln k.
     pub fn take(&mut self, fraction: f64) -> Risk {
         let share = self.preview(fraction);
+        self.spend(share);
+        share
+    }
+
+    /// Takes exactly `share`, as when a record of earlier tests is read back, unless that would leave nothing.
+    pub fn take_exactly(&mut self, share: Risk) -> Option<Risk> {
+        (share < self.left).then(|| self.spend(share)).map(|()| share)
+    }
+
+    fn spend(&mut self, share: Risk) {
         self.left = self.left.part(1.0 - share.get() / self.left.get());
         self.requests += 1;
-        share
     }
 
     /// What [`take`](Self::take) would give.

@@ -54,9 +54,20 @@ impl Excess {
         (*range.start() < 0.0).then(|| self.returns(range).log_wealth())
     }
 
+    /// The least that the mean excess of `count` values can be, by the test of [`proves_positive`](Self::proves_positive).
+    pub fn least_mean(self, count: u64, range: &RangeInclusive<f64>, risk: Risk) -> f64 {
+        let n = count as f64;
+        if *range.start() >= 0.0 {
+            // Markov's inequality, with the share 1/(n(n + 1)) of the risk for the look after n values.
+            return self.total() / n * risk.get() / (n * (n + 1.0));
+        }
+        let growths = self.returns(range).log_growths();
+        let wealths = std::array::from_fn(|k| bets::BETS.weight[k].ln() + growths[k]);
+        bets::largest_refuted(&wealths, count, risk.nats()) / per_unit(range)
+    }
+
     fn returns(self, range: &RangeInclusive<f64>) -> Returns {
-        // Allowing for larger losses than can occur keeps the test valid, and wins within reach of the smallest bet.
-        let per_unit = bets::per_unit((-range.start()).max(range.end() / LARGEST_WIN));
+        let per_unit = per_unit(range);
         let [sum, wins, cubes, losses] = self.0;
         Returns {
             sum: sum * per_unit,
@@ -66,6 +77,11 @@ impl Excess {
             other_squares: losses.max(0.0) * per_unit.powi(2),
         }
     }
+}
+
+/// Allowing for larger losses than can occur keeps the test valid, and wins within reach of the smallest bet.
+fn per_unit(range: &RangeInclusive<f64>) -> f64 {
+    bets::per_unit((-range.start()).max(range.end() / LARGEST_WIN))
 }
 
 impl Add for Excess {

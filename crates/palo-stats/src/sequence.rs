@@ -60,8 +60,12 @@ impl ConfidenceSequence {
 
     /// The means that are still possible.
     pub fn interval(&self) -> RangeInclusive<f64> {
-        let nats = self.risk.part(0.5).nats();
-        lower_bound(&self.lows, *self.range.start(), nats)..=-lower_bound(&self.negated_highs, -self.range.end(), nats)
+        lower_bound(&self.lows, *self.range.start(), self.risk.part(0.5).nats())..=self.greatest_mean()
+    }
+
+    /// The upper end of the [`interval`](Self::interval).
+    pub fn greatest_mean(&self) -> f64 {
+        -lower_bound(&self.negated_highs, -self.range.end(), self.risk.part(0.5).nats())
     }
 }
 
@@ -77,11 +81,5 @@ fn lower_bound(values: &Moments, floor: f64, nats: f64) -> f64 {
 
 /// Whether the mean is shown to be above `margin`.
 fn refutes(values: &Moments, margin: f64, floor: f64, nats: f64) -> bool {
-    let (count, per_unit) = (values.count() as f64, bets::per_unit(margin - floor));
-    let returns = Returns {
-        sum: count * (values.mean() - margin) * per_unit,
-        other_squares: count * values.mean_square_about(margin) * per_unit * per_unit,
-        ..Returns::default()
-    };
-    returns.reach(nats)
+    Returns::of(values, margin, bets::per_unit(margin - floor)).reach(nats)
 }

@@ -1,6 +1,6 @@
 //! Each guarantee against exact sums or seeded simulation.
 
-use palo_stats::{BettingTest, Budget, ConfidenceSequence, Excess, Moments, Risk, chernoff::Chernoff};
+use palo_stats::{BettingTest, Budget, ConfidenceSequence, Excess, LowerBound, Moments, Risk, chernoff::Chernoff};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
@@ -156,4 +156,42 @@ fn a_risk_is_checked_on_every_way_in() {
         assert!(Risk::new(bad).is_err());
     }
     assert!(serde_json::from_str::<Risk>("1.5").is_err());
+}
+
+#[test]
+fn a_lower_bound_is_ever_above_the_mean_within_the_risk_of_its_test() {
+    for (win, gain, loss) in [(0.75, 1.0, 1.0), (0.85, 0.6, 1.0), (0.2, 9.0, 1.0), (0.4, 1.0, 1.0)] {
+        let mean = win * gain - (1.0 - win) * loss;
+        let by_bets = chance_of_ever(120, win, |wins, losses| {
+            let mut bound = LowerBound::new(0.0, -loss, risk(0.05));
+            (0..losses).for_each(|_| bound.observe(-loss));
+            (0..wins).for_each(|_| bound.observe(gain));
+            assert_eq!(bound.least_mean() > 0.0, bound.test().passed());
+            bound.least_mean() > mean
+        });
+        let by_sums = chance_of_ever(120, win, |wins, losses| {
+            let sums = Excess::of(gain) * wins as f64 + Excess::of(-loss) * losses as f64;
+            let least = sums.least_mean((wins + losses) as u64, &(-loss..=gain), risk(0.05));
+            assert_eq!(least > 0.0, sums.proves_positive(&(-loss..=gain), risk(0.05)));
+            least > mean
+        });
+        assert!(by_bets > 1e-4 && by_sums <= by_bets && by_bets <= 0.05, "{win}: {by_bets} {by_sums}");
+    }
+}
+
+#[test]
+fn a_lower_bound_closes_in_on_the_mean_long_after_its_test_has_passed() {
+    let (mut rng, mut values) = (Pcg64::seed_from_u64(3), Moments::default());
+    let mut bound = LowerBound::new(0.0, -1.0, risk(0.05));
+    for _ in 0..200_000 {
+        let value = rng.random_range(0.0..1.0);
+        bound.observe(value);
+        values.observe(value);
+    }
+    let from_moments = LowerBound::continuing(bound.test().clone(), &values);
+    assert!((0.496..0.5).contains(&bound.least_mean()), "{}", bound.least_mean());
+    assert!((0.495..=bound.least_mean()).contains(&from_moments.least_mean()), "{}", from_moments.least_mean());
+
+    (0..1000).for_each(|_| bound.observe(f64::MAX));
+    assert!(bound.least_mean().is_finite());
 }

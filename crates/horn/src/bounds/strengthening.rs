@@ -99,6 +99,10 @@ impl Space for Strengthenings {
         -1.0..=1.0
     }
 
+    fn numbering(&self) -> Option<u32> {
+        Some(1)
+    }
+
     fn moves(&self, at: &Self::Element) -> usize {
         // A Horn theory is its own strengthening. One forbidden move lets the climber see that none is left to test.
         (2 * at.described.len()).max(1)

@@ -44,6 +44,10 @@ impl Space for Weakenings {
         if from.described.is_empty() { 0.0..=1.0 } else { -1.0..=1.0 }
     }
 
+    fn numbering(&self) -> Option<u32> {
+        Some(1)
+    }
+
     fn moves(&self, _: &Self::Element) -> usize {
         1
     }

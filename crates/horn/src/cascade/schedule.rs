@@ -53,6 +53,10 @@ impl Space for Orders {
         -1.0..=1.0
     }
 
+    fn numbering(&self) -> Option<u32> {
+        Orderings::NUMBERING
+    }
+
     fn moves(&self, at: &Order) -> usize {
         self.orderings.moves(at)
     }

@@ -5,30 +5,32 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     draws::Answer,
-    duel::Duel,
     neighbourhood::{Leader, Neighbourhood},
+    numbering::Numbering,
+    pairing::Pairing,
 };
-use crate::{Attempt, Baseline, Error, Evidence, Halt, Point, Report};
+use crate::{Attempt, Baseline, Error, Evidence, Halt, Point, Report, paired_test::PairedTest};
 
 /// The current element, or a leap that may replace it.
 ///
 /// A contender is claimed to be a local optimum only after it is claimed to beat the start. So the first false claim
 /// about it needs one particular test to fail, and those two tests can both use the same share of δ.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(super) struct Contender<E> {
     pub element: E,
     /// The start has none.
-    pub over_start: Option<Duel>,
+    pub over_start: Option<Pairing>,
     /// Only a leap has one, once the current element is no longer the start.
-    pub over_current: Option<Duel>,
+    pub over_current: Option<Pairing>,
     /// The fraction of what is left of δ that each duel with a new current element takes.
     pub rematch_stake: f64,
     pub halting: Halting,
-    #[serde(default)]
+    /// How its moves were numbered when their tests began.
+    pub numbering: Numbering<E>,
     pub attempt: Attempt,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(super) enum Halting {
     /// Its moves are not being tested. A first attempt has its risks set aside; a later one must take new ones.
     Idle(Option<MoveRisks>),
@@ -50,11 +52,20 @@ impl MoveRisks {
 
 impl<E> Contender<E> {
     /// A contender whose tests begin after so many `problems`.
-    pub fn new(element: E, over_start: Option<Duel>, risks: Option<MoveRisks>, problems: u64) -> Self {
+    pub fn new(element: E, over_start: Option<Pairing>, risks: Option<MoveRisks>, problems: u64) -> Self {
         let (halting, attempt) = (Halting::Idle(risks), Attempt::after(problems));
-        Self { element, over_start, over_current: None, rematch_stake: 0.0, halting, attempt }
+        Self {
+            element,
+            over_start,
+            over_current: None,
+            rematch_stake: 0.0,
+            halting,
+            numbering: Numbering::default(),
+            attempt,
+        }
     }
 
+    /// Its moves, if they are under test.
     pub fn neighbourhood(&self) -> Option<&Neighbourhood> {
         match &self.halting {
             Halting::Open(neighbourhood) => Some(neighbourhood),
@@ -67,10 +78,16 @@ impl<E> Contender<E> {
     }
 
     pub fn halt(&self) -> Option<Halt> {
-        match self.halting {
-            Halting::Proven(halt) => Some(halt),
-            _ => None,
+        match &self.halting {
+            Halting::Proven(halt) => Some(*halt),
+            Halting::Open(neighbourhood) => neighbourhood.passed,
+            Halting::Idle(_) => None,
         }
+    }
+
+    /// Its test against the current element.
+    pub fn duel(&self) -> Option<&PairedTest> {
+        self.over_current.as_ref().or(self.over_start.as_ref()).map(|pairing| &pairing.test)
     }
 
     pub fn check(&self, report: &Report) -> Result<(), Error> {
@@ -89,9 +106,8 @@ impl<E> Contender<E> {
     }
 
     /// The duel that entitles this leap to replace the current element, if one does.
-    fn winning_duel(&self) -> Option<(&Duel, Baseline)> {
-        let over_start = self.over_start.as_ref()?;
-        let over_current = self.over_current.as_ref().unwrap_or(over_start);
+    fn winning_duel(&self) -> Option<(&PairedTest, Baseline)> {
+        let (over_start, over_current) = (&self.over_start.as_ref()?.test, self.duel()?);
         if over_current.is_won() {
             return Some((over_current, Baseline::Previous));
         }
@@ -102,19 +118,17 @@ impl<E> Contender<E> {
 
     /// Where its tests stand, after so many `problems` in all.
     pub fn point(&self, problems: u64) -> Point {
-        let duel =
-            self.winning_duel().map(|(duel, _)| duel).or(self.over_current.as_ref()).or(self.over_start.as_ref());
+        let duel = self.winning_duel().map(|(duel, _)| duel).or(self.duel());
         Point {
-            problems,
-            evidence: duel.filter(|_| self.attempt.step.is_none()).and_then(Duel::share_won),
+            evidence: duel.filter(|_| self.attempt.step.is_none()).map(PairedTest::share_won),
             open_moves: self.halt().map(|_| 0).or(self.neighbourhood().map(Neighbourhood::live)),
-            gains: self.over_start.as_ref().map(|duel| duel.gains.clone()),
+            ..self.over_start.as_ref().map_or(Point::after(problems), |pairing| pairing.test.point(problems))
         }
     }
 
     /// Whether it is shown to be worse than the start.
     pub fn is_refuted(&self) -> bool {
-        self.over_start.as_ref().is_some_and(|duel| duel.gains.is_below(0.0))
+        self.over_start.as_ref().is_some_and(|duel| duel.test.gains.is_below(0.0))
     }
 
     pub fn has_won(&self) -> bool {

@@ -47,12 +47,12 @@ impl Answer {
     }
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Draws {
-    issued: u64,
-    counted: u64,
-    early: BTreeMap<u64, Answer>,
-    tests_entered: TestId,
+    pub issued: u64,
+    pub counted: u64,
+    pub early: BTreeMap<u64, Answer>,
+    pub tests_entered: TestId,
 }
 
 impl Draws {

@@ -2,33 +2,33 @@
 
 mod contender;
 mod draws;
-mod duel;
 mod neighbourhood;
+mod numbering;
+mod pairing;
 mod parallel;
 mod policy;
+mod resuming;
 mod staking;
 mod stepping;
+mod stored;
 mod tally;
 mod tracing;
 
 use std::sync::Arc;
 
 pub use draws::PATIENCE;
-use palo_stats::{Budget, Risk};
-use serde::{Deserialize, Serialize};
+use palo_stats::Budget;
 pub use staking::{Leap, MOST_MOVES};
 
 use self::{
     contender::{Contender, Halting},
     draws::{Answer, Draws},
+    pairing::Pairing,
 };
 use crate::{
     Certificate, Error, GainInterval, Method, Outcome, Population, Report, Settings, Space, Step, Trace, Trial,
     trial::LineUp,
 };
-
-/// The most that the interval on the gain risks, on top of δ.
-const INTERVAL_RISK: f64 = 0.05;
 
 /// Changes an element only on proof, and owns the δ that the proofs spend.
 ///
@@ -58,7 +58,7 @@ const INTERVAL_RISK: f64 = 0.05;
 /// assert!(climber.problems_used() < 20);
 /// # Ok::<(), palo_core::Error>(())
 /// ```
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Climber<E> {
     settings: Settings,
     start: E,
@@ -68,24 +68,21 @@ pub struct Climber<E> {
     leaps: Vec<Contender<E>>,
     held: bool,
     budget: Budget,
-    interval_budget: Budget,
     /// What earlier steps have shown the current element to gain, at least.
     inherited_gain: f64,
-    /// Figure 1's i, as of the last neighbourhood that closed.
+    /// Figure 1's i, as of the last review.
     comparisons: u64,
     draws: Draws,
     problems_used: u64,
     evaluations: u64,
-    #[serde(default)]
     withdrawn_after: Option<u64>,
     /// The attempts whose tests have ended.
-    #[serde(default)]
     ended: Trace,
-    #[serde(skip, default = "Option::default")]
     line_up: Option<Arc<LineUp<E>>>,
     /// Goes up whenever an earlier line-up would no longer measure all that is needed.
-    #[serde(skip)]
     demands: u64,
+    /// A stored climber does not until it has checked the moves.
+    knows_its_space: bool,
 }
 
 impl<E: Clone + PartialEq> Climber<E> {
@@ -103,7 +100,6 @@ impl<E: Clone + PartialEq> Climber<E> {
             leaps: Vec::new(),
             held: false,
             budget: Budget::new(settings.delta()),
-            interval_budget: Budget::new(interval_risk(settings.delta())),
             inherited_gain: 0.0,
             comparisons: 0,
             draws,
@@ -113,6 +109,7 @@ impl<E: Clone + PartialEq> Climber<E> {
             ended: Trace::default(),
             line_up: None,
             demands: 0,
+            knows_its_space: true,
         };
         climber.open_incumbent(space)?;
         Ok(climber)
@@ -136,6 +133,7 @@ impl<E: Clone + PartialEq> Climber<E> {
     /// Returns `false`, and counts nothing, if the draw already has an answer or was given up. A gain that is NaN or
     /// out of range is an error, and leaves the climber as it was.
     pub fn tell(&mut self, space: &impl Space<Element = E>, report: Report) -> Result<bool, Error> {
+        self.check_space(space)?;
         if !self.draws.awaits(report.draw)? {
             return Ok(false);
         }
@@ -149,25 +147,34 @@ impl<E: Clone + PartialEq> Climber<E> {
     /// The hard problems may be the ones that get lost, so it counts as the worst case for every test. Halting then
     /// needs the share of lost draws to stay well below ε divided by the largest gain.
     pub fn abandon(&mut self, space: &impl Space<Element = E>, draw: u64) -> Result<(), Error> {
+        self.check_space(space)?;
         if self.draws.awaits(draw)? { self.receive(space, Answer::Lost(draw)) } else { Ok(()) }
     }
 
-    /// The loop of Figure 1.
+    /// Counts an answer, and any later ones that were waiting for it.
     fn receive(&mut self, space: &impl Space<Element = E>, answer: Answer) -> Result<(), Error> {
         let mut next = self.draws.receive(answer);
         while let Some(answer) = next {
-            self.record(&answer); // L2: one more problem
-            self.review_moves(false); // Equations 2 and 3, or their betting forms
-            self.trace_points();
-            if self.incumbent.is_refuted() {
-                self.withdraw(space)?;
-            } else if self.held {
-                self.drop_overtaken();
-            } else {
-                while self.take_leap(space)? || self.take_move(space)? {} // L1: climb
-            }
+            self.turn_of_figure_1(space, &answer)?;
+            self.withdraw_if_refuted(space)?;
+            self.drop_overtaken();
             next = self.draws.next();
         }
+        Ok(())
+    }
+
+    /// One turn of the loop in the paper's Figure 1. Betting replaces its two equations, and adds leaps to the moves.
+    fn turn_of_figure_1(&mut self, space: &impl Space<Element = E>, answer: &Answer) -> Result<(), Error> {
+        // L2: take one more problem, and score the neighbours on it.
+        self.record(answer);
+        self.review_moves(false);
+        self.trace_points();
+        // Equation 2: if some neighbour is surely better, climb to it and go back to L1.
+        while let Some(better) = self.surely_better(space) {
+            self.climb(space, better)?;
+        }
+        // Equation 3: if surely no neighbour is better by ε, halt.
+        self.halt_where_proven();
         Ok(())
     }
 
@@ -186,15 +193,12 @@ impl<E: Clone + PartialEq> Climber<E> {
                 continue;
             }
             let before = (neighbourhood.live(), neighbourhood.need_exact);
-            let halt = neighbourhood.review();
-            if halt.is_some() || before != (neighbourhood.live(), neighbourhood.need_exact) {
+            neighbourhood.review();
+            if neighbourhood.passed.is_some() || before != (neighbourhood.live(), neighbourhood.need_exact) {
                 self.line_up = None;
                 self.demands += u64::from(before.1 != neighbourhood.need_exact);
             }
-            if let Some(halt) = halt {
-                self.comparisons = neighbourhood.policy.comparisons();
-                contender.halting = Halting::Proven(halt);
-            }
+            self.comparisons = neighbourhood.policy.comparisons();
         }
     }
 
@@ -264,36 +268,20 @@ impl<E: Clone + PartialEq> Climber<E> {
 
     /// All that is proven so far.
     pub fn certificate(&self, space: &impl Space<Element = E>) -> Certificate<E> {
+        let unproven =
+            Certificate::at_start(self.start.clone(), self.settings, space.measure_name(), Population::Stream);
         Certificate {
-            measure: space.measure_name(),
-            population: Population::Stream,
-            method: self.settings.method(),
-            epsilon: self.settings.epsilon(),
-            delta: self.settings.delta().get(),
-            seed: None,
-            start: self.start.clone(),
             steps: self.steps.clone(),
             halt: self.incumbent.halt(),
             gain: self.gain(),
             withdrawn_after: self.withdrawn_after,
+            ..unproven
         }
     }
 
     fn gain(&self) -> GainInterval {
-        let Some(duel) = &self.incumbent.over_start else {
-            return GainInterval { low: 0.0, estimate: Some(0.0), high: 0.0, confidence: 1.0, problems: 0 };
-        };
-        let (delta, problems) = (self.settings.delta(), duel.gains.count());
-        let (low, high) = duel.gains.interval().into_inner();
-        // The steps' own proofs raise the lower end, so their δ counts against the confidence. Later problems come first.
-        let low = low.max(if self.inherited_gain <= high { self.inherited_gain } else { 0.0 });
-        GainInterval {
-            low,
-            estimate: (problems > 0).then(|| duel.gains.estimate()),
-            high: high.max(low),
-            confidence: (1.0 - (delta.get() + interval_risk(delta).get())).max(0.0),
-            problems,
-        }
+        let interval = |pairing: &Pairing| pairing.test.interval(self.inherited_gain, self.settings.delta());
+        self.incumbent.over_start.as_ref().map_or(GainInterval::NONE, interval)
     }
 
     /// Roughly how many more problems would prove the current element a local optimum, if it is one.
@@ -304,8 +292,4 @@ impl<E: Clone + PartialEq> Climber<E> {
     pub(crate) fn takes_leaps(&self) -> bool {
         self.settings.method() == Method::Betting
     }
-}
-
-fn interval_risk(delta: Risk) -> Risk {
-    delta.part(INTERVAL_RISK / delta.get())
 }

@@ -79,6 +79,9 @@ pub(super) struct Neighbourhood {
     pub need_exact: bool,
     /// Whether every move that is left is proven to gain, seems to gain too much to halt beside, and is vetoed.
     pub is_blocked: bool,
+    /// The halt, once every move has passed the halting test.
+    #[serde(skip)]
+    pub passed: Option<Halt>,
     epsilon: f64,
     allowed: usize,
     live: MoveList,
@@ -97,6 +100,7 @@ impl Neighbourhood {
             leader: None,
             need_exact: false,
             is_blocked: false,
+            passed: None,
             epsilon,
             allowed: live.len(),
             narrowest: live.narrowest(),
@@ -110,6 +114,11 @@ impl Neighbourhood {
 
     pub fn moves<E>(&self, at: E) -> Moves<E> {
         Moves { at, live: self.live.runs.iter().map(|(moves, _)| moves.clone()).collect(), need_exact: self.need_exact }
+    }
+
+    /// How many move numbers there are, allowed or not.
+    pub fn numbers(&self) -> usize {
+        self.tally.moves()
     }
 
     pub fn live(&self) -> usize {
@@ -165,8 +174,8 @@ impl Neighbourhood {
         self.problems >= self.next_review
     }
 
-    /// Applies both tests to every live move, and returns the halt if no move is left.
-    pub fn review(&mut self) -> Option<Halt> {
+    /// Scores every live move under both tests, which sets [`leader`](Self::leader) and [`passed`](Self::passed).
+    pub fn review(&mut self) {
         let (problems, epsilon, policy) = (self.problems, self.epsilon, self.policy);
         let (mut open, mut wait, mut vetoed) = (MoveList::default(), f64::INFINITY, 0);
         self.leader = None;
@@ -194,7 +203,7 @@ impl Neighbourhood {
             }
         }
         if problems == 0 && self.allowed > 0 {
-            return None;
+            return;
         }
         let halted = open.len() == 0 && self.leader.is_none_or(|leader| leader.proof.is_none());
         self.is_blocked = vetoed > 0 && vetoed >= open.len();
@@ -202,7 +211,7 @@ impl Neighbourhood {
             self.live = open;
         }
         self.next_review = problems + wait.min(policy.wait_to_halt(problems, self.live.len(), epsilon)).max(1.0) as u64;
-        halted.then(|| Halt { moves: self.allowed, problems, risk: policy.halting_risk() })
+        self.passed = halted.then(|| Halt { moves: self.allowed, problems, risk: policy.halting_risk() });
     }
 }
 

@@ -19,6 +19,7 @@ impl<E: Clone + PartialEq + Send + Sync> Climber<E> {
         problems: &[M::Problem],
         mut stop: impl FnMut(&Self) -> bool,
     ) -> Result<usize, Error> {
+        self.check_space(measure)?;
         let (mut used, mut reports) = (0, Vec::<Report>::new());
         while used < problems.len() && !stop(self) {
             let (line_up, demands) = (self.line_up(), self.demands);

@@ -60,18 +60,20 @@ impl Standing<'_> {
 impl Policy {
     /// The climbing test: the proof that this move gains.
     pub fn proves_better(&self, at: &Standing) -> Option<Evidence> {
-        let (risk, log_wealth) = match *self {
+        let (risk, log_wealth, least_gain) = match *self {
             _ if at.sums.least_total() <= 0.0 => return None,
             Self::Figure1 { delta, comparisons, .. } => {
                 let test = Chernoff::new(comparisons, delta);
-                (at.sums.least_total() >= test.climbing_total(at.width(), at.problems)).then(|| (test.risk(), None))?
+                let surplus = at.sums.least_total() - test.climbing_total(at.width(), at.problems);
+                (surplus >= 0.0).then(|| (test.risk(), None, surplus / at.problems as f64))?
             }
             Self::Betting { climbing_each: risk, .. } => {
                 let gains = at.sums.climbing;
-                gains.proves_positive(at.range, risk).then(|| (risk.get(), gains.log_wealth(at.range)))?
+                let proof = || (risk.get(), gains.log_wealth(at.range), gains.least_mean(at.problems, at.range, risk));
+                gains.proves_positive(at.range, risk).then(proof)?
             }
         };
-        Some(Evidence { problems: at.problems, mean_gain: at.least_mean(), risk, log_wealth })
+        Some(Evidence { problems: at.problems, mean_gain: at.least_mean(), least_gain, risk, log_wealth })
     }
 
     /// The halting test: whether this move is proven to gain at most ε.

@@ -1,13 +1,18 @@
 //! Starting tests. Every share of δ is taken here, before the test that spends it has seen a problem.
 
+use std::ops::RangeInclusive;
+
+use palo_stats::Risk;
+
 use super::{
     Climber,
     contender::{Contender, Halting, MoveRisks},
-    duel::Duel,
     neighbourhood::{MoveList, Neighbourhood},
+    numbering::Numbering,
+    pairing::Pairing,
     policy::Policy,
 };
-use crate::{Error, Method, Settings, Space, gain::checked_range};
+use crate::{Error, Method, Settings, Space, domain::UNCOUNTED, gain::checked_range, paired_test::PairedTest};
 
 /// The most move numbers that are tested. Past it only leaps run, and the outcome is at most `Improved`.
 pub const MOST_MOVES: usize = 100_000;
@@ -22,6 +27,8 @@ const PLAIN_CLIMBING: f64 = 0.25;
 const LEAP_CLIMBING: f64 = 1.0 / 32.0;
 /// A leap that can end the climb by halting needs little for beating the current element.
 const HALTING_LEAP_REMATCH: f64 = 1.0 / 16.0;
+/// The stake of a test against the start that only bounds the gain, and can bring about no step.
+pub(super) const BOUND_STAKE: f64 = 0.01;
 
 /// An element proposed to a [`Climber`].
 #[derive(Clone, Debug)]
@@ -51,16 +58,18 @@ impl<E: Clone + PartialEq> Climber<E> {
         if !self.takes_leaps() {
             return Err(Error::LeapInFigure1);
         }
+        self.check_space(space)?;
         if leap.element == self.start || self.contenders().any(|contender| contender.element == leap.element) {
             return Ok(false);
         }
-        let over_start = self.duel_with_start(space, &leap.element, leap.stake)?;
+        let range = checked_range(space.range(&self.start, &leap.element))?;
         let has_moves = (1..=MOST_MOVES).contains(&space.moves(&leap.element));
         let halts = leap.tries_halting && has_moves;
         // Without a halt, beating the start counts for nothing once the climb has left it.
         let risks = (has_moves || self.steps.is_empty())
             .then(|| MoveRisks::split(self.budget.take(leap.stake), if has_moves { LEAP_CLIMBING } else { 0.0 }));
-        let over_start = risks.into_iter().fold(over_start, |duel, risks| duel.testing_better(risks.halting));
+        let risk = risks.map_or_else(|| self.budget.take(BOUND_STAKE), |risks| risks.halting);
+        let over_start = self.enter(range, risk);
 
         let mut contender = Contender::new(leap.element, Some(over_start), risks, self.problems_used);
         contender.rematch_stake = leap.stake * if halts && !self.held { HALTING_LEAP_REMATCH } else { 1.0 };
@@ -68,7 +77,7 @@ impl<E: Clone + PartialEq> Climber<E> {
             self.rematch(space, &mut contender)?;
         }
         if halts {
-            contender.halting = self.open(space, &contender.element, risks)?;
+            (contender.halting, contender.numbering) = self.open(space, &contender.element, risks)?;
         }
         if self.leaps.len() == MOST_LEAPS {
             self.drop_leaps(1);
@@ -80,6 +89,7 @@ impl<E: Clone + PartialEq> Climber<E> {
 
     /// Changes ε. The steps stand, and so does a halt that implies the new one; other halting tests begin again.
     pub fn set_epsilon(&mut self, space: &impl Space<Element = E>, epsilon: f64) -> Result<(), Error> {
+        self.check_space(space)?;
         let old = self.settings;
         self.settings = Settings::new(epsilon, old.delta().get())?.with_method(old.method());
         if epsilon == old.epsilon() {
@@ -103,7 +113,7 @@ impl<E: Clone + PartialEq> Climber<E> {
     pub(crate) fn nats_to_prove(&self, element: &E, stake: f64) -> f64 {
         // Not knowing the best bet costs about a nat.
         let afresh = self.budget.preview(stake).nats() + 1.0;
-        self.duel_of(element).and_then(Duel::nats_to_go).map_or(afresh, |nats| nats.clamp(1.0, afresh.max(1.0)))
+        self.duel_of(element).map(PairedTest::nats_to_go).map_or(afresh, |nats| nats.clamp(1.0, afresh.max(1.0)))
     }
 
     /// Roughly how many more problems would prove a leap that is under test, if it has gained so far.
@@ -112,35 +122,39 @@ impl<E: Clone + PartialEq> Climber<E> {
     }
 
     /// The duel of a leap with the current element.
-    fn duel_of(&self, element: &E) -> Option<&Duel> {
-        let leap = self.leaps.iter().find(|leap| leap.element == *element)?;
-        leap.over_current.as_ref().or(leap.over_start.as_ref())
+    fn duel_of(&self, element: &E) -> Option<&PairedTest> {
+        self.leaps.iter().find(|leap| leap.element == *element)?.duel()
     }
 
     /// The contender for an element that a move has reached.
+    ///
+    /// Its test against the start only bounds the gain. The bounds must hold together with probability 1 − δ whether or
+    /// not the halts do, so it can use the share that is set aside for halting: for Figure 1, half of δ.
     pub(super) fn arrive_at(&mut self, space: &impl Space<Element = E>, element: E) -> Result<Contender<E>, Error> {
-        let over_start = self.duel_with_start(space, &element, PLAIN_STAKE)?;
-        Ok(Contender::new(element, Some(over_start), None, self.problems_used))
+        let range = checked_range(space.range(&self.start, &element))?;
+        let for_climbing = if self.takes_leaps() { PLAIN_CLIMBING } else { 0.5 };
+        let risks = MoveRisks::split(self.budget.take(PLAIN_STAKE), for_climbing);
+        Ok(Contender::new(element, Some(self.enter(range, risks.halting)), Some(risks), self.problems_used))
     }
 
-    fn duel_with_start(&mut self, space: &impl Space<Element = E>, element: &E, stake: f64) -> Result<Duel, Error> {
-        let range = checked_range(space.range(&self.start, element))?;
-        Ok(Duel::new(self.draws.enter_test(), range, self.interval_budget.take(stake)))
+    fn enter(&mut self, range: RangeInclusive<f64>, risk: Risk) -> Pairing {
+        Pairing { entry: self.draws.enter_test(), test: PairedTest::new(range, risk, self.settings.delta()) }
     }
 
     /// Starts a leap's duel with the current element.
     pub(super) fn rematch(&mut self, space: &impl Space<Element = E>, leap: &mut Contender<E>) -> Result<(), Error> {
         let range = checked_range(space.range(self.current(), &leap.element))?;
-        let (risk, delta) = (self.budget.take(leap.rematch_stake), self.settings.delta());
-        let duel = Duel::new(self.draws.enter_test(), range, delta).testing_better(risk);
-        leap.over_current = Some(duel.testing_keeps_up(self.settings.epsilon(), delta));
+        let risk = self.budget.take(leap.rematch_stake);
+        let Pairing { entry, test } = self.enter(range, risk);
+        let test = test.testing_keeps_up(self.settings.epsilon(), self.settings.delta());
+        leap.over_current = Some(Pairing { entry, test });
         Ok(())
     }
 
     /// Makes sure that the current element's moves are under test, unless they have all passed.
     pub(super) fn open_incumbent(&mut self, space: &impl Space<Element = E>) -> Result<(), Error> {
         if let Halting::Idle(risks) = self.incumbent.halting {
-            self.incumbent.halting = self.open(space, &self.current().clone(), risks)?;
+            (self.incumbent.halting, self.incumbent.numbering) = self.open(space, &self.current().clone(), risks)?;
         }
         self.demand_more();
         Ok(())
@@ -155,11 +169,17 @@ impl<E: Clone + PartialEq> Climber<E> {
         }
     }
 
-    fn open(&mut self, space: &impl Space<Element = E>, at: &E, risks: Option<MoveRisks>) -> Result<Halting, Error> {
+    fn open(
+        &mut self,
+        space: &impl Space<Element = E>,
+        at: &E,
+        risks: Option<MoveRisks>,
+    ) -> Result<(Halting, Numbering<E>), Error> {
         let numbers = space.moves(at);
         match (numbers, self.settings.method()) {
             (1..=MOST_MOVES, _) => {}
-            (0, _) | (_, Method::Betting) => return Ok(Halting::Idle(risks)),
+            (UNCOUNTED, _) => return Err(Error::UncountedMoves),
+            (0, _) | (_, Method::Betting) => return Ok((Halting::Idle(risks), Numbering::default())),
             (_, Method::Figure1) => return Err(Error::TooManyMoves(numbers)),
         }
         let moves = MoveList::of(space, at)?;
@@ -173,7 +193,11 @@ impl<E: Clone + PartialEq> Climber<E> {
             }
         };
         let mut open = Neighbourhood::new(self.draws.enter_test(), numbers, moves, policy, self.settings.epsilon());
-        Ok(open.review().map_or_else(|| Halting::Open(Box::new(open)), Halting::Proven))
+        open.review();
+        Ok((
+            open.passed.map_or_else(|| Halting::Open(Box::new(open)), Halting::Proven),
+            Numbering::of(space, at, numbers),
+        ))
     }
 
     fn demand_more(&mut self) {

@@ -17,8 +17,7 @@ impl<E: Clone + PartialEq> Climber<E> {
     pub(super) fn trace_points(&mut self) {
         let problems = self.problems_used;
         for contender in std::iter::once(&mut self.incumbent).chain(&mut self.leaps) {
-            let was_short = contender.attempt.points.last().and_then(|last| last.evidence).is_some_and(|it| it < 1.0);
-            let is_newly_proven = was_short && contender.attempt.step.is_none() && contender.has_won();
+            let is_newly_proven = contender.attempt.was_short_of_proof() && contender.has_won();
             if contender.attempt.wants_point(problems) || is_newly_proven {
                 contender.attempt.add(contender.point(problems));
             }
@@ -37,7 +36,7 @@ impl<E: Clone + PartialEq> Climber<E> {
         self.ended.attempts.iter_mut().for_each(|attempt| attempt.step = None);
     }
 
-    /// The step is set here too, since a stored state may have no trace.
+    /// The step is set here too, since a stored state may have lost its cache.
     fn current_attempt(&self) -> Attempt {
         Attempt { step: self.steps.len().checked_sub(1), ..self.incumbent.attempt_until(self.problems_used) }
     }

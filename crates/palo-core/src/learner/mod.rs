@@ -27,6 +27,10 @@ pub struct Learner<M: Measure> {
 
 /// All that a [`Learner`] knows but its measure: the part to store.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(bound(
+    serialize = "E: Clone + Serialize, P: Serialize",
+    deserialize = "E: Clone + Deserialize<'de>, P: Deserialize<'de>"
+))]
 pub struct LearnerState<E, P> {
     climber: Climber<E>,
     memory: Memory<P>,
@@ -50,7 +54,11 @@ impl<M: Measure> Learner<M> {
     }
 
     /// Goes on from a stored [`state`](Self::state). The measure must be the one that it was made with.
-    pub fn resume(measure: M, state: LearnerState<M::Element, M::Problem>) -> Self {
+    ///
+    /// If its moves are no longer numbered as they were, their tests begin again; see [`Space::numbering`](crate::Space::numbering).
+    pub fn resume(measure: M, mut state: LearnerState<M::Element, M::Problem>) -> Self {
+        // A fault of the domain comes up again, as an error, before anything is counted.
+        let _ = state.climber.check_space(&measure);
         Self { measure, state, guess: None }
     }
 

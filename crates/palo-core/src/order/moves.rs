@@ -21,6 +21,9 @@ pub struct Orderings {
 }
 
 impl Orderings {
+    /// What a domain whose moves are these gives for [`Space::numbering`](crate::Space::numbering).
+    pub const NUMBERING: Option<u32> = Some(1);
+
     /// Every order of all the items `0..len`.
     pub fn new(len: usize) -> Self {
         Self { precedence: Precedence::none(len), may_drop: false }

@@ -65,6 +65,10 @@ impl Space for Rules {
         -1.0..=1.0
     }
 
+    fn numbering(&self) -> Option<u32> {
+        Some(1)
+    }
+
     fn moves(&self, _: &Rule) -> usize {
         if self.has_moves { Rule::ALL.len() } else { 0 }
     }

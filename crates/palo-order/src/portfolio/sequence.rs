@@ -67,6 +67,10 @@ impl Space for Sequences {
         self.capped(from, self.graph.range(from, to))
     }
 
+    fn numbering(&self) -> Option<u32> {
+        Some(1)
+    }
+
     fn moves(&self, at: &Strategy) -> usize {
         if self.graph.arcs().len() <= MOST_MOVED { self.graph.moves(at) } else { 0 }
     }

@@ -105,6 +105,10 @@ impl Space for Agreement<'_> {
         -1.0..=1.0
     }
 
+    fn numbering(&self) -> Option<u32> {
+        Some(1)
+    }
+
     fn moves(&self, _: &Heuristic) -> usize {
         self.heuristics.candidates.len()
     }

@@ -73,6 +73,10 @@ impl Space for Accuracy {
         self.priorities.range(from, to)
     }
 
+    fn numbering(&self) -> Option<u32> {
+        self.priorities.numbering()
+    }
+
     fn moves(&self, at: &Order) -> usize {
         self.priorities.moves(at)
     }

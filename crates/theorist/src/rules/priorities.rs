@@ -77,6 +77,10 @@ impl Space for Priorities {
         self.widest_range()
     }
 
+    fn numbering(&self) -> Option<u32> {
+        Orderings::NUMBERING
+    }
+
     fn moves(&self, at: &Order) -> usize {
         self.orderings.moves(at)
     }
