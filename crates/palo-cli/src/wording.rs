@@ -42,6 +42,12 @@ pub fn signed(number: f64, scale: f64, round: fn(f64) -> f64) -> String {
     if text.starts_with('-') { text } else { format!("+{text}") }
 }
 
+/// A lower bound, rounded down. One that is above 0 keeps a figure, however small it is beside `scale`.
+pub fn at_least(low: f64, scale: f64) -> String {
+    let is_lost = low > 0.0 && to_scale(low, scale, f64::floor).parse() == Ok(0.0);
+    signed(low, if is_lost { low } else { scale }, f64::floor)
+}
+
 /// The first of some names, and how many more there are.
 pub fn names(names: &[impl AsRef<str>]) -> String {
     const SHOWN: usize = 30;
@@ -67,5 +73,9 @@ mod tests {
         let shown = [0.49211, 0.000_031_27, 4165.2, 2.3412e15, 7.6543e-12].map(|it| signed(it, it, f64::ceil));
         assert_eq!(shown, ["+0.493", "+0.0000313", "+4166", "+2.35e15", "+7.66e-12"]);
         assert_eq!([signed(-0.0001, 0.5, f64::floor), signed(-0.0001, 0.5, f64::round)], ["-0.001", "+0.000"]);
+        assert_eq!(
+            [at_least(0.2119, 0.5), at_least(0.000_412_9, 0.5), at_least(0.5, 4e3)],
+            ["+0.211", "+0.000412", "+0.500"]
+        );
     }
 }

@@ -5,7 +5,7 @@ use crate::{Error, Method, Settings};
 /// δ unless it is chosen.
 pub const DEFAULT_DELTA: f64 = 0.05;
 
-/// What a user chose for one run of learning. Each field is the option of `palo` that has its name.
+/// What a user chose for one run of learning.
 ///
 /// ```
 /// use palo_core::Choices;
@@ -41,8 +41,8 @@ impl Choices {
     /// The settings with which a stored climb goes on. Its ε may change, but not its δ or its method.
     pub fn going_on_from(&self, stored: Settings) -> Result<Settings, Error> {
         let (delta, method) = (stored.delta().get(), stored.method());
-        unchanged("--delta", delta, self.delta)?;
-        unchanged("--method", method, self.method)?;
+        unchanged("delta", delta, self.delta)?;
+        unchanged("method", method, self.method)?;
         Ok(Settings::new(self.epsilon.unwrap_or(stored.epsilon()), delta)?.with_method(method))
     }
 }

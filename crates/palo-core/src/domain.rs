@@ -1,8 +1,8 @@
-//! The two traits that a domain implements.
+//! The traits that a domain implements.
 
 use std::ops::RangeInclusive;
 
-use crate::{Gain, MoveGains, Moves};
+use crate::{Error, Gain, MoveGains, Moves, greedy};
 
 /// What [`Space::moves`] says by default of a space that has neighbours.
 pub(crate) const UNCOUNTED: usize = usize::MAX;
@@ -73,8 +73,72 @@ pub trait Measure: Space<Element: Send + Sync> + Sync {
 
     /// Proposes a leap: any element at all that looks good on the problems `seen`.
     ///
-    /// It is tested only on later problems, so a poor proposal costs problems and never validity.
-    fn propose(&self, _current: &Self::Element, _seen: &[Self::Problem]) -> Option<Self::Element> {
-        None
+    /// It is tested only on later problems, so a poor proposal costs problems and never validity. By default it is
+    /// where the moves lead on those problems, greedily.
+    fn propose(&self, current: &Self::Element, seen: &[Self::Problem]) -> Option<Self::Element> {
+        greedy::climb(self, current, seen).ok().flatten()
+    }
+}
+
+/// A [`Measure`] that can fail. Its first error ends the climb, and what was proven before that stands.
+///
+/// Every `Measure` is one. Make an error with [`Error::failed`].
+pub trait TryMeasure: Space<Element: Send + Sync> + Sync {
+    /// See [`Measure::Problem`].
+    type Problem: Send + Sync;
+
+    /// Whether to make one proposal at a time, as is best where each can use the work of those before.
+    const PROPOSES_IN_TURN: bool = false;
+
+    /// See [`Measure::gain`].
+    fn try_gain(&self, from: &Self::Element, to: &Self::Element, on: &Self::Problem) -> Result<Gain, Error>;
+
+    /// See [`Measure::move_gains`].
+    fn try_move_gains(
+        &self,
+        moves: &Moves<Self::Element>,
+        on: &Self::Problem,
+        gains: &mut MoveGains,
+    ) -> Result<(), Error> {
+        for number in moves.live() {
+            if let Some(to) = self.neighbour(moves.at(), number) {
+                gains.add(number..number + 1, self.try_gain(moves.at(), &to, on)?);
+            }
+        }
+        Ok(())
+    }
+
+    /// See [`Measure::propose`]. `seed` is for any random choice.
+    fn try_propose(
+        &self,
+        current: &Self::Element,
+        seen: &[Self::Problem],
+        _seed: u64,
+    ) -> Result<Option<Self::Element>, Error> {
+        greedy::climb(self, current, seen)
+    }
+}
+
+impl<M: Measure + ?Sized> TryMeasure for M {
+    type Problem = <M as Measure>::Problem;
+
+    #[inline]
+    fn try_gain(&self, from: &M::Element, to: &M::Element, on: &Self::Problem) -> Result<Gain, Error> {
+        Ok(self.gain(from, to, on))
+    }
+
+    #[inline]
+    fn try_move_gains(
+        &self,
+        moves: &Moves<M::Element>,
+        on: &Self::Problem,
+        gains: &mut MoveGains,
+    ) -> Result<(), Error> {
+        self.move_gains(moves, on, gains);
+        Ok(())
+    }
+
+    fn try_propose(&self, current: &M::Element, seen: &[Self::Problem], _: u64) -> Result<Option<M::Element>, Error> {
+        Ok(self.propose(current, seen))
     }
 }

@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use palo_stats::{Budget, Risk};
 
 use crate::{
-    Attempt, Baseline, Certificate, Error, Gain, GainInterval, Point, Population, Route, Settings, Step, Trace,
-    gain::checked_range, paired_test::PairedTest,
+    Attempt, Baseline, Certificate, Error, Evidence, Gain, GainInterval, Point, Population, Route, Settings, Step,
+    Trace, gain::checked_range, paired_test::PairedTest,
 };
 
 /// Owns the δ of any number of [`Duel`]s with one baseline, and certifies a winner.
@@ -92,6 +92,32 @@ impl<E: Clone> Duels<E> {
         let (to, after_problems) = (duel.candidate.clone(), evidence.problems);
         let step = Step { to, by: Route::Leap, better_than: Baseline::Previous, after_problems, evidence };
         Certificate { steps: vec![step], gain: duel.gain(), ..unproven }
+    }
+
+    /// The certificate of a `candidate` whose mean `gain` was measured exactly, on all of the `problems` that there are.
+    ///
+    /// That takes no test and no δ. It certifies the baseline unless the gain is above 0.
+    pub fn exact_certificate(
+        &self,
+        candidate: E,
+        gain: f64,
+        problems: u64,
+        measure: impl Into<String>,
+    ) -> Certificate<E> {
+        let unproven = self.certificate(None, measure);
+        if gain.is_nan() || gain <= 0.0 {
+            return unproven;
+        }
+        let evidence = Evidence { problems, mean_gain: gain, least_gain: gain, risk: 0.0, log_wealth: None };
+        let step = Step {
+            to: candidate,
+            by: Route::Leap,
+            better_than: Baseline::Previous,
+            after_problems: problems,
+            evidence,
+        };
+        let gain = GainInterval { low: gain, estimate: Some(gain), high: gain, confidence: 1.0, problems };
+        Certificate { steps: vec![step], gain, ..unproven }
     }
 }
 

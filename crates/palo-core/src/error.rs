@@ -1,8 +1,16 @@
 //! What can go wrong.
 
-use std::ops::RangeInclusive;
+use std::{ops::RangeInclusive, sync::Arc};
 
 use crate::{Gain, MOST_MOVES};
+
+/// Why a domain could not score something. Any error, or a text, becomes one with `?` or `into`.
+pub type Cause = Box<dyn std::error::Error + Send + Sync>;
+
+/// A domain's own error. Two are equal if they say the same.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Failure(Arc<dyn std::error::Error + Send + Sync>);
 
 /// A mistake in the settings, in what a domain declared, or in what a climber was told.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -17,7 +25,7 @@ pub enum Error {
     /// A stored climb was asked to go on under another δ or method.
     #[error("it was made with {option} {then}, and cannot go on with {option} {now}")]
     Changed {
-        /// The option's name.
+        /// The setting: `delta` or `method`.
         option: &'static str,
         /// Its stored value.
         then: String,
@@ -38,6 +46,17 @@ pub enum Error {
         /// What was declared.
         range: RangeInclusive<f64>,
     },
+    /// A score is NaN, or outside the range declared for it.
+    #[error("a score of {score} is outside its declared range {range:?}")]
+    ScoreOutOfRange {
+        /// What was reported.
+        score: f64,
+        /// What was declared.
+        range: RangeInclusive<f64>,
+    },
+    /// The domain could not score an element, or propose one.
+    #[error(transparent)]
+    Failed(Failure),
     /// A gain was reported for a move number that the element does not have.
     #[error("a gain was reported for move {number}, but there are only {moves}")]
     NoSuchMove {
@@ -58,4 +77,24 @@ pub enum Error {
     /// Figure 1 was offered a leap.
     #[error("Figure 1 takes no leaps; use the default method")]
     LeapInFigure1,
+}
+
+impl Error {
+    /// The error with which a domain ends a climb.
+    pub fn failed(cause: impl Into<Cause>) -> Self {
+        Self::Failed(Failure(cause.into().into()))
+    }
+}
+
+impl Failure {
+    /// The error as the domain gave it, which `downcast_ref` turns back into its own type.
+    pub fn cause(&self) -> &(dyn std::error::Error + Send + Sync + 'static) {
+        &*self.0
+    }
+}
+
+impl PartialEq for Failure {
+    fn eq(&self, other: &Self) -> bool {
+        self.to_string() == other.to_string()
+    }
 }

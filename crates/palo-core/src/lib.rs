@@ -3,7 +3,8 @@
 //! Give it something that works and the problems that it really meets. It changes the thing only on proof, and stops
 //! when no single move could gain more than ε. The chance that any of that is false is at most δ.
 //!
-//! A domain of your own takes two small traits. Here a shop chooses how many loaves to bake:
+//! If you have a scoring function, begin with [`Score`] and [`climb`]. Where you know tighter bounds on a gain than on
+//! a score, two small traits prove more from fewer problems. Here a shop chooses how many loaves to bake:
 //!
 //! ```
 //! use palo_core::{Gain, Learner, Measure, Outcome, Settings, Space};
@@ -45,7 +46,8 @@
 //! | to | use |
 //! |---|---|
 //! | learn from a file or a stream | [`Learner`] |
-//! | need far fewer problems | [`Measure::propose`] |
+//! | propose better than greedy climbing does | [`Measure::propose`], [`Learner::suggest`] |
+//! | measure in a way that can fail | [`TryMeasure`] |
 //! | measure all the moves in one run | [`Measure::move_gains`] |
 //! | learn inside a threaded service | [`Live`] |
 //! | run the trials yourself, or choose the leaps | [`Climber`] |
@@ -55,15 +57,18 @@
 mod certificate;
 mod choices;
 mod climber;
+mod display;
 mod domain;
 mod duel;
 mod error;
 mod gain;
+mod greedy;
 mod joint;
 mod learner;
 mod live;
 pub mod order;
 mod paired_test;
+mod score;
 mod settings;
 mod trace;
 mod trial;
@@ -72,12 +77,13 @@ mod watcher;
 pub use certificate::{Baseline, Certificate, Evidence, GainInterval, Halt, Outcome, Population, Route, Step};
 pub use choices::{Choices, DEFAULT_DELTA};
 pub use climber::{Climber, Leap, MOST_MOVES, PATIENCE};
-pub use domain::{Measure, Space};
+pub use domain::{Measure, Space, TryMeasure};
 pub use duel::{Duel, Duels};
-pub use error::Error;
+pub use error::{Cause, Error, Failure};
 pub use gain::{Gain, MoveGains};
 pub use learner::{Learner, LearnerState, Verdict};
 pub use live::{Live, Request};
+pub use score::{Score, Scored, Seen, WithScores, climb};
 pub use settings::{Method, Settings};
 pub use trace::{Attempt, Point, Trace};
 pub use trial::{Moves, Report, Trial};

@@ -4,12 +4,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use arc_swap::ArcSwap;
 
-use crate::{Error, Learner, Measure, Trial};
+use crate::{Error, Learner, Trial, TryMeasure};
 
 /// A [`Learner`] that many threads use and feed at once.
 ///
 /// Reading the current element never blocks, and nor does beginning a request. `examples/service.rs` is a whole service.
-pub struct Live<M: Measure> {
+pub struct Live<M: TryMeasure> {
     current: ArcSwap<M::Element>,
     measure: M,
     learner: Mutex<Learner<M>>,
@@ -17,12 +17,12 @@ pub struct Live<M: Measure> {
 
 /// One request that the learner is watching. Dropping it unfinished, as a panic does, counts it as lost.
 #[must_use = "a request that is not finished counts as lost"]
-pub struct Request<'a, M: Measure> {
+pub struct Request<'a, M: TryMeasure> {
     live: &'a Live<M>,
     trial: Option<Trial<M::Element>>,
 }
 
-impl<M: Measure + Clone> Live<M> {
+impl<M: TryMeasure + Clone> Live<M> {
     /// Shares a learner. Its measure is cloned, so that gains are measured outside the lock.
     pub fn new(learner: Learner<M>) -> Self {
         let current = ArcSwap::from_pointee(learner.current().clone());
@@ -30,7 +30,7 @@ impl<M: Measure + Clone> Live<M> {
     }
 }
 
-impl<M: Measure> Live<M> {
+impl<M: TryMeasure> Live<M> {
     /// The element to serve with.
     pub fn current(&self) -> Arc<M::Element> {
         self.current.load_full()
@@ -61,18 +61,18 @@ impl<M: Measure> Live<M> {
     }
 }
 
-impl<M: Measure> Request<'_, M> {
+impl<M: TryMeasure> Request<'_, M> {
     /// Learns from the problem that this request turned out to be. It may wait for the learner, so answer users first.
     pub fn finish(mut self, problem: M::Problem) -> Result<(), Error> {
         let Some(trial) = &self.trial else { return Ok(()) };
-        let report = trial.measure(&self.live.measure, &problem);
+        let report = trial.try_measure(&self.live.measure, &problem)?;
         self.live.with_learner(|learner| learner.tell(report, problem))?;
         self.trial = None;
         Ok(())
     }
 }
 
-impl<M: Measure> Drop for Request<'_, M> {
+impl<M: TryMeasure> Drop for Request<'_, M> {
     fn drop(&mut self) {
         if let Some(trial) = self.trial.take() {
             // An error here is a fault in the domain's ranges, which the next `finish` reports.

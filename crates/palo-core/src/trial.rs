@@ -1,11 +1,11 @@
 //! The messages of ask and tell: what to measure on one problem, and what was measured.
 
-use std::{ops::Range, sync::Arc};
+use std::{convert::Infallible, ops::Range, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::{Gain, Measure, MoveGains};
+use crate::{Error, Gain, Measure, MoveGains, TryMeasure};
 
 /// Names one running test, so that a report still finds it after others have come and gone.
 pub(crate) type TestId = u64;
@@ -66,39 +66,60 @@ impl<E> Trial<E> {
 
     /// Answers the trial by measuring in this process.
     pub fn measure<M: Measure<Element = E>>(&self, measure: &M, on: &M::Problem) -> Report {
+        self.report(|from, to| measure.gain(from, to, on), |moves, gains| measure.move_gains(moves, on, gains))
+    }
+
+    /// [`measure`](Self::measure), where that can fail.
+    pub fn try_measure<M: TryMeasure<Element = E>>(&self, measure: &M, on: &M::Problem) -> Result<Report, Error> {
         self.line_up.measure(self.draw, measure, on)
     }
 
     /// Answers the trial from results got elsewhere: `gain(from, to)` for each pair, `move_gains` for each set of moves.
     pub fn report(
         &self,
-        gain: impl FnMut(&E, &E) -> Gain,
-        move_gains: impl FnMut(&Moves<E>, &mut MoveGains),
+        mut gain: impl FnMut(&E, &E) -> Gain,
+        mut move_gains: impl FnMut(&Moves<E>, &mut MoveGains),
     ) -> Report {
-        self.line_up.report(self.draw, gain, move_gains)
+        let all_moves = |moves: &Moves<E>, gains: &mut MoveGains| {
+            move_gains(moves, gains);
+            Ok::<_, Infallible>(())
+        };
+        let Ok(report) = self.line_up.report(self.draw, |from, to| Ok(gain(from, to)), all_moves);
+        report
     }
 }
 
 impl<E> LineUp<E> {
-    pub fn measure<M: Measure<Element = E>>(&self, draw: u64, measure: &M, on: &M::Problem) -> Report {
-        self.report(draw, |from, to| measure.gain(from, to, on), |moves, gains| measure.move_gains(moves, on, gains))
-    }
-
-    fn report(
+    pub fn measure<M: TryMeasure<Element = E>>(
         &self,
         draw: u64,
-        mut gain: impl FnMut(&E, &E) -> Gain,
-        mut move_gains: impl FnMut(&Moves<E>, &mut MoveGains),
-    ) -> Report {
+        measure: &M,
+        on: &M::Problem,
+    ) -> Result<Report, Error> {
+        self.report(
+            draw,
+            |from, to| measure.try_gain(from, to, on),
+            |moves, gains| measure.try_move_gains(moves, on, gains),
+        )
+    }
+
+    fn report<Failure>(
+        &self,
+        draw: u64,
+        mut gain: impl FnMut(&E, &E) -> Result<Gain, Failure>,
+        mut move_gains: impl FnMut(&Moves<E>, &mut MoveGains) -> Result<(), Failure>,
+    ) -> Result<Report, Failure> {
         let mut report = Report { draw, pairs: SmallVec::new(), neighbourhoods: Vec::new() };
-        report.pairs.extend(self.pairs.iter().map(|(id, from, to)| (*id, gain(from, to))));
+        for (id, from, to) in &self.pairs {
+            report.pairs.push((*id, gain(from, to)?));
+        }
         for (id, moves) in &self.neighbourhoods {
             let mut gains = MoveGains::default();
-            move_gains(moves, &mut gains);
+            move_gains(moves, &mut gains)?;
             gains.disentangle();
             report.neighbourhoods.push((*id, gains));
         }
-        report
+        Ok(report)
     }
 }
 

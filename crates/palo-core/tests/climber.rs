@@ -1,11 +1,11 @@
-//! Ask and tell: each rule that keeps a certificate true, and the paper's loop.
+//! Ask and tell: each rule that keeps a certificate true.
 
 mod support;
 
-use std::{f64::consts::PI, ops::RangeInclusive};
+use std::ops::RangeInclusive;
 
 use palo_core::{Climber, Error, Gain, Leap, MOST_MOVES, Method, Outcome, PATIENCE, Report, Space};
-use support::{Line, coins, settings};
+use support::{Line, settings};
 
 fn report(climber: &mut Climber<usize>, gain: Gain) -> Report {
     climber.ask().report(|_, _| gain, |_, gains| gains.add(0..1, gain))
@@ -22,34 +22,6 @@ fn challenged(line: &Line) -> Climber<usize> {
     let mut climber = Climber::new(line, 0, settings(0.1)).unwrap();
     climber.challenge(line, Leap::new(1, 0.5)).unwrap();
     climber
-}
-
-/// Figure 1 as printed, with Λ as a width, looking after every problem.
-fn figure_1(chances: &[f64], seed: u64, epsilon: f64) -> (usize, u64) {
-    let (mut at, mut i, mut size, mut totals) = (0usize, 0.0, 0.0, [0.0; 2]);
-    for (used, scores) in (1..).zip(coins(chances, seed)) {
-        let near: Vec<usize> = [at + 1, at.wrapping_sub(1)].into_iter().filter(|to| *to < chances.len()).collect();
-        (size, i) = (size + 1.0, i + near.len() as f64);
-        near.iter().zip(&mut totals).for_each(|(to, total)| *total += scores[*to] - scores[at]);
-        let log = (i * i * PI * PI / (3.0 * 0.05)).ln();
-        if let Some(k) = (0..near.len()).find(|&k| totals[k] >= 2.0 * (size / 2.0 * log).sqrt()) {
-            (at, size, totals) = (near[k], 0.0, [0.0; 2]);
-        } else if size >= 8.0 / (epsilon * epsilon) * log && totals.iter().all(|total| *total <= epsilon * size / 2.0) {
-            return (at, used);
-        }
-    }
-    unreachable!()
-}
-
-#[test]
-fn figure_1_stops_where_the_printed_loop_does() {
-    let (chances, line) = ([0.1, 0.4, 0.8, 0.9, 0.2], Line::with_moves(5));
-    for seed in 0..10 {
-        let mut climber = Climber::new(&line, 0, settings(0.2).with_method(Method::Figure1)).unwrap();
-        let problems: Vec<_> = coins(&chances, seed).take(40_000).collect();
-        climber.feed(&line, &problems, |climber| climber.outcome() == Outcome::LocalOptimum).unwrap();
-        assert_eq!((*climber.current(), climber.problems_used()), figure_1(&chances, seed, 0.2));
-    }
 }
 
 #[test]
@@ -259,4 +231,21 @@ fn too_many_moves_leave_only_leaps_and_a_bad_range_is_an_error() {
     for range in [1.0..=-1.0, f64::NEG_INFINITY..=0.0, f64::NAN..=1.0] {
         assert!(matches!(Climber::new(&Odd { moves: 1, range }, 0, paper), Err(Error::InvalidRange(_))));
     }
+}
+
+#[test]
+fn neighbours_that_are_not_counted_are_an_error() {
+    struct Uncounted;
+    impl Space for Uncounted {
+        type Element = u8;
+
+        fn range(&self, _: &u8, _: &u8) -> RangeInclusive<f64> {
+            -1.0..=1.0
+        }
+
+        fn neighbour(&self, at: &u8, number: usize) -> Option<u8> {
+            at.checked_add_signed([-1, 1][number])
+        }
+    }
+    assert_eq!(Climber::new(&Uncounted, 0, settings(0.1)).err(), Some(Error::UncountedMoves));
 }

@@ -202,3 +202,20 @@ fn a_result_that_later_problems_refute_is_withdrawn_and_the_climb_goes_on() {
     let certificate = learner.certificate();
     assert!(certificate.withdrawn_after.is_some() && certificate.steps.iter().map(|step| step.to).eq([2]));
 }
+
+#[test]
+fn a_sample_can_be_interrupted_and_gives_what_is_proven_by_then() {
+    struct Impatient(u64);
+    impl palo_core::Watcher for Impatient {
+        fn counted(&mut self, _: &'static str, done: u64, _: Option<u64>) {
+            self.0 = done;
+        }
+
+        fn wants_to_stop(&self) -> bool {
+            self.0 >= 3000
+        }
+    }
+    let mut learner = Learner::new(Line::with_both(6), 0, settings(0.001)).unwrap();
+    learner.sample_watched(coins(&HILL, 1).take(10_000).collect(), 0, &mut Impatient(0)).unwrap();
+    assert_eq!((learner.climber().problems_used(), *learner.current()), (3000, 4));
+}

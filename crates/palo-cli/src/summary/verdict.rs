@@ -3,7 +3,7 @@
 use palo_core::{Certificate, Outcome, Population, Verdict};
 
 use super::Summary;
-use crate::wording::{count, percent, plural, signed};
+use crate::wording::{at_least, count, percent, plural, signed};
 
 /// What a command calls the thing that it improves, and its problems.
 #[derive(Clone, Copy)]
@@ -38,11 +38,12 @@ impl Summary {
             return;
         }
         let Some(estimate) = gain.estimate else {
-            return self.say("gain", format_args!("above 0; no {} were left to measure it on", plural(nouns.problem)));
+            let (low, problems) = (at_least(gain.low, gain.low), plural(nouns.problem));
+            return self.say("gain", format_args!("at least {low}; no {problems} were left to measure it on"));
         };
         // Rounding must not narrow the interval.
         let scale = gain.high.abs().max(estimate.abs());
-        let (low, high) = (signed(gain.low, scale, f64::floor), signed(gain.high, scale, f64::ceil));
+        let (low, high) = (at_least(gain.low, scale), signed(gain.high, scale, f64::ceil));
         let (confidence, fresh) = (percent(gain.confidence.min(1.0 - 1e-9)), count(gain.problems, nouns.problem));
         let (interval, estimate) =
             (format!("{low} to {high} ({confidence} interval)"), signed(estimate, scale, f64::round));

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::Climber;
-use crate::{Error, Measure, Report};
+use crate::{Error, TryMeasure};
 
 const SMALLEST_BLOCK: u64 = 16;
 const LARGEST_BLOCK: u64 = 4096;
@@ -13,19 +13,20 @@ impl<E: Clone + PartialEq + Send + Sync> Climber<E> {
     ///
     /// A block is measured ahead, and its rest is measured again if a step changes what is wanted. So the result is
     /// that of asking and telling one problem at a time, whatever the number of threads.
-    pub fn feed<M: Measure<Element = E>>(
+    pub fn feed<M: TryMeasure<Element = E>>(
         &mut self,
         measure: &M,
         problems: &[M::Problem],
         mut stop: impl FnMut(&Self) -> bool,
     ) -> Result<usize, Error> {
         self.check_space(measure)?;
-        let (mut used, mut reports) = (0, Vec::<Report>::new());
+        let (mut used, mut reports) = (0, Vec::new());
         while used < problems.len() && !stop(self) {
             let (line_up, demands) = (self.line_up(), self.demands);
             let block = &problems[used..problems.len().min(used + self.block_size())];
             block.par_iter().map(|problem| line_up.measure(0, measure, problem)).collect_into_vec(&mut reports);
-            for mut report in reports.drain(..) {
+            for report in reports.drain(..) {
+                let mut report = report?;
                 report.draw = self.draws.issue();
                 self.tell(measure, report)?;
                 used += 1;

@@ -1,6 +1,7 @@
 //! The learner: a climber, the problems that it remembers, and when to propose a leap from them.
 
 mod memory;
+mod proposing;
 mod sample;
 mod stream;
 mod verdict;
@@ -9,16 +10,16 @@ use serde::{Deserialize, Serialize};
 pub use verdict::Verdict;
 
 use self::memory::Memory;
-use crate::{Certificate, Climber, Error, Measure, Population, Settings};
+use crate::{Certificate, Climber, Error, Population, Settings, TryMeasure};
 
 /// A fit is serious once it has seen this many problems for each ε in the largest gain.
 const SERIOUS_FIT: f64 = 3.0;
 
 /// Improves an element from problems: a [`sample`](Self::sample) that is all at hand, or a [`stream`](Self::stream).
 ///
-/// It remembers the latest problems for [`Measure::propose`], and sees to it that no leap is tested on a problem that
+/// It remembers the latest problems for [`Measure::propose`](crate::Measure::propose), and sees to it that no leap is tested on a problem that
 /// it was fitted to. Calls can be mixed and repeated under the one δ, so long as no problem is given twice.
-pub struct Learner<M: Measure> {
+pub struct Learner<M: TryMeasure> {
     measure: M,
     state: LearnerState<M::Element, M::Problem>,
     /// The latest proposal, and how many problems had been remembered in all when it was made.
@@ -38,6 +39,9 @@ pub struct LearnerState<E, P> {
     proposed_at: u64,
     /// The latest leap that was entered, and how many problems had been remembered then.
     latest_leap: Option<(u64, E)>,
+    /// The latest elements that were suggested.
+    #[serde(default)]
+    suggested: Vec<E>,
     /// How many steps had been taken when a halt was last found to leave no large leap open.
     content_after: Option<usize>,
     next_look: u64,
@@ -46,7 +50,7 @@ pub struct LearnerState<E, P> {
     streamed: bool,
 }
 
-impl<M: Measure> Learner<M> {
+impl<M: TryMeasure> Learner<M> {
     /// A learner that stands at `start`.
     pub fn new(measure: M, start: M::Element, settings: Settings) -> Result<Self, Error> {
         let climber = Climber::new(&measure, start, settings)?;
@@ -145,15 +149,6 @@ impl<M: Measure> Learner<M> {
     fn is_serious(&self, fit: &M::Element) -> bool {
         self.state.memory.seen() as f64 >= SERIOUS_FIT * self.scale(fit)
     }
-
-    /// The proposal from all that is remembered.
-    fn propose(&mut self) -> Option<M::Element> {
-        let seen = self.state.memory.seen();
-        if self.guess.as_ref().is_none_or(|(made_at, _)| *made_at != seen) {
-            self.guess = Some((seen, self.measure.propose(self.current(), self.remembered())));
-        }
-        self.guess.as_ref().and_then(|(_, guess)| guess.clone())
-    }
 }
 
 impl<E: Clone + PartialEq, P> LearnerState<E, P> {
@@ -173,6 +168,7 @@ impl<E: Clone + PartialEq, P> LearnerState<E, P> {
             memory,
             proposed_at: 0,
             latest_leap: None,
+            suggested: Vec::new(),
             content_after: None,
             next_look: 0,
             samples: 0,

@@ -5,7 +5,7 @@ use rand_pcg::Pcg64;
 use rayon::prelude::*;
 
 use super::Learner;
-use crate::{Error, Leap, Measure, Outcome, Watcher};
+use crate::{Error, Leap, Outcome, TryMeasure, Watcher};
 
 /// Where leaps are fitted, as shares of all the problems so far. Each is tested on the problems after its cut.
 const CUTS: [f64; 4] = [0.1, 0.3, 0.6, 0.85];
@@ -20,7 +20,7 @@ const FEWEST_NATS: f64 = 3.0;
 /// An earlier fit that is a local optimum is preferred to a later one that leads it by less than this many ε.
 const NEGLIGIBLE_LEAD: f64 = 0.25;
 
-impl<M: Measure> Learner<M> {
+impl<M: TryMeasure> Learner<M> {
     /// Learns from a sample of problems, which it shuffles with `seed`, since people sort their files.
     ///
     /// Leaps are fitted at 10, 30, 60 and 85% of the problems, each is tested against the current element on the
@@ -31,6 +31,8 @@ impl<M: Measure> Learner<M> {
     }
 
     /// [`sample`](Self::sample), telling `watcher` now and then how many of the problems have been counted.
+    ///
+    /// If it wants to stop, what is proven by then is taken, and the rest of the sample is only remembered.
     pub fn sample_watched(
         &mut self,
         mut problems: Vec<M::Problem>,
@@ -47,15 +49,34 @@ impl<M: Measure> Learner<M> {
         self.state.seed = Some(seed);
 
         watcher.counted("fitting", 0, None);
-        let mut progress = |done: usize| watcher.counted("testing", done as u64, Some(len as u64));
-        let fits = self.fit_at_cuts(earlier, len);
+        let fits = self.fit_at_cuts(earlier, len)?;
+        let tested = self.test(fits, earlier, len, watcher);
+        if tested.is_err() || watcher.wants_to_stop() {
+            self.state.climber.settle(&self.measure)?;
+            return tested;
+        }
+        self.settle()?;
+        self.look_for_leap()
+    }
+
+    /// Counts a sample of `len` problems that began after `earlier` ones, entering each fit at its cut.
+    fn test(
+        &mut self,
+        fits: Vec<(usize, M::Element)>,
+        earlier: u64,
+        len: usize,
+        watcher: &mut impl Watcher,
+    ) -> Result<(), Error> {
         let held = !fits.is_empty() || self.state.latest_leap.is_some();
         if held {
             self.state.climber.hold();
         }
         let mut counted = 0;
         for (place, (cut, element)) in fits.into_iter().enumerate() {
-            self.count(earlier, counted..cut, held, &mut progress)?;
+            self.count(earlier, counted..cut, held, watcher)?;
+            if watcher.wants_to_stop() {
+                return Ok(());
+            }
             counted = cut;
             let share = SAMPLE_STAKE / CUTS.len() as f64;
             let stake = if earlier == 0 { share / (1.0 - share * place as f64) } else { LATER_STAKE };
@@ -65,14 +86,11 @@ impl<M: Measure> Learner<M> {
                 self.state.latest_leap = Some((earlier + cut as u64, element));
             }
         }
-        self.count(earlier, counted..len, held, &mut progress)?;
-        self.settle()?;
-        self.look_for_leap();
-        Ok(())
+        self.count(earlier, counted..len, held, watcher)
     }
 
     /// The proposals at this sample's cuts, which count from its first problem. The best guess is fitted beside them.
-    fn fit_at_cuts(&mut self, earlier: u64, len: usize) -> Vec<(usize, M::Element)> {
+    fn fit_at_cuts(&mut self, earlier: u64, len: usize) -> Result<Vec<(usize, M::Element)>, Error> {
         let (mut cuts, takes_leaps) = (Vec::new(), self.climber().takes_leaps());
         for share in CUTS.into_iter().filter(|_| takes_leaps) {
             let cut = ((share * (earlier + len as u64) as f64) as u64).max(earlier);
@@ -82,11 +100,14 @@ impl<M: Measure> Learner<M> {
             }
         }
         cuts.push(len);
-        let (measure, current, all) = (&self.measure, self.current(), self.remembered());
-        let fit = |&cut: &usize| (cut, measure.propose(current, &all[..all.len() - len + cut]));
-        let mut fits: Vec<_> = cuts.par_iter().with_max_len(1).map(fit).collect();
+        let all = self.remembered();
+        let fit = |&cut: &usize| Ok((cut, self.fit(&all[..all.len() - len + cut], earlier + cut as u64)?));
+        let mut fits: Vec<_> = match M::PROPOSES_IN_TURN {
+            true => cuts.iter().map(fit).collect::<Result<_, Error>>()?,
+            false => cuts.par_iter().with_max_len(1).map(fit).collect::<Result<_, Error>>()?,
+        };
         self.guess = fits.pop().map(|(_, guess)| (self.state.memory.seen(), guess));
-        fits.into_iter().filter_map(|(cut, fit)| Some((cut, fit?))).collect()
+        Ok(fits.into_iter().filter_map(|(cut, fit)| Some((cut, fit?))).collect())
     }
 
     /// Counts a part of the sample that began after `earlier` problems.
@@ -95,15 +116,17 @@ impl<M: Measure> Learner<M> {
         earlier: u64,
         part: std::ops::Range<usize>,
         held: bool,
-        progress: &mut impl FnMut(usize),
+        watcher: &mut impl Watcher,
     ) -> Result<(), Error> {
         const STRIDE: usize = 1 << 14;
         let sample = self.state.memory.since(earlier);
         for from in part.clone().step_by(STRIDE) {
             let to = part.end.min(from + STRIDE);
-            let halted = |climber: &crate::Climber<_>| !held && climber.outcome() == Outcome::LocalOptimum;
-            self.state.climber.feed(&self.measure, &sample[from..to], halted)?;
-            progress(to);
+            let ends = |climber: &crate::Climber<_>| {
+                !held && climber.outcome() == Outcome::LocalOptimum || watcher.wants_to_stop()
+            };
+            self.state.climber.feed(&self.measure, &sample[from..to], ends)?;
+            watcher.counted("testing", to as u64, Some(sample.len() as u64));
         }
         Ok(())
     }
@@ -111,13 +134,11 @@ impl<M: Measure> Learner<M> {
     fn settle(&mut self) -> Result<(), Error> {
         let proven = self.state.climber.proven_leaps();
         let finished = proven.iter().rfind(|(_, halted)| *halted).map(|(element, _)| element);
-        let nearly_as_good = |element: &&M::Element| {
-            let lead = |(latest, _): &(M::Element, bool)| self.gains(element, latest, self.remembered()).mean();
-            proven.last().is_some_and(|latest| lead(latest) < NEGLIGIBLE_LEAD * self.epsilon())
-        };
-        match finished.filter(nearly_as_good) {
-            Some(element) => self.state.climber.settle_on(&self.measure, element),
-            None => self.state.climber.settle(&self.measure),
+        if let Some((finished, (latest, _))) = finished.zip(proven.last())
+            && self.gains(finished, latest, self.remembered())?.mean() < NEGLIGIBLE_LEAD * self.epsilon()
+        {
+            return self.state.climber.settle_on(&self.measure, finished);
         }
+        self.state.climber.settle(&self.measure)
     }
 }

@@ -1,7 +1,7 @@
 //! Learning from problems as they come, climbing at the first proof.
 
 use super::Learner;
-use crate::{Error, Leap, Measure, Report, Trial, Watcher};
+use crate::{Error, Leap, Report, Trial, TryMeasure, Watcher};
 
 /// The first proposal is made from this many problems.
 const FIRST_PROPOSAL: u64 = 16;
@@ -12,7 +12,7 @@ const ROUGH_STAKE: f64 = 0.01;
 /// One of the first few serious fits usually ends the climb, so they get most of δ.
 const SERIOUS_STAKE: f64 = 0.45;
 
-impl<M: Measure> Learner<M> {
+impl<M: TryMeasure> Learner<M> {
     /// Learns from `problems` in the order given, until all is proven or they end.
     ///
     /// They are taken in blocks and measured on rayon's threads, so a few more may be taken than are used. Where
@@ -58,10 +58,13 @@ impl<M: Measure> Learner<M> {
         Ok(())
     }
 
-    /// Learns from one more problem.
+    /// Learns from one more problem. If it cannot be measured, it counts as [lost](Self::abandon).
     pub fn observe(&mut self, problem: M::Problem) -> Result<(), Error> {
-        let report = self.ask().measure(&self.measure, &problem);
-        self.tell(report, problem)
+        let trial = self.ask();
+        match trial.try_measure(&self.measure, &problem) {
+            Ok(report) => self.tell(report, problem),
+            Err(failure) => self.abandon(trial.draw()).and(Err(failure)),
+        }
     }
 
     /// Issues the next draw; see [`Climber::ask`](crate::Climber::ask).
@@ -95,13 +98,13 @@ impl<M: Measure> Learner<M> {
     fn tend(&mut self) -> Result<(), Error> {
         let used = self.climber().problems_used();
         if self.climber().is_at_rest() && !self.is_done() && used >= self.state.next_look {
-            self.look_for_leap();
+            self.look_for_leap()?;
             self.state.next_look = used + used / 8 + 1;
         }
         let seen = self.state.memory.seen();
         if !self.is_done() && seen >= self.next_proposal() {
             self.state.proposed_at = seen;
-            if let Some(element) = self.propose() {
+            if let Some(element) = self.propose()? {
                 let serious = self.is_serious(&element);
                 let leap = Leap::new(element.clone(), if serious { SERIOUS_STAKE } else { ROUGH_STAKE })
                     .trying_to_halt(serious);

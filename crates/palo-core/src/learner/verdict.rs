@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Learner, sample::LATER_STAKE};
-use crate::{Certificate, Measure, Outcome, Trace};
+use crate::{Certificate, Error, Measure, Outcome, Trace, TryMeasure};
 
 /// Where a climb stands: what is proven, and beside it what is only likely.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -44,61 +44,74 @@ impl<E> Verdict<E> {
 impl<M: Measure> Learner<M> {
     /// The result, its certificate and the best guess. Learning can go on afterwards.
     pub fn verdict(&mut self) -> Verdict<M::Element> {
+        self.try_verdict().expect("only measuring can fail here, and a `Measure` cannot")
+    }
+}
+
+impl<M: TryMeasure> Learner<M> {
+    /// [`verdict`](Self::verdict), where measuring the best guess can fail. The [certificate](Self::certificate) cannot.
+    pub fn try_verdict(&mut self) -> Result<Verdict<M::Element>, Error> {
         let certificate = self.certificate();
-        let guess = self.propose().or_else(|| self.climber().likeliest_neighbour(&self.measure));
+        let guess = self.propose()?.or_else(|| self.climber().likeliest_neighbour(&self.measure));
         let best_guess = guess.unwrap_or_else(|| self.current().clone());
-        Verdict {
+        Ok(Verdict {
             outcome: certificate.outcome(),
             result: self.current().clone(),
-            more_problems: if self.is_done() { None } else { self.more_problems(&best_guess) },
+            more_problems: if self.is_done() { None } else { self.more_problems(&best_guess)? },
             best_guess,
             problems_used: self.climber().problems_used(),
             evaluations: self.climber().evaluations(),
             certificate,
             trace: self.climber().trace(),
-        }
+        })
     }
 
     /// Decides whether a halt ends the climb. Among many rare cases no single move matters, though a leap may.
     ///
     /// This only ever withholds a claim, so rough tests will do.
-    pub(super) fn look_for_leap(&mut self) {
-        if !self.climber().is_at_rest() {
-            return;
+    pub(super) fn look_for_leap(&mut self) -> Result<(), Error> {
+        if self.climber().is_at_rest() {
+            let is_content = self.guess_gains_little()? || self.latest_leap_gains_little()?;
+            self.state.content_after = is_content.then_some(self.climber().steps().len());
         }
-        let epsilon = self.epsilon();
-        // A fit flatters itself on its own problems, so if even there it gains little, there is little to gain.
-        let guess = if self.climber().takes_leaps() { self.propose() } else { None };
-        let small_though_flattered = guess.is_none_or(|guess| {
-            let gains = self.gains(self.current(), &guess, self.remembered());
-            self.is_serious(&guess) && gains.mean() + gains.standard_error() <= epsilon
-        });
-        let small_on_fresh_problems = |(fitted_to, leap): &(u64, M::Element)| {
-            let gains = self.gains(self.current(), leap, self.state.memory.since(*fitted_to));
-            // More problems than can be remembered would not shrink the error, so then it is not allowed for.
-            let at_limit = gains.count() as usize >= self.state.memory.capacity();
-            let enough = gains.count() as f64 >= self.scale(leap);
-            at_limit && gains.mean() <= epsilon || enough && gains.mean() + 2.0 * gains.standard_error() <= epsilon
-        };
+        Ok(())
+    }
+
+    /// A fit flatters itself on its own problems, so if even there it gains little, there is little to gain.
+    fn guess_gains_little(&mut self) -> Result<bool, Error> {
+        let guess = if self.climber().takes_leaps() { self.propose()? } else { None };
+        let Some(guess) = guess else { return Ok(true) };
+        let gains = self.gains(self.current(), &guess, self.remembered())?;
+        Ok(self.is_serious(&guess) && gains.mean() + gains.standard_error() <= self.epsilon())
+    }
+
+    /// The same, on the problems that came after the leap was fitted.
+    fn latest_leap_gains_little(&self) -> Result<bool, Error> {
         let latest_leap = self.state.latest_leap.as_ref().filter(|(_, leap)| leap != self.current());
-        let content = small_though_flattered || latest_leap.is_some_and(small_on_fresh_problems);
-        self.state.content_after = content.then_some(self.climber().steps().len());
+        let Some((fitted_to, leap)) = latest_leap else { return Ok(false) };
+        let (gains, epsilon) = (self.gains(self.current(), leap, self.state.memory.since(*fitted_to))?, self.epsilon());
+        // More problems than can be remembered would not shrink the error, so then it is not allowed for.
+        let at_limit = gains.count() as usize >= self.state.memory.capacity();
+        let enough = gains.count() as f64 >= self.scale(leap);
+        Ok(at_limit && gains.mean() <= epsilon || enough && gains.mean() + 2.0 * gains.standard_error() <= epsilon)
     }
 
     /// The gains of `to` over `from` that a climb could use: the lower bounds, and nothing if they would be vetoed.
-    pub(super) fn gains(&self, from: &M::Element, to: &M::Element, problems: &[M::Problem]) -> Moments {
+    pub(super) fn gains(&self, from: &M::Element, to: &M::Element, problems: &[M::Problem]) -> Result<Moments, Error> {
         if from == to {
-            return Moments::default();
+            return Ok(Moments::default());
         }
-        let measure = &self.measure;
-        let gains = problems.par_iter().map(|problem| measure.gain(from, to, problem));
-        let gains: Vec<[f64; 2]> = gains.map(|gain| [gain.low, gain.raw]).collect();
+        let (measure, mut gains) = (&self.measure, vec![[0.0; 2]; problems.len()]);
+        let measured = |(problem, both): (&M::Problem, &mut [f64; 2])| {
+            measure.try_gain(from, to, problem).map(|gain| *both = [gain.low, gain.raw])
+        };
+        problems.par_iter().zip(&mut gains).try_for_each(measured)?;
         let [least, raw] = [0, 1].map(|part| gains.iter().map(|gain| gain[part]).sum::<f64>());
-        gains.iter().map(|[low, _]| if raw < 0.0 && least > 0.0 { 0.0 } else { *low }).collect()
+        Ok(gains.iter().map(|[low, _]| if raw < 0.0 && least > 0.0 { 0.0 } else { *low }).collect())
     }
 
-    fn more_problems(&self, guess: &M::Element) -> Option<u64> {
-        let gains = self.gains(self.current(), guess, self.remembered());
+    fn more_problems(&self, guess: &M::Element) -> Result<Option<u64>, Error> {
+        let gains = self.gains(self.current(), guess, self.remembered())?;
         let range = self.measure.range(self.current(), guess);
         let nats = self.climber().nats_to_prove(guess, LATER_STAKE);
         // The guess was fitted to these problems, so its gain is marked down.
@@ -106,6 +119,6 @@ impl<M: Measure> Learner<M> {
         let to_climb = gains.values_to_win(nats, 0.0, gain, -range.start());
         let to_halt = self.climber().problems_to_halt().filter(|_| gain < self.epsilon());
         let estimate = to_climb.into_iter().chain(to_halt).min();
-        estimate.filter(|_| self.climber().takes_leaps() && !self.remembered().is_empty())
+        Ok(estimate.filter(|_| self.climber().takes_leaps() && !self.remembered().is_empty()))
     }
 }

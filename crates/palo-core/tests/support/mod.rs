@@ -1,6 +1,8 @@
 //! A toy domain: the elements are places on a line, and a problem gives each place a score between 0 and 1.
 #![allow(dead_code, reason = "each test file uses a part of this")]
 
+pub mod cascade;
+
 use std::ops::RangeInclusive;
 
 use palo_core::{Gain, Measure, Settings, Space};
