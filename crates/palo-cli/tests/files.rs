@@ -8,7 +8,7 @@ use support::Folder;
 fn a_bad_line_late_in_a_stream_loses_nothing_and_nothing_counts_twice() {
     for (command, header, line, bad) in [
         ("rules -", "a,b,label\n", "x,y,y\n", "x,y,y,y\n"),
-        ("theorist learn t.th --examples -", "", "example p : no.\n", "example p : perhaps.\n"),
+        ("theorist learn t.th --examples - --keep-repeats", "", "example p : no.\n", "example p : perhaps.\n"),
         ("prolog p.pl --queries -", "", "p(X).\n", "p(X Y).\n"),
         ("horn compile t.cnf --queries -", "", "1 0\n", "9 0\n"),
     ] {
@@ -39,7 +39,7 @@ fn a_theory_is_written_back_in_its_own_encoding() {
     let (folder, first, second) =
         (Folder::new(), &b"default d : p(zo\xeb). % \xa35\n"[..], &b"default e : ~p(zo\xeb).\n"[..]);
     folder.write("t.th", [first, second].concat()).write("e", "example p(zoe\u{308}) : no.\n".repeat(60));
-    folder.palo("theorist learn t.th --examples e --output new.th").succeeded();
+    folder.palo("theorist learn t.th --examples e --keep-repeats --output new.th").succeeded();
     assert_eq!(std::fs::read(folder.path("new.th")).unwrap(), [second, first].concat());
     folder.write("t.th", ["\u{feff}".as_bytes(), first].concat());
     folder.palo("theorist run t.th").refused("t.th:1:17: this is not in the encoding of the text before it");

@@ -166,7 +166,7 @@ fn rows_are_known_by_their_ids_in_overlapping_files() {
 fn rows_that_belong_together_are_one_problem() {
     let folder = Folder::new();
     folder.write("v.csv", HEADER.to_owned() + &rows(0..6).repeat(50));
-    assert_eq!(claim(&folder.json("rules v.csv")).0, "improved");
+    assert_eq!(claim(&folder.json("rules v.csv --keep-repeats")).0, "improved");
     for options in ["--group id --state s", "--group id --stream"] {
         let verdict = folder.json(&format!("rules v.csv {options}"));
         assert_eq!((claim(&verdict).0, &verdict["problems_used"]), ("undecided", &json!(6)));

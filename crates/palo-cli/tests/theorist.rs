@@ -216,10 +216,10 @@ fn a_state_of_version_1_still_opens() {
 }
 
 #[test]
-fn a_prompt_before_a_query_is_passed_over_and_repeated_examples_get_a_note() {
+fn a_prompt_before_a_query_is_passed_over_and_repeats_that_are_kept_get_a_note() {
     let folder = zoo();
     assert_eq!(folder.pipe("theorist ask zoo.th", " ?- color(zelda, C).").succeeded().stdout, "yes C = gray\n");
-    let learn =
-        |times| folder.pipe("theorist learn zoo.th --examples -", &examples(0..40, "white", "gray").repeat(times));
+    let command = "theorist learn zoo.th --examples - --keep-repeats";
+    let learn = |times| folder.pipe(command, &examples(0..40, "white", "gray").repeat(times));
     assert!(learn(3).stderr.contains("counted 80 repeated examples") && learn(1).stderr.is_empty());
 }

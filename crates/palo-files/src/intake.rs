@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::{Error, Fingerprint, Ledger, ledger::Novelty};
+use crate::{Error, Fingerprint, Ledger, Likeness, ledger::Novelty, repeats::Sightings};
 
 /// How an entry is known again, and what it belongs with.
 #[derive(Clone, Copy, Debug)]
@@ -13,6 +13,8 @@ pub struct Marks {
     pub group: Option<Fingerprint>,
     /// The same for the same entry, however the file was saved.
     pub content: Fingerprint,
+    /// What it shares with its copies, if they are to be one problem.
+    pub likeness: Option<Likeness>,
 }
 
 /// A reader of rows, lines or runs, each of which is a problem or a part of one.
@@ -25,6 +27,11 @@ pub trait Entries {
 
     /// The name that errors give the file being read.
     fn file(&self) -> &str;
+
+    /// Whether entries with the same [`Likeness`] are one problem. A climb that began otherwise goes on as it began.
+    fn merges_repeats(&self) -> bool {
+        false
+    }
 
     /// Whether the latest error also shows that earlier entries may have been misread.
     fn doubts_earlier(&self) -> bool {
@@ -42,6 +49,7 @@ pub struct Intake<R: Entries> {
     /// The first entry of the next group.
     held: Option<(Marks, R::Entry)>,
     skipped: Skipped,
+    sightings: Sightings,
     has_taken: bool,
     bad_entry: Option<Error>,
 }
@@ -53,11 +61,18 @@ pub struct Skipped {
     pub known: u64,
     /// Their group was already counted.
     pub late: u64,
+    /// They are copies of others.
+    pub repeated: u64,
+    /// Whether the reader would have merged copies, but the climb has always counted them.
+    pub keeps_repeats: bool,
 }
 
 impl<R: Entries> Intake<R> {
     /// With `all_new`, a file that the ledger does not know is accepted.
-    pub fn new(entries: R, ledger: Ledger, all_new: bool) -> Self {
+    pub fn new(entries: R, mut ledger: Ledger, all_new: bool) -> Self {
+        if entries.merges_repeats() && ledger.is_empty() {
+            ledger.originals.get_or_insert_default();
+        }
         Self {
             entries,
             novelty: ledger.novelty(all_new),
@@ -65,6 +80,7 @@ impl<R: Entries> Intake<R> {
             ended: false,
             held: None,
             skipped: Skipped::default(),
+            sightings: Sightings::default(),
             has_taken: false,
             bad_entry: None,
         }
@@ -130,9 +146,26 @@ impl<R: Entries> Intake<R> {
         marks.group.is_none_or(|group| self.ledger.admit(group.then(Fingerprint::default())))
     }
 
+    /// The next entry that is neither old nor a copy.
     fn next_new(&mut self) -> Result<Option<(Marks, R::Entry)>, Error> {
+        if self.held.is_some() {
+            return Ok(self.held.take());
+        }
+        while let Some((marks, entry)) = self.next_unused()? {
+            let likeness = marks.likeness.filter(|_| self.entries.merges_repeats());
+            let known = likeness.zip(self.ledger.originals.as_mut());
+            self.skipped.keeps_repeats |= likeness.is_some() && known.is_none();
+            if !known.is_some_and(|(likeness, originals)| originals.repeats(likeness, &mut self.sightings)) {
+                return Ok(Some((marks, entry)));
+            }
+            self.skipped.repeated += 1;
+        }
+        Ok(None)
+    }
+
+    fn next_unused(&mut self) -> Result<Option<(Marks, R::Entry)>, Error> {
         loop {
-            let ready = self.held.take().or_else(|| self.novelty.pop());
+            let ready = self.novelty.pop();
             if ready.is_some() || self.ended {
                 return Ok(ready);
             }

@@ -1,13 +1,13 @@
 //! Knowing a problem again, so that none is evidence twice.
 //!
-//! Equal rows are different problems. A row is known by its id, or by its place in a file whose beginning is
-//! unchanged, and never by its content alone.
+//! Equal rows may be different problems. A row is known by its id, or by its place in a file whose beginning is
+//! unchanged. Only a reader can say that one is a copy of another.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
-use crate::Fingerprint;
+use crate::{Fingerprint, repeats::Originals};
 
 /// A run of rows that changes this often does not come up again by chance, so it gives its file away.
 const TELLING_CHANGES: u64 = 32;
@@ -53,6 +53,9 @@ impl Beginning {
 pub struct Ledger {
     ids: BTreeSet<Fingerprint>,
     files: Vec<Beginning>,
+    /// `None` if each repeat has been counted, as in every state of version 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) originals: Option<Originals>,
 }
 
 /// A file in which old rows cannot be told from new ones. Its message says what to do.
@@ -76,6 +79,11 @@ pub(crate) enum UnknownFile {
 }
 
 impl Ledger {
+    /// Whether no problem has been used.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.ids.is_empty() && self.files.is_empty()
+    }
+
     /// Records an id, and says whether it is new.
     pub(crate) fn admit(&mut self, id: Fingerprint) -> bool {
         self.ids.insert(id)

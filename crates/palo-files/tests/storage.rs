@@ -87,7 +87,8 @@ impl Entries for Letters {
     type Entry = char;
 
     fn next_entry(&mut self) -> Result<Option<(Marks, char)>, Error> {
-        let marks = |row: char| Marks { id: None, group: None, content: Fingerprint::of(&row.to_string()) };
+        let marks =
+            |row: char| Marks { id: None, group: None, content: Fingerprint::of(&row.to_string()), likeness: None };
         match self.0.next() {
             Some('!') => Err(Error::new("letters", "a bad row")),
             row => Ok(row.map(|row| (marks(row), row))),

@@ -1,8 +1,8 @@
 //! Runs as the entries of an intake, which leaves out those that were used and joins those that belong together.
 
-use palo_files::{Entries, Error, Ledger, Marks};
+use palo_files::{Entries, Error, Fingerprint, Ledger, Likeness, Marks};
 
-use crate::{Tally, items::Items, read::Runs, run::Run};
+use crate::{Kind, Tally, items::Items, read::Runs, run::Run};
 
 /// Each problem is the runs of one group.
 pub(crate) type Intake = palo_files::Intake<Reader>;
@@ -31,7 +31,7 @@ pub(crate) fn open(runs: Runs, items: Items, Used { ledger, by_id }: Used, all_n
 /// The items, the account of what was read, and all that has now been used.
 pub(crate) fn close(intake: Intake) -> (Items, Tally, Used) {
     let (Reader { items, tally, has_ids, .. }, ledger, skipped) = intake.close();
-    let tally = Tally { known_problems: skipped.known, late_problems: skipped.late, ..tally };
+    let tally = Tally { known_problems: skipped.known + skipped.repeated, late_problems: skipped.late, ..tally };
     (items, tally, Used { ledger, by_id: has_ids })
 }
 
@@ -48,7 +48,13 @@ impl Entries for Reader {
         self.tally.add(&run);
         self.has_ids |= run.id.is_some();
         let content = run.id.unwrap_or_else(|| run.content());
-        Ok(Some((Marks { id: run.id, group: run.group, content }, vec![run])))
+        let is_named_instance = self.runs.kind == Kind::Portfolio && run.id.is_none();
+        let likeness = is_named_instance.then(|| Likeness { name: Fingerprint::of(&run.label), content });
+        Ok(Some((Marks { id: run.id, group: run.group, content, likeness }, vec![run])))
+    }
+
+    fn merges_repeats(&self) -> bool {
+        self.runs.kind == Kind::Portfolio
     }
 
     fn file(&self) -> &str {

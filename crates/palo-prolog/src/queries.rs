@@ -46,7 +46,7 @@ impl Entries for Queries<'_> {
         let Some(asked) = self.pending.pop_front() else { return Ok(None) };
         self.count += 1;
         let content = Fingerprint::of(&asked.goal.show(&self.symbols).to_string());
-        Ok(Some((Marks { id: None, group: None, content }, asked)))
+        Ok(Some((Marks { id: None, group: None, content, likeness: None }, asked)))
     }
 
     fn file(&self) -> &str {

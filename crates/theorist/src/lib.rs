@@ -15,9 +15,10 @@
 //! let mut reasoner = Reasoner::new(theory.clone(), Semantics::Preferred);
 //! assert_eq!(reasoner.ask("color(zelda, C)")?.unwrap().to_string(), "yes C = gray");
 //!
-//! // Examples can prove another order better.
+//! // Examples can prove another order better. These are 50 sightings, and not 50 copies of one.
 //! let examples = Source::from_bytes("seen", "example color(zelda, C) : C = white.\n".repeat(50));
-//! let learned = learn::learn(theory, examples, &learn::Options::default(), None, &mut ())?;
+//! let options = learn::Options { keep_repeats: true, ..learn::Options::default() };
+//! let learned = learn::learn(theory, examples, &options, None, &mut ())?;
 //! assert_eq!(learned.verdict.result, ["h2", "h1"]);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```

@@ -9,10 +9,12 @@ pub struct Trap {
     pub world: Arc<dyn World>,
     /// With one, rules may be dropped too.
     pub wrong_cost: Option<f64>,
+    /// Whether each row comes with copies of itself, id and all.
+    pub has_copies: bool,
 }
 
 pub fn all(epsilon: f64) -> Vec<Trap> {
-    let trap = |name, world, wrong_cost| Trap { name, world, wrong_cost };
+    let trap = |name, world, wrong_cost| Trap { name, world, wrong_cost, has_copies: false };
     let patterns = |rules, wrong_cost, rows| Arc::new(Patterns { rules, wrong_cost, rows });
     let slightly_worse = (0..6).map(|rule| (0.5, 0.7 - 0.002 * f64::from(rule))).collect();
     let just_over = 1.01 * epsilon;
@@ -41,7 +43,15 @@ pub fn all(epsilon: f64) -> Vec<Trap> {
             ),
             None,
         ),
+        repeated_rows(),
     ]
+}
+
+/// The start is just the better order, and a few rows that say otherwise may come hundreds of times.
+pub fn repeated_rows() -> Trap {
+    let rows = vec![(0.51, vec![(0, true), (1, false)]), (0.49, vec![(0, false), (1, true)])];
+    let world = Arc::new(Patterns { rules: 2, wrong_cost: 1.0, rows });
+    Trap { name: "rows that repeat unevenly", world, wrong_cost: None, has_copies: true }
 }
 
 /// Enough rules that a fit finds plenty in noise.

@@ -10,7 +10,7 @@ use std::{
 use anyhow::Result;
 use palo_core::{Baseline, Certificate, Choices, Method, Outcome};
 use palo_files::Source;
-use rand::SeedableRng;
+use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 use rayon::prelude::*;
 use theorist::rules::{self, Learned, Options, Reading, State};
@@ -118,7 +118,7 @@ fn audit(trap: &Trap, method: Method, epsilon: f64, feed: Feed, seed: u64) -> Re
         },
         ..Options::default()
     };
-    let (header, mut lines) = (worlds::header(trap.world.rules()), lines(Arc::clone(&trap.world), seed));
+    let (header, mut lines) = (worlds::header(trap.world.rules()), lines(trap, seed));
     let table = |lines: &[String]| Source::from_bytes("votes", header.clone() + &lines.concat());
     let judge = |learned: Learned| {
         let numbers = |names: Vec<String>| names.iter().filter_map(|name| name[1..].parse().ok()).collect();
@@ -149,9 +149,13 @@ fn audit(trap: &Trap, method: Method, epsilon: f64, feed: Feed, seed: u64) -> Re
     }
 }
 
-fn lines(world: Arc<dyn World>, seed: u64) -> impl Iterator<Item = String> + Send {
-    let mut rng = Pcg64::seed_from_u64(seed);
-    (0..LONGEST_STREAM).map(move |id| worlds::line(&*world, id, &mut rng))
+fn lines(trap: &Trap, seed: u64) -> impl Iterator<Item = String> + Send + use<> {
+    let (world, has_copies, mut rng) = (Arc::clone(&trap.world), trap.has_copies, Pcg64::seed_from_u64(seed));
+    (0..LONGEST_STREAM).flat_map(move |id| {
+        // Pareto's distribution with a shape of 1.3, as of messages that are passed on.
+        let copies = if has_copies { rng.random::<f64>().powf(-1.0 / 1.3).min(300.0) as usize } else { 1 };
+        std::iter::repeat_n(worlds::line(&*world, id, &mut rng), copies)
+    })
 }
 
 /// Lines that are made as they are read.
@@ -189,6 +193,18 @@ mod tests {
                 }
             }
         }
+    }
+
+    #[test]
+    fn the_audit_catches_copies_that_are_counted_as_problems() {
+        let trap = traps::repeated_rows();
+        let is_fooled = |seed: &u64| {
+            let table = worlds::header(2) + &lines(&trap, *seed).take(3000).collect::<String>();
+            let options =
+                Options { reading: Reading { keep_repeats: true, ..Reading::default() }, ..Options::default() };
+            rules::learn(Source::from_bytes("votes", table), &options, None, &mut ()).unwrap().verdict.result[0] == "r1"
+        };
+        assert!((0..100).filter(is_fooled).count() > 5);
     }
 
     #[test]

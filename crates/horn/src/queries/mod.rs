@@ -99,7 +99,7 @@ impl Entries for Each<'_> {
         }
         let query = &self.queries.parsed.clauses[self.given];
         self.given += 1;
-        Ok(Some((Marks { id: None, group: None, content: fingerprint(query) }, query.to_vec())))
+        Ok(Some((Marks { id: None, group: None, content: fingerprint(query), likeness: None }, query.to_vec())))
     }
 
     fn file(&self) -> &str {

@@ -29,13 +29,16 @@ pub struct Args {
     /// How defaults answer a query [default: preferred]
     #[arg(long, value_enum)]
     semantics: Option<SemanticsName>,
+    /// Count each repeat of an example, because each is an independent draw, as in a log of queries
+    #[arg(long)]
+    keep_repeats: bool,
     #[command(flatten)]
     learning: LearningArgs,
 }
 
-pub fn run(Args { theory, examples, semantics, learning }: Args) -> Result<(), Failure> {
+pub fn run(Args { theory, examples, semantics, keep_repeats, learning }: Args) -> Result<(), Failure> {
     learning.refuse_columns("examples")?;
-    let options = Options { semantics: semantics.map(Into::into), choices: learning.choices() };
+    let options = Options { semantics: semantics.map(Into::into), keep_repeats, choices: learning.choices() };
     learning.prepare(&[&theory, &examples], &[])?;
     let state = learning.stored_state()?.map(State::read).transpose()?;
 

@@ -25,12 +25,15 @@ pub struct Json<'a> {
     fitted_scores: Comparison,
     indifferent_examples: u64,
     repeated_examples: u64,
+    merged_examples: u64,
     known_examples: u64,
 }
 
 pub fn json(learned: &Learned) -> Json<'_> {
-    let &Learned { ref verdict, scores, indifferent_examples, repeated_examples, known_examples, .. } = learned;
-    Json { verdict, fitted_scores: scores, indifferent_examples, repeated_examples, known_examples }
+    let &Learned {
+        ref verdict, scores, indifferent_examples, repeated_examples, merged_examples, known_examples, ..
+    } = learned;
+    Json { verdict, fitted_scores: scores, indifferent_examples, repeated_examples, merged_examples, known_examples }
 }
 
 pub fn of(learned: &Learned, learning: &LearningArgs, file: &str) -> Summary {
@@ -82,6 +85,10 @@ fn notes(learned: &Learned, file: &str) -> Vec<String> {
     let mut notes = Vec::new();
     if learned.known_examples > 0 {
         notes.push(format!("left out {} already used", count(learned.known_examples, "example")));
+    }
+    if learned.merged_examples > 0 {
+        let examples = count(learned.merged_examples, "repeated example");
+        notes.push(format!("merged {examples} into the first of each (see --keep-repeats)"));
     }
     if learned.repeated_examples > 0 {
         notes.push(format!(

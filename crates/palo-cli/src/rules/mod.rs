@@ -44,6 +44,9 @@ pub struct Args {
     /// Leave this column out; may be repeated
     #[arg(long, value_name = "COLUMN", help_heading = "The table")]
     ignore: Vec<String>,
+    /// Count each row that repeats with its id or text, because each is an independent draw, as in a log
+    #[arg(long, help_heading = "The table")]
+    keep_repeats: bool,
     #[command(flatten)]
     learning: LearningArgs,
 }
@@ -76,14 +79,14 @@ impl From<TableArgs> for Reading {
 }
 
 pub fn run(args: Args) -> Result<(), Failure> {
-    let Args { command, table, drop, wrong_cost, before, table_args, rule, ignore, learning } = args;
+    let Args { command, table, drop, wrong_cost, before, table_args, rule, ignore, keep_repeats, learning } = args;
     if let Some(Command::Apply(args)) = command {
         return apply::run(args);
     }
     let table = table.expect("clap requires it without a subcommand");
     let (id, group) = (learning.id.clone(), learning.group.clone());
     let options = Options {
-        reading: Reading { rule, ignore, id, group, ..table_args.into() },
+        reading: Reading { rule, ignore, id, group, keep_repeats, ..table_args.into() },
         drop,
         wrong_cost,
         before,

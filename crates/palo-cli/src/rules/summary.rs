@@ -141,6 +141,13 @@ fn notes(learned: &Learned, file: &str) -> Vec<String> {
     ] {
         notes.extend((rows > 0).then(|| format!("left out {} {why}", count(rows, "row"))));
     }
+    let column = quoted_list(left_out.identifying_column.as_slice());
+    if left_out.repeated_rows > 0 {
+        let rows = count(left_out.repeated_rows, "repeated row");
+        notes.push(format!("merged {rows} into the first with the same {column} and votes (see --keep-repeats)"));
+    } else if left_out.state_keeps_repeats {
+        notes.push(format!("this state counts rows that repeat their {column}; if they are copies, start a new one"));
+    }
     for stray in left_out.stray_votes.iter().take(STRAYS_SHOWN) {
         let (rule, class, votes) = (&stray.rule, quoted_list(&[&stray.class]), count(stray.votes, "vote"));
         notes.push(format!(

@@ -36,9 +36,9 @@ impl<D: Domain> Entries for Examples<'_, D> {
             let name = || Fingerprint::of(&self.domain.write(&line.position, Items::NONE));
             self.domain.identifies_its_episode(&line.position).then(name)
         };
-        let group = group.or(continued.map(|(_, group)| *group)).or(id).or_else(identified).unwrap_or(self.so_far);
+        let group = group.or(continued.map(|(_, group)| *group)).or_else(identified).or(id).unwrap_or(self.so_far);
         self.previous = Some((line.position, group));
-        Ok(Some((Marks { id, group: Some(group), content }, vec![lesson.example(self.domain)])))
+        Ok(Some((Marks { id, group: Some(group), content, likeness: None }, vec![lesson.example(self.domain)])))
     }
 
     fn file(&self) -> &str {

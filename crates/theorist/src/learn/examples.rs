@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use palo_files::{Entries, Error, Fingerprint, Marks, Source};
+use palo_files::{Entries, Error, Fingerprint, Likeness, Marks, Source};
 use palo_logic::{Passages, Sentence, Symbol, SyntaxError, Term};
 
 use crate::{
@@ -30,11 +30,12 @@ pub(super) struct Examples {
     pub theory: Theory,
     passages: Passages,
     ready: VecDeque<Labelled>,
+    keep_repeats: bool,
 }
 
 impl Examples {
-    pub fn open(theory: Theory, source: Source) -> Result<Self, Error> {
-        Ok(Self { theory, passages: Passages::open(source)?, ready: VecDeque::new() })
+    pub fn open(theory: Theory, source: Source, keep_repeats: bool) -> Result<Self, Error> {
+        Ok(Self { theory, passages: Passages::open(source)?, ready: VecDeque::new(), keep_repeats })
     }
 }
 
@@ -45,13 +46,20 @@ impl Entries for Examples {
         self.passages.file()
     }
 
+    fn merges_repeats(&self) -> bool {
+        !self.keep_repeats
+    }
+
     fn next_entry(&mut self) -> Result<Option<(Marks, Labelled)>, Error> {
         while self.ready.is_empty()
             && let Some(examples) = self.passages.next(|text, line| read(&mut self.theory.vocabulary, text, line))?
         {
             self.ready.extend(examples);
         }
-        let marked = |example: Labelled| (Marks { id: None, group: None, content: example.fingerprint }, example);
+        let marked = |example: Labelled| {
+            let likeness = Some(Likeness { name: example.fingerprint, content: Fingerprint::default() });
+            (Marks { id: None, group: None, content: example.fingerprint, likeness }, example)
+        };
         Ok(self.ready.pop_front().map(marked))
     }
 }

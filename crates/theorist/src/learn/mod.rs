@@ -37,6 +37,8 @@ use crate::{
 pub struct Options {
     /// How queries are answered, if not as the state says or by preferred subtheories.
     pub semantics: Option<Semantics>,
+    /// Whether each repeat of an example is an independent problem, as in a log of queries, and not a copy.
+    pub keep_repeats: bool,
     /// ε, δ and the other options that every job has.
     pub choices: Choices,
 }
@@ -54,6 +56,8 @@ pub struct Learned {
     pub indifferent_examples: u64,
     /// How many of the remembered examples are word for word an earlier one. Each counts as a problem of its own.
     pub repeated_examples: u64,
+    /// How many of the file's examples were copies of earlier ones, and so no problems of their own.
+    pub merged_examples: u64,
     /// How many of the file's examples had been used before, and were left out.
     pub known_examples: u64,
     /// The line of the first example with a predicate that the theory never mentions, and that predicate.
@@ -101,7 +105,8 @@ pub fn learn(
         }
     };
     let file = examples.name().to_owned();
-    let mut intake = Intake::new(Examples::open(theory, examples)?, ledger, options.choices.all_new);
+    let mut intake =
+        Intake::new(Examples::open(theory, examples, options.keep_repeats)?, ledger, options.choices.all_new);
     let mut bad_entry = None;
     if options.choices.stream {
         let streamed = learner.stream_from(|| tutor.next(&mut intake).map_err(Error::from), watcher);
@@ -133,6 +138,7 @@ pub fn learn(
         scores,
         indifferent_examples,
         repeated_examples,
+        merged_examples: skipped.repeated,
         known_examples: skipped.known,
         stray: tutor.stray,
         state,

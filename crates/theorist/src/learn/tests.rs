@@ -35,7 +35,8 @@ fn marks_and_the_gains_of_moves_are_those_of_the_real_semantics() {
         let (query, accuracy) = (query.text(), Accuracy::new(Priorities::new(theory.orderings().clone())));
         for semantics in [Semantics::Preferred, Semantics::Single] {
             let examples = Source::from_bytes("examples", format!("example {query} : {right}."));
-            let mut intake = Intake::new(Examples::open(theory.clone(), examples).unwrap(), Ledger::default(), false);
+            let mut intake =
+                Intake::new(Examples::open(theory.clone(), examples, true).unwrap(), Ledger::default(), false);
             let mut tutor = Tutor::new(&theory, theory.defaults(), semantics);
             let (example, at) =
                 (tutor.next(&mut intake).unwrap().unwrap(), Order::new(count, world.levels(0.0).concat()).unwrap());
@@ -66,7 +67,7 @@ fn a_default_that_denies_the_only_binding_silences_those_below_it() {
     let text = "default plain(X) : ~color(X, gray). default dull(X) : color(X, gray).";
     let theory = Theory::read(Source::from_bytes("theory", text)).unwrap();
     let examples = Source::from_bytes("examples", "example color(zelda, C) : C = gray.");
-    let mut intake = Intake::new(Examples::open(theory.clone(), examples).unwrap(), Ledger::default(), false);
+    let mut intake = Intake::new(Examples::open(theory.clone(), examples, true).unwrap(), Ledger::default(), false);
     let example = Tutor::new(&theory, theory.defaults(), Semantics::Single).next(&mut intake).unwrap().unwrap();
     for (order, expected) in [(vec![0, 1], 0), (vec![1, 0], 1)] {
         let order = Order::new(2, order).unwrap();

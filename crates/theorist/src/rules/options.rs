@@ -24,6 +24,8 @@ pub struct Reading {
     pub group: Option<String>,
     /// Whether `A` and `a` are different classes.
     pub match_case: bool,
+    /// Whether rows that repeat with their id or text are independent problems, as in a log, and not copies.
+    pub keep_repeats: bool,
 }
 
 /// How to learn. Each field is the option of `palo rules` that has its name.

@@ -124,7 +124,7 @@ fn conclude(mut learner: Learner<Priorities>, intake: Intake<Examples>, options:
     let cases = learner.remembered();
     let scores = Comparison::of(&verdict, cases);
     let (examples, ledger, skipped) = intake.close();
-    let left_out = LeftOut { known_rows: skipped.known, late_rows: skipped.late, ..examples.left_out() };
+    let left_out = examples.left_out().with(skipped);
     let rules = examples.rules().to_vec();
     Learned {
         verdict: verdict.map(|order: Order| order.kept().iter().map(|&rule| rules[rule].clone()).collect()),

@@ -1,5 +1,7 @@
 //! The values in a table's cells: which are the same class, and which mean "no vote".
 
+use std::borrow::Cow;
+
 use foldhash::HashMap;
 use palo_files::{Fingerprint, normalised, plain_number};
 
@@ -76,8 +78,7 @@ impl Classes {
     #[cold]
     fn add_spelling(&mut self, cell: &[u8]) -> ClassId {
         let name = plain_number(String::from_utf8_lossy(cell).trim()).into_owned();
-        let plain = plain_number(&normalised(&name)).into_owned();
-        let key = if self.match_case { plain } else { plain.to_lowercase() };
+        let key = self.key(&name);
         let id = *self.by_key.entry(key.clone()).or_insert(ClassId(self.all.len() as u32));
         match self.all.get_mut(id.0 as usize) {
             Some(class) if class.name != name => class.other_case = Some(name),
@@ -92,6 +93,13 @@ impl Classes {
         }
         self.by_spelling.insert(cell.into(), id);
         id
+    }
+
+    /// What all the spellings of a value have in common.
+    pub fn key(&self, text: &str) -> String {
+        let text = if text.is_ascii() { Cow::Borrowed(text.trim()) } else { Cow::Owned(normalised(text)) };
+        let plain = plain_number(&text);
+        if self.match_case { plain.into_owned() } else { plain.to_lowercase() }
     }
 
     pub fn len(&self) -> usize {

@@ -1,7 +1,7 @@
 //! Labelled rows as cases for the climber, with an account of all that was left out.
 
 use foldhash::HashMap;
-use palo_files::{Entries, Error, Fingerprint, Marks, Source, Table, quoted_list};
+use palo_files::{Entries, Error, Fingerprint, Likeness, Marks, Skipped, Source, Table, quoted_list};
 use serde::Serialize;
 
 use super::{ClassId, Known, LOOK_AHEAD, MOST_RULES, Purpose, Votes, sheet::Role};
@@ -13,6 +13,9 @@ pub struct Examples {
     rules: Vec<String>,
     rule_prints: Vec<Fingerprint>,
     unlabelled: u64,
+    keep_repeats: bool,
+    /// The column that identifies rows in this table, or else did in an earlier one.
+    identifying: Option<String>,
     /// Votes for a class that had not been a label when they were read, by rule and class: how many, and the first line.
     strays: HashMap<(usize, ClassId), (u64, u64)>,
     ballot: Vec<ClassId>,
@@ -29,6 +32,12 @@ pub struct LeftOut {
     pub known_rows: u64,
     /// Rows of a group that was already counted.
     pub late_rows: u64,
+    /// Rows that repeat an earlier one with its id or text.
+    pub repeated_rows: u64,
+    /// The column by which they are known, if one identifies the rows.
+    pub identifying_column: Option<String>,
+    /// Whether such rows are counted all the same, because the state always has.
+    pub state_keeps_repeats: bool,
     /// Votes for a class that is never a label. They count as wrong.
     pub stray_votes: Vec<StrayVote>,
     /// Values such as −1 or `NA` that were read as a class, not as an abstention.
@@ -37,6 +46,13 @@ pub struct LeftOut {
     pub never_abstaining: Vec<String>,
     /// Pairs of spellings that differ in letter case, and were taken for one class.
     pub merged_spellings: Vec<(String, String)>,
+}
+
+impl LeftOut {
+    /// The same, with the rows that an intake passed over.
+    pub(crate) fn with(self, Skipped { known, late, repeated, keeps_repeats }: Skipped) -> Self {
+        Self { known_rows: known, late_rows: late, repeated_rows: repeated, state_keeps_repeats: keeps_repeats, ..self }
+    }
 }
 
 /// One rule's votes for a class that is never a label.
@@ -65,7 +81,9 @@ impl Examples {
         let rules = votes.rules();
         let rule_prints = rules.iter().map(|name| Fingerprint::of(name)).collect();
         let (strays, ballot) = Default::default();
-        let examples = Self { votes, rules, rule_prints, unlabelled: 0, strays, ballot };
+        let identifying = votes.identifying.map(|column| votes.table().header()[column].clone());
+        let (identifying, keep_repeats) = (identifying.or_else(|| known?.identifying.clone()), reading.keep_repeats);
+        let examples = Self { votes, rules, rule_prints, unlabelled: 0, keep_repeats, identifying, strays, ballot };
         examples.check(reading, known, surveyed)?;
         Ok(examples)
     }
@@ -127,6 +145,7 @@ impl Examples {
         LeftOut {
             columns: texts.map(named).collect(),
             unlabelled_rows: self.unlabelled + columns.unlabelled,
+            identifying_column: self.votes.identifying.map(|place| named((place, &self.table().header()[place]))),
             stray_votes: strays.into_iter().map(stray).collect(),
             odd_labels: self.odd_labels(),
             never_abstaining: self.votes.never_abstaining.clone(),
@@ -149,6 +168,7 @@ impl Examples {
             not_rules: self.left_out().columns,
             labels: self.votes.sheet.columns.classes.labels().map(|class| class.name.clone()).collect(),
             abstentions: self.votes.abstentions.clone(),
+            identifying: self.identifying.clone(),
         }
     }
 }
@@ -163,9 +183,9 @@ impl Entries for Examples {
                 self.unlabelled += 1;
                 continue;
             };
-            let mut content = row.classes[label].fingerprint.then(row.raw.group.unwrap_or_default());
+            let mut votes = Fingerprint::default();
             for &(rule, class) in row.votes {
-                content = content.with(self.rule_prints[rule].then(row.classes[class].fingerprint));
+                votes = votes.with(self.rule_prints[rule].then(row.classes[class].fingerprint));
                 if !row.classes[class].is_label {
                     self.strays.entry((rule, class)).or_insert((0, row.raw.line)).0 += 1;
                 }
@@ -174,13 +194,19 @@ impl Entries for Examples {
             self.ballot.extend(row.votes.iter().map(|(_, class)| *class));
             let case = Case::new(row.votes.iter().map(|&(rule, class)| (rule, class == label)));
             let case = case.with_majority(majority(&mut self.ballot, label));
-            return Ok(Some((Marks { id: row.raw.id, group: row.raw.group, content }, case)));
+            let content = row.classes[label].fingerprint.then(row.raw.group.unwrap_or_default()).with(votes);
+            let likeness = row.name.map(|name| Likeness { name, content: votes });
+            return Ok(Some((Marks { id: row.raw.id, group: row.raw.group, content, likeness }, case)));
         }
         Ok(None)
     }
 
     fn file(&self) -> &str {
         self.table().file()
+    }
+
+    fn merges_repeats(&self) -> bool {
+        !self.keep_repeats
     }
 
     fn doubts_earlier(&self) -> bool {

@@ -2,11 +2,12 @@
 
 mod classes;
 mod examples;
+mod identity;
 mod sheet;
 mod survey;
 
 pub use examples::{Examples, LeftOut, StrayVote};
-use palo_files::{Error, Table};
+use palo_files::{Error, Fingerprint, Table};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::{
@@ -33,6 +34,9 @@ pub(crate) struct Known {
     pub labels: Vec<String>,
     /// The values that rules were seen to abstain with.
     pub abstentions: Vec<String>,
+    /// The column by which copies of a row were known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub identifying: Option<String>,
 }
 
 /// What a table is read for.
@@ -56,6 +60,7 @@ pub(crate) struct Votes {
     /// The values that the survey found to be the usual way of abstaining, or to be missing labels.
     usual_abstentions: Vec<ClassId>,
     never_abstaining: Vec<String>,
+    identifying: Option<usize>,
     any_fired: bool,
     /// Whether a later row has shown that the survey may have guessed wrong.
     is_in_doubt: bool,
@@ -67,6 +72,8 @@ pub(crate) struct VoteRow<'a> {
     pub raw: &'a RawRow,
     pub label: Option<ClassId>,
     pub id_text: Option<&'a str>,
+    /// Its value in the column that identifies rows, if there is one.
+    pub name: Option<Fingerprint>,
     pub votes: &'a [(usize, ClassId)],
     pub classes: &'a Classes,
 }
@@ -96,6 +103,8 @@ impl Votes {
                 columns.push(column);
             }
         }
+        let identifying = identity::identifying_column(&sheet, &pending, known.identifying.as_deref());
+        identifying.into_iter().for_each(|column| sheet.columns.hash(column));
         let classes = &sheet.columns.classes;
         let voted = survey.votes(&sheet).into_iter().map(|id| &classes[id]);
         let mut abstentions = known.abstentions.clone();
@@ -115,6 +124,7 @@ impl Votes {
             abstentions,
             usual_abstentions,
             never_abstaining,
+            identifying,
             any_fired,
             is_in_doubt: false,
             current: Vec::new(),
@@ -164,8 +174,16 @@ impl Votes {
             self.current.extend(unstored.map(|(rule, _)| (rule, columns.filler())));
         }
         let id_text = self.pending.id_texts.get(self.next).map(String::as_str);
+        let name = self.identifying.and_then(|column| columns.value(&self.pending, raw, column));
         self.next += 1;
-        Ok(Some(VoteRow { raw, label: (!label.silent).then_some(raw.label), id_text, votes: &self.current, classes }))
+        Ok(Some(VoteRow {
+            raw,
+            label: (!label.silent).then_some(raw.label),
+            id_text,
+            name,
+            votes: &self.current,
+            classes,
+        }))
     }
 
     /// The labels that would be taken for abstentions in a table that did not show them to be labels.

@@ -4,11 +4,18 @@ use std::ops::Range;
 
 use palo_files::{Error, Fingerprint, Row, Table, plain_number};
 
-use super::classes::{ClassId, Classes};
+use super::classes::{ClassId, Classes, MISSING, TWO_FACED};
 use crate::rules::{Reading, options::splits};
 
 /// A column that brings in this many values of its own, and seldom the label, is text or an id, and is read no further.
 const MOST_OWN_VALUES: u32 = 1000;
+/// So many columns of text or ids are still hashed, as they may identify a row, beside those whose names say that they do.
+const MOST_HASHED: usize = 4;
+/// The last word of the name of a column that is meant to identify a row.
+const ID_WORDS: [&str; 16] = [
+    "id", "uid", "uuid", "guid", "text", "message", "msg", "sentence", "content", "body", "tweet", "review",
+    "document", "question", "prompt", "url",
+];
 const MOST_CLASSES: usize = 1 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,6 +36,17 @@ struct Habits {
     filled: u32,
     agreed: u32,
     own_values: u32,
+    has_sentence: bool,
+}
+
+impl Habits {
+    fn shows_text(&self) -> bool {
+        self.own_values > MOST_OWN_VALUES && self.agreed < self.filled / 10
+    }
+
+    fn note_words(&mut self, cell: &[u8]) {
+        self.has_sentence = self.has_sentence || cell.iter().filter(|byte| **byte == b' ').count() >= 4;
+    }
 }
 
 pub(crate) struct RawRow {
@@ -37,6 +55,7 @@ pub(crate) struct RawRow {
     pub id: Option<Fingerprint>,
     pub group: Option<Fingerprint>,
     cells: Range<usize>,
+    hashes: Range<u32>,
 }
 
 /// The rows that have been read and not yet used.
@@ -45,6 +64,8 @@ pub(crate) struct Pending {
     pub rows: Vec<RawRow>,
     /// The column and class of each cell that is not the filler.
     cells: Vec<(u32, ClassId)>,
+    /// The values in the [hashed](Columns::hashed) columns.
+    hashes: Vec<Option<Fingerprint>>,
     /// The text of each row's id, where it is wanted.
     pub id_texts: Vec<String>,
 }
@@ -57,6 +78,7 @@ impl Pending {
     pub fn clear(&mut self) {
         self.rows.clear();
         self.cells.clear();
+        self.hashes.clear();
         self.id_texts.clear();
     }
 }
@@ -75,6 +97,10 @@ pub(crate) struct Columns {
     /// The way of abstaining that fills most of the table, as its first row spells it. Such cells are not stored.
     filler: Option<(Vec<u8>, ClassId)>,
     habits: Vec<Habits>,
+    /// The columns whose cells are no longer classes, and are hashed instead. It only grows.
+    hashed: Vec<usize>,
+    /// Whether each column has the name of an id or a text. `None` if rows need not be told apart.
+    named_as_ids: Option<Vec<bool>>,
     /// Whether every row is wanted with its id as text, as in applying an order, or only the labelled ones.
     every_row: bool,
     pub unlabelled: u64,
@@ -106,14 +132,24 @@ impl Sheet {
             roles[column] = Role::Flag(class);
         }
         let ignored = table.columns(&reading.ignore)?;
-        for column in [label, id, group].into_iter().flatten().chain(ignored) {
+        for column in [label, id, group].into_iter().flatten().chain(ignored.iter().copied()) {
             if matches!(std::mem::replace(&mut roles[column], Role::Other), Role::Rule | Role::Flag(_)) {
                 let name = &table.header()[column];
                 return Err(table.header_error(format_args!("the options make {name:?} both a rule and not a rule")));
             }
         }
         let habits = vec![Habits::default(); roles.len()];
-        let columns = Columns { classes, roles, label, id, group, filler: None, habits, every_row, unlabelled: 0 };
+        let is_id = |name: &String| {
+            name.to_lowercase().rsplit(['_', '-', '.', ' ']).next().is_some_and(|it| ID_WORDS.contains(&it))
+        };
+        let named_as_ids = (!every_row && !reading.keep_repeats).then(|| table.header().iter().map(is_id).collect());
+        let (filler, hashed, unlabelled) = Default::default();
+        let mut columns =
+            Columns { classes, roles, label, id, group, filler, habits, hashed, named_as_ids, every_row, unlabelled };
+        ignored
+            .into_iter()
+            .filter(|it| ![label, id, group].contains(&Some(*it)))
+            .for_each(|it| columns.offer_to_hash(it));
         Ok(Self { table, columns })
     }
 
@@ -136,6 +172,45 @@ impl Sheet {
 impl Columns {
     pub fn filler(&self) -> ClassId {
         self.filler.as_ref().map_or(ClassId::EMPTY, |(_, class)| *class)
+    }
+
+    /// The columns that hold no votes, and whose value is known in every row so far.
+    pub fn may_identify(&self) -> Vec<usize> {
+        let is_whole = |column: usize| self.roles[column] == Role::Text && !self.habits[column].shows_text();
+        let columns = (0..self.roles.len()).filter(|column| is_whole(*column) || self.hashed.contains(column));
+        columns.filter(|_| self.named_as_ids.is_some()).collect()
+    }
+
+    /// Whether a column's name or its sentences say that it is an id or a text.
+    pub fn looks_identifying(&self, column: usize) -> bool {
+        self.habits[column].has_sentence || self.named_as_ids.as_ref().is_some_and(|named| named[column])
+    }
+
+    pub fn has_sentence(&self, column: usize) -> bool {
+        self.habits[column].has_sentence
+    }
+
+    /// Keeps a column's value in every later row.
+    pub fn hash(&mut self, column: usize) {
+        self.hashed.extend(Some(column).filter(|column| !self.hashed.contains(column)));
+    }
+
+    fn offer_to_hash(&mut self, column: usize) {
+        let most = if self.looks_identifying(column) { 4 * MOST_HASHED } else { MOST_HASHED };
+        if self.named_as_ids.is_some() && self.hashed.len() < most {
+            self.hash(column);
+        }
+    }
+
+    /// A row's value in one of the columns that [may identify](Self::may_identify) it, unless that is missing.
+    pub fn value(&self, pending: &Pending, row: &RawRow, column: usize) -> Option<Fingerprint> {
+        let hashes = &pending.hashes[row.hashes.start as usize..row.hashes.end as usize];
+        if let Some((_, hash)) = self.hashed.iter().zip(hashes).find(|(hashed, _)| **hashed == column) {
+            return *hash;
+        }
+        let cells = pending.cells(row);
+        let (_, class) = cells[cells.binary_search_by_key(&(column as u32), |cell| cell.0).ok()?];
+        unless_missing(&self.classes[class].key)
     }
 
     /// Adds a row to `pending`. A fault comes with its column.
@@ -171,7 +246,13 @@ impl Columns {
             return Err((column, "names no group in this row".to_owned()));
         }
         let (id, group) = (print(self.id), print(self.group));
-        pending.rows.push(RawRow { line: row.line(), label, id, group, cells: first..pending.cells.len() });
+        let first_hash = pending.hashes.len() as u32;
+        for &column in &self.hashed {
+            self.habits[column].note_words(row.cell(column));
+            pending.hashes.push(unless_missing(&self.classes.key(&text(column))));
+        }
+        let (cells, hashes) = (first..pending.cells.len(), first_hash..pending.hashes.len() as u32);
+        pending.rows.push(RawRow { line: row.line(), label, id, group, cells, hashes });
         Ok(())
     }
 
@@ -195,9 +276,13 @@ impl Columns {
             let habits = &mut self.habits[column];
             habits.filled = habits.filled.saturating_add(1);
             habits.agreed = habits.agreed.saturating_add(u32::from(class == label));
-            habits.own_values += u32::from(self.classes.len() > known);
-            if habits.own_values > MOST_OWN_VALUES && habits.agreed < habits.filled / 10 {
+            if self.classes.len() > known {
+                habits.own_values += 1;
+                habits.note_words(cell);
+            }
+            if habits.shows_text() {
                 self.roles[column] = Role::Text;
+                self.offer_to_hash(column);
             }
         }
         Ok(Some(class))
@@ -210,6 +295,11 @@ impl Columns {
         let class = self.classes.id(commonest);
         if self.classes[class].silent { (commonest.to_vec(), class) } else { (Vec::new(), ClassId::EMPTY) }
     }
+}
+
+fn unless_missing(key: &str) -> Option<Fingerprint> {
+    let is_missing = key.is_empty() || MISSING.iter().chain(&TWO_FACED).any(|marker| marker.eq_ignore_ascii_case(key));
+    (!is_missing).then(|| Fingerprint::of(key))
 }
 
 /// The column and the class of one `--votes COLUMN=LABEL`.
