@@ -295,3 +295,24 @@ fn a_crash_is_shown_on_standard_error_and_stored_without_the_command_or_its_outp
         }
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn what_has_left_the_group_is_ended_too() {
+    // A group of its own; a session of its own and no parent; no environment; and neither that nor a parent.
+    let script = "s='trap \"\" TERM; echo $$ >> pids; exec sleep 600'
+        timeout 600 sh -c \"$s\" &
+        (setsid sh -c \"$s\" > /dev/null 2>&1 &)
+        [ -f killed ] || { env -i setsid sh -c \"$s\" > /dev/null 2>&1 & (env -i setsid sh -c \"$s\" &); }
+        sleep 600";
+    let late = folder(script);
+    assert_eq!(late.palo(&format!("{TUNE} --timeout 3 -- sh run.sh {{x}}")).code, 1);
+    eventually(|| lines(&late, "pids") >= 4 && !late.read("pids").lines().any(is_running));
+
+    let folder = folder(script);
+    let mut command = folder.write("killed", "").command(&format!("{TUNE} -- sh run.sh {{x}}"));
+    let mut child = command.env("TMPDIR", folder.path("")).spawn().unwrap();
+    eventually(|| lines(&folder, "pids") == 2);
+    child.kill().and_then(|()| child.wait()).unwrap();
+    eventually(|| !folder.read("pids").lines().any(is_running));
+}

@@ -1,21 +1,11 @@
 //! What is kept of a stream, however long: its size, its hash, its beginning and its end.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
 use xxhash_rust::xxh3::Xxh3Default;
-
-use crate::fault::Fault;
 
 /// At least this much is kept of each end.
 const KEPT: usize = 1 << 20;
 const SHOWN_LINES: usize = 12;
 const SHOWN_BYTES: usize = 1500;
-
-static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(\B[-−])?(([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?|\b(?i:nan|inf|infinity)\b)")
-        .expect("the pattern is valid")
-});
 
 #[derive(Default)]
 pub(crate) struct Capture {
@@ -43,8 +33,9 @@ impl Capture {
         self.hash.digest()
     }
 
+    /// The text as a terminal shows it, without the codes for colours, whose digits are no part of any number.
     pub fn text(&self) -> String {
-        String::from_utf8_lossy(&self.kept).into_owned()
+        without_codes(&self.kept)
     }
 
     /// The last few lines, each after a line end.
@@ -53,30 +44,12 @@ impl Capture {
         if end.contains(&0) {
             return format!("\n({} bytes that are not text)", self.len);
         }
-        let text = String::from_utf8_lossy(end);
+        let text = without_codes(end);
         let lines: Vec<&str> = text.lines().collect();
         lines[lines.len().saturating_sub(SHOWN_LINES)..].iter().flat_map(|line| ["\n", line]).collect()
     }
-
-    /// The last number. `nan` and `inf` count, so that an earlier number is never taken in their place.
-    pub fn last_number(&self) -> Result<f64, Fault> {
-        let text = self.text();
-        let may_have_one =
-            |line: &&str| line.bytes().any(|byte| byte.is_ascii_digit() || byte.eq_ignore_ascii_case(&b'n'));
-        let last =
-            text.lines().rev().filter(may_have_one).find_map(|line| Some((line, NUMBER.find_iter(line).last()?)));
-        let (line, found) = last.ok_or_else(|| Fault::new("it printed no number"))?;
-        let follows_comma = line[..found.start()]
-            .strip_suffix(',')
-            .is_some_and(|rest| rest.ends_with(|last: char| last.is_ascii_digit()));
-        if follows_comma && found.as_str().find('.').is_none_or(|digits| digits == 3) {
-            return Err(Fault::new("the comma before its last number may be part of it; give a pattern for the cost"));
-        }
-        finite(found.as_str())
-    }
 }
 
-pub(crate) fn finite(text: &str) -> Result<f64, Fault> {
-    let number = text.trim().replace('−', "-").parse().ok().filter(|number: &f64| number.is_finite());
-    number.ok_or_else(|| Fault::new("what it printed is not a finite number").noting(text))
+fn without_codes(bytes: &[u8]) -> String {
+    anstream::adapter::strip_str(&String::from_utf8_lossy(bytes)).to_string()
 }

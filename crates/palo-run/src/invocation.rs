@@ -8,6 +8,7 @@ use crate::{
     error::Error,
     fault::{Fault, Transcript},
     measured::{Ending, Measured},
+    printed::Context,
     process::{Finished, Launch},
     reading::{Reading, runner_numbers},
     stamp::Stamp,
@@ -26,8 +27,12 @@ pub struct Invocation {
     pub size: Option<Reading>,
     /// An untimed process that must accept the run.
     pub check: Option<Launch>,
-    /// The time at which a target runner was told to give up.
+    /// The surroundings of an earlier run's printed cost, which this one's must agree with.
+    pub like: Option<Context>,
+    /// The time at which a target runner was told to give up, if that is before the scenario's own bound.
     pub bound: Option<f64>,
+    /// The cost from which a target runner's run counts as timed out.
+    pub penalised_from: Option<f64>,
     /// The measured files that are as this candidate's build left them. The run must write any other.
     pub built: Vec<String>,
 }
@@ -39,15 +44,24 @@ pub struct Observed {
     pub measured: Measured,
     /// If it crashed or was rejected, what only the user may see.
     pub transcript: Option<Transcript>,
+    /// The surroundings of its cost, if it has one.
+    pub context: Option<Context>,
 }
+
+/// The exit code, the cost with its surroundings, and the second measure.
+type Readings = (i32, (f64, Context), Option<f64>);
 
 impl Observed {
     pub(crate) fn failed(ending: fn(String) -> Ending, fault: Fault, seconds: f64) -> Self {
-        Self { measured: Measured::new(ending(fault.reason().into()), seconds), transcript: Some(fault.transcript) }
+        Self {
+            measured: Measured::new(ending(fault.reason().into()), seconds),
+            transcript: Some(fault.transcript),
+            context: None,
+        }
     }
 
     fn ended(ending: Ending, seconds: f64) -> Self {
-        Self { measured: Measured::new(ending, seconds), transcript: None }
+        Self { measured: Measured::new(ending, seconds), transcript: None, context: None }
     }
 }
 
@@ -62,7 +76,7 @@ impl Invocation {
         if finished.status.is_none() {
             return Ok(Observed::ended(Ending::TimedOut, finished.seconds));
         }
-        let (code, cost, size) = match self.read(&finished, &leftovers) {
+        let (code, (cost, context), size) = match self.read(&finished, &leftovers) {
             Ok(readings) => readings,
             Err(fault) => {
                 return Ok(Observed::failed(Ending::Crashed, self.launch.blamed(fault, &finished), finished.seconds));
@@ -72,7 +86,9 @@ impl Invocation {
         let seconds = own_time.unwrap_or(finished.seconds);
         let objection = if cost.is_infinite() {
             Some(self.launch.blamed(Fault::new("it printed Inf"), &finished))
-        } else if self.bound.is_some_and(|bound| seconds >= bound) {
+        } else if self.bound.is_some_and(|bound| seconds >= bound)
+            || self.penalised_from.is_some_and(|most| cost >= most)
+        {
             return Ok(Observed::ended(Ending::TimedOut, seconds));
         } else {
             self.check.as_ref().map_or(Ok(None), |check| check.fault("the check", stop))?
@@ -83,18 +99,21 @@ impl Invocation {
         };
         observed.measured.answer = Some([code as u64, finished.stdout.digest()]);
         observed.measured.size = size;
+        observed.context = Some(context);
         Ok(observed)
     }
 
-    /// The exit code, the cost and the second measure. `leftovers` are the measured files as they were before the run.
-    fn read(&self, finished: &Finished, leftovers: &[(&String, Stamp)]) -> Result<(i32, f64, Option<f64>), Fault> {
+    /// `leftovers` are the measured files as they were before the run.
+    fn read(&self, finished: &Finished, leftovers: &[(&String, Stamp)]) -> Result<Readings, Fault> {
         let is_ok = |code: &i32| self.ok_exits.contains(code) || self.ok_exits.is_empty() && *code == 0;
         let code = finished.status.and_then(|status| status.code()).filter(is_ok);
         let code = code.ok_or_else(|| Fault::ended("it", finished.status))?;
         if let Some((path, _)) = leftovers.iter().find(|(path, before)| Stamp::of(path) == Some(*before)) {
             return Err(Fault::new("it did not write its file, which is from an earlier run or build").noting(path));
         }
-        Ok((code, self.cost.of(finished)?, self.size.as_ref().map(|size| size.of(finished)).transpose()?))
+        let cost = self.cost.of(finished)?;
+        self.like.iter().try_for_each(|earlier| cost.1.agrees_with(earlier))?;
+        Ok((code, cost, self.size.as_ref().map(|size| size.of(finished)).transpose()?.map(|(size, _)| size)))
     }
 
     /// The files whose sizes are read after the run.

@@ -25,6 +25,7 @@
 
 mod builds;
 mod capture;
+mod descendants;
 mod error;
 mod fault;
 mod hung;
@@ -32,7 +33,9 @@ mod idle;
 mod instances;
 mod invocation;
 mod measured;
+mod printed;
 mod process;
+mod quantity;
 mod reading;
 mod runner;
 mod slurm;
@@ -47,7 +50,9 @@ pub use fault::{Fault, Transcript};
 pub use instances::{check_instances, read_instances};
 pub use invocation::{Invocation, Observed};
 pub use measured::{Ending, Measured};
+pub use printed::Context;
 pub use process::Launch;
+pub use quantity::parse_quantity;
 pub use reading::Reading;
 pub use runner::{Request, Runner};
 pub use slurm::carry_out_step;

@@ -19,7 +19,14 @@ use rustix::{
 use serde::{Deserialize, Serialize};
 use wait4::Wait4;
 
-use crate::{capture::Capture, error::Error, fault::Fault, template::quoted, watchdog::Watched};
+use crate::{
+    capture::Capture,
+    descendants::{Descendants, new_mark},
+    error::Error,
+    fault::Fault,
+    template::quoted,
+    watchdog::Watched,
+};
 
 /// How long a group has between being asked to end and being killed.
 const GRACE: Duration = Duration::from_millis(200);
@@ -71,7 +78,7 @@ impl Launch {
         fault
     }
 
-    /// Runs it to its end. Once `stop` is set, its group is ended and the result is [`Error::Interrupted`].
+    /// Runs it to its end. Once `stop` is set, all that it started is ended and the result is [`Error::Interrupted`].
     pub(crate) fn run(&self, stop: &AtomicBool) -> Result<Finished, Error> {
         let program = self.words.first().map_or("", String::as_str);
         let finished = self.follow(program, stop).map_err(Error::system(format_args!("cannot run {program:?}")))?;
@@ -86,6 +93,9 @@ impl Launch {
             _ = if let Some(value) = value { command.env(name, value) } else { command.env_remove(name) };
         }
         self.folder.iter().for_each(|folder| _ = command.current_dir(folder));
+        let (name, value) = new_mark();
+        let mark = format!("{name}={value}");
+        command.env(name, value);
         let copy = self.output.as_ref().map(File::create).transpose()?;
         let (ended, ending) = io::pipe()?;
         let mut watched = Watched::ready();
@@ -93,7 +103,7 @@ impl Launch {
         let began = Instant::now();
         let mut child = command.spawn()?;
         let group = Pid::from_child(&child);
-        watched.watch(group);
+        watched.watch(group, &mark);
         // The child is not reaped until its group has been signalled, so the number cannot have passed to a stranger.
         let waiter = thread::spawn(move || {
             _ = retry_on_intr(|| waitid(WaitId::Pid(group), WaitIdOptions::EXITED | WaitIdOptions::NOWAIT));
@@ -104,6 +114,7 @@ impl Launch {
         let pipes = [child.stdout.take().map(OwnedFd::from), child.stderr.take().map(OwnedFd::from)];
         let mut streams = Streams { pipes: pipes.map(|pipe| pipe.map(File::from)), captures: Default::default(), copy };
 
+        let mut descendants = Descendants::of(group, mark, streams.pipes.iter().flatten());
         let mut asked_to_end: Option<Instant> = None;
         let followed = loop {
             match streams.read(&ended, &TICK) {
@@ -114,13 +125,16 @@ impl Launch {
             match asked_to_end {
                 None if is_late || stop.load(Ordering::Relaxed) => {
                     asked_to_end = Some(Instant::now());
-                    _ = kill_process_group(group, Signal::TERM);
+                    descendants.ask_to_end();
                 }
-                Some(asked) if asked.elapsed() > GRACE => _ = kill_process_group(group, Signal::KILL),
+                Some(asked) if asked.elapsed() > GRACE => descendants.kill(),
                 _ => {}
             }
         };
-        if !self.may_leave_children || asked_to_end.is_some() || followed.is_err() {
+        // After a normal end, a daemon that has left the group stays, as a compiler's cache means to.
+        if asked_to_end.is_some() || followed.is_err() || stop.load(Ordering::Relaxed) {
+            descendants.kill();
+        } else if !self.may_leave_children {
             _ = kill_process_group(group, Signal::KILL);
         }
         let seconds = waiter.join().expect("waiting does not panic");

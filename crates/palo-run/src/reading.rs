@@ -4,14 +4,14 @@ use regex::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    capture::finite,
     error::Error,
     fault::Fault,
+    printed::{Context, last_number, matched},
     process::Finished,
     template::{Values, fill_text},
 };
 
-/// A number that is read from a run.
+/// A number that is read from a run. A printed time becomes seconds, and a printed size bytes.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Reading {
     /// Seconds on the wall clock.
@@ -27,7 +27,8 @@ pub enum Reading {
     Bytes,
     /// The bytes of this file, whose name may have placeholders.
     File(String),
-    /// `cost` or `cost time`, as irace's target runners print. `Inf` rejects the configuration.
+    /// `cost` or `cost time`, as irace's target runners print. `Inf` rejects the configuration. As under irace, the
+    /// command's words are joined into a line for `sh`, and its standard error is read with its output.
     Runner,
 }
 
@@ -50,26 +51,27 @@ impl Reading {
         if let Self::Pattern(pattern) = self { compiled(pattern).map(drop).map_err(Error::Setting) } else { Ok(()) }
     }
 
-    pub(crate) fn of(&self, finished: &Finished) -> Result<f64, Fault> {
-        match self {
-            Self::Time => Ok(finished.seconds),
-            // The clock's tick is a microsecond, and a ratio needs more than nothing.
-            Self::Cpu => Ok(finished.cpu_seconds.max(1e-6)),
-            Self::LastNumber => finished.stdout.last_number(),
-            Self::Bytes => Ok(finished.stdout.len as f64),
-            Self::File(path) => std::fs::metadata(path)
-                .map(|about| about.len() as f64)
-                .map_err(|cause| Fault::new("its file cannot be measured").noting(format_args!("{path}: {cause}"))),
+    /// The number, and its surroundings if it was printed.
+    pub(crate) fn of(&self, finished: &Finished) -> Result<(f64, Context), Fault> {
+        let number = match self {
+            Self::LastNumber => return last_number(&finished.stdout.text()),
             Self::Pattern(pattern) => {
                 let regex = compiled(pattern).map_err(|cause| Fault::new("the pattern is wrong").noting(cause))?;
-                let texts = [finished.stdout.text(), finished.stderr.text()];
-                let found = texts.iter().find_map(|text| regex.captures_iter(text).last());
-                let found =
-                    found.ok_or_else(|| Fault::new("it printed nothing that matches the pattern").noting(pattern))?;
-                finite(found.iter().skip(1).flatten().next().map_or(&found[0], |group| group.as_str()))
+                let found = [&finished.stdout, &finished.stderr].iter().find_map(|it| matched(&regex, &it.text()));
+                return found
+                    .ok_or_else(|| Fault::new("it printed nothing that matches the pattern").noting(pattern))?;
             }
-            Self::Runner => runner_numbers(finished).map(|(cost, _)| cost),
-        }
+            Self::Time => finished.seconds,
+            // The clock's tick is a microsecond, and a ratio needs more than nothing.
+            Self::Cpu => finished.cpu_seconds.max(1e-6),
+            Self::Bytes => finished.stdout.len as f64,
+            Self::File(path) => {
+                let unknown = |cause| Fault::new("its file cannot be measured").noting(format_args!("{path}: {cause}"));
+                std::fs::metadata(path).map_err(unknown)?.len() as f64
+            }
+            Self::Runner => runner_numbers(finished)?.0,
+        };
+        Ok((number, Context::default()))
     }
 }
 
@@ -80,6 +82,10 @@ fn compiled(pattern: &str) -> Result<Regex, String> {
 }
 
 pub(crate) fn runner_numbers(finished: &Finished) -> Result<(f64, Option<f64>), Fault> {
+    let finite = |word: &str| {
+        let number = word.parse().ok().filter(|number: &f64| number.is_finite());
+        number.ok_or_else(|| Fault::new("what it printed is not a finite number"))
+    };
     match finished.stdout.text().split_whitespace().collect::<Vec<_>>()[..] {
         [cost] | [cost, _] if cost.parse() == Ok(f64::INFINITY) => Ok((f64::INFINITY, None)),
         [cost] => Ok((finite(cost)?, None)),

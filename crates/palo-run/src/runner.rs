@@ -7,7 +7,7 @@ use std::{
     time::Instant,
 };
 
-use tempfile::TempDir;
+use palo_files::Scratch;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{
@@ -17,12 +17,13 @@ use crate::{
     hung::Longest,
     invocation::{Invocation, Observed},
     measured::{Ending, Measured},
+    printed::Context,
     process::Launch,
     reading::Reading,
-    slurm,
+    slurm::Steps,
     stamp::Stamp,
     target::{Candidates, Target, Texts},
-    template::{Values, fill_script, fill_text, fill_words},
+    template::{Values, fill_script, fill_text, fill_words, paste_script},
     turns::Turns,
 };
 
@@ -44,37 +45,40 @@ pub struct Request<'a, T> {
 pub struct Runner<'a, C> {
     target: &'a Target,
     candidates: &'a C,
-    /// The command that does a Slurm step's work, if runs go there.
-    worker: Option<&'a [String]>,
-    scratch: TempDir,
+    /// There are some if runs go to Slurm.
+    steps: Option<Steps>,
+    scratch: Scratch,
     builds: Builds,
     turns: Turns,
     /// Of the default's runs, its builds, and its runs with their checks.
     longest_run: Longest,
     longest_build: Longest,
     longest_check: Longest,
+    /// The surroundings of the default's first cost.
+    context: OnceLock<Context>,
     /// Of the default's failure, and of the others' first crash and first rejection.
     transcripts: [OnceLock<Transcript>; 3],
 }
 
 impl<'a, C: Candidates> Runner<'a, C> {
     /// With a `worker`, a command that calls [`carry_out_step`](crate::carry_out_step), the runs go to Slurm.
-    pub fn new(target: &'a Target, candidates: &'a C, worker: Option<&'a [String]>) -> Result<Self, Error> {
+    pub fn new(target: &'a Target, candidates: &'a C, worker: Option<&[String]>) -> Result<Self, Error> {
         // Other machines share the working folder, and not this one's temporary files.
         let parent = if worker.is_some() { std::env::current_dir() } else { Ok(std::env::temp_dir()) };
-        let scratch = parent.and_then(|parent| tempfile::Builder::new().prefix("palo-").tempdir_in(parent));
+        let scratch = parent.and_then(|parent| Scratch::new_in(&parent));
         let scratch = scratch.map_err(Error::system("cannot make a scratch folder"))?;
-        let (builds, turns, longest_run, longest_build, longest_check, transcripts) = Default::default();
+        let (builds, turns, longest_run, longest_build, longest_check, context, transcripts) = Default::default();
         Ok(Self {
             target,
             candidates,
-            worker,
+            steps: worker.map(Steps::new).transpose()?,
             scratch,
             builds,
             turns,
             longest_run,
             longest_build,
             longest_check,
+            context,
             transcripts,
         })
     }
@@ -85,7 +89,7 @@ impl<'a, C: Candidates> Runner<'a, C> {
         C::Candidate: 'r,
     {
         let run = run.into();
-        let Observed { measured, transcript } = self.observe(&run, stop)?;
+        let Observed { measured, transcript, .. } = self.observe(&run, stop)?;
         let [default, crash, rejection] = &self.transcripts;
         let slot = match measured.ending {
             _ if self.is_default(&run) => default,
@@ -149,6 +153,9 @@ impl<'a, C: Candidates> Runner<'a, C> {
                 observed = self.carry_out(&invocation, run, stop)?;
             }
         }
+        if let Some(context) = observed.context.as_ref().filter(|_| self.is_default(run)) {
+            self.context.get_or_init(|| context.clone());
+        }
         invocation.launch.output.iter().for_each(|output| _ = std::fs::remove_file(output));
         Ok(observed)
     }
@@ -166,7 +173,7 @@ impl<'a, C: Candidates> Runner<'a, C> {
         let launch = Launch {
             timeout: if bound.is_some() { target.timeout } else { own },
             output: target.check.as_ref().map(|_| output.clone()),
-            ..self.launch(fill_words(&texts.command, &values), texts, &values)
+            ..self.launch(self.words(run, texts, &values), texts, &values)
         };
         let check = |script: &String| Launch {
             input: Some(output.clone()),
@@ -179,9 +186,26 @@ impl<'a, C: Candidates> Runner<'a, C> {
             cost: target.cost.filled(&values),
             size: target.size.as_ref().map(|size| size.filled(&values)),
             check: texts.check.as_ref().map(check),
-            bound,
+            like: self.context.get().cloned(),
+            bound: bound.filter(|_| bound != target.bound),
+            penalised_from: target.bound.filter(|_| !target.keeps_cost_at_bound),
             built: Vec::new(),
         }
+    }
+
+    fn words(&self, run: &Request<C::Candidate>, texts: &Texts, values: Values) -> Vec<String> {
+        if self.target.cost != Reading::Runner {
+            return fill_words(&texts.command, values);
+        }
+        // irace pastes these two into a line for the shell, and scenarios rely on that for `~`, variables and quotes.
+        // The name of a file is kept whole, though, whatever it holds.
+        let is_file = |instance: &&String| self.target.folder.clone().unwrap_or_default().join(instance).exists();
+        let pasted = |name: &str| match name {
+            "targetRunnerArgs" => Some(self.candidates.switch_line(run.candidate)),
+            "instance" => self.target.instances.get(run.instance).filter(|instance| !is_file(instance)).cloned(),
+            _ => None,
+        };
+        vec!["sh".into(), "-c".into(), paste_script(&texts.command.join(" "), values, &pasted) + " 2>&1"]
     }
 
     fn is_default(&self, run: &Request<C::Candidate>) -> bool {
@@ -207,10 +231,11 @@ impl<'a, C: Candidates> Runner<'a, C> {
         run: &Request<C::Candidate>,
         stop: &AtomicBool,
     ) -> Result<Observed, Error> {
-        match self.worker.map_or_else(|| invocation.carry_out(stop), |worker| slurm::send(invocation, worker, stop)) {
+        let send = |steps: &Steps| steps.send(invocation, &self.scratch.path().join(format!("order-{}", run.id)), stop);
+        match self.steps.as_ref().map_or_else(|| invocation.carry_out(stop), send) {
             // The program's name may itself be a parameter, or come from a build.
             Err(Error::System { doing, cause })
-                if cause.kind() == io::ErrorKind::NotFound && self.worker.is_none() && !self.is_default(run) =>
+                if cause.kind() == io::ErrorKind::NotFound && self.steps.is_none() && !self.is_default(run) =>
             {
                 Ok(Observed::failed(Ending::Crashed, Fault::new("its program was not found").noting(doing), 0.0))
             }
@@ -230,9 +255,7 @@ impl<'a, C: Candidates> Runner<'a, C> {
     fn candidate_words(&self, run: &Request<C::Candidate>, name: &str) -> Option<Vec<String>> {
         let switches = || self.candidates.switches(run.candidate);
         match (name, &self.target.cost) {
-            ("targetRunnerArgs", Reading::Runner) => {
-                Some(switches().iter().flat_map(|word| as_irace_splits(word)).collect())
-            }
+            ("targetRunnerArgs", Reading::Runner) => Some(switches()),
             ("configurationID", Reading::Runner) => {
                 Some(vec![(1 + xxh3_64(switches().join(" ").as_bytes()) % 2_000_000_000).to_string()])
             }
@@ -246,7 +269,6 @@ impl<'a, C: Candidates> Runner<'a, C> {
         match (name, &self.target.cost) {
             ("seed", _) => Some(vec![run.seed.to_string()]),
             ("instanceID", Reading::Runner) => Some(vec![(run.instance + 1).to_string()]),
-            ("instance", Reading::Runner) => instance.map(|instance| as_irace_splits(instance)),
             ("instance", _) => instance.map(|instance| vec![instance.clone()]),
             _ => None,
         }
@@ -255,11 +277,4 @@ impl<'a, C: Candidates> Runner<'a, C> {
 
 fn as_word(path: &Path) -> Option<Vec<String>> {
     Some(vec![path.display().to_string()])
-}
-
-/// irace hands its command to a shell, and scenarios rely on that to put several arguments in one value or instance.
-fn as_irace_splits(text: &str) -> Vec<String> {
-    shlex::split(text)
-        .filter(|words| !words.is_empty() && !Path::new(text).exists())
-        .unwrap_or_else(|| vec![text.to_owned()])
 }

@@ -28,6 +28,11 @@ pub trait Candidates {
         Vec::new()
     }
 
+    /// The same as one text, for a target runner's shell to split.
+    fn switch_line(&self, candidate: &Self::Candidate) -> String {
+        template::quoted(&self.switches(candidate))
+    }
+
     /// Whether `{name}` stands for nothing now, so that the switch in front of it must go too.
     fn lacks_value(&self, _candidate: &Self::Candidate, _name: &str) -> bool {
         false
@@ -40,7 +45,7 @@ pub trait Candidates {
 /// and `{build}` for a folder that belongs to the candidate.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Target {
-    /// The program and its arguments. No shell sees them.
+    /// The program and its arguments. No shell sees them, unless the cost is [`Reading::Runner`].
     pub command: Vec<String>,
     /// Variables to set.
     pub environment: Vec<(String, String)>,
@@ -67,6 +72,10 @@ pub struct Target {
     pub script_timeout: Option<f64>,
     /// The seconds that an irace target runner is told to keep within, as `{bound}`.
     pub bound: Option<f64>,
+    /// Whether a cost that reaches that bound stands as it is printed. Otherwise the run has timed out.
+    // A journal does not hold it, as the worst cost that goes with it tells.
+    #[serde(skip)]
+    pub keeps_cost_at_bound: bool,
     /// How often a run that crashed is tried again.
     pub retries: u32,
 }
@@ -140,6 +149,7 @@ impl Target {
             return Err(Error::Setting("there is no command to run".into()));
         }
         if let [line] = &self.command[..]
+            && self.cost != Reading::Runner
             && line.split_once(' ').is_some_and(|(program, _)| !program.contains('/'))
         {
             let cause = "give the program and its arguments as separate words, or put `sh -c` before them";

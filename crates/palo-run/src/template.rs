@@ -20,15 +20,22 @@ pub fn mentions(text: &str, name: &str) -> bool {
     placeholders(text).any(|(_, found)| found == name)
 }
 
-/// The text with each known name replaced by what `replace` makes of its words and of the text before it.
-fn replaced(text: &str, values: Values, mut replace: impl FnMut(Vec<String>, &str) -> String) -> String {
+/// The text with each name replaced by what `replace` makes of it and of the text before it, if anything.
+fn substituted(text: &str, mut replace: impl FnMut(&str, &str) -> Option<String>) -> String {
     let (mut filled, mut from) = (String::new(), 0);
-    for (place, words) in placeholders(text).filter_map(|(place, name)| Some((place, values(name)?))) {
-        filled += &text[from..place.start];
-        filled += &replace(words, &text[..place.start]);
-        from = place.end;
+    for (place, name) in placeholders(text) {
+        if let Some(replacement) = replace(name, &text[..place.start]) {
+            filled += &text[from..place.start];
+            filled += &replacement;
+            from = place.end;
+        }
     }
     filled + &text[from..]
+}
+
+/// The same for the names that have values, of which `replace` gets the words.
+fn replaced(text: &str, values: Values, mut replace: impl FnMut(Vec<String>, &str) -> String) -> String {
+    substituted(text, |name, before| Some(replace(values(name)?, before)))
 }
 
 /// One text filled in. A lone name, or a switch, vanishes if it names something that has no value.
@@ -74,14 +81,17 @@ pub fn fill_script(shell: &[String], script: &str, values: Values) -> Vec<String
 
 /// A script with its values written in, for people to run.
 pub(crate) fn spell_script(script: &str, values: Values) -> String {
-    replaced(script, values, |words, before| {
-        let as_one = || quoted(&[words.join(" ")]);
-        match within(before) {
-            Some(Within::DoubleQuotes) => format!("\"{}\"", as_one()),
-            Some(Within::SingleQuotes) => format!("'{}'", as_one()),
-            _ => quoted(&words),
-        }
-    })
+    paste_script(script, values, &|_| None)
+}
+
+/// The same, but the text that `pasted` gives for a name goes in as it is, for the shell to parse.
+pub(crate) fn paste_script(script: &str, values: Values, pasted: &dyn Fn(&str) -> Option<String>) -> String {
+    let spell = |words: Vec<String>, before: &str| match within(before) {
+        Some(Within::DoubleQuotes) => format!("\"{}\"", quoted(&[words.join(" ")])),
+        Some(Within::SingleQuotes) => format!("'{}'", quoted(&[words.join(" ")])),
+        _ => quoted(&words),
+    };
+    substituted(script, |name, before| pasted(name).or_else(|| Some(spell(values(name)?, before))))
 }
 
 /// What a shell is in the middle of.

@@ -1,4 +1,4 @@
-//! Ends our children's process groups if we are killed, so that they do not run on and disturb a resumed search.
+//! Ends our children if we are killed, so that they do not run on and disturb a resumed search.
 
 use std::{
     io::Write,
@@ -9,13 +9,17 @@ use std::{
 
 use rustix::process::Pid;
 
-/// It reads a line of live groups at each change. Its input ends only when we do.
-const SCRIPT: &str =
-    r#"while read -r line; do live=$line; done; for group in $live; do kill -s KILL -- "-$group"; done"#;
+/// It reads a line of live runs at each change, each as `group:mark`. Its input ends only when we do.
+const SCRIPT: &str = r#"
+while read -r line; do live=$line; done
+for run in $live; do
+    kill -s KILL -- "-${run%%:*}"
+    for file in $(grep -lzxF "${run#*:}" /proc/[0-9]*/environ); do pid=${file#/proc/}; kill -s KILL "${pid%/*}"; done
+done"#;
 
 struct Watchdog {
     shell: Option<Child>,
-    live: Vec<Pid>,
+    live: Vec<(Pid, String)>,
 }
 
 static WATCHDOG: LazyLock<Mutex<Watchdog>> = LazyLock::new(|| {
@@ -34,22 +38,23 @@ impl Watched {
         Self(None)
     }
 
-    pub fn watch(&mut self, group: Pid) {
+    pub fn watch(&mut self, group: Pid, mark: &str) {
         self.0 = Some(group);
-        change(|live| live.push(group));
+        change(|live| live.push((group, mark.into())));
     }
 }
 
 impl Drop for Watched {
     fn drop(&mut self) {
-        change(|live| live.retain(|group| Some(*group) != self.0));
+        change(|live| live.retain(|(group, _)| Some(*group) != self.0));
     }
 }
 
-fn change(edit: impl FnOnce(&mut Vec<Pid>)) {
+fn change(edit: impl FnOnce(&mut Vec<(Pid, String)>)) {
     let Watchdog { shell, live } = &mut *WATCHDOG.lock().unwrap_or_else(PoisonError::into_inner);
     edit(live);
-    let line: String = live.iter().map(|group| format!("{} ", group.as_raw_nonzero())).chain(["\n".into()]).collect();
+    let line: String =
+        live.iter().map(|(group, mark)| format!("{}:{mark} ", group.as_raw_nonzero())).chain(["\n".into()]).collect();
     // Without a watchdog, everything else still works.
     _ = shell.as_mut().and_then(|shell| shell.stdin.as_mut()).map(|input| input.write_all(line.as_bytes()));
 }

@@ -36,6 +36,10 @@ impl Candidates for Space {
         self.switches(configuration)
     }
 
+    fn switch_line(&self, configuration: &Configuration) -> String {
+        self.switch_line(configuration)
+    }
+
     fn lacks_value(&self, configuration: &Configuration, name: &str) -> bool {
         self.lacks_value(configuration, name)
     }

@@ -7,20 +7,23 @@ use std::{
 };
 
 use palo_files::{Error, Source, numbered_lines};
+use palo_run::template::quoted;
 
 use crate::{
     Draft, Reading, Settings, Target, read_instances,
-    space::{LONGEST_FILE, unquoted, without_comment},
+    space::{LONGEST_FILE, without_comment},
 };
 
 /// Settings of irace's own search and log, which have no meaning for ours.
 const OF_IRACE_ITSELF: &str = "boundAsTimeout boundDigits boundType budgetEstimation cappingAfterFirstTest cappingType \
     confidence debugLevel deterministic eachTest elitist elitistLimit elitistNewInstances firstTest loadBalancing logFile \
     minMeasurableTime minNbSurvival mu nbConfigurations nbExperimentsPerIteration nbIterations postselection quiet \
-    sampleInstances softRestart softRestartThreshold testIterationElites testNbElites testType";
+    sampleInstances scenarioFile softRestart softRestartThreshold testIterationElites testNbElites testType";
 /// Settings that we cannot honour, unless they are switched off.
 const UNSUPPORTED: &str = "aclib batchmode blockSize initConfigurations instances minExperiments mpi parameters \
-    recoveryFile repairConfiguration targetEvaluator targetRunnerData targetRunnerLauncherArgs targetRunnerParallel testInstances";
+    recoveryFile repairConfiguration targetEvaluator targetRunnerData targetRunnerParallel testInstances";
+/// Settings that irace 4 refuses, so that a scenario with any of them is one for irace 3.
+const OF_IRACE_3: [&str; 3] = ["digits", "forbiddenFile", "targetRunnerLauncherArgs"];
 const COMMAND_LINE: &str = "{configurationID} {instanceID} {seed} {instance} {bound} {targetRunnerArgs}";
 
 /// What an irace scenario asks for.
@@ -45,6 +48,7 @@ struct Assignments {
     folder: PathBuf,
     values: BTreeMap<String, (u64, String)>,
     files: Vec<PathBuf>,
+    is_for_irace_3: bool,
 }
 
 impl Scenario {
@@ -64,7 +68,11 @@ impl Scenario {
         }
 
         let bound = all.positive("boundMax")?;
-        let is_capping = all.take::<f64>("capping")?.map_or(bound.is_some(), |capping| capping != 0.0);
+        let (seconds, penalty) = (all.positive("maxTime")?, all.positive("boundPar")?.unwrap_or(1.0));
+        // irace 4 caps by itself only where the budget is time, and irace 3 never does.
+        let is_elitist = all.values.get("elitist").is_none_or(|(_, value)| value != "0");
+        let caps_by_itself = seconds.is_some() && is_elitist && !all.is_for_irace_3;
+        let is_capping = all.take::<f64>("capping")?.map_or(caps_by_itself, |capping| capping != 0.0);
         let target = Target {
             command: all.command()?,
             folder: Some(all.path_or("execDir", "")?),
@@ -73,14 +81,15 @@ impl Scenario {
             timeout: all.positive("targetRunnerTimeout")?,
             retries: all.positive("targetRunnerRetries")?.unwrap_or(0.0) as u32,
             bound,
+            // Without a penalty of irace's, a runner may print its own, such as ten times the bound.
+            keeps_cost_at_bound: penalty == 1.0,
             ..Target::default()
         };
-        let penalty = all.positive("boundPar")?.unwrap_or(1.0);
         let settings = Settings {
             runs: all.positive("maxExperiments")?.map(|runs| runs as u64),
-            seconds: all.positive("maxTime")?,
+            seconds,
             instances: target.instances.len(),
-            worst_cost: bound.filter(|_| is_capping).map(|bound| bound * penalty),
+            worst_cost: bound.filter(|_| is_capping && penalty != 1.0).map(|bound| bound * penalty),
             timing_slack: bound.filter(|_| is_capping).map(|_| 0.1),
             seed: all.positive("seed")?.unwrap_or(0.0) as u64,
             jobs: all.positive("parallel")?.unwrap_or(1.0) as usize,
@@ -100,6 +109,19 @@ fn with_fixed_bound(mut target: Target) -> Target {
     target
 }
 
+/// What R makes of one string in quotes.
+fn string_literal(text: &str) -> Option<String> {
+    let mut letters = text.chars();
+    let (quote, mut string) = (letters.next().filter(|first| "\"'".contains(*first))?, String::new());
+    loop {
+        match letters.next()? {
+            '\\' => string.push(letters.next().filter(|escaped| "\"'\\".contains(*escaped))?),
+            letter if letter == quote => return letters.next().is_none().then_some(string),
+            letter => string.push(letter),
+        }
+    }
+}
+
 impl Assignments {
     fn read(path: &Path) -> Result<Self, Error> {
         let (file, text) = (path.display().to_string(), Source::open(path)?.read_text(LONGEST_FILE)?);
@@ -114,12 +136,12 @@ impl Assignments {
                 return Err(Error::new(&file, "expected name = value; other R code cannot be honoured").at(number));
             };
             let (name, value) = (name.trim(), value.trim_end_matches(';').trim());
-            let is_string = value.starts_with(['"', '\'']) && !unquoted(value).contains(&value[..1]);
+            let text = string_literal(value);
             let value = match value {
                 "TRUE" | "T" => "1",
                 "FALSE" | "F" => "0",
                 "NA" | "NULL" => "",
-                _ if is_string => unquoted(value),
+                _ if let Some(text) = &text => text,
                 _ if value.trim_end_matches('L').parse::<f64>().is_ok() => value.trim_end_matches('L'),
                 _ => {
                     return Err(Error::new(
@@ -129,9 +151,11 @@ impl Assignments {
                     .at(number));
                 }
             };
-            values.insert(name.to_owned(), (number, value.to_owned()));
+            // irace leaves the names that begin with a dot to the user.
+            values.extend((!name.starts_with('.')).then(|| (name.to_owned(), (number, value.to_owned()))));
         }
-        Ok(Self { file, folder, values, files: vec![path.to_owned()] })
+        let is_for_irace_3 = OF_IRACE_3.iter().any(|name| values.contains_key(*name));
+        Ok(Self { file, folder, values, files: vec![path.to_owned()], is_for_irace_3 })
     }
 
     fn take<T: FromStr>(&mut self, name: &str) -> Result<Option<T>, Error> {
@@ -147,12 +171,14 @@ impl Assignments {
     }
 
     fn path(&mut self, name: &str) -> Result<Option<PathBuf>, Error> {
-        let from_home = |path: PathBuf| Some(std::env::home_dir()?.join(path.strip_prefix("~").ok()?));
-        let path =
-            self.take::<PathBuf>(name)?.map(|path| from_home(path.clone()).unwrap_or_else(|| self.folder.join(path)));
-        let path = path.map(|path| path.components().collect::<PathBuf>());
+        let path = self.take::<PathBuf>(name)?.map(|path| self.resolved(&path).components().collect::<PathBuf>());
         self.files.extend(path.clone());
         Ok(path)
+    }
+
+    fn resolved(&self, path: &Path) -> PathBuf {
+        let from_home = || Some(std::env::home_dir()?.join(path.strip_prefix("~").ok()?));
+        from_home().unwrap_or_else(|| self.folder.join(path))
     }
 
     fn path_or(&mut self, name: &str, default: &str) -> Result<PathBuf, Error> {
@@ -165,23 +191,29 @@ impl Assignments {
         }
     }
 
+    /// The line that irace gives its shell, cut at its spaces.
     fn command(&mut self) -> Result<Vec<String>, Error> {
-        let runner = self.path_or("targetRunner", "target-runner")?.display().to_string();
-        let line = self.take("targetCmdline")?.unwrap_or(COMMAND_LINE.to_owned());
-        let words = shlex::split(&line).ok_or_else(|| Error::new(&self.file, "targetCmdline has an open quote"))?;
-        let mut command: Vec<String> = words.iter().map(|word| word.replace("{targetRunner}", &runner)).collect();
-        let launcher = self.take::<String>("targetRunnerLauncher")?;
-        if launcher.is_none() || !line.contains("{targetRunner}") {
-            command.insert(0, runner);
+        let runner = quoted(&[self.path_or("targetRunner", "target-runner")?.display().to_string()]);
+        let launcher = self.take::<String>("targetRunnerLauncher")?.map(|name| {
+            let path = Some(self.resolved(Path::new(&name))).filter(|path| path.is_file());
+            quoted(&[path.map_or(name, |path| path.display().to_string())])
+        });
+        let mut line = self.take("targetCmdline")?.unwrap_or(COMMAND_LINE.to_owned());
+        // In irace 3's line for a launcher, {targetRunnerArgs} is all that the runner gets.
+        if let Some(outer) = self.take::<String>("targetRunnerLauncherArgs")?.filter(|_| launcher.is_some()) {
+            line = outer.replace("{targetRunnerArgs}", &line);
         }
-        let beside = |name: String| {
-            Some(self.folder.join(&name)).filter(|path| path.is_file()).map_or(name, |path| path.display().to_string())
-        };
-        Ok(launcher.map(beside).into_iter().chain(command).collect())
+        if shlex::split(&line).is_none() {
+            return Err(Error::new(&self.file, "the target runner's command line has an open quote"));
+        }
+        let first = (launcher.is_none() || !line.contains("{targetRunner}")).then(|| runner.clone());
+        let rest = line.split(' ').map(|word| word.replace("{targetRunner}", &runner));
+        Ok(launcher.into_iter().chain(first).chain(rest).collect())
     }
 
     /// The `train` or `test` instances.
     fn instances(&mut self, kind: &str) -> Result<Vec<String>, Error> {
+        let is_unnamed = !self.values.contains_key(&format!("{kind}InstancesDir"));
         let (folder, list) = (self.path(&format!("{kind}InstancesDir"))?, self.path(&format!("{kind}InstancesFile"))?);
         // This was the folder of training instances unless one was named, until irace 4.
         let usual = Some(self.folder.join("Instances")).filter(|_| kind == "train");
@@ -193,9 +225,20 @@ impl Assignments {
         let lines = numbered_lines(&text).map(|(_, line)| line.split('#').next().unwrap_or_default().trim());
         let lines: Vec<String> = lines.filter(|line| !line.is_empty()).map(str::to_owned).collect();
         let first = lines.first().ok_or_else(|| Error::new(list.display(), "it has no instances"))?;
-        let folder = folder.or(usual.filter(|usual| Path::new(first).is_relative() && usual.join(first).exists()));
-        Ok(folder
-            .map_or(lines.clone(), |folder| lines.iter().map(|line| format!("{}/{line}", folder.display())).collect()))
+        // Arguments may follow an instance's name.
+        let names = [first.clone(), shlex::Shlex::new(first).next().unwrap_or_default()];
+        let holds = |usual: &Path| names.iter().any(|name| Path::new(name).is_relative() && usual.join(name).exists());
+        let usual = usual.filter(|usual| is_unnamed && (holds(usual) || self.is_for_irace_3 && usual.exists()));
+        let Some(folder) = folder.or(usual) else { return Ok(lines) };
+        // A file's whole name is quoted for the shell when it is run. With anything after it, its folder must be now.
+        let prefixed = |line: &String| {
+            let prefix = folder.display().to_string();
+            format!(
+                "{}/{line}",
+                if Path::new(&format!("{prefix}/{line}")).exists() { prefix } else { quoted(&[prefix]) }
+            )
+        };
+        Ok(lines.iter().map(prefixed).collect())
     }
 
     /// The names of the settings that are safe to ignore. Any other that is left is an error.

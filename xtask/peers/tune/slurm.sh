@@ -1,5 +1,6 @@
 #!/bin/sh
-# Runs its arguments in a two-task allocation of a new one-node Slurm, and stops that afterwards.
+# Runs its arguments in an allocation of a new one-node Slurm, and stops that afterwards.
+# They may begin with options for salloc, such as --ntasks=2. The node has four CPUs and four GPUs.
 # Run it under `unshare --net`, in an empty folder: all its state goes there.
 set -eu
 state=$PWD/cluster
@@ -22,12 +23,16 @@ ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 MpiDefault=none
 SelectType=select/cons_tres
-SelectTypeParameters=CR_CPU
+SelectTypeParameters=CR_CPU_Memory
+DefMemPerCPU=100
+GresTypes=gpu
 SlurmdParameters=config_overrides
 ReturnToService=2
-NodeName=node NodeHostname=$(hostname -s) NodeAddr=127.0.0.1 CPUs=2
+NodeName=node NodeHostname=$(hostname -s) NodeAddr=127.0.0.1 CPUs=4 RealMemory=2000 Gres=gpu:4
 PartitionName=all Nodes=node Default=YES State=UP
 CONF
+# Any device can stand in for a GPU, as Slurm only counts them and names them to each step.
+printf 'Name=gpu File=/dev/%s\n' null zero random urandom > "$state/gres.conf"
 
 daemons=
 trap 'kill $daemons 2> /dev/null; wait' EXIT
@@ -42,4 +47,4 @@ daemons="$! $daemons"
 slurmd -D -N node >> "$state/log" 2>&1 &
 daemons="$! $daemons"
 
-salloc --quiet --immediate=120 --ntasks=2 "$@" || { tail -n 30 "$state/log" >&2; exit 1; }
+salloc --quiet --immediate=120 "$@" || { tail -n 30 "$state/log" >&2; exit 1; }

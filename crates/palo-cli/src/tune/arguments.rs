@@ -4,7 +4,7 @@ use std::{num::NonZeroUsize, path::PathBuf};
 
 use palo_tune::{Limit, Reading};
 
-use super::running::{RunArgs, reading, seconds, share};
+use super::running::{RunArgs, quantity, reading, seconds, share};
 use crate::{exports::ExportArgs, failure::EXIT_CODES, learning::ProofArgs};
 
 /// Choose a command's parameters, and prove that the choice beats the default
@@ -54,7 +54,7 @@ pub struct Args {
     #[command(flatten)]
     pub run: RunArgs,
     /// The worst cost, which a failed run counts as; with --maximise, the lowest score
-    #[arg(long, visible_alias = "worst-cost", value_name = "X", allow_negative_numbers = true, help_heading = "Runs")]
+    #[arg(long, visible_alias = "worst-cost", value_name = "X", value_parser = quantity, allow_hyphen_values = true, help_heading = "Runs")]
     pub max_cost: Option<f64>,
     /// An untimed shell command, run once for each configuration, that puts its product in the folder {build}
     #[arg(long, value_name = "COMMAND", help_heading = "Runs")]
@@ -129,8 +129,8 @@ fn variable(text: &str) -> Result<(String, String), String> {
 
 fn limit(text: &str) -> Result<(Reading, Limit), String> {
     let (what, most) = text.rsplit_once('=').ok_or("expected WHAT=MOST, such as bytes=105%")?;
-    let limit = match most.trim().parse::<f64>() {
-        Ok(most) if most.is_finite() => Limit::Absolute(most),
+    let limit = match quantity(most) {
+        Ok(most) => Limit::Absolute(most),
         _ => {
             Limit::Relative(share(most.trim()).or(Err("expected a number, or a share of the default's such as 105%"))?)
         }

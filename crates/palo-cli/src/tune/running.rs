@@ -24,6 +24,9 @@ pub struct RunArgs {
     /// A higher cost is better
     #[arg(long, visible_alias = "maximize", help_heading = "Runs")]
     pub maximise: bool,
+    /// The bounds within which every cost or score lies, such as 0..1. With them, the plain mean is what is proven
+    #[arg(long, value_name = "LOW..HIGH", value_parser = range, allow_hyphen_values = true, help_heading = "Runs")]
+    pub range: Option<(f64, f64)>,
     /// End a run, and all that it started, after this long; it counts as the worst cost
     #[arg(long, value_name = "S", value_parser = seconds, help_heading = "Runs")]
     pub timeout: Option<f64>,
@@ -68,6 +71,16 @@ pub fn seconds(text: &str) -> Result<f64, String> {
     seconds
         .filter(|seconds| *seconds > 0.0 && seconds.is_finite())
         .ok_or("expected a time above 0, such as 2.5, 90s, 10m or 8h".into())
+}
+
+/// A cost as a command could print it: `2.5`, `950ms` or `4MiB`.
+pub fn quantity(text: &str) -> Result<f64, String> {
+    palo_tune::palo_run::parse_quantity(text).ok_or("expected a number, such as 2.5, 950ms or 4MiB".into())
+}
+
+fn range(text: &str) -> Result<(f64, f64), String> {
+    let (low, high) = text.split_once("..").ok_or("expected LOW..HIGH, such as 0..1")?;
+    Some((quantity(low)?, quantity(high)?)).filter(|(low, high)| low < high).ok_or("LOW must be below HIGH".into())
 }
 
 /// `5%` or `0.05`.

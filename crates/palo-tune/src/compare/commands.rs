@@ -180,7 +180,7 @@ impl Commands {
             ..Invocation::default()
         };
         match invocation.carry_out(stop)? {
-            Observed { measured: Measured { ending: Ending::Crashed(cause), .. }, transcript } => {
+            Observed { measured: Measured { ending: Ending::Crashed(cause), .. }, transcript, .. } => {
                 Err(Error::Failed { what: ORDINALS[side].into(), cause }.showing(transcript.as_ref()))
             }
             observed => Ok(observed.measured),

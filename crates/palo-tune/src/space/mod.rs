@@ -14,10 +14,7 @@ use serde::{Serialize, Serializer};
 
 pub use self::draft::Draft;
 use self::expression::Expression;
-pub(crate) use self::{
-    parameter::Parameter,
-    r_syntax::{unquoted, without_comment},
-};
+pub(crate) use self::{parameter::Parameter, r_syntax::without_comment};
 
 /// The longest file of parameters, settings or instances.
 pub(crate) const LONGEST_FILE: u64 = 64 << 20;
@@ -145,6 +142,12 @@ impl Space {
     /// The arguments that pass a configuration to a command.
     pub fn switches(&self, configuration: &Configuration) -> Vec<String> {
         self.parameters.iter().zip(&configuration.0).flat_map(|(parameter, raw)| parameter.words(*raw)).collect()
+    }
+
+    /// Each active parameter's switch and value as irace pastes them together, for a shell to split.
+    pub(crate) fn switch_line(&self, configuration: &Configuration) -> String {
+        let pairs = self.parameters.iter().zip(&configuration.0);
+        pairs.filter_map(|(parameter, raw)| parameter.pasted(*raw)).collect::<Vec<_>>().join(" ")
     }
 
     /// What `{params}` or `{NAME}` stands for.

@@ -117,6 +117,11 @@ impl Parameter {
         self.value(raw).map(|value| value.to_string()).filter(|text| !text.is_empty())
     }
 
+    /// The switch with the value glued to it.
+    pub(super) fn pasted(&self, raw: f64) -> Option<String> {
+        if self.kind == Kind::Flag { self.text(raw) } else { Some(format!("{}{}", self.switch, self.value(raw)?)) }
+    }
+
     /// The switch is split at its spaces, and the value never is.
     pub(super) fn words(&self, raw: f64) -> Vec<String> {
         if raw.is_nan() || self.kind == Kind::Flag && raw == 0.0 {

@@ -36,7 +36,7 @@ pub(crate) fn without_comment(line: &str) -> &str {
     unquoted_characters(line).find(|(_, letter)| *letter == '#').map_or(line, |(at, _)| &line[..at]).trim()
 }
 
-pub(crate) fn unquoted(text: &str) -> &str {
+pub(super) fn unquoted(text: &str) -> &str {
     let text = text.trim();
     ['"', '\'', '`'].iter().find_map(|quote| text.strip_prefix(*quote)?.strip_suffix(*quote)).unwrap_or(text)
 }
