@@ -6,9 +6,10 @@ use anyhow::{Context, Result, ensure};
 use cargo_metadata::{DependencyKind, Metadata, MetadataCommand};
 
 /// From the bottom up, as in `ARCHITECTURE.md`.
-const ROWS: [&[&str]; 6] = [
+const ROWS: [&[&str]; 7] = [
     &["palo-stats", "palo-files"],
     &["palo-core", "palo-logic", "palo-sat", "palo-run"],
+    &["palo-job"],
     &["infgraph", "theorist", "horn", "pollyanna", "palo-tune"],
     &["palo-order", "palo-prolog"],
     &["palo-cli"],

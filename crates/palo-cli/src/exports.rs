@@ -32,6 +32,8 @@ pub struct ExportArgs {
     /// The outputs that could not be written.
     #[arg(skip)]
     unwritten: Mutex<Vec<PathBuf>>,
+    #[arg(skip)]
+    is_interrupted: OnceLock<()>,
 }
 
 struct Checked {
@@ -73,13 +75,17 @@ impl ExportArgs {
         Ok(())
     }
 
+    /// After Ctrl-C, leaves every file as it is. The verdict is still printed.
+    pub fn write_nothing(&self) {
+        self.is_interrupted.get_or_init(|| ());
+    }
+
     /// Writes files, a state first. One that fails stops nothing, and makes [`finish`](Self::finish) fail.
     pub fn save<'a>(&self, files: impl IntoIterator<Item = Option<Output<'a>>>) {
         let mut files: Vec<Output> = files.into_iter().flatten().collect();
         files.sort_by_key(|file| !file.is_state);
         for file in files {
-            if let Err(failure) = file.write() {
-                failure.report();
+            if self.is_interrupted.get().is_some() || file.write().map_err(Failure::report).is_err() {
                 self.unwritten.lock().expect("no holder panics").push(file.path.to_owned());
             }
         }
@@ -121,6 +127,10 @@ impl ExportArgs {
         summary.did_not_write(&unwritten);
         summary.notes.iter().chain(&summary.private_notes).for_each(|note| to_stderr(format_args!("note: {note}")));
         match print(&summary) {
+            Ok(()) if self.is_interrupted.get().is_some() => {
+                to_stderr("interrupted: that is what was known by then, and no file was changed");
+                Err(Failure::Interrupted)
+            }
             Ok(()) | Err(Failure::ClosedPipe) if !unwritten.is_empty() => Err(Failure::Unwritten),
             printed => printed,
         }

@@ -6,9 +6,12 @@ use std::{
     process::ExitCode,
 };
 
-use palo_files::printable;
+use palo_files::{CutShort, printable};
 
 pub const EXIT_CODES: &str = "Exits with 0 for any answer, 1 for a run that failed, and 2 for bad usage or input.";
+
+/// The exit code that shells give for Ctrl-C.
+pub const INTERRUPTED: u8 = 130;
 
 pub enum Failure {
     /// The user can mend the command or a file.
@@ -17,6 +20,10 @@ pub enum Failure {
     Run(String),
     /// A file could not be written, and that has been said.
     Unwritten,
+    /// A bad line ended a stream, and this has what was learned before it.
+    CutShort(CutShort),
+    /// The user stopped the work, and has been told what was known by then.
+    Interrupted,
     /// The command worked, and what it found fails a gate that the user set.
     Gate(String),
     /// Whoever was reading our output has seen enough.
@@ -35,9 +42,11 @@ impl Failure {
     pub fn report(self) -> ExitCode {
         let (cause, code) = match self {
             Self::Input(cause) => (cause, 2),
+            Self::CutShort(cut) => (cut.to_string(), 2),
             Self::Run(cause) => (cause, 1),
             Self::Gate(cause) => (cause, 3),
             Self::Unwritten => return ExitCode::FAILURE,
+            Self::Interrupted => return ExitCode::from(INTERRUPTED),
             Self::ClosedPipe => return ExitCode::SUCCESS,
         };
         to_stderr(format_args!("error: {cause}"));
@@ -55,6 +64,18 @@ impl From<palo_files::Error> for Failure {
         Self::input(cause)
     }
 }
+
+/// Whatever a job refuses is for the user to mend.
+macro_rules! from_jobs {
+    ($($job:ident),*) => {$(
+        impl From<$job::Error> for Failure {
+            fn from(cause: $job::Error) -> Self {
+                if let $job::Error::CutShort(cut) = cause { Self::CutShort(cut) } else { Self::input(cause) }
+            }
+        }
+    )*};
+}
+from_jobs!(palo_job, theorist, palo_order, horn, pollyanna);
 
 /// Inputs are read through `palo_files`, so a bare I/O error is one of writing.
 impl From<io::Error> for Failure {

@@ -1,37 +1,53 @@
-//! Ctrl-C on a stream: end it where it is, and keep what was proven.
+//! Ctrl-C while learning: end where the climb is, and say what is proven by then.
 
 use std::{
     io::{self, Cursor, Read},
     sync::{
+        Mutex,
         atomic::{AtomicBool, Ordering},
-        mpsc::{self, Receiver},
+        mpsc::{self, Receiver, SyncSender},
     },
     thread,
 };
 
 use palo_files::Source;
 
-use crate::failure::Failure;
+use crate::failure::{Failure, INTERRUPTED, to_stderr};
 
 static REQUESTED: AtomicBool = AtomicBool::new(false);
+static HAS_NEWS: AtomicBool = AtomicBool::new(false);
+/// The readers that may be waiting on a pipe.
+static WAKERS: Mutex<Vec<SyncSender<io::Result<Vec<u8>>>>> = Mutex::new(Vec::new());
 
 pub fn requested() -> bool {
     REQUESTED.load(Ordering::Relaxed)
 }
 
-/// Makes a read of `source` fail on Ctrl-C or SIGTERM, even one that is waiting on a pipe. A second signal exits.
-pub fn ends(source: Source) -> Result<Source, Failure> {
-    let (sender, chunks) = mpsc::sync_channel(2);
-    let waker = sender.clone();
-    let on_signal = move || {
-        if REQUESTED.swap(true, Ordering::Relaxed) {
-            std::process::exit(130);
+/// Says that there is now something to tell, so that Ctrl-C no longer exits at once.
+pub fn wait_for_verdict() {
+    HAS_NEWS.store(true, Ordering::Relaxed);
+}
+
+/// Makes Ctrl-C and SIGTERM a [request](requested) to stop. A second signal exits.
+pub fn watch() -> Result<(), Failure> {
+    let on_signal = || {
+        if REQUESTED.swap(true, Ordering::Relaxed) || !HAS_NEWS.load(Ordering::Relaxed) {
+            to_stderr("interrupted");
+            std::process::exit(INTERRUPTED.into());
         }
-        // If the channel is full, the reader is not waiting, and will see the request by itself.
-        let _ = waker.try_send(Err(io::Error::other("interrupted")));
+        // If a channel is full, its reader is not waiting, and will see the request by itself.
+        for waker in WAKERS.lock().expect("no holder panics").iter() {
+            let _ = waker.try_send(Err(io::Error::other("interrupted")));
+        }
     };
-    ctrlc::set_handler(on_signal).map_err(Failure::run)?;
-    Ok(source.through(|mut bytes| {
+    ctrlc::set_handler(on_signal).map_err(Failure::run)
+}
+
+/// Makes a read of `source` fail once a stop is requested, even one that is waiting on a pipe.
+pub fn ends(source: Source) -> Source {
+    let (sender, chunks) = mpsc::sync_channel(2);
+    WAKERS.lock().expect("no holder panics").push(sender.clone());
+    source.through(|mut bytes| {
         thread::spawn(move || {
             let mut buffer = vec![0; 1 << 16];
             loop {
@@ -43,7 +59,7 @@ pub fn ends(source: Source) -> Result<Source, Failure> {
             }
         });
         Chunks { chunks: Some(chunks), current: Cursor::default() }
-    }))
+    })
 }
 
 struct Chunks {

@@ -9,8 +9,16 @@ use std::{
 use clap::ValueEnum;
 use palo_core::{Choices, Method, Settings, Verdict};
 use palo_files::{CutShort, Lock, Source};
+use palo_job::{Kept, State};
 
-use crate::{exports::ExportArgs, failure::Failure, interrupt, outputs, progress::Progress, summary::Summary};
+use crate::{
+    exports::ExportArgs,
+    failure::Failure,
+    interrupt,
+    outputs::{self, Output},
+    progress::Progress,
+    summary::Summary,
+};
 
 #[derive(clap::Args)]
 pub struct LearningArgs {
@@ -107,16 +115,44 @@ impl LearningArgs {
         self.id.as_ref().or(self.group.as_ref()).map(refusal).map_or(Ok(()), Err)
     }
 
-    /// The problems' file: a stream that Ctrl-C ends, or a sample whose reading `progress` follows.
-    pub fn watched(&self, source: Source, progress: &mut Progress) -> Result<Source, Failure> {
-        if self.stream { interrupt::ends(source) } else { Ok(progress.reading(source)) }
+    /// Runs a job, going on from `--state` if there is one yet. No other run can use that until these arguments are dropped.
+    ///
+    /// If a bad line ends a stream, what was learned before it is saved.
+    pub fn learn<K: Kept, T>(
+        &self,
+        job: impl FnOnce(Option<State<K>>, &mut Progress) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        let mut state = None;
+        if let Some(path) = &self.state {
+            let lock = Lock::take(path)?;
+            self.state_lock.get_or_init(|| lock);
+            state = path.exists().then(|| State::read(Source::open(path)?)).transpose()?;
+        }
+        interrupt::watch()?;
+        let learned = job(state, &mut Progress::new().of_stream(self.stream));
+        match (learned, &self.state) {
+            (Err(Failure::CutShort(CutShort { fault, state })), Some(path)) => {
+                outputs::state(&self.state, || state).map_or(Ok(()), |state| state.write())?;
+                Err(Failure::input(format_args!("{fault}. What was learned before it is saved in {}", path.display())))
+            }
+            (learned, _) => {
+                // Ctrl-C is how a stream ends. A sample that it cut short must be given again whole, to the old state.
+                if interrupt::requested() && !self.stream {
+                    self.exports.write_nothing();
+                }
+                interrupt::wait_for_verdict();
+                learned
+            }
+        }
     }
 
-    /// Saves the state of a stream that ended at a bad line, if there is to be one, and gives the failure to end with.
-    pub fn keep(&self, CutShort { fault, state }: CutShort) -> Failure {
-        let Some(path) = &self.state else { return fault.into() };
-        let saved = Failure::input(format_args!("{fault}. What was learned before it is saved in {}", path.display()));
-        outputs::state(&self.state, || state).and_then(|state| state.write().err()).unwrap_or(saved)
+    /// The files that every job writes, if they were asked for: its state, and the `result`.
+    pub fn files<K: Kept, T: Into<Vec<u8>>>(
+        &self,
+        state: &State<K>,
+        result: impl FnOnce() -> T,
+    ) -> Vec<Option<Output<'_>>> {
+        vec![outputs::state(&self.state, || state.to_text()), outputs::file(&self.output, result)]
     }
 
     /// The element to write.
@@ -127,16 +163,6 @@ impl LearningArgs {
     /// Says where `--output` went. `result` names the proven one.
     pub fn wrote(&self, summary: &mut Summary, result: &str) {
         summary.wrote(if self.unproven { "the unproven best guess" } else { result }, self.output.as_deref());
-    }
-
-    /// The state to go on from, if there is one yet. No other run can use it until these arguments are dropped.
-    pub fn stored_state(&self) -> Result<Option<Source>, Failure> {
-        let Some(path) = &self.state else { return Ok(None) };
-        if self.state_lock.get().is_none() {
-            let lock = Lock::take(path)?;
-            self.state_lock.get_or_init(|| lock);
-        }
-        Ok(path.exists().then(|| Source::open(path)).transpose()?)
     }
 }
 

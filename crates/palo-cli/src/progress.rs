@@ -5,6 +5,8 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use palo_files::Source;
 
+use crate::interrupt;
+
 /// Work that ends sooner than this shows nothing.
 const QUIET: Duration = Duration::from_millis(400);
 
@@ -12,6 +14,7 @@ const QUIET: Duration = Duration::from_millis(400);
 pub struct Progress {
     bar: ProgressBar,
     stage: &'static str,
+    is_stream: bool,
 }
 
 impl Progress {
@@ -25,11 +28,21 @@ impl Progress {
                 bar.with_elapsed(began.elapsed()).enable_steady_tick(Duration::from_millis(200));
             }
         });
-        Self { bar, stage: "" }
+        Self { bar, stage: "", is_stream: false }
+    }
+
+    /// For work that reads a stream, which has no size and ends on Ctrl-C, or else a file.
+    pub fn of_stream(mut self, is_stream: bool) -> Self {
+        self.is_stream = is_stream;
+        self
     }
 
     /// Follows the reading of `source`.
     pub fn reading(&mut self, source: Source) -> Source {
+        if self.is_stream {
+            interrupt::wait_for_verdict();
+            return interrupt::ends(source);
+        }
         self.enter("reading", source.size(), "{bytes}", "{total_bytes}");
         source.through(|bytes| self.bar.wrap_read(bytes))
     }
@@ -55,11 +68,20 @@ impl Progress {
 
 impl palo_core::Watcher for Progress {
     fn counted(&mut self, stage: &'static str, done: u64, total: Option<u64>) {
+        if stage == "testing" {
+            interrupt::wait_for_verdict();
+        }
         self.count(stage, done, total);
     }
 
     fn wants_to_stop(&self) -> bool {
-        crate::interrupt::requested()
+        interrupt::requested()
+    }
+}
+
+impl palo_order::TableWatcher for Progress {
+    fn reading(&mut self, source: Source) -> Result<Source, palo_files::Error> {
+        Ok(self.reading(source))
     }
 }
 

@@ -1,7 +1,5 @@
 //! The one envelope for everything that is stored: what it is, its version, and a checksum.
 
-use std::fmt::Display;
-
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::value::RawValue;
 use xxhash_rust::xxh3::xxh3_64;
@@ -50,6 +48,16 @@ impl Format {
 
     /// The body of a file of this kind. One that is damaged, of another kind or of another version is refused.
     pub fn open<T: DeserializeOwned>(self, source: Source) -> Result<T, Error> {
+        self.open_since(self.version, source, |_, body| serde_json::from_str(body))
+    }
+
+    /// The same for any version from `oldest` to this one. `read` gets the file's version and the JSON of its body.
+    pub fn open_since<T>(
+        self,
+        oldest: u32,
+        source: Source,
+        read: impl FnOnce(u32, &str) -> serde_json::Result<T>,
+    ) -> Result<T, Error> {
         let (file, name) = (source.name().to_owned(), self.name);
         let damaged = |cause: serde_json::Error| {
             Error::new(&file, format_args!("it is damaged, or is not a {name}: {cause}")).at(cause.line() as u64)
@@ -58,22 +66,17 @@ impl Format {
         let envelope: Envelope = serde_json::from_str(&text).map_err(damaged)?;
         let cause = if envelope.format != name {
             format!("it is a {:?}, not a {name}", envelope.format)
-        } else if envelope.version != self.version {
-            format!("it is version {} of a {name}, and this release reads version {}", envelope.version, self.version)
+        } else if !(oldest..=self.version).contains(&envelope.version) {
+            let (found, known) = (envelope.version, self.version);
+            let advice = if found > known { "; use the later release that wrote it" } else { "" };
+            format!("it is version {found} of a {name}, and this release reads version {known}{advice}")
         } else if envelope.checksum != checksum(envelope.body) {
             "it is damaged or was edited, if only by a formatter: its checksum does not match".to_owned()
         } else {
-            return serde_json::from_str(envelope.body.get()).map_err(damaged);
+            return read(envelope.version, envelope.body.get()).map_err(damaged);
         };
         Err(Error::new(&file, cause))
     }
-}
-
-/// Refuses to go on from the stored `file` with another value of an option. One that is not given `now` carries over.
-pub fn same_option<T: PartialEq + Display>(file: &str, option: &str, then: T, now: Option<T>) -> Result<(), Error> {
-    let refusal =
-        |now| Error::new(file, format_args!("it was made with {option} {then}, and cannot go on with {option} {now}"));
-    now.filter(|now| *now != then).map(refusal).map_or(Ok(()), Err)
 }
 
 fn checksum(body: &RawValue) -> String {

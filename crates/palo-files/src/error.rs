@@ -39,3 +39,13 @@ impl fmt::Display for Error {
         write!(f, ": {}", self.cause)
     }
 }
+
+/// A bad line that ended a stream. The problems before it were sound, and a pipe may not give them again.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{fault}")]
+pub struct CutShort {
+    /// What is wrong with the line.
+    pub fault: Error,
+    /// The text of the state that has counted the problems before it.
+    pub state: String,
+}

@@ -33,6 +33,16 @@ pub trait Entries {
         false
     }
 
+    /// The right answer of the latest entry, as anything that stands for it, if entries have answers.
+    fn label(&self) -> Option<Fingerprint> {
+        None
+    }
+
+    /// How many entries are still to come, if that is known.
+    fn left(&self) -> Option<u64> {
+        None
+    }
+
     /// Whether the latest error also shows that earlier entries may have been misread.
     fn doubts_earlier(&self) -> bool {
         false
@@ -135,7 +145,7 @@ impl<R: Entries> Intake<R> {
     }
 
     /// Sorts out how a stream ended. If it was at an entry that could not be read, and some sound problems came before,
-    /// this gives that fault, for [`State::unless_cut_short`](crate::State::unless_cut_short). Any other is passed on.
+    /// this gives that fault, for a [`CutShort`](crate::CutShort). Any other is passed on.
     pub fn bad_entry<E>(&self, streamed: Result<(), E>) -> Result<Option<Error>, E> {
         let bad_entry = self.bad_entry.clone().filter(|_| self.has_taken && !self.entries.doubts_earlier());
         streamed.map(|()| None).or_else(|failure| bad_entry.map(Some).ok_or(failure))

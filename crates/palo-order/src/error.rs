@@ -7,6 +7,9 @@ pub enum Error {
     /// A fault of a file, with its place.
     #[error(transparent)]
     File(#[from] palo_files::Error),
+    /// A bad line ended a stream.
+    #[error(transparent)]
+    CutShort(#[from] palo_files::CutShort),
     /// Settings that the climber refuses.
     #[error(transparent)]
     Climber(#[from] palo_core::Error),

@@ -1,38 +1,32 @@
 //! Runs as the entries of an intake, which leaves out those that were used and joins those that belong together.
 
-use palo_files::{Entries, Error, Fingerprint, Ledger, Likeness, Marks};
+use palo_files::{Entries, Error, Fingerprint, Likeness, Marks, Skipped};
+use palo_job::Closing;
 
 use crate::{Kind, Tally, items::Items, read::Runs, run::Run};
 
 /// Each problem is the runs of one group.
-pub(crate) type Intake = palo_files::Intake<Reader>;
-
 pub(crate) struct Reader {
     pub runs: Runs,
     pub items: Items,
-    tally: Tally,
-    has_ids: bool,
+    pub tally: Tally,
+    pub has_ids: bool,
     /// Whether runs with ids were used before, which a run without one could repeat.
     refuses_nameless: bool,
 }
 
-/// The problems that have been used, and how they were known.
-#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
-pub(crate) struct Used {
-    ledger: Ledger,
-    by_id: bool,
+/// What is left of a session when either kind of job has taken its answer.
+pub(crate) struct Read {
+    pub reader: Reader,
+    pub skipped: Skipped,
+    pub closing: Closing,
 }
 
-pub(crate) fn open(runs: Runs, items: Items, Used { ledger, by_id }: Used, all_new: bool) -> Intake {
-    let reader = Reader { runs, items, tally: Tally::default(), has_ids: by_id, refuses_nameless: by_id && !all_new };
-    Intake::new(reader, ledger, all_new)
-}
-
-/// The items, the account of what was read, and all that has now been used.
-pub(crate) fn close(intake: Intake) -> (Items, Tally, Used) {
-    let (Reader { items, tally, has_ids, .. }, ledger, skipped) = intake.close();
-    let tally = Tally { known_problems: skipped.known + skipped.repeated, late_problems: skipped.late, ..tally };
-    (items, tally, Used { ledger, by_id: has_ids })
+impl Reader {
+    /// `had_ids` says whether the runs that were used before had any.
+    pub fn new(runs: Runs, items: Items, had_ids: bool, all_new: bool) -> Self {
+        Self { runs, items, tally: Tally::default(), has_ids: had_ids, refuses_nameless: had_ids && !all_new }
+    }
 }
 
 impl Entries for Reader {
@@ -55,6 +49,10 @@ impl Entries for Reader {
 
     fn merges_repeats(&self) -> bool {
         self.runs.kind == Kind::Portfolio
+    }
+
+    fn left(&self) -> Option<u64> {
+        self.runs.left()
     }
 
     fn file(&self) -> &str {

@@ -32,14 +32,16 @@ mod run;
 mod session;
 mod start;
 mod state;
+mod watcher;
 
 pub use error::Error;
 pub use history::{Choice, Rule, Runner, Tests};
 pub use options::{Columns, Kind, Options};
 pub use portfolio::{Costs, Solvers};
 pub use read::{Input, MOST_COST, Tally};
-pub use session::{Answer, Learned, TableWatcher, learn};
+pub use session::{Answer, Learned, learn};
 pub use state::State;
+pub use watcher::TableWatcher;
 
 // Their types are in this API, so a program needs no other dependency.
 pub use palo_core;

@@ -1,27 +1,18 @@
 //! One run of learning: runs and perhaps a state in; a verdict and a state out.
 
-use palo_core::{Verdict, Watcher};
-use palo_files::{Source, printable, quoted_list};
+use palo_core::Verdict;
+use palo_files::{printable, quoted_list};
+use palo_job::{Question, Session};
 
 use crate::{
-    Error, Input, Kind, Options, State, Tally,
+    Columns, Error, Input, Kind, Options, State, TableWatcher, Tally,
     history::{self, Tests},
-    intake,
+    intake::{Read, Reader},
     portfolio::{self, Solvers},
     read::Runs,
     start,
-    state::{Climb, Kept, Question},
+    state::{Climb, Kept},
 };
-
-/// A [`Watcher`] that can also follow the reading of a table, since only [`learn`] knows whether a path is one.
-pub trait TableWatcher: Watcher {
-    /// A table is about to be read.
-    fn reading(&mut self, source: Source) -> Result<Source, palo_files::Error> {
-        Ok(source)
-    }
-}
-
-impl TableWatcher for () {}
 
 /// What a run found.
 #[derive(Clone, Debug)]
@@ -78,29 +69,35 @@ pub fn learn(
     state: Option<State>,
     watcher: &mut impl TableWatcher,
 ) -> Result<Learned, Error> {
-    let (mut items, used, earlier, climb) = match state.map(State::into_parts) {
-        Some((file, Kept { question, items, used, climb })) => (items, used, Some((file, question)), Some(climb)),
-        None => Default::default(),
-    };
+    let (mut session, kept) = Session::open(state, options.choices)?;
+    let (mut items, by_id, stored) =
+        kept.map_or_else(Default::default, |it: Kept| (it.items, it.by_id, Some(it.climb)));
     let runs = Runs::open(input, options, &mut items, watcher)?;
     check_fit(options, &runs)?;
-    let mut question = Question::new(options, &runs)?;
-    if let Some((file, earlier)) = earlier {
-        if let Some(cause) = earlier.conflict(&question, options) {
-            return Err(palo_files::Error::new(file, cause).into());
-        }
-        question = earlier;
-    }
-    let options = &Options { start: question.start.clone(), ..options.clone() };
+    let options = &Options { start: ask(&mut session.question, options, &runs)?, ..options.clone() };
 
-    let mut intake = intake::open(runs, items, used, options.choices.all_new);
-    let (answer, climb) = match (climb, intake.entries.runs.kind) {
-        (Some(Climb::Tests(stored)), _) => history::learn(&mut intake, options, Some(*stored), watcher)?,
-        (Some(Climb::Portfolio(stored)), _) => portfolio::learn(&mut intake, options, Some(*stored), watcher)?,
-        (None, Kind::Tests) => history::learn(&mut intake, options, None, watcher)?,
-        (None, Kind::Portfolio) => portfolio::learn(&mut intake, options, None, watcher)?,
+    let (history, portfolio) = match stored {
+        Some(Climb::Tests(history)) => (Some(*history), None),
+        Some(Climb::Portfolio(portfolio)) => (None, Some(*portfolio)),
+        None => (None, None),
     };
-    let (items, mut tally, used) = intake::close(intake);
+    let (kind, reader) = (runs.kind, Reader::new(runs, items, by_id, options.choices.all_new));
+    let (answer, climb, Read { reader, skipped, closing }) = match kind {
+        Kind::Tests => {
+            let (tests, history, read) = history::learn(session, reader, options, history, watcher)?;
+            (Answer::Tests(Box::new(tests)), Climb::Tests(Box::new(history)), read)
+        }
+        Kind::Portfolio if options.schedule => {
+            let (solvers, stored, read) = portfolio::learn_schedule(session, reader, options, portfolio, watcher)?;
+            (Answer::Schedule(solvers), Climb::Portfolio(Box::new(stored)), read)
+        }
+        Kind::Portfolio => {
+            let (solvers, stored, read) = portfolio::learn_order(session, reader, options, portfolio, watcher)?;
+            (Answer::Order(solvers), Climb::Portfolio(Box::new(stored)), read)
+        }
+    };
+    let Reader { items, tally, has_ids, .. } = reader;
+    let mut tally = Tally { known_problems: skipped.known + skipped.repeated, late_problems: skipped.late, ..tally };
     if let Some(names) = &options.start {
         tally.unknown_in_start = start::unknown(names, &items);
         // Tests come and go, but a solver that is not there is a slip of the pen.
@@ -112,7 +109,21 @@ pub fn learn(
             )));
         }
     }
-    Ok(Learned { answer, tally, state: State::new(Kept { question, items, used, climb }) })
+    Ok(Learned { answer, tally, state: closing.state(Kept { items, by_id: has_ids, climb })? })
+}
+
+/// Checks the options that decide what is proven, and gives the start, which need not be given again.
+fn ask(question: &mut Question, options: &Options, runs: &Runs) -> Result<Option<Vec<String>>, palo_files::Error> {
+    let Columns { problem, item, cost, success, id, group } = &options.columns;
+    question.option("--kind", runs.kind)?;
+    let names = ["--problem", "--item", "--cost", "--success", "--id", "--group"];
+    for (name, column) in names.into_iter().zip([problem, item, cost, success, id, group]) {
+        question.option(name, column.as_ref().map(|column| column.to_lowercase()))?;
+    }
+    question.option("--emit", options.emit.map(|runner| runner.to_string()))?;
+    question.option("--schedule", options.schedule)?;
+    question.option("--cutoff", runs.cutoff.map(|cutoff| cutoff.to_string()))?;
+    question.lasting("--start", options.start.clone().map(Some), || None)
 }
 
 /// Refuses options that belong to the other kind of input.

@@ -1,19 +1,20 @@
-//! What is stored between runs, and whether a new run may go on from it.
+//! What is stored between runs.
 
 use palo_core::Settings;
-use palo_files::{Format, Stored, quoted_list};
+use palo_files::Ledger;
+use palo_job::{Body, term, terms};
 use serde::{Deserialize, Serialize};
 
-use crate::{Options, history::History, intake::Used, items::Items, portfolio, read::Runs};
+use crate::{history::History, items::Items, portfolio};
 
 /// A climb that can go on under the same δ: its tests, what it remembers, and which problems it has used.
-pub type State = palo_files::State<Kept>;
+pub type State = palo_job::State<Kept>;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Kept {
-    pub(crate) question: Question,
     pub(crate) items: Items,
-    pub(crate) used: Used,
+    /// Whether the runs that were used had ids.
+    pub(crate) by_id: bool,
     pub(crate) climb: Climb,
 }
 
@@ -23,50 +24,48 @@ pub(crate) enum Climb {
     Portfolio(Box<portfolio::Stored>),
 }
 
-/// The options that decide what is being proven, each with its value if it was given.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Question {
+#[derive(Deserialize)]
+pub struct Version1 {
+    question: Question,
+    items: Items,
+    used: Used,
+    climb: Climb,
+}
+
+#[derive(Deserialize)]
+struct Question {
     options: Vec<(String, Option<String>)>,
-    pub start: Option<Vec<String>>,
+    start: Option<Vec<String>>,
+    /// Its ε is not the climb's.
     settings: Settings,
 }
 
-impl Stored for Kept {
-    const FORMAT: Format = Format { name: "palo order state", version: 1 };
+#[derive(Deserialize)]
+struct Used {
+    ledger: Ledger,
+    by_id: bool,
 }
 
-impl Question {
-    pub fn new(options: &Options, runs: &Runs) -> Result<Self, palo_core::Error> {
-        let (columns, plain) =
-            (&options.columns, |name: &Option<String>| name.as_ref().map(|name| name.to_lowercase()));
-        let given = [
-            ("--kind", Some(format!("{:?}", runs.kind).to_lowercase())),
-            ("--problem", plain(&columns.problem)),
-            ("--item", plain(&columns.item)),
-            ("--cost", plain(&columns.cost)),
-            ("--success", plain(&columns.success)),
-            ("--id", plain(&columns.id)),
-            ("--group", plain(&columns.group)),
-            ("--emit", options.emit.map(|runner| runner.to_string())),
-            ("--schedule", options.schedule.then(|| "given".to_owned())),
-            ("--cutoff", runs.cutoff.map(|cutoff| cutoff.to_string())),
-        ];
-        let given = given.into_iter().map(|(option, value)| (option.to_owned(), value)).collect();
-        Ok(Self { options: given, start: options.start.clone(), settings: options.choices.settings(1.0)? })
-    }
+impl palo_job::Kept for Kept {
+    const NAME: &str = "palo order state";
+    type Version1 = Version1;
 
-    /// Why a climb that began with this question cannot go on with `now`. It keeps its start, δ and method unasked.
-    pub fn conflict(&self, now: &Self, options: &Options) -> Option<String> {
-        let show = |value: &Option<String>| value.clone().unwrap_or("not given".to_owned());
-        let mut pairs = self.options.iter().zip(&now.options);
-        let (option, then, now) = match pairs.find(|(then, now)| then != now) {
-            Some(((option, then), (_, now))) => (option.as_str(), show(then), show(now)),
-            None if now.start.is_some() && now.start != self.start => {
-                let names = |start: &Option<Vec<String>>| show(&start.as_deref().map(quoted_list));
-                ("--start", names(&self.start), names(&now.start))
-            }
-            None => return Some(options.choices.going_on_from(self.settings).err()?.to_string()),
+    fn upgrade(Version1 { question, items, used: Used { ledger, by_id }, climb }: Version1) -> Body<Self> {
+        let Question { options, start, settings } = question;
+        let options = options.iter().map(|(name, value)| {
+            (name.as_str(), if name == "--schedule" { term(value.is_some()) } else { term(value) })
+        });
+        let epsilon = match &climb {
+            Climb::Tests(history) => history.epsilon(),
+            Climb::Portfolio(stored) => stored.epsilon(),
         };
-        Some(format!("it was made with {option} {then}, and cannot go on with {option} {now}"))
+        let settings =
+            Settings::new(epsilon, settings.delta().get()).map_or(settings, |it| it.with_method(settings.method()));
+        Body {
+            question: terms(options.chain([("--start", term(start))])),
+            settings,
+            ledger,
+            kept: Self { items, by_id, climb },
+        }
     }
 }

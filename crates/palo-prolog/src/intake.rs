@@ -3,104 +3,129 @@
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
-use palo_files::{Entries, Error, Ledger};
+use palo_core::{Learner, LearnerState, Settings, Watcher};
+use palo_files::{Entries, Error};
+use palo_job::{Job, Taking};
 use palo_logic::{Ending, Query, Reader, Run};
 use rayon::prelude::*;
 
 use crate::{
-    Account, Answers,
-    measure::{Asker, Problem, inferences},
+    Account, Answers, DEFAULT_EPSILON, Program,
+    measure::{Asker, Problem, Reordering, inferences},
+    plan::{Plan, Plans},
     queries::{Asked, Queries, as_clause},
-    safety::{Analysis, Holds},
-    state::Question,
+    safety::{Analysis, Freedom, Holds},
+    state::{Asking, Kept},
 };
 
 /// How many different queries are remembered, so that one which comes again is not run again.
 const MOST_REMEMBERED: usize = 1 << 16;
+/// How many queries are run between two reports of progress.
+const BATCH: usize = 512;
 
 pub(crate) struct Intake<'p> {
-    pub queries: palo_files::Intake<Queries<'p>>,
-    account: Account,
+    analysis: Arc<Analysis<'p>>,
+    asking: Asking,
+    stored: Option<LearnerState<Plan, Problem>>,
+    pub account: Account,
     /// How many queries ask for a predicate that is itself unknown.
     undefined: u64,
-    pub question: Question,
-    /// With what the queries ask.
-    pub holds: Holds,
+    pub needing_order: Vec<String>,
+    /// With what those queries ask.
+    holds: Holds,
     /// What the program and `--keep` ask.
     own_holds: Holds,
+    /// Whether a climb has begun, so that the choice of plans can no longer be narrowed.
+    is_settled: bool,
     runs: HashMap<String, (Problem, Run)>,
 }
 
+impl<'p> Job for Intake<'p> {
+    type Reader = Queries<'p>;
+    type Climb = Learner<Reordering<'p>>;
+    type Error = crate::Error;
+    const TAKING: Taking = Taking::InGroups;
+
+    fn problem(&mut self, queries: &Queries, asked: Asked) -> Result<Option<Problem>, Error> {
+        Ok(self.admit(queries, asked)?.and_then(|asked| self.run(queries, &[asked]).pop()))
+    }
+
+    fn problems(
+        &mut self,
+        queries: &Queries,
+        all: Vec<Asked>,
+        watcher: &mut impl Watcher,
+    ) -> Result<Vec<Problem>, Error> {
+        let sample = all.into_iter().filter_map(|asked| self.admit(queries, asked).transpose());
+        let (sample, mut problems) = (sample.collect::<Result<Vec<_>, _>>()?, Vec::new());
+        for (done, batch) in (0..).step_by(BATCH).zip(sample.chunks(BATCH)) {
+            watcher.counted("running", done, Some(sample.len() as u64));
+            problems.extend(self.run(queries, batch));
+        }
+        self.check_some(queries).map(|()| problems)
+    }
+
+    fn default_epsilon(&self) -> f64 {
+        DEFAULT_EPSILON
+    }
+
+    fn climb(&mut self, _: &mut Queries, settings: Settings) -> Result<Self::Climb, crate::Error> {
+        self.is_settled = true;
+        let plans = Plans::new(Arc::clone(&self.analysis), Freedom::new(&self.analysis, &self.holds));
+        let (start, measure) = (plans.as_written.clone(), Reordering::new(plans, self.asking.limit, settings.method()));
+        Ok(palo_job::learner(measure, start, settings, self.stored.take())?)
+    }
+}
+
 impl<'p> Intake<'p> {
-    pub fn new(mut queries: palo_files::Intake<Queries<'p>>, question: Question, analysis: &Analysis<'_>) -> Self {
-        let own_holds = Holds::new(analysis, &question.kept);
+    pub fn new(program: &'p Program, queries: &mut Queries, asking: Asking, stored: Option<Kept>) -> Self {
+        let analysis = Arc::new(Analysis::new(program));
+        let (needing_order, stored) = stored.map(|kept| (kept.needing_order, Some(kept.learner))).unwrap_or_default();
+        let own_holds = Holds::new(&analysis, &asking.kept);
         let mut holds = own_holds.clone();
-        for text in &question.needing_order {
+        for text in &needing_order {
             let mut reader = Reader::new(text).with_optional_stop();
-            if let Ok(Some(sentence)) = reader.next_sentence(&mut queries.entries.symbols, &analysis.program.operators)
-            {
-                holds.grant(analysis, holds.lacking(analysis, &as_clause(sentence.term)));
+            if let Ok(Some(sentence)) = reader.next_sentence(&mut queries.symbols, &program.operators) {
+                holds.grant(&analysis, holds.lacking(&analysis, &as_clause(sentence.term)));
             }
         }
-        Self {
-            queries,
-            account: Account::default(),
-            undefined: 0,
-            question,
-            holds,
-            own_holds,
-            runs: HashMap::default(),
-        }
+        let (is_settled, (account, undefined, runs)) = (stored.is_some(), Default::default());
+        Self { analysis, asking, stored, account, undefined, needing_order, holds, own_holds, is_settled, runs }
     }
 
-    /// The next query that can be evidence.
+    /// The query, if it can be evidence.
     ///
-    /// One that narrows the choice of plans is not, since challengers must not depend on the queries that test them.
-    /// It is an error once that choice `is_settled`.
-    pub fn next(&mut self, analysis: &Analysis<'_>, is_settled: bool) -> Result<Option<Asked>, Error> {
-        while let Some(asked) = self.queries.next(|_, _| ())? {
-            let clause = as_clause(asked.goal.clone());
-            if self.own_holds.lacking(analysis, &clause).is_empty() {
-                return Ok(Some(asked));
-            }
-            self.account.need_order.add(asked.line);
-            let lacking = self.holds.lacking(analysis, &clause);
-            if let Some(name) = lacking.first().map(|(predicate, _)| analysis.program.indicator(*predicate)) {
-                if is_settled {
-                    let cause = format!(
-                        "the query depends on the order of the answers of {name}, which is already being changed"
-                    );
-                    return Err(Error::new(
-                        self.queries.entries.file(),
-                        format_args!("{cause}; start afresh with --keep {name}"),
-                    )
-                    .at(asked.line));
-                }
-                self.holds.grant(analysis, lacking);
-                self.question.needing_order.push(asked.text);
-            }
+    /// One that narrows the choice of plans cannot, since challengers must not depend on the queries that test them.
+    fn admit(&mut self, queries: &Queries, asked: Asked) -> Result<Option<Asked>, Error> {
+        let (analysis, clause) = (&*self.analysis, as_clause(asked.goal.clone()));
+        if self.own_holds.lacking(analysis, &clause).is_empty() {
+            return Ok(Some(asked));
         }
-        Ok(None)
-    }
-
-    /// The next query of a stream that can be evidence and can be run.
-    pub fn next_problem(&mut self, analysis: &Analysis<'_>) -> Result<Option<Problem>, Error> {
-        while let Some(asked) = self.next(analysis, true)? {
-            if let Some(problem) = self.problems(&[asked], analysis).pop() {
-                return Ok(Some(problem));
+        self.account.need_order.add(asked.line);
+        let lacking = self.holds.lacking(analysis, &clause);
+        if let Some(name) = lacking.first().map(|(predicate, _)| analysis.program.indicator(*predicate)) {
+            if self.is_settled {
+                let cause =
+                    format!("the query depends on the order of the answers of {name}, which is already being changed");
+                return Err(
+                    Error::new(queries.file(), format_args!("{cause}; start afresh with --keep {name}")).at(asked.line)
+                );
             }
+            self.holds.grant(analysis, lacking);
+            self.needing_order.push(asked.text);
         }
         Ok(None)
     }
 
     /// Runs queries as the program was written, on rayon's threads, and leaves out those that the prover cannot run.
-    pub fn problems(&mut self, batch: &[Asked], analysis: &Analysis<'_>) -> Vec<Problem> {
+    fn run(&mut self, queries: &Queries, batch: &[Asked]) -> Vec<Problem> {
         if self.runs.len() > MOST_REMEMBERED {
             self.runs.clear();
         }
         let new: HashMap<_, _> =
             batch.iter().filter(|it| !self.runs.contains_key(&it.text)).map(|it| (&it.text, it)).collect();
-        let (prover, question, symbols) = (&analysis.program.prover, &self.question, &self.queries.entries.symbols);
+        let (program, question, symbols) = (self.analysis.program, &self.asking, &queries.symbols);
+        let prover = &program.prover;
         let run = |machine: &mut palo_logic::Machine<'_>, asked: &Asked| {
             let wants_all =
                 question.answers == Answers::All || question.answers == Answers::Auto && asked.has_named_variable;
@@ -118,7 +143,7 @@ impl<'p> Intake<'p> {
         let problem = |asked: &Asked| {
             let (problem, run) = &self.runs[&asked.text];
             self.account.count(asked.line, run.ending, symbols);
-            let own = asked.goal.functor().filter(|&own| analysis.program.predicates.find(own).is_none());
+            let own = asked.goal.functor().filter(|&own| program.predicates.find(own).is_none());
             self.undefined += u64::from(own.is_some_and(|own| run.ending == Ending::Unknown(own)));
             inferences(*run).map(|_| problem.clone())
         };
@@ -126,8 +151,8 @@ impl<'p> Intake<'p> {
     }
 
     /// Refuses a file that has ended without any query about the program.
-    pub fn check_some(&self) -> Result<(), Error> {
-        let (queries, account) = (&self.queries.entries, &self.account);
+    fn check_some(&self, queries: &Queries) -> Result<(), Error> {
+        let account = &self.account;
         match (account.not_run.first_line, &account.unknown) {
             _ if queries.count > self.undefined => Ok(()),
             (Some(line), Some(name)) => {
@@ -137,10 +162,5 @@ impl<'p> Intake<'p> {
             }
             _ => Err(Error::new(queries.file(), "it has no queries; write a goal and a full stop on each line")),
         }
-    }
-
-    pub fn close(self) -> (Account, Question, Ledger) {
-        let (_, ledger, skipped) = self.queries.close();
-        (Account { known: skipped.known, ..self.account }, self.question, ledger)
     }
 }

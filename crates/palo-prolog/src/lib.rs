@@ -36,6 +36,7 @@ mod state;
 
 pub use account::{Account, Tally};
 pub use options::{Answers, DEFAULT_EPSILON, DEFAULT_LIMIT, Options};
+pub use palo_job::Error;
 pub use plan::{Change, scramble};
 pub use program::{LARGEST_FILE, Place, Program};
 pub use safety::{LeftAlone, Reason};
@@ -46,18 +47,3 @@ pub use state::State;
 pub use infgraph;
 pub use palo_core;
 pub use palo_files;
-
-/// What can go wrong.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// A fault of a file or an option.
-    #[error(transparent)]
-    File(#[from] palo_files::Error),
-    /// A bad query ended a stream.
-    #[error(transparent)]
-    CutShort(#[from] palo_files::CutShort),
-    /// A fault of the settings.
-    #[error(transparent)]
-    Climber(#[from] palo_core::Error),
-}

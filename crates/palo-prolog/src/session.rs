@@ -1,24 +1,19 @@
 //! One run of learning: a program, queries and perhaps a state in; a verdict, a new program and a state out.
 
-use std::sync::Arc;
-
 use palo_core::{Learner, Verdict, Watcher};
-use palo_files::{Ledger, Source};
+use palo_files::Source;
+use palo_job::{Finished, Session};
 use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::{
-    Account, Change, DEFAULT_EPSILON, Error, LeftAlone, Options, Program, State, drawing,
+    Account, Change, Error, LeftAlone, Options, Program, State, drawing,
     intake::Intake,
     measure::Reordering,
-    plan::{Plan, Plans},
+    plan::Plan,
     queries::Queries,
-    safety::{Analysis, Freedom},
-    state::{self, Kept, Question},
+    state::{Asking, Kept},
 };
-
-/// How many queries are run between two reports of progress.
-const BATCH: usize = 512;
 
 /// What a run found.
 pub struct Learned<'p> {
@@ -62,76 +57,32 @@ pub fn learn<'p>(
     state: Option<State>,
     watcher: &mut impl Watcher,
 ) -> Result<Learned<'p>, Error> {
-    let question = Question::new(program, options)?;
-    let (settings, question, ledger, stored) = match state {
-        Some(state) => {
-            let settings = state::check(&state, &question, options)?;
-            let (_, Kept { question, ledger, learner }) = state.into_parts();
-            (settings, question, ledger, Some(learner))
-        }
-        None => (options.choices.settings(DEFAULT_EPSILON)?, question, Ledger::default(), None),
-    };
-    let analysis = Arc::new(Analysis::new(program));
-    let queries = palo_files::Intake::new(Queries::open(queries, program)?, ledger, options.choices.all_new);
-    let mut intake = Intake::new(queries, question, &analysis);
-    let mut sample = Vec::new();
-    if !options.choices.stream {
-        while let Some(asked) = intake.next(&analysis, stored.is_some())? {
-            sample.push(asked);
-        }
-    }
+    let (mut session, stored) = Session::open(state, options.choices)?;
+    let asking = Asking::new(&mut session.question, program, options)?;
+    let mut queries = Queries::open(queries, program)?;
+    let intake = Intake::new(program, &mut queries, asking, stored);
+    let Finished { job, climb: mut learner, skipped, closing, .. } = session.run(intake, queries, watcher)?;
 
-    let freedom = Freedom::new(&analysis, &intake.holds);
-    let measure = Reordering::new(Plans::new(Arc::clone(&analysis), freedom), intake.question.limit, settings.method());
-    let (start, mut bad_entry) = (measure.plans.as_written.clone(), None);
-    let mut learner = match stored {
-        Some(stored) => {
-            let mut learner = Learner::resume(measure, stored);
-            learner.set_epsilon(settings.epsilon())?;
-            learner
-        }
-        None => Learner::new(measure, start, settings)?,
-    };
-    if options.choices.stream {
-        let streamed = learner.stream_from(|| intake.next_problem(&analysis).map_err(Error::from), watcher);
-        bad_entry = intake.queries.bad_entry(streamed)?;
-    } else {
-        let mut problems = Vec::new();
-        for (done, batch) in (0..).step_by(BATCH).zip(sample.chunks(BATCH)) {
-            watcher.counted("running", done, Some(sample.len() as u64));
-            problems.extend(intake.problems(batch, &analysis));
-        }
-        drop(sample);
-        intake.check_some()?;
-        learner.sample_watched(problems, options.choices.seed, watcher)?;
-    }
-    let (account, question, ledger) = intake.close();
-    let learned = Learned::new(learner, account, question, ledger);
-    learned.state.unless_cut_short(bad_entry)?;
-    Ok(learned)
+    let (verdict, measure, problems) = (learner.verdict(), learner.measure(), learner.remembered());
+    let queries = problems.len() as u64;
+    let mean =
+        |plan| problems.par_iter().map(|on| measure.cost_of(plan, on)).sum::<u64>() as f64 / queries.max(1) as f64;
+    let (start, result) = (mean(&measure.plans.as_written), mean(&verdict.result));
+    let best_guess = if verdict.best_guess == verdict.result { result } else { mean(&verdict.best_guess) };
+    Ok(Learned {
+        left_alone: measure.plans.freedom.left_alone.clone(),
+        has_choice: !measure.plans.runs().is_empty(),
+        account: Account { known: skipped.known, ..job.account },
+        inferences: Inferences { queries, limit: measure.limit, start, result, best_guess },
+        result: verdict.result.clone(),
+        best_guess: verdict.best_guess.clone(),
+        verdict: verdict.map(|plan| measure.plans.changes(&plan)),
+        state: closing.state(Kept { needing_order: job.needing_order, learner: learner.state().clone() })?,
+        learner,
+    })
 }
 
-impl<'p> Learned<'p> {
-    fn new(mut learner: Learner<Reordering<'p>>, account: Account, question: Question, ledger: Ledger) -> Self {
-        let (verdict, measure, problems) = (learner.verdict(), learner.measure(), learner.remembered());
-        let queries = problems.len() as u64;
-        let mean =
-            |plan| problems.par_iter().map(|on| measure.cost_of(plan, on)).sum::<u64>() as f64 / queries.max(1) as f64;
-        let (start, result) = (mean(&measure.plans.as_written), mean(&verdict.result));
-        let best_guess = if verdict.best_guess == verdict.result { result } else { mean(&verdict.best_guess) };
-        Self {
-            left_alone: measure.plans.freedom.left_alone.clone(),
-            has_choice: !measure.plans.runs().is_empty(),
-            account,
-            inferences: Inferences { queries, limit: measure.limit, start, result, best_guess },
-            result: verdict.result.clone(),
-            best_guess: verdict.best_guess.clone(),
-            verdict: verdict.map(|plan| measure.plans.changes(&plan)),
-            state: State::new(Kept { question, ledger, learner: learner.state().clone() }),
-            learner,
-        }
-    }
-
+impl Learned<'_> {
     /// The program's files as one text, in the proven order or else in that of the `unproven` best guess.
     ///
     /// Store it in the [`Program::encoding`].

@@ -1,39 +1,32 @@
-//! What is stored between runs, and whether a new run may go on from it.
+//! What is stored between runs, and what a new run must ask alike.
 
-use palo_core::{LearnerState, Settings};
-use palo_files::{Error, Fingerprint, Format, Ledger, Stored};
+use palo_core::LearnerState;
+use palo_files::{Error, Fingerprint, Ledger};
+use palo_job::{Body, Question, term, terms};
 use serde::{Deserialize, Serialize};
 
 use crate::{Answers, DEFAULT_LIMIT, Options, Program, measure::Problem, plan::Plan};
 
 /// A climb that can go on under the same δ: its tests, the latest queries, and which lines it has used.
-pub type State = palo_files::State<Kept>;
+pub type State = palo_job::State<Kept>;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Kept {
-    pub(crate) question: Question,
-    pub(crate) ledger: Ledger,
+    /// The queries for whose sake some predicate keeps its order.
+    pub(crate) needing_order: Vec<String>,
     pub(crate) learner: LearnerState<Plan, Problem>,
 }
 
-impl Stored for Kept {
-    const FORMAT: Format = Format { name: "palo prolog state", version: 1 };
-}
-
-/// All that decides which plans there are and what they gain.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Question {
-    program: Fingerprint,
+/// The options that decide which plans there are and what they gain.
+pub(crate) struct Asking {
     pub answers: Answers,
     pub limit: u64,
     /// The predicates of `--keep`, in order.
     pub kept: Vec<usize>,
-    /// The queries for whose sake some predicate keeps its order.
-    pub needing_order: Vec<String>,
 }
 
-impl Question {
-    pub fn new(program: &Program, options: &Options) -> Result<Self, Error> {
+impl Asking {
+    pub fn new(question: &mut Question, program: &Program, options: &Options) -> Result<Self, Error> {
         let find = |name: &String| {
             let is_it = |&predicate: &usize| program.indicator(predicate) == name.trim();
             let cause = format!("the program has no predicate {name}; name one as in parent/2");
@@ -42,20 +35,42 @@ impl Question {
         let mut kept = options.keep.iter().map(find).collect::<Result<Vec<_>, _>>()?;
         kept.sort_unstable();
         kept.dedup();
-        let (answers, limit) = (options.answers.unwrap_or_default(), options.limit.unwrap_or(DEFAULT_LIMIT));
-        Ok(Self { program: program.fingerprint, answers, limit, kept, needing_order: Vec::new() })
+        let other_program = "it was made from another program, or its clauses have changed; start a new state";
+        question.input("program", program.fingerprint, other_program)?;
+        question.input("--keep", &kept, "it was made with other --keep predicates, and can only go on with those")?;
+        let answers = question.lasting("--answers", options.answers, Answers::default)?;
+        Ok(Self { answers, limit: question.lasting("--limit", options.limit, || DEFAULT_LIMIT)?, kept })
     }
 }
 
-/// Checks that a run asks what the state was answering, and gives the settings to go on with.
-pub(crate) fn check(state: &State, now: &Question, options: &Options) -> Result<Settings, Error> {
-    let then = &state.question;
-    if then.program != now.program {
-        return Err(state.refusal("it was made from another program, or its clauses have changed; start a new state"));
-    } else if then.kept != now.kept {
-        return Err(state.refusal("it was made with other --keep predicates, and can only go on with those"));
+#[derive(Deserialize)]
+pub struct Version1 {
+    question: Question1,
+    ledger: Ledger,
+    learner: LearnerState<Plan, Problem>,
+}
+
+#[derive(Deserialize)]
+struct Question1 {
+    program: Fingerprint,
+    answers: Answers,
+    limit: u64,
+    kept: Vec<usize>,
+    needing_order: Vec<String>,
+}
+
+impl palo_job::Kept for Kept {
+    const NAME: &str = "palo prolog state";
+    type Version1 = Version1;
+
+    fn upgrade(Version1 { question, ledger, learner }: Version1) -> Body<Self> {
+        let Question1 { program, answers, limit, kept, needing_order } = question;
+        let question = terms([
+            ("program", term(program)),
+            ("--keep", term(kept)),
+            ("--answers", term(answers)),
+            ("--limit", term(limit)),
+        ]);
+        Body { question, settings: learner.settings(), ledger, kept: Self { needing_order, learner } }
     }
-    state.same_option("--answers", then.answers, options.answers)?;
-    state.same_option("--limit", then.limit, options.limit)?;
-    options.choices.going_on_from(state.learner.settings()).map_err(|cause| state.refusal(cause))
 }

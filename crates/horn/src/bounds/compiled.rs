@@ -54,13 +54,7 @@ pub struct Proof {
 impl Proof {
     /// A local optimum if both climbs have halted, and otherwise improved if either has taken a step.
     pub fn outcome(&self) -> Outcome {
-        if self.strengthening.halt.is_some() && self.weakening.halt.is_some() {
-            Outcome::LocalOptimum
-        } else if self.strengthening.steps.is_empty() && self.weakening.steps.is_empty() {
-            Outcome::Undecided
-        } else {
-            Outcome::Improved
-        }
+        Certificate::all_of(&self.strengthening, &self.weakening).outcome()
     }
 }
 

@@ -2,9 +2,10 @@
 
 use std::{collections::VecDeque, sync::Arc};
 
-use palo_core::{Learner, LearnerState, Method, Outcome, Settings, Trace};
+use palo_core::{Certificate, Learner, LearnerState, Method, Outcome, Settings, Trace, Watcher};
+use palo_job::Climb;
 use palo_sat::{Cnf, Lit};
-use palo_stats::{ConfidenceSequence, Risk};
+use palo_stats::ConfidenceSequence;
 use rand::{RngExt, SeedableRng, seq::SliceRandom};
 use rand_pcg::Pcg64;
 use serde::{Deserialize, Serialize};
@@ -31,6 +32,7 @@ const MOST_HELD_OUT: usize = 1 << 16;
 /// bound is within ε/2 with probability 1 − δ/2. No query may be given twice, though equal queries may recur.
 pub struct Compiler<'a> {
     theory: &'a Theory,
+    settings: Settings,
     oracle: Cascade,
     strengthening: Learner<Strengthenings>,
     weakening: Learner<Weakenings>,
@@ -74,24 +76,28 @@ impl<'a> Compiler<'a> {
     ///
     /// The method of `settings` applies to S. W has only leaps, so it always bets.
     pub fn new(theory: &'a Theory, settings: Settings, size: Option<usize>) -> Result<Self, Error> {
-        let (oracle, parts) = (Cascade::new(theory)?, Arc::new(Parts::of(theory.clauses())));
-        let halved = Settings::new(settings.epsilon() / 2.0, settings.delta().get() / 2.0)?;
-        let (start, size) = (parts.index_with(|lit| oracle.base_has(lit)), size.unwrap_or(parts.size()));
-        let strengthening =
-            Learner::new(Strengthenings(parts.clone()), start.into(), halved.with_method(settings.method()))?;
-        let weakening =
-            Learner::new(Weakenings { parts, size }, Lemmas::new().into(), halved.with_method(Method::Betting))?;
-        Ok(Self { theory, oracle, strengthening, weakening, held_out: VecDeque::new(), given: 0 })
+        Self::begin(theory, settings, size, None)
     }
 
-    pub(super) fn resume(theory: &'a Theory, progress: Progress, epsilon: f64) -> Result<Self, Error> {
-        let Progress { strengthening, weakening, size, held_out, given } = progress;
+    pub(super) fn default_size(theory: &Theory) -> usize {
+        Parts::of(theory.clauses()).size()
+    }
+
+    pub(super) fn begin(
+        theory: &'a Theory,
+        settings: Settings,
+        size: Option<usize>,
+        stored: Option<Progress>,
+    ) -> Result<Self, Error> {
         let (oracle, parts) = (Cascade::new(theory)?, Arc::new(Parts::of(theory.clauses())));
-        let mut strengthening = Learner::resume(Strengthenings(parts.clone()), strengthening);
-        let mut weakening = Learner::resume(Weakenings { parts, size }, weakening);
-        strengthening.set_epsilon(epsilon / 2.0)?;
-        weakening.set_epsilon(epsilon / 2.0)?;
-        Ok(Self { theory, oracle, strengthening, weakening, held_out, given })
+        let (start, size) = (parts.index_with(|lit| oracle.base_has(lit)), size.unwrap_or(parts.size()));
+        let (strengthening, weakening, held_out, given) = stored
+            .map_or_else(Default::default, |it| (Some(it.strengthening), Some(it.weakening), it.held_out, it.given));
+        let half = settings.for_all_of(2);
+        let strengthening = palo_job::learner(Strengthenings(parts.clone()), start.into(), half, strengthening)?;
+        let betting = half.with_method(Method::Betting);
+        let weakening = palo_job::learner(Weakenings { parts, size }, Lemmas::new().into(), betting, weakening)?;
+        Ok(Self { theory, settings, oracle, strengthening, weakening, held_out, given })
     }
 
     pub(super) fn into_progress(self) -> Progress {
@@ -102,20 +108,12 @@ impl<'a> Compiler<'a> {
 
     /// Learns from queries that are all at hand, which it shuffles with `seed`.
     pub fn sample(&mut self, queries: &Cnf, seed: u64) -> Result<(), Error> {
-        let mut order: Vec<usize> = (0..queries.len()).collect();
-        order.shuffle(&mut Pcg64::seed_from_u64(!seed ^ self.given));
-        let taken: Vec<Query> = order.into_iter().filter_map(|place| self.take(&queries[place])).collect();
-        self.strengthening.sample(taken.clone(), seed)?;
-        Ok(self.weakening.sample(taken, seed)?)
+        Ok(Climb::sample(self, queries.iter().map(<[Lit]>::to_vec).collect(), seed, &mut ())?)
     }
 
     /// Learns from the next query of a stream.
     pub fn observe(&mut self, query: &[Lit]) -> Result<(), Error> {
-        if let Some(query) = self.take(query) {
-            self.strengthening.observe(query.clone())?;
-            self.weakening.observe(query)?;
-        }
-        Ok(())
+        Ok(Climb::observe(self, query.to_vec())?)
     }
 
     /// How many steps the two climbs have taken.
@@ -150,9 +148,11 @@ impl<'a> Compiler<'a> {
         let start = self.assess(&strengthening.certificate.start, &weakening.certificate.start).coverage;
         let best_guess = self.assess(&strengthening.best_guess, &weakening.best_guess);
         let result = self.assess(&strengthening.result, &weakening.result);
+        let Certificate { epsilon, delta, .. } =
+            Certificate::all_of(&strengthening.certificate, &weakening.certificate);
         let proof = Proof {
-            epsilon: 2.0 * strengthening.certificate.epsilon,
-            delta: 2.0 * strengthening.certificate.delta,
+            epsilon,
+            delta,
             coverage: result.coverage,
             strengthening: strengthening.certificate.map(|bound| bound.described),
             weakening: weakening.certificate.map(|bound| bound.described),
@@ -175,7 +175,7 @@ impl<'a> Compiler<'a> {
             Truth::NotEntailed => !self.strengthening.measure().prover(strengthening).entails(&query.clause),
             _ => self.weakening.measure().prover(weakening).entails(&query.clause),
         };
-        let risk = Risk::new(2.0 * self.strengthening.climber().settings().delta().get()).expect("δ was halved");
+        let risk = self.settings.delta();
         let (mut share, mut lean) = (ConfidenceSequence::new(0.0..=1.0, risk), 0);
         for query in &self.held_out {
             let covered = is_covered(query);
@@ -199,10 +199,41 @@ impl<'a> Compiler<'a> {
     }
 }
 
+impl Climb for Compiler<'_> {
+    type Problem = Vec<Lit>;
+
+    fn observe(&mut self, query: Vec<Lit>) -> Result<(), palo_core::Error> {
+        let Some(query) = self.take(&query) else { return Ok(()) };
+        self.strengthening.observe(query.clone())?;
+        self.weakening.observe(query)
+    }
+
+    fn sample(
+        &mut self,
+        mut queries: Vec<Vec<Lit>>,
+        seed: u64,
+        watcher: &mut impl Watcher,
+    ) -> Result<(), palo_core::Error> {
+        queries.shuffle(&mut Pcg64::seed_from_u64(!seed ^ self.given));
+        let taken: Vec<Query> = queries.into_iter().filter_map(|query| self.take(&query)).collect();
+        self.strengthening.sample_watched(taken.clone(), seed, watcher)?;
+        self.weakening.sample_watched(taken, seed, watcher)
+    }
+
+    fn is_done(&self) -> bool {
+        self.is_done()
+    }
+
+    fn problems(&self) -> u64 {
+        self.given
+    }
+}
+
 impl Progress {
-    /// The ε, δ and method of the two climbs together.
-    pub fn settings(&self) -> Result<Settings, palo_core::Error> {
+    /// The ε, δ and method of the two climbs together, which version 1 did not store.
+    pub fn settings(&self) -> Settings {
         let half = self.strengthening.settings();
-        Ok(Settings::new(2.0 * half.epsilon(), 2.0 * half.delta().get())?.with_method(half.method()))
+        Settings::new(2.0 * half.epsilon(), 2.0 * half.delta().get())
+            .map_or(half, |whole| whole.with_method(half.method()))
     }
 }

@@ -1,8 +1,9 @@
 //! One run of compiling: a file of queries and perhaps a state in; bounds and a state out.
 
-use palo_core::{Choices, Watcher};
-use palo_files::{Fingerprint, Format, Intake, Ledger, Source, Stored};
-use palo_sat::Cnf;
+use palo_core::{Choices, Settings, Watcher};
+use palo_files::{Fingerprint, Ledger, Source};
+use palo_job::{Body, Finished, Job, Session, term, terms};
+use palo_sat::Lit;
 use serde::{Deserialize, Serialize};
 
 use super::{Compilation, Compiler, DEFAULT_EPSILON, compiler::Progress};
@@ -21,17 +22,28 @@ pub struct Options {
 }
 
 /// Two climbs that can go on under the same δ, and which queries they have used.
-pub type State = palo_files::State<Kept>;
+pub type State = palo_job::State<Kept>;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Kept {
+    progress: Progress,
+}
+
+#[derive(Deserialize)]
+pub struct Version1 {
     theory: Fingerprint,
     ledger: Ledger,
     progress: Progress,
 }
 
-impl Stored for Kept {
-    const FORMAT: Format = Format { name: "palo horn state", version: 1 };
+impl palo_job::Kept for Kept {
+    const NAME: &str = "palo horn state";
+    type Version1 = Version1;
+
+    fn upgrade(Version1 { theory, ledger, progress }: Version1) -> Body<Self> {
+        let question = terms([("theory", term(theory)), ("--size", term(progress.size))]);
+        Body { question, settings: progress.settings(), ledger, kept: Self { progress } }
+    }
 }
 
 /// Learns bounds from a file of queries, going on from `state` if there is one.
@@ -42,47 +54,43 @@ pub fn compile(
     state: Option<State>,
     watcher: &mut impl Watcher,
 ) -> Result<(Compilation, State), Error> {
-    let (mut compiler, ledger) = match state {
-        Some(state) => resume(state, theory, options)?,
-        None => (Compiler::new(theory, options.choices.settings(DEFAULT_EPSILON)?, options.size)?, Ledger::default()),
-    };
-    let (file, mut bad_entry) = (queries.name().to_owned(), None);
-    let mut intake = Intake::new(Each::new(Queries::open(theory, queries)?), ledger, options.choices.all_new);
-    if options.choices.stream {
-        let streamed = stream(&mut compiler, &mut intake, watcher);
-        bad_entry = intake.bad_entry(streamed)?;
-    } else {
-        let sample = std::iter::from_fn(|| intake.next(|_, _| ()).transpose()).collect::<Result<Cnf, _>>()?;
-        compiler.sample(&sample, options.choices.seed)?;
-    }
-    let (compilation, (_, ledger, _)) = (compiler.finish(), intake.close());
-    if compilation.problems_used == 0 && !watcher.wants_to_stop() {
-        return Err(palo_files::Error::new(file, "it has no queries").into());
-    }
-    let state = State::new(Kept { theory: fingerprint(theory), ledger, progress: compiler.into_progress() });
-    state.unless_cut_short(bad_entry)?;
-    Ok((compilation, state))
+    let (mut session, stored) = Session::open::<Kept>(state, options.choices)?;
+    session.question.input(
+        "theory",
+        fingerprint(theory),
+        "it was made with another theory, and can only go on with that",
+    )?;
+    let size = session.question.lasting("--size", options.size, || Compiler::default_size(theory))?;
+
+    let queries = Each::new(Queries::open(theory, queries)?);
+    let Finished { climb: mut compiler, closing, .. } =
+        session.run(Compiling { theory, size, stored }, queries, watcher)?;
+    Ok((compiler.finish(), closing.state(Kept { progress: compiler.into_progress() })?))
 }
 
-fn resume<'a>(state: State, theory: &'a Theory, options: &Options) -> Result<(Compiler<'a>, Ledger), Error> {
-    if state.theory != fingerprint(theory) {
-        return Err(state.refusal("it was made with another theory, and can only go on with that").into());
-    }
-    let settings = options.choices.going_on_from(state.progress.settings()?).map_err(|cause| state.refusal(cause))?;
-    state.same_option("--size", state.progress.size, options.size)?;
-    let (_, kept) = state.into_parts();
-    Ok((Compiler::resume(theory, kept.progress, settings.epsilon())?, kept.ledger))
+struct Compiling<'a> {
+    theory: &'a Theory,
+    size: usize,
+    stored: Option<Kept>,
 }
 
-fn stream(compiler: &mut Compiler, intake: &mut Intake<Each>, watcher: &impl Watcher) -> Result<(), Error> {
-    while !compiler.is_done() && !watcher.wants_to_stop() {
-        match intake.next(|_, _| ()) {
-            Ok(Some(query)) => compiler.observe(&query)?,
-            Err(fault) if !watcher.wants_to_stop() => return Err(fault.into()),
-            _ => break,
-        }
+impl<'a> Job for Compiling<'a> {
+    type Reader = Each<'a>;
+    type Climb = Compiler<'a>;
+    type Error = Error;
+    const IF_EMPTY: Option<&'static str> = Some("it has no queries");
+
+    fn problem(&mut self, _: &Each, query: Vec<Lit>) -> Result<Option<Vec<Lit>>, palo_files::Error> {
+        Ok(Some(query))
     }
-    Ok(())
+
+    fn default_epsilon(&self) -> f64 {
+        DEFAULT_EPSILON
+    }
+
+    fn climb(&mut self, _: &mut Each, settings: Settings) -> Result<Compiler<'a>, Error> {
+        Compiler::begin(self.theory, settings, Some(self.size), self.stored.take().map(|kept| kept.progress))
+    }
 }
 
 fn fingerprint(theory: &Theory) -> Fingerprint {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use horn::{Options, State};
+use horn::Options;
 use palo_files::Source;
 
 use super::{TheoryFile, summary};
@@ -10,7 +10,6 @@ use crate::{
     failure::{EXIT_CODES, Failure},
     learning::LearningArgs,
     outputs,
-    progress::Progress,
 };
 
 /// Learn two Horn theories that bracket the theory and settle most of its queries, with a certificate
@@ -44,36 +43,25 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let options = Options { size, choices: learning.choices() };
     let bounds = [("--strengthening", strengthening.as_deref()), ("--weakening", weakening.as_deref())];
     learning.prepare(&[&theory, &queries], &bounds)?;
-    let state = learning.stored_state()?.map(State::read).transpose()?;
     let (file, source) = (TheoryFile::read(&theory, Some(&queries))?, Source::open(&queries)?);
 
-    let compiled = {
-        let mut progress = Progress::new();
-        let source = learning.watched(source, &mut progress)?;
-        horn::compile(file.input.theory(), source, &options, state, &mut progress)
-    };
-    let (compilation, state) = compiled.map_err(|cause| match cause {
-        horn::Error::Unsatisfiable(cause) => file.refusal(cause),
-        horn::Error::CutShort(cut) => learning.keep(cut),
-        _ => Failure::input(cause),
+    let (compilation, state) = learning.learn(|state, progress| {
+        horn::compile(file.input.theory(), progress.reading(source), &options, state, progress).map_err(|cause| {
+            match cause {
+                horn::Error::Unsatisfiable(cause) => file.refusal(cause),
+                _ => cause.into(),
+            }
+        })
     })?;
 
     let chosen = if learning.unproven { &compilation.best_guess } else { &compilation.result };
-    let files = [
-        outputs::file(&learning.output, || chosen.to_text()),
-        outputs::file(&strengthening, || chosen.strengthening().to_dimacs()),
-        outputs::file(&weakening, || chosen.weakening().to_dimacs()),
-        outputs::state(&learning.state, || state.to_text()),
-    ];
+    let mut files = learning.files(&state, || chosen.to_text());
+    files.push(outputs::file(&strengthening, || chosen.strengthening().to_dimacs()));
+    files.push(outputs::file(&weakening, || chosen.weakening().to_dimacs()));
     let proof = compilation.result.certificate().expect("a result has a certificate");
     let mut summary = summary::of(&compilation, proof, &learning);
     summary.wrote("S", strengthening.as_deref());
     summary.wrote("W", weakening.as_deref());
-    learning.exports.finish(
-        "horn compile",
-        files,
-        summary,
-        || summary::sections(&compilation, proof),
-        &summary::json(&compilation, proof),
-    )
+    let json = summary::json(&compilation, proof);
+    learning.exports.finish("horn compile", files, summary, || summary::sections(&compilation, proof), &json)
 }

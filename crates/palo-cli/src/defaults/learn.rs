@@ -3,14 +3,12 @@
 use std::path::PathBuf;
 
 use palo_files::Source;
-use theorist::learn::{self, Options, State};
+use theorist::learn::{self, Options};
 
 use super::{SemanticsName, read_theory, summary};
 use crate::{
     failure::{EXIT_CODES, Failure},
     learning::LearningArgs,
-    outputs,
-    progress::Progress,
 };
 
 /// Prove a better order for a theory's defaults, from queries with their right answers
@@ -40,24 +38,13 @@ pub fn run(Args { theory, examples, semantics, keep_repeats, learning }: Args) -
     learning.refuse_columns("examples")?;
     let options = Options { semantics: semantics.map(Into::into), keep_repeats, choices: learning.choices() };
     learning.prepare(&[&theory, &examples], &[])?;
-    let state = learning.stored_state()?.map(State::read).transpose()?;
-
     let (theory, source) = (read_theory(&theory, "--examples", &examples)?, Source::open(&examples)?);
     let file = source.name().to_owned();
-    let learned = {
-        let mut progress = Progress::new();
-        let source = learning.watched(source, &mut progress)?;
-        learn::learn(theory, source, &options, state, &mut progress).map_err(|cause| match cause {
-            theorist::Error::CutShort(cut) => learning.keep(cut),
-            _ => Failure::input(cause),
-        })?
-    };
+    let learned = learning
+        .learn(|state, progress| Ok(learn::learn(theory, progress.reading(source), &options, state, progress)?))?;
 
-    let order = learning.chosen(&learned.verdict);
-    let files = [
-        outputs::state(&learning.state, || learned.state.to_text()),
-        outputs::file(&learning.output, || learned.theory.encoding().encode(&learned.theory.rewritten(order))),
-    ];
+    let (theory, order) = (&learned.theory, learning.chosen(&learned.verdict));
+    let files = learning.files(&learned.state, || theory.encoding().encode(&theory.rewritten(order)));
     let summary = summary::of(&learned, &learning, &file);
     learning.exports.finish("theorist learn", files, summary, || summary::sections(&learned), &summary::json(&learned))
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 use palo_core::Verdict;
 use palo_files::Source;
-use pollyanna::{Arena, Domain, Heuristic, Learned, LearnerKind, Options, PlayerFile, State, hearts::Duplicate};
+use pollyanna::{Arena, Domain, Heuristic, Learned, LearnerKind, Options, PlayerFile, hearts::Duplicate};
 
 use super::{
     page::sections,
@@ -101,13 +101,8 @@ fn from_examples<D: Domain>(domain: &D, world: &World, path: &Path, args: &Args)
         group: learning.group.clone(),
         setting: serde_json::to_string(&world.setting()).map_err(Failure::run)?,
     };
-    let state = learning.stored_state()?.map(State::read).transpose()?;
-    let mut progress = Progress::new();
-    let source = learning.watched(Source::open(path)?, &mut progress)?;
-    pollyanna::learn(domain, source, &options, state, &mut progress).map_err(|cause| match cause {
-        pollyanna::Error::CutShort(cut) => learning.keep(cut),
-        _ => cause.into(),
-    })
+    let source = Source::open(path)?;
+    learning.learn(|state, progress| Ok(pollyanna::learn(domain, progress.reading(source), &options, state, progress)?))
 }
 
 fn from_outcomes(arena: &impl Arena, args: &Args) -> Result<Verdict<Heuristic>, Failure> {

@@ -50,9 +50,3 @@ pub fn run(args: Args) -> Result<(), Failure> {
         Command::Theory(setting) => crate::outputs::print(setting.world(None)?.theory().text()),
     }
 }
-
-impl From<pollyanna::Error> for Failure {
-    fn from(cause: pollyanna::Error) -> Self {
-        Self::input(cause)
-    }
-}

@@ -4,7 +4,7 @@ use palo_core::Outcome;
 use palo_order::{Rule, Tests};
 use serde::Serialize;
 
-use super::summary::{Parts, Times};
+use super::parts::{Parts, Times};
 use crate::{
     summary::{Fact, Nouns},
     wording::count,

@@ -1,6 +1,7 @@
 //! `palo order`.
 
 mod history;
+mod parts;
 mod portfolio;
 mod summary;
 
@@ -8,14 +9,13 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use palo_files::Source;
-use palo_order::{Columns, Input, Kind, Options, Runner, State, TableWatcher};
+use palo_order::{Columns, Input, Kind, Options, Runner};
 
 use crate::{
     failure::{EXIT_CODES, Failure, to_stderr},
-    interrupt,
     learning::LearningArgs,
     outputs,
-    progress::Progress,
+    summary::Summary,
 };
 
 const LONGEST_START: u64 = 1 << 30;
@@ -77,31 +77,6 @@ enum KindName {
     Portfolio,
 }
 
-struct Watching {
-    progress: Progress,
-    is_stream: bool,
-}
-
-impl TableWatcher for Watching {
-    fn reading(&mut self, source: Source) -> Result<Source, palo_files::Error> {
-        if !self.is_stream {
-            return Ok(self.progress.reading(source));
-        }
-        let refusal = palo_files::Error::new(source.name(), "cannot watch for Ctrl-C while reading it");
-        interrupt::ends(source).map_err(|_| refusal)
-    }
-}
-
-impl palo_core::Watcher for Watching {
-    fn counted(&mut self, stage: &'static str, done: u64, total: Option<u64>) {
-        self.progress.count(stage, done, total);
-    }
-
-    fn wants_to_stop(&self) -> bool {
-        interrupt::requested()
-    }
-}
-
 pub fn run(args: Args) -> Result<(), Failure> {
     let (options, learning) = (args.options()?, &args.learning);
     let inputs = Input::Paths(args.runs.clone());
@@ -109,33 +84,27 @@ pub fn run(args: Args) -> Result<(), Failure> {
     files.extend(args.start.iter().map(PathBuf::from).filter(|start| start.is_file()));
     let files: Vec<&Path> = files.iter().map(PathBuf::as_path).collect();
     learning.prepare(&files, &[])?;
-    let state = learning.stored_state()?.map(State::read).transpose()?;
+    let learned = learning.learn(|state, progress| Ok(palo_order::learn(inputs, &options, state, progress)?))?;
 
-    let learned = {
-        let mut watching = Watching { progress: Progress::new(), is_stream: options.choices.stream };
-        palo_order::learn(inputs, &options, state, &mut watching).map_err(Failure::input)?
-    };
-
-    let (file, parts) = (learned.answer.file(learning.unproven), summary::Parts::of(&learned, &options));
-    let files =
-        [outputs::state(&learning.state, || learned.state.to_text()), outputs::file(&learning.output, || file.clone())];
+    let (file, parts) = (learned.answer.file(learning.unproven), summary::parts(&learned, &options));
     let mut summary = parts.summary(learning);
     summary.notes = summary::notes(&learned, &options);
+    let print = |summary: &Summary| {
+        if learning.exports.json {
+            summary::print_json(&learned)
+        } else if options.emit.is_some() && learning.output.is_none() {
+            summary.text().lines().for_each(to_stderr);
+            outputs::print(&file)
+        } else {
+            outputs::print(&summary.text())
+        }
+    };
     learning.exports.finish_with(
         "order",
-        files,
+        learning.files(&learned.state, || file.clone()),
         summary,
         || parts.sections(),
-        |summary| {
-            if learning.exports.json {
-                summary::print_json(&learned)
-            } else if options.emit.is_some() && learning.output.is_none() {
-                summary.text().lines().for_each(to_stderr);
-                outputs::print(&file)
-            } else {
-                outputs::print(&summary.text())
-            }
-        },
+        print,
     )
 }
 

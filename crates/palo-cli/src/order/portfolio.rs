@@ -4,7 +4,7 @@ use palo_core::Verdict;
 use palo_order::{Costs, Solvers};
 use serde::Serialize;
 
-use super::summary::{Parts, Times};
+use super::parts::{Parts, Times};
 use crate::{
     report::{Bar, Tone},
     summary::{Fact, Nouns, flattery},

@@ -6,14 +6,12 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use palo_files::Source;
-use palo_prolog::{Answers, Options, Program, State};
+use palo_prolog::{Answers, Options, Program};
 
 use crate::{
     failure::{EXIT_CODES, Failure, to_stderr},
-    interrupt,
     learning::LearningArgs,
     outputs,
-    progress::Progress,
 };
 
 /// Prove a faster order for the goals and clauses of a Prolog program, from its queries
@@ -70,7 +68,6 @@ pub fn run(args: Args) -> Result<(), Failure> {
     };
     let inputs: Vec<&Path> = files.iter().chain([&queries]).map(PathBuf::as_path).collect();
     learning.prepare(&inputs, &[("--dot", dot.as_deref())])?;
-    let state = learning.stored_state()?.map(State::read).transpose()?;
 
     let source = Source::open(&queries)?;
     let file = source.name().to_owned();
@@ -79,19 +76,13 @@ pub fn run(args: Args) -> Result<(), Failure> {
     for (place, name) in program.unread_files() {
         to_stderr(format_args!("note: {place}: this loads {name:?}, which is not read unless you name its file too"));
     }
-    let source = if options.choices.stream { interrupt::ends(source)? } else { source };
-    let learned =
-        palo_prolog::learn(&program, source, &options, state, &mut Progress::new()).map_err(|cause| match cause {
-            palo_prolog::Error::CutShort(cut) => learning.keep(cut),
-            _ => Failure::input(cause),
-        })?;
+    let learned = learning.learn(|state, progress| {
+        Ok(palo_prolog::learn(&program, progress.reading(source), &options, state, progress)?)
+    })?;
 
     let drawn = |graph: infgraph::Graph| graph.dot(&graph.start());
-    let files = [
-        outputs::state(&learning.state, || learned.state.to_text()),
-        outputs::file(&learning.output, || program.encoding().encode(&learned.rewritten(learning.unproven))),
-        outputs::file(&dot, || drawn(learned.graph(learning.unproven))),
-    ];
+    let mut files = learning.files(&learned.state, || program.encoding().encode(&learned.rewritten(learning.unproven)));
+    files.push(outputs::file(&dot, || drawn(learned.graph(learning.unproven))));
     let summary = summary::of(&learned, &learning, &file);
     learning.exports.finish("prolog", files, summary, || summary::sections(&learned), &summary::json(&learned))
 }

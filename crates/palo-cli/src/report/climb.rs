@@ -7,7 +7,7 @@ use palo_core::{Attempt, Baseline, Certificate, Method, Point, Population, Route
 use super::{Axis, Chart, Series, Shape, Tone, section, table};
 use crate::{
     summary::{Column, Nouns, Table},
-    wording::{count, percent, plural, signed},
+    wording::{at_least, count, percent, plural, signed},
 };
 
 /// Evidence against a challenger has no floor, and says nothing more below this.
@@ -80,14 +80,17 @@ fn score(parts: &[Part<'_>], nouns: Nouns) -> Option<Chart> {
     let (mut series, mut heights, mut problems) = (Vec::new(), vec![0.0], 0);
     for part in parts {
         let Some(last) = part.attempt.points.last().filter(|last| last.estimate().is_some()) else { continue };
-        if matches!(part.tone, Tone::Proven | Tone::Unproven) {
-            let slice = |point: &Point| point.interval().map(|it| [point.problems as f64, *it.start(), *it.end()]);
-            let band = Shape::Band(part.attempt.points.iter().filter_map(slice).collect());
-            series.push(Series::new("its interval", part.tone, band));
-            heights.extend(last.interval().into_iter().flat_map(|it| [*it.start(), *it.end()]));
-        }
         // A mean of the first few jumps about, and would hide the rest.
         let is_settled = |point: &Point| part.own_problems(point) >= (part.own_problems(last) / 4.0).min(16.0);
+        if matches!(part.tone, Tone::Proven | Tone::Unproven) {
+            let slice = |point: &Point| {
+                let (least, mean) = (*point.interval()?.start(), point.estimate().filter(|_| is_settled(point))?);
+                Some([point.problems as f64, least, mean.max(least)])
+            };
+            let band: Vec<[f64; 3]> = part.attempt.points.iter().filter_map(slice).collect();
+            heights.extend(band.last().map(|[_, least, _]| *least));
+            series.push(Series::new("down to its lower bound", part.tone, Shape::Band(band)));
+        }
         series
             .extend(part.line(|point| Some([point.problems as f64, point.estimate().filter(|_| is_settled(point))?])));
         heights.extend(last.estimate());
@@ -100,9 +103,9 @@ fn score(parts: &[Part<'_>], nouns: Nouns) -> Option<Chart> {
         series,
         level: Some((0.0, "the start")),
         caption: format!(
-            "Each line is one {element}, scored only on {plural} that came after it was proposed. An interval allows \
-             for every {element} that was tried, and for looking at any time, so it may reach below 0 although a \
-             step is proven."
+            "Each line is one {element}, scored only on {plural} that came after it was proposed. The true gain is above \
+             the lower edge of the band, which allows for every {element} that was tried and for looking at any time. \
+             Where that edge is above 0, the {element} is proven better than the start."
         ),
     })
 }
@@ -156,11 +159,14 @@ fn steps<E>(certificate: &Certificate<E>, nouns: Nouns) -> Table {
             signed(step.evidence.mean_gain, step.evidence.mean_gain, f64::round),
             format!("{:.1e}", step.evidence.risk),
         );
-        [number.to_string(), by.to_owned(), over.to_owned(), after, tested, gain, risk]
+        // A step that an earlier release took has no bound of its own.
+        let least = Some(step.evidence.least_gain).filter(|least| *least > 0.0);
+        let least = least.map_or_else(|| "above 0".to_owned(), |least| at_least(least, step.evidence.mean_gain));
+        [number.to_string(), by.to_owned(), over.to_owned(), after, tested, gain, least, risk]
     };
-    let [step, after, tested, gain, risk] =
-        ["step", "taken after", "tested on", "mean gain", "risk"].map(Column::Numbers);
-    let columns = [step, Column::Words("by"), Column::Words("better than"), after, tested, gain, risk];
+    let [step, after, tested, gain, least, risk] =
+        ["step", "taken after", "tested on", "mean gain", "at least", "risk"].map(Column::Numbers);
+    let columns = [step, Column::Words("by"), Column::Words("better than"), after, tested, gain, least, risk];
     let caption =
         format!("The counts are of {}. A gain that passed a test is likely to be too high.", plural(nouns.problem));
     Table::new(columns, certificate.steps.iter().zip(1..).map(row)).with_caption(caption)

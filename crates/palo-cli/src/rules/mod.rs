@@ -6,13 +6,11 @@ mod summary;
 use std::path::PathBuf;
 
 use palo_files::Source;
-use theorist::rules::{self, Options, Reading, State};
+use theorist::rules::{self, Options, Reading};
 
 use crate::{
     failure::{EXIT_CODES, Failure},
     learning::LearningArgs,
-    outputs,
-    progress::Progress,
 };
 
 /// Prove a better order for rules that conflict, from a table of their votes
@@ -93,24 +91,12 @@ pub fn run(args: Args) -> Result<(), Failure> {
         choices: learning.choices(),
     };
     learning.prepare(&[&table], &[])?;
-    let state = learning.stored_state()?.map(State::read).transpose()?;
-
     let source = Source::open(&table)?;
     let file = source.name().to_owned();
-    let learned = {
-        let mut progress = Progress::new();
-        let source = learning.watched(source, &mut progress)?;
-        rules::learn(source, &options, state, &mut progress).map_err(|cause| match cause {
-            theorist::Error::CutShort(cut) => learning.keep(cut),
-            _ => Failure::input(cause),
-        })?
-    };
+    let learned =
+        learning.learn(|state, progress| Ok(rules::learn(progress.reading(source), &options, state, progress)?))?;
 
-    let order = learning.chosen(&learned.verdict);
-    let files = [
-        outputs::state(&learning.state, || learned.state.to_text()),
-        outputs::file(&learning.output, || learned.order_file(order).to_string()),
-    ];
+    let files = learning.files(&learned.state, || learned.order_file(learning.chosen(&learned.verdict)).to_string());
     let summary = summary::of(&learned, &options, &learning, &file);
     learning.exports.finish(
         "rules",

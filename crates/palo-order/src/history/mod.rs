@@ -11,13 +11,24 @@ mod rule;
 mod runner;
 mod scoring;
 
-use palo_core::{Verdict, Watcher};
+use palo_core::{Settings, Verdict, Watcher};
+use palo_job::{Finished, Job, Session, Taking};
 pub use rule::Rule;
 pub use runner::Runner;
 use serde::{Deserialize, Serialize};
 
-use self::{coverage::Coverage, past::Past, proof::Proof, scoring::Scorer};
-use crate::{Answer, Error, Options, intake::Intake, run::Run, state::Climb};
+use self::{
+    coverage::Coverage,
+    past::Past,
+    proof::Proof,
+    scoring::{Score, Scorer},
+};
+use crate::{
+    Error, Options,
+    intake::{Read, Reader},
+    items::Items,
+    run::Run,
+};
 
 /// ε unless it is chosen, as a share of a cycle's time. Only Figure 1 has a use for it.
 const DEFAULT_EPSILON: f64 = 0.01;
@@ -68,65 +79,88 @@ pub(crate) struct History {
     proof: Proof,
 }
 
+impl History {
+    pub fn epsilon(&self) -> f64 {
+        self.proof.epsilon()
+    }
+}
+
+/// Scores each cycle before the rules learn from it.
+struct Replay {
+    past: Past,
+    coverage: Coverage,
+    scorer: Scorer,
+    stored: Option<Proof>,
+}
+
 pub(crate) fn learn(
-    intake: &mut Intake,
+    session: Session,
+    reader: Reader,
     options: &Options,
     stored: Option<History>,
     watcher: &mut impl Watcher,
-) -> Result<(Answer, Climb), Error> {
-    let mut history = match stored {
-        Some(history) => history,
-        None => {
-            let proof = Proof::new(options.choices.settings(DEFAULT_EPSILON)?)?;
-            History { past: Past::default(), coverage: Coverage::default(), proof }
-        }
-    };
-    options.choices.epsilon.map(|epsilon| history.proof.set_epsilon(epsilon)).transpose()?;
-    let (mut scorer, total) = (Scorer::new(options), intake.entries.runs.left());
-    // The order for the next cycle needs the latest ones, so even a stream is read to its end.
-    for done in 0.. {
-        watcher.counted("testing", done, total);
-        match intake.next_stretch(Vec::extend) {
-            Ok(Some((cycles, is_evidence))) => history.observe(&cycles, is_evidence, &mut scorer, intake)?,
-            Err(fault) if !watcher.wants_to_stop() => return Err(fault.into()),
-            _ => break,
-        }
-    }
-    Ok((Answer::Tests(Box::new(history.conclude(&mut scorer, intake)?)), Climb::Tests(Box::new(history))))
+) -> Result<(Tests, History, Read), Error> {
+    let (past, coverage, stored) = stored.map_or_else(Default::default, |it| (it.past, it.coverage, Some(it.proof)));
+    let Finished { mut job, reader, climb: proof, skipped, closing } =
+        session.run(Replay { past, coverage, scorer: Scorer::new(options), stored }, reader, watcher)?;
+    let tests = job.conclude(&proof, &reader.items)?;
+    Ok((tests, History { past: job.past, coverage: job.coverage, proof }, Read { reader, skipped, closing }))
 }
 
-impl History {
-    /// Scores each cycle before the rules learn from it.
-    fn observe(
-        &mut self,
-        cycles: &[Run],
-        is_evidence: bool,
-        scorer: &mut Scorer,
-        intake: &Intake,
-    ) -> Result<(), Error> {
-        let (items, mut scores) = (&intake.entries.items, Vec::new());
-        self.past.make_room(items.len());
-        for Run { entries, .. } in cycles {
-            let extent = self.coverage.judge(entries, items, scorer.has_start());
-            scores.push(scorer.score(entries, &extent, &self.past, items));
-            self.past.learn(entries);
-        }
-        if is_evidence { Ok(self.proof.observe(&scores)?) } else { Ok(()) }
+impl Job for Replay {
+    type Reader = Reader;
+    type Climb = Proof;
+    type Error = Error;
+    const TAKING: Taking = Taking::InTimeOrder;
+
+    fn join(first: &mut Vec<Run>, next: Vec<Run>) {
+        first.extend(next);
     }
 
-    fn conclude(&mut self, scorer: &mut Scorer, intake: &Intake) -> Result<Tests, Error> {
-        let (items, verdict) = (&intake.entries.items, self.proof.verdict()?);
+    fn problem(&mut self, reader: &Reader, cycles: Vec<Run>) -> Result<Option<Vec<Score>>, palo_files::Error> {
+        Ok(Some(self.score(&cycles, &reader.items)))
+    }
+
+    fn late(&mut self, reader: &Reader, cycles: Vec<Run>) {
+        self.score(&cycles, &reader.items);
+    }
+
+    fn default_epsilon(&self) -> f64 {
+        DEFAULT_EPSILON
+    }
+
+    fn climb(&mut self, _: &mut Reader, settings: Settings) -> Result<Proof, Error> {
+        let mut proof = self.stored.take().map_or_else(|| Proof::new(settings), Ok)?;
+        proof.set_epsilon(settings.epsilon())?;
+        Ok(proof)
+    }
+}
+
+impl Replay {
+    fn score(&mut self, cycles: &[Run], items: &Items) -> Vec<Score> {
+        self.past.make_room(items.len());
+        let score = |Run { entries, .. }: &Run| {
+            let extent = self.coverage.judge(entries, items, self.scorer.has_start());
+            let score = self.scorer.score(entries, &extent, &self.past, items);
+            self.past.learn(entries);
+            score
+        };
+        cycles.iter().map(score).collect()
+    }
+
+    fn conclude(&mut self, proof: &Proof, items: &Items) -> Result<Tests, Error> {
+        let (scorer, verdict) = (&mut self.scorer, proof.verdict()?);
         self.past.make_room(items.len());
         let mut choose = |rule: Rule| {
             let (unseen_at, emitted) = scorer.advice(rule, &self.past, items);
-            Choice { rule, unseen_at, time: self.proof.time(rule), emitted }
+            Choice { rule, unseen_at, time: proof.time(rule), emitted }
         };
         let (result, best_guess) = (choose(verdict.result), choose(verdict.best_guess));
         Ok(Tests {
             verdict: verdict.map(|rule| items.names(scorer.order(rule, &self.past, items))),
             result,
             best_guess,
-            start_time: self.proof.time(Rule::Start),
+            start_time: proof.time(Rule::Start),
             failing_cycles: self.coverage.failing,
             cut_short_cycles: self.coverage.cut_short,
             left_out_cycles: self.coverage.left_out,

@@ -5,7 +5,8 @@
 
 use std::ops::RangeInclusive;
 
-use palo_core::{Certificate, Climber, Error, Gain, Leap, Method, Population, Settings, Space, Trace, Verdict};
+use palo_core::{Certificate, Climber, Error, Gain, Leap, Method, Population, Settings, Space, Verdict, Watcher};
+use palo_job::Climb;
 use serde::{Deserialize, Serialize};
 
 use super::{Rule, scoring::Score};
@@ -29,7 +30,6 @@ struct Rules {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Proof {
-    delta: f64,
     climbers: Vec<(Rules, Climber<Rule>)>,
     /// The total time of each of [`Rule::ALL`]: the least for the start, and the most for the others.
     times: [f64; Rule::ALL.len()],
@@ -89,9 +89,9 @@ impl Space for Rules {
 
 impl Proof {
     pub fn new(settings: Settings) -> Result<Self, Error> {
-        let (delta, has_moves) = (settings.delta().get(), settings.method() == Method::Figure1);
+        let has_moves = settings.method() == Method::Figure1;
         let measures = &[StandIn::Share, StandIn::EarlyShare, StandIn::Relative][..if has_moves { 1 } else { 3 }];
-        let settings = Settings::new(settings.epsilon(), delta / measures.len() as f64)?.with_method(settings.method());
+        let settings = settings.for_any_of(measures.len());
         let begin = |&measure: &StandIn| {
             let rules = Rules { measure, has_moves };
             let mut climber = Climber::new(&rules, Rule::Start, settings)?;
@@ -102,30 +102,15 @@ impl Proof {
             }
             Ok((rules, climber))
         };
-        Ok(Self {
-            delta,
-            climbers: measures.iter().map(begin).collect::<Result<_, Error>>()?,
-            times: Default::default(),
-        })
+        Ok(Self { climbers: measures.iter().map(begin).collect::<Result<_, Error>>()?, times: Default::default() })
     }
 
     pub fn set_epsilon(&mut self, epsilon: f64) -> Result<(), Error> {
         self.climbers.iter_mut().try_for_each(|(rules, climber)| climber.set_epsilon(rules, epsilon))
     }
 
-    /// Counts one problem: a cycle, or a group of them.
-    pub fn observe(&mut self, scores: &[Score]) -> Result<(), Error> {
-        for (score, rule) in scores.iter().flat_map(|score| Rule::ALL.map(|rule| (score.times[rule as usize], rule))) {
-            self.times[rule as usize] += if rule == Rule::Start { score.least } else { score.most };
-        }
-        for (rules, climber) in &mut self.climbers {
-            let gain = |from: &Rule, to: &Rule| rules.measure.gain(*from, *to, scores);
-            let report = climber.ask().report(gain, |moves, gains| {
-                moves.live().for_each(|number| gains.add(number..number + 1, gain(moves.at(), &Rule::ALL[number])));
-            });
-            climber.tell(rules, report)?;
-        }
-        Ok(())
+    pub fn epsilon(&self) -> f64 {
+        self.climbers.first().map_or(1.0, |(_, climber)| climber.settings().epsilon())
     }
 
     pub fn time(&self, rule: Rule) -> f64 {
@@ -136,12 +121,13 @@ impl Proof {
     pub fn verdict(&self) -> Result<Verdict<Rule>, Error> {
         let mut quickest = Rule::LEARNING;
         quickest.sort_by(|a, b| self.time(*a).total_cmp(&self.time(*b)));
-        let proven = quickest.iter().find_map(|rule| self.certificate_of(*rule).transpose()).transpose()?;
-        let (rules, first) = &self.climbers[0];
-        let (mut certificate, trace) = proven.unwrap_or_else(|| (first.certificate(rules), first.trace()));
-        (certificate.delta, certificate.population) = (self.delta, Population::History);
-        // The interval could have come from any of the climbers.
-        certificate.gain.confidence = (1.0 - (1.0 - certificate.gain.confidence) * self.climbers.len() as f64).max(0.0);
+        let proven = quickest.iter().find_map(|rule| self.settled_on(*rule).transpose()).transpose()?;
+        let (chosen, shown) = proven.as_ref().map_or((0, &self.climbers[0].1), |(place, settled)| (*place, settled));
+        let certify = |(place, (rules, climber)): (usize, &(Rules, Climber<Rule>))| {
+            if place == chosen { shown } else { climber }.certificate(rules)
+        };
+        let certificate =
+            Certificate::any_of(self.climbers.iter().enumerate().map(certify)).about(Population::History, None);
         let best_guess = if self.time(quickest[0]) <= self.time(Rule::Start) { quickest[0] } else { Rule::Start };
         let estimates = self.climbers.iter().filter_map(|(_, climber)| climber.more_problems(&best_guess));
         Ok(Verdict {
@@ -149,23 +135,56 @@ impl Proof {
             result: *certificate.result(),
             best_guess,
             more_problems: estimates.min().filter(|_| certificate.steps.is_empty()),
-            problems_used: first.problems_used(),
+            problems_used: shown.problems_used(),
             evaluations: self.climbers.iter().map(|(_, climber)| climber.evaluations()).sum(),
             certificate,
-            trace,
+            trace: shown.trace(),
         })
     }
 
-    fn certificate_of(&self, rule: Rule) -> Result<Option<(Certificate<Rule>, Trace)>, Error> {
-        for (rules, climber) in self.climbers.iter().filter(|(rules, _)| !rules.has_moves) {
+    /// The first climber that proves `rule`, by its place, as it would be if it took that step.
+    fn settled_on(&self, rule: Rule) -> Result<Option<(usize, Climber<Rule>)>, Error> {
+        for (place, (rules, climber)) in self.climbers.iter().enumerate().filter(|(_, (rules, _))| !rules.has_moves) {
             let mut settled = climber.clone();
             settled.settle_on(rules, &rule)?;
-            let certificate = settled.certificate(rules);
             // A test stays passed, but a rule may have lost since all that it had gained.
-            if *settled.current() == rule && certificate.gain.estimate.is_some_and(|gain| gain > 0.0) {
-                return Ok(Some((certificate, settled.trace())));
+            if *settled.current() == rule && settled.certificate(rules).gain.estimate.is_some_and(|gain| gain > 0.0) {
+                return Ok(Some((place, settled)));
             }
         }
         Ok(None)
+    }
+}
+
+impl Climb for Proof {
+    /// A cycle, or a group of them.
+    type Problem = Vec<Score>;
+
+    fn observe(&mut self, scores: Vec<Score>) -> Result<(), Error> {
+        for (score, rule) in scores.iter().flat_map(|score| Rule::ALL.map(|rule| (score.times[rule as usize], rule))) {
+            self.times[rule as usize] += if rule == Rule::Start { score.least } else { score.most };
+        }
+        for (rules, climber) in &mut self.climbers {
+            let gain = |from: &Rule, to: &Rule| rules.measure.gain(*from, *to, &scores);
+            let report = climber.ask().report(gain, |moves, gains| {
+                moves.live().for_each(|number| gains.add(number..number + 1, gain(moves.at(), &Rule::ALL[number])));
+            });
+            climber.tell(rules, report)?;
+        }
+        Ok(())
+    }
+
+    /// A history is never shuffled.
+    fn sample(&mut self, problems: Vec<Vec<Score>>, _: u64, _: &mut impl Watcher) -> Result<(), Error> {
+        problems.into_iter().try_for_each(|scores| self.observe(scores))
+    }
+
+    /// The order for the next cycle needs the latest ones, so even a stream is read to its end.
+    fn is_done(&self) -> bool {
+        false
+    }
+
+    fn problems(&self) -> u64 {
+        self.climbers.first().map_or(0, |(_, climber)| climber.problems_used())
     }
 }

@@ -3,8 +3,8 @@
 use infgraph::{Attempt, Builder, Context, Cost};
 
 use super::{
-    Instance, Portfolio,
-    schedule::{Schedule, Schedules, Slice},
+    instance::Instance,
+    slices::{Schedule, Schedules, Slice},
 };
 
 /// The solver with the least PAR10 when it has all the time, and that PAR10.
@@ -29,7 +29,7 @@ pub(super) fn best_schedule(schedules: Schedules, seen: &[Instance]) -> Schedule
 
 fn cheapest(schedules: Schedules, seen: &[Instance], all: impl Iterator<Item = Schedule>) -> (Schedule, f64) {
     let priced = |schedule: Schedule| {
-        let total: f64 = seen.iter().map(|on| schedules.cost(&schedule, on)).sum();
+        let total: f64 = seen.iter().map(|on| schedules.mean_par10(&schedule, on)).sum();
         (schedule, total / seen.len().max(1) as f64)
     };
     all.map(priced).min_by(|a, b| a.1.total_cmp(&b.1)).expect("there is a solver")

@@ -1,69 +1,30 @@
-//! Solvers that share one time limit in slices, each a fresh run, scored by PAR10.
+//! Schedules as a domain for the climber.
 
 use std::ops::RangeInclusive;
 
-use infgraph::{ArcId, Attempt, Context};
 use palo_core::{Gain, Measure, Space};
-use serde::{Deserialize, Serialize};
 
-use super::{Instance, Portfolio, fit};
+use super::{
+    fit,
+    instance::Instance,
+    measure::Portfolio,
+    slices::{PENALTY, Schedule, Schedules, Slice},
+};
 use crate::{Error, items::Item};
-
-/// An instance that is not solved costs this many cutoffs.
-const PENALTY: f64 = 10.0;
-
-/// Slices whose times add up to at most the cutoff.
-pub(super) type Schedule = Vec<Slice>;
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Slice {
-    pub solver: Item,
-    pub time: f64,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Schedules {
-    pub solvers: usize,
-    pub cutoff: f64,
-}
-
-impl Slice {
-    /// What comes of the slice, if the solver's run is known.
-    pub fn attempt(self, on: &Context) -> Option<Attempt> {
-        let Attempt { cost, ends } = on.attempt(ArcId::new(self.solver))?;
-        Some(Attempt { cost: cost.min(self.time), ends: ends && cost <= self.time })
-    }
-}
-
-impl Schedules {
-    pub fn new(solvers: usize, cutoff: f64) -> Self {
-        Self { solvers, cutoff }
-    }
-
-    /// The PAR10 on one context, where a run that is not known either succeeds at once or uses up its slice.
-    fn par10(self, schedule: &[Slice], on: &Context, is_lucky: bool) -> f64 {
-        let mut clock = 0.0;
-        for slice in schedule {
-            let attempt =
-                slice.attempt(on).unwrap_or(Attempt { cost: if is_lucky { 0.0 } else { slice.time }, ends: is_lucky });
-            clock += attempt.cost;
-            if attempt.ends {
-                return clock;
-            }
-        }
-        PENALTY * self.cutoff
-    }
-}
 
 impl Space for Schedules {
     type Element = Schedule;
 
     fn range(&self, _: &Schedule, _: &Schedule) -> RangeInclusive<f64> {
-        -self.unit()..=self.unit()
+        -Self::unit(Some(self.cutoff))..=Self::unit(Some(self.cutoff))
     }
 
     fn measure_name(&self) -> String {
-        format!("mean PAR10 saved: the time to a solution, or {} if there is none within {}", self.unit(), self.cutoff)
+        format!(
+            "mean PAR10 saved: the time to a solution, or {} if there is none within {}",
+            Self::unit(Some(self.cutoff)),
+            self.cutoff
+        )
     }
 }
 
@@ -84,8 +45,13 @@ impl Measure for Schedules {
 }
 
 impl Portfolio for Schedules {
-    fn unit(&self) -> f64 {
-        PENALTY * self.cutoff
+    fn of(names: &[String], cutoff: Option<f64>) -> Result<Self, Error> {
+        let refusal = || Error::usage("--schedule shares out a time limit; give it with --cutoff");
+        Ok(Self::new(names.len(), cutoff.ok_or_else(refusal)?))
+    }
+
+    fn unit(cutoff: Option<f64>) -> f64 {
+        PENALTY * cutoff.unwrap_or(1.0)
     }
 
     /// Under one time limit, the first solver has all of it.
@@ -94,6 +60,6 @@ impl Portfolio for Schedules {
     }
 
     fn cost(&self, schedule: &Schedule, on: &Instance) -> f64 {
-        on.mean(|context| self.par10(schedule, context, false))
+        self.mean_par10(schedule, on)
     }
 }

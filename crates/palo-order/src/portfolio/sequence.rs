@@ -5,11 +5,11 @@ use std::ops::RangeInclusive;
 use infgraph::{ArcId, Builder, Context, Cost, Graph, Strategy};
 use palo_core::{Gain, Measure, MoveGains, Moves, Space};
 
-use super::{Instance, Portfolio};
+use super::{
+    instance::Instance,
+    measure::{MOST_MOVED, Portfolio},
+};
 use crate::{Error, items::Item, read::MOST_COST};
-
-/// With more solvers than this only leaps are tested, as no sample could settle all the moves.
-pub(super) const MOST_MOVED: usize = 64;
 
 /// Orders of solvers, scored by the time to a first solution.
 ///
@@ -31,7 +31,8 @@ impl Sequences {
 
     /// Turns what is saved over `from` on one context into the change in the capped saving over the start.
     fn stand_in(&self, from: &Strategy, on: &Context) -> impl Fn(Gain) -> Gain + use<> {
-        let (unit, is_bounded, lead) = (self.unit(), self.cutoff.is_some(), self.graph.gain(&self.start, from, on));
+        let (unit, is_bounded, lead) =
+            (Self::unit(self.cutoff), self.cutoff.is_some(), self.graph.gain(&self.start, from, on));
         let most = self.cutoff.unwrap_or_else(|| recorded_time(on).max(f64::MIN_POSITIVE));
         let capped = move |saved: f64| (saved / most).clamp(-1.0, 1.0) * unit;
         // The lead may be known only within bounds. The change is least at either of them, and greatest where centred.
@@ -51,7 +52,7 @@ impl Sequences {
     }
 
     fn capped(&self, from: &Strategy, range: RangeInclusive<f64>) -> RangeInclusive<f64> {
-        let most = if *from == self.start { self.unit() } else { 2.0 * self.unit() };
+        let most = if *from == self.start { Self::unit(self.cutoff) } else { 2.0 * Self::unit(self.cutoff) };
         range.start().max(-most)..=range.end().min(most)
     }
 }
@@ -112,8 +113,12 @@ impl Measure for Sequences {
 }
 
 impl Portfolio for Sequences {
-    fn unit(&self) -> f64 {
-        self.cutoff.unwrap_or(1.0)
+    fn of(names: &[String], cutoff: Option<f64>) -> Result<Self, Error> {
+        Self::new(names, cutoff)
+    }
+
+    fn unit(cutoff: Option<f64>) -> f64 {
+        cutoff.unwrap_or(1.0)
     }
 
     fn starting_at(self, start: &Strategy) -> Self {

@@ -1,7 +1,8 @@
 //! One run of learning: examples and perhaps a state in; a verdict and a state out.
 
-use palo_core::{Choices, Learner, LearnerState, Verdict, Watcher};
-use palo_files::{Fingerprint, Format, Intake, Ledger, Source, Stored};
+use palo_core::{Choices, Learner, LearnerState, Settings, Verdict, Watcher};
+use palo_files::{Fingerprint, Ledger, Source};
+use palo_job::{Body, Finished, Job, Session, Taking, term, terms};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -30,12 +31,16 @@ pub struct Options {
 }
 
 /// A climb that can go on under the same δ.
-pub type State = palo_files::State<Kept>;
+pub type State = palo_job::State<Kept>;
 
 /// What a [`State`] holds.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Kept {
-    /// The theory, the setting, and the fields that say what a problem is.
+    learner: LearnerState<Heuristic, Vec<Example>>,
+}
+
+#[derive(Deserialize)]
+pub struct Version1 {
     question: Fingerprint,
     ledger: Ledger,
     learner: LearnerState<Heuristic, Vec<Example>>,
@@ -73,24 +78,50 @@ pub struct Fit {
     pub explained: bool,
 }
 
-impl Stored for Kept {
-    const FORMAT: Format = Format { name: "palo pollyanna state", version: 1 };
+impl palo_job::Kept for Kept {
+    const NAME: &str = "palo pollyanna state";
+    type Version1 = Version1;
+
+    fn upgrade(Version1 { question, ledger, learner }: Version1) -> Body<Self> {
+        Body {
+            question: terms([("setting", term(question))]),
+            settings: learner.settings(),
+            ledger,
+            kept: Self { learner },
+        }
+    }
 }
 
-fn resume<'a>(
-    state: State,
-    measure: Agreement<'a>,
-    question: Fingerprint,
-    options: &Options,
-) -> Result<(Learner<Agreement<'a>>, Ledger), Error> {
-    if state.question != question {
-        return Err(state.refusal("it was made with another theory, variant, --id or --group").into());
+struct Imitation<'a, D> {
+    domain: &'a D,
+    kind: &'a LearnerKind,
+    stored: Option<Kept>,
+}
+
+impl<'a, D: Domain> Job for Imitation<'a, D> {
+    type Reader = Examples<'a, D>;
+    type Climb = Learner<Agreement<'a>>;
+    type Error = Error;
+    const TAKING: Taking = Taking::InGroups;
+    const IF_EMPTY: Option<&'static str> = Some("it has no examples");
+
+    fn join(first: &mut Vec<Example>, next: Vec<Example>) {
+        first.extend(next);
     }
-    let settings = options.choices.going_on_from(state.learner.settings()).map_err(|cause| state.refusal(cause))?;
-    let (_, kept) = state.into_parts();
-    let mut learner = Learner::resume(measure, kept.learner);
-    learner.set_epsilon(settings.epsilon())?;
-    Ok((learner, kept.ledger))
+
+    fn problem(&mut self, _: &Self::Reader, episode: Vec<Example>) -> Result<Option<Vec<Example>>, palo_files::Error> {
+        Ok(Some(episode))
+    }
+
+    fn default_epsilon(&self) -> f64 {
+        DEFAULT_EPSILON
+    }
+
+    fn climb(&mut self, _: &mut Self::Reader, settings: Settings) -> Result<Self::Climb, Error> {
+        let (measure, stored) = (Agreement::new(self.domain.theory(), self.kind.clone()), self.stored.take());
+        Ok(palo_job::learner(measure, Heuristic::default(), settings, stored.map(|kept| kept.learner))?
+            .remembering(REMEMBERED))
+    }
 }
 
 /// Learns from a file of examples, going on from `state` if there is one.
@@ -101,42 +132,23 @@ pub fn learn<D: Domain>(
     state: Option<State>,
     watcher: &mut impl Watcher,
 ) -> Result<Learned, Error> {
-    let (theory, file) = (domain.theory(), examples.name().to_owned());
+    let theory = domain.theory();
     if let LearnerKind::Repair(Some(start)) = &options.learner {
         Program::new(theory, start)?;
     }
     let fields = [&options.id, &options.group].map(|field| field.as_deref().unwrap_or_default().to_lowercase());
-    let question = Fingerprint::of(&[theory.text(), &options.setting, &fields[0], &fields[1]].join("\0"));
-    let measure = Agreement::new(theory, options.learner.clone());
-    let (mut learner, ledger) = match state {
-        Some(state) => resume(state, measure, question, options)?,
-        None => {
-            let settings = options.choices.settings(DEFAULT_EPSILON)?;
-            (Learner::new(measure, Heuristic::default(), settings)?.remembering(REMEMBERED), Ledger::default())
-        }
-    };
-    let mut intake = Intake::new(
-        Examples::new(domain, Positions::open(domain, examples)?, options),
-        ledger,
-        options.choices.all_new,
-    );
-    let mut bad_entry = None;
-    if options.choices.stream {
-        let streamed = learner.stream_from(|| intake.next(Vec::extend).map_err(Error::from), watcher);
-        bad_entry = intake.bad_entry(streamed)?;
-    } else {
-        let problems = intake.all(Vec::extend)?;
-        learner.sample_watched(problems, options.choices.seed, watcher)?;
-    }
-    if learner.remembered().is_empty() {
-        return Err(bad_entry.unwrap_or_else(|| palo_files::Error::new(file, "it has no examples")).into());
-    }
-    let (verdict, (_, ledger, skipped)) = (learner.verdict(), intake.close());
+    let setting = Fingerprint::of(&[theory.text(), &options.setting, &fields[0], &fields[1]].join("\0"));
+    let (mut session, stored) = Session::open(state, options.choices)?;
+    session.question.input("setting", setting, "it was made with another theory, variant, --id or --group")?;
+
+    let examples = Examples::new(domain, Positions::open(domain, examples)?, options);
+    let Finished { climb: mut learner, skipped, closing, .. } =
+        session.run(Imitation { domain, kind: &options.learner, stored }, examples, watcher)?;
+    let verdict = learner.verdict();
     let problems = &learner.remembered()[learner.remembered().len().saturating_sub(REMEMBERED)..];
     let (fit, examples) = (Fit::of(theory, &options.learner, &verdict.best_guess, problems)?, problems.concat());
     let problems = problems.len();
-    let state = State::new(Kept { question, ledger, learner: learner.into_state() });
-    state.unless_cut_short(bad_entry)?;
+    let state = closing.state(Kept { learner: learner.into_state() })?;
     Ok(Learned { verdict, fit, examples, problems, left_out: skipped.known + skipped.late, state })
 }
 

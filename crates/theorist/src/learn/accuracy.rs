@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use palo_core::{Gain, Measure, MoveGains, Moves, Space, order::Order};
+use palo_core::{Error, Gain, Measure, MoveGains, Moves, Space, TryMeasure, order::Order};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -21,8 +21,8 @@ use crate::{
 #[derive(Debug)]
 pub(super) struct Accuracy {
     pub priorities: Priorities,
-    /// Set if an example could not be marked. The climb is then void.
-    pub failure: OnceLock<Limit>,
+    /// The file of examples, which is at fault if one is too hard to mark.
+    pub file: String,
     /// Whether some examples were used by an earlier run, whose facts may have been others.
     pub spans_runs: bool,
 }
@@ -43,10 +43,6 @@ impl Example {
 }
 
 impl Accuracy {
-    pub fn new(priorities: Priorities) -> Self {
-        Self { priorities, failure: OnceLock::new(), spans_runs: false }
-    }
-
     /// How some orders answer some examples.
     pub fn scores<const N: usize>(&self, orders: [&Order; N], examples: &[Example]) -> Result<[Scores; N], Limit> {
         let mut scores = [Scores::default(); N];
@@ -61,8 +57,8 @@ impl Accuracy {
         Ok(scores)
     }
 
-    fn noting_failure<T>(&self, result: Result<T, Limit>) -> Option<T> {
-        result.map_err(|limit| self.failure.set(limit)).ok()
+    pub fn too_hard(&self, limit: Limit) -> Error {
+        Error::failed(palo_files::Error::new(&self.file, format_args!("on one example, {limit}")))
     }
 }
 
@@ -95,30 +91,32 @@ impl Space for Accuracy {
     }
 }
 
-impl Measure for Accuracy {
+impl TryMeasure for Accuracy {
     type Problem = Example;
 
-    fn gain(&self, from: &Order, to: &Order, on: &Example) -> Gain {
+    fn try_gain(&self, from: &Order, to: &Order, on: &Example) -> Result<Gain, Error> {
         let gain = on.lesson().marking(|marker| Ok(score(marker.mark(to)?) - score(marker.mark(from)?)));
-        Gain::exact(self.noting_failure(gain).unwrap_or(0).into())
+        gain.map(|gain| Gain::exact(gain.into())).map_err(|limit| self.too_hard(limit))
     }
 
-    fn move_gains(&self, moves: &Moves<Order>, on: &Example, gains: &mut MoveGains) {
+    fn try_move_gains(&self, moves: &Moves<Order>, on: &Example, gains: &mut MoveGains) -> Result<(), Error> {
         let (lesson, at, orderings) = (on.lesson(), moves.at(), self.priorities.orderings());
         if matches!(lesson.kind, Kind::Tabular) {
-            return self.priorities.move_gains(moves, &lesson.case, gains);
+            self.priorities.move_gains(moves, &lesson.case, gains);
+            return Ok(());
         }
-        self.noting_failure(lesson.marking(|marker| {
+        let marked = lesson.marking(|marker| {
             let mut now = marker.standing(at)?;
             lesson.involved.iter().try_for_each(|&item| {
                 marker.changes(at, item, &mut now, |gaps, gain| {
                     gains.add(orderings.placing(at, item as usize, gaps), f64::from(gain))
                 })
             })
-        }));
+        });
+        marked.map_err(|limit| self.too_hard(limit))
     }
 
-    fn propose(&self, current: &Order, seen: &[Example]) -> Option<Order> {
-        self.noting_failure(fit::best_order(&self.priorities, current, seen))
+    fn try_propose(&self, current: &Order, seen: &[Example], _: u64) -> Result<Option<Order>, Error> {
+        fit::best_order(&self.priorities, current, seen).map(Some).map_err(|limit| self.too_hard(limit))
     }
 }

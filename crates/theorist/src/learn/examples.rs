@@ -31,11 +31,18 @@ pub(super) struct Examples {
     passages: Passages,
     ready: VecDeque<Labelled>,
     keep_repeats: bool,
+    latest_answer: Option<Fingerprint>,
 }
 
 impl Examples {
     pub fn open(theory: Theory, source: Source, keep_repeats: bool) -> Result<Self, Error> {
-        Ok(Self { theory, passages: Passages::open(source)?, ready: VecDeque::new(), keep_repeats })
+        Ok(Self {
+            theory,
+            passages: Passages::open(source)?,
+            ready: VecDeque::new(),
+            keep_repeats,
+            latest_answer: None,
+        })
     }
 }
 
@@ -44,6 +51,10 @@ impl Entries for Examples {
 
     fn file(&self) -> &str {
         self.passages.file()
+    }
+
+    fn label(&self) -> Option<Fingerprint> {
+        self.latest_answer
     }
 
     fn merges_repeats(&self) -> bool {
@@ -56,6 +67,7 @@ impl Entries for Examples {
         {
             self.ready.extend(examples);
         }
+        self.latest_answer = self.ready.front().map(|example| Fingerprint::of(&format!("{:?}", example.answer)));
         let marked = |example: Labelled| {
             let likeness = Some(Likeness { name: example.fingerprint, content: Fingerprint::default() });
             (Marks { id: None, group: None, content: example.fingerprint, likeness }, example)

@@ -14,21 +14,22 @@ mod state;
 mod tests;
 mod tutor;
 
-use palo_core::{Choices, Learner, Verdict, order::Order};
-use palo_files::{Intake, Ledger, Source};
+use palo_core::{Choices, Learner, Settings, Verdict};
+use palo_files::{Entries, Source};
+use palo_job::{Finished, Job, Session};
 use serde::Serialize;
 pub use state::State;
 
 use self::{
     accuracy::{Accuracy, Example},
-    examples::Examples,
+    examples::{Examples, Labelled},
     lesson::Kind,
     state::Kept,
     tutor::Tutor,
 };
 pub use crate::Error;
 use crate::{
-    Limit, Semantics, Theory,
+    Semantics, Theory,
     rules::{DEFAULT_EPSILON, Priorities, Scores},
 };
 
@@ -79,7 +80,7 @@ pub struct Comparison {
 
 /// Learns an order of the theory's defaults, going on from `state` if there is one.
 pub fn learn(
-    mut theory: Theory,
+    theory: Theory,
     examples: Source,
     options: &Options,
     state: Option<State>,
@@ -88,67 +89,89 @@ pub fn learn(
     if theory.defaults().is_empty() {
         return Err(palo_files::Error::new(theory.file(), "it has no defaults to order").into());
     }
-    let settings = match &state {
-        Some(state) => state::check(state, &theory, options)?,
-        None => options.choices.settings(DEFAULT_EPSILON)?,
-    };
-    let (defaults, semantics, ledger) = match &state {
-        Some(state) => (state.defaults.clone(), state.semantics, state.ledger.clone()),
-        None => (theory.defaults().to_vec(), options.semantics.unwrap_or_default(), Ledger::default()),
-    };
-    let mut tutor = Tutor::new(&theory, &defaults, semantics);
-    let mut learner = match state {
-        Some(state) => state::resume(state, &mut tutor, &mut theory, settings)?,
-        None => {
-            let orderings = theory.orderings();
-            Learner::new(Accuracy::new(Priorities::new(orderings.clone())), orderings.start(), settings)?
-        }
-    };
-    let file = examples.name().to_owned();
-    let mut intake =
-        Intake::new(Examples::open(theory, examples, options.keep_repeats)?, ledger, options.choices.all_new);
-    let mut bad_entry = None;
-    if options.choices.stream {
-        let streamed = learner.stream_from(|| tutor.next(&mut intake).map_err(Error::from), watcher);
-        bad_entry = intake.bad_entry(streamed)?;
-    } else {
-        let examples = std::iter::from_fn(|| tutor.next(&mut intake).transpose()).collect::<Result<Vec<_>, _>>()?;
-        if examples.is_empty() && learner.remembered().is_empty() {
-            let cause = "it has no examples; write lines such as: example flies(opus) : no.";
-            return Err(palo_files::Error::new(file, cause).into());
-        }
-        learner.sample_watched(examples, options.choices.seed, watcher)?;
-    }
+    let (mut session, stored) = Session::open::<Kept>(state, options.choices)?;
+    let other_theory = format!(
+        "it was made with other defaults, priorities or general facts than {} has; only facts about particular \
+         individuals may change. Start a new state, on new examples",
+        theory.file()
+    );
+    session.question.input("theory", theory.rules_fingerprint, other_theory)?;
+    let semantics = session.question.lasting("--semantics", options.semantics, Semantics::default)?;
+    let defaults = stored.as_ref().map_or(theory.defaults(), |kept| &kept.defaults).to_vec();
+    let (tutor, state_file) = (Tutor::new(&theory, &defaults, semantics), session.question.file().to_owned());
 
-    let (verdict, (Examples { theory, .. }, ledger, skipped)) = (learner.verdict(), intake.close());
-    let too_hard = |limit| palo_files::Error::new(&file, format_args!("on one example, {limit}"));
-    let (scores, marks) = (compare(&learner, &verdict).map_err(too_hard)?, state::marks(&learner).map_err(too_hard)?);
+    let examples = Examples::open(theory, examples, options.keep_repeats)?;
+    let Finished { job, reader: Examples { theory, .. }, climb: mut learner, skipped, closing } =
+        session.run(Ranking { tutor, stored, state_file }, examples, watcher)?;
+    let (verdict, accuracy) = (learner.try_verdict()?, learner.measure());
+    let orders = [&verdict.certificate.start, &verdict.result, &verdict.best_guess];
+    let [start, result, best_guess] =
+        accuracy.scores(orders, learner.remembered()).map_err(|limit| accuracy.too_hard(limit))?;
+    let marks = state::marks(&learner).map_err(|limit| accuracy.too_hard(limit))?;
     let is_indifferent = |example: &&Example| matches!(example.lesson().kind, Kind::Fixed(_));
     let indifferent_examples = learner.remembered().iter().filter(is_indifferent).count() as u64;
     let mut texts = foldhash::HashSet::default();
     let repeated_examples = learner.remembered().iter().filter(|example| !texts.insert(&example.text)).count() as u64;
     let verdict = verdict.map(|order| order.kept().iter().map(|&item| defaults[item].clone()).collect());
-    let (priorities, learner) = (learner.measure().priorities.clone(), learner.into_state());
-    let state =
-        State::new(Kept { rules: theory.rules_fingerprint, defaults, semantics, marks, priorities, ledger, learner });
-    state.unless_cut_short(bad_entry)?;
+    let state = closing.state(Kept {
+        defaults,
+        marks,
+        priorities: accuracy.priorities.clone(),
+        learner: learner.into_state(),
+    })?;
     Ok(Learned {
         verdict,
         theory,
-        scores,
+        scores: Comparison { start, result, best_guess },
         indifferent_examples,
         repeated_examples,
         merged_examples: skipped.repeated,
         known_examples: skipped.known,
-        stray: tutor.stray,
+        stray: job.tutor.stray,
         state,
     })
 }
 
-/// The scores, unless some example could not be marked along the way.
-fn compare(learner: &Learner<Accuracy>, verdict: &Verdict<Order>) -> Result<Comparison, Limit> {
-    learner.measure().failure.get().map_or(Ok(()), |limit| Err(*limit))?;
-    let orders = [&verdict.certificate.start, &verdict.result, &verdict.best_guess];
-    let [start, result, best_guess] = learner.measure().scores(orders, learner.remembered())?;
-    Ok(Comparison { start, result, best_guess })
+struct Ranking {
+    tutor: Tutor,
+    stored: Option<Kept>,
+    state_file: String,
+}
+
+impl Job for Ranking {
+    type Reader = Examples;
+    type Climb = Learner<Accuracy>;
+    type Error = Error;
+    const IF_EMPTY: Option<&str> = Some("it has no examples; write lines such as: example flies(opus) : no.");
+
+    fn problem(&mut self, examples: &Examples, example: Labelled) -> Result<Option<Example>, palo_files::Error> {
+        self.tutor.problem(examples, example).map(Some)
+    }
+
+    fn default_epsilon(&self) -> f64 {
+        DEFAULT_EPSILON
+    }
+
+    /// Changed facts are looked for only in the remembered examples, and under some orders. So the measure that is
+    /// certified scores each example under the facts that it was first used with, which is true whatever has changed.
+    fn climb(&mut self, examples: &mut Examples, settings: Settings) -> Result<Self::Climb, Error> {
+        let (file, orderings) = (examples.file().to_owned(), examples.theory.orderings().clone());
+        let Some(Kept { priorities, marks, learner, .. }) = self.stored.take() else {
+            let (start, priorities) = (orderings.start(), Priorities::new(orderings));
+            return Ok(Learner::new(Accuracy { priorities, file, spans_runs: false }, start, settings)?);
+        };
+        let (start, refusal) = (learner.start().clone(), |cause| palo_files::Error::new(&self.state_file, cause));
+        let learner =
+            palo_job::learner(Accuracy { priorities, file, spans_runs: true }, start, settings, Some(learner))?;
+        for example in learner.remembered() {
+            let revived = self.tutor.revive(&mut examples.theory, example);
+            revived.map_err(|cause| refusal(format!("cannot use its {:?}: {cause}", example.text)))?;
+        }
+        if state::marks(&learner) != Ok(marks) {
+            let cause = "the facts have changed so that examples which were used would now be answered otherwise. \
+                         Start a new state, on new examples";
+            return Err(refusal(cause.to_owned()).into());
+        }
+        Ok(learner)
+    }
 }

@@ -3,8 +3,8 @@
 #[path = "../../tests/worlds/mod.rs"]
 mod worlds;
 
-use palo_core::{Measure, MoveGains, Moves, Space, order::Order};
-use palo_files::{Intake, Ledger, Source};
+use palo_core::{MoveGains, Moves, Space, TryMeasure, order::Order};
+use palo_files::{Entries, Source};
 use rand::seq::IndexedRandom;
 
 use self::worlds::World;
@@ -32,25 +32,36 @@ fn marks_and_the_gains_of_moves_are_those_of_the_real_semantics() {
         let (query, count) = (world.query(true), world.defaults.len());
         let is_open = query.arguments(true).contains(&"X".to_owned());
         let right = *["yes", "no", "X = a", "X = b"][..if is_open { 4 } else { 2 }].choose(&mut world.rng).unwrap();
-        let (query, accuracy) = (query.text(), Accuracy::new(Priorities::new(theory.orderings().clone())));
+        let (query, accuracy) = (
+            query.text(),
+            Accuracy {
+                priorities: Priorities::new(theory.orderings().clone()),
+                file: String::new(),
+                spans_runs: false,
+            },
+        );
         for semantics in [Semantics::Preferred, Semantics::Single] {
             let examples = Source::from_bytes("examples", format!("example {query} : {right}."));
-            let mut intake =
-                Intake::new(Examples::open(theory.clone(), examples, true).unwrap(), Ledger::default(), false);
+            let mut examples = Examples::open(theory.clone(), examples, true).unwrap();
+            let (_, labelled) = examples.next_entry().unwrap().unwrap();
             let mut tutor = Tutor::new(&theory, theory.defaults(), semantics);
             let (example, at) =
-                (tutor.next(&mut intake).unwrap().unwrap(), Order::new(count, world.levels(0.0).concat()).unwrap());
+                (tutor.problem(&examples, labelled).unwrap(), Order::new(count, world.levels(0.0).concat()).unwrap());
             let context = format!("seed {seed}\n{}{semantics} {at:?} {}", world.text(), example.text);
 
             let now = real_score(&theory, semantics, &at, &query, right);
             assert_eq!(example.lesson().marking(|marker| marker.mark(&at)).map(score), Ok(now), "{context}");
             let mut gains = MoveGains::default();
-            accuracy.move_gains(&Moves::all(at.clone(), accuracy.moves(&at), true), &example, &mut gains);
+            accuracy.try_move_gains(&Moves::all(at.clone(), accuracy.moves(&at), true), &example, &mut gains).unwrap();
             for (number, to) in
                 (0..accuracy.moves(&at)).filter_map(|number| Some((number, accuracy.neighbour(&at, number)?)))
             {
                 let real = f64::from(real_score(&theory, semantics, &to, &query, right) - now).into();
-                assert_eq!((gains.of(number), accuracy.gain(&at, &to, &example)), (real, real), "{context} {to:?}");
+                assert_eq!(
+                    (gains.of(number), accuracy.try_gain(&at, &to, &example).unwrap()),
+                    (real, real),
+                    "{context} {to:?}"
+                );
             }
             kinds[match example.lesson().kind {
                 Kind::Fixed(_) => 0,
@@ -67,8 +78,9 @@ fn a_default_that_denies_the_only_binding_silences_those_below_it() {
     let text = "default plain(X) : ~color(X, gray). default dull(X) : color(X, gray).";
     let theory = Theory::read(Source::from_bytes("theory", text)).unwrap();
     let examples = Source::from_bytes("examples", "example color(zelda, C) : C = gray.");
-    let mut intake = Intake::new(Examples::open(theory.clone(), examples, true).unwrap(), Ledger::default(), false);
-    let example = Tutor::new(&theory, theory.defaults(), Semantics::Single).next(&mut intake).unwrap().unwrap();
+    let mut examples = Examples::open(theory.clone(), examples, true).unwrap();
+    let (_, labelled) = examples.next_entry().unwrap().unwrap();
+    let example = Tutor::new(&theory, theory.defaults(), Semantics::Single).problem(&examples, labelled).unwrap();
     for (order, expected) in [(vec![0, 1], 0), (vec![1, 0], 1)] {
         let order = Order::new(2, order).unwrap();
         assert_eq!(real_score(&theory, Semantics::Single, &order, "color(zelda, C)", "C = gray"), expected);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use palo_files::{Entries, Error, Intake};
+use palo_files::{Entries, Error};
 
 use super::{
     accuracy::Example,
@@ -34,15 +34,14 @@ impl Tutor {
         Self { semantics, setter, known: HashMap::default(), known_size: 0, stray: None }
     }
 
-    /// The next example that is new.
-    pub fn next(&mut self, intake: &mut Intake<Examples>) -> Result<Option<Example>, Error> {
-        let Some(example) = intake.next(|_, _| ())? else { return Ok(None) };
-        let (theory, file) = (&intake.entries.theory, intake.entries.file());
+    /// The problem that an example of `examples` is.
+    pub fn problem(&mut self, examples: &Examples, example: Labelled) -> Result<Example, Error> {
+        let (theory, file) = (&examples.theory, examples.file());
         if self.stray.is_none() {
             self.stray = theory.unmentioned_in(&example.query).into_iter().next().map(|name| (example.line, name));
         }
         let lesson = self.lesson(theory, &example).map_err(|limit| Error::new(file, limit).at(example.line))?;
-        Ok(Some(Example { text: example.text, lesson: lesson.into() }))
+        Ok(Example { text: example.text, lesson: lesson.into() })
     }
 
     /// Grounds an example that a state remembered, or says why it cannot.

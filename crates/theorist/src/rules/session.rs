@@ -1,16 +1,18 @@
 //! One run of learning: a table and perhaps a state in; a verdict, an order to apply and a state out.
 
 use palo_core::{
-    Learner, Verdict, Watcher,
+    Learner, LearnerState, Settings, Verdict, Watcher,
     order::{Order, Orderings},
 };
-use palo_files::{Intake, Ledger, Source, Table, quoted_list};
+use palo_files::{Source, Table, quoted_list};
+use palo_job::{Finished, Job, Question, Session, Taking};
 use serde::Serialize;
 
 use super::{
     Case, DEFAULT_EPSILON, Error, Examples, LeftOut, Options, OrderFile, Priorities, Reading, Scores, State,
     options::splits,
-    state::{self, Kept, Meaning},
+    state::{self, Kept},
+    table::Known,
 };
 
 /// What a run found.
@@ -56,45 +58,84 @@ pub fn learn(
     state: Option<State>,
     watcher: &mut impl Watcher,
 ) -> Result<Learned, Error> {
-    let settings = options.choices.settings(DEFAULT_EPSILON)?;
-    let abstain = options.reading.abstain.clone().or_else(|| state.as_ref()?.abstain.clone());
-    let options = &Options { reading: Reading { abstain, ..options.reading.clone() }, ..options.clone() };
-    let examples = open(votes, options, state.as_ref())?;
+    let (mut session, kept) = Session::open(state, options.choices)?;
+    let (known, abstain, stored) =
+        kept.map_or_else(Default::default, |it| (Some(it.known), it.abstain, Some(it.learner)));
+    let reading = Reading { abstain: options.reading.abstain.clone().or(abstain), ..options.reading.clone() };
+    let table = Table::open(votes, &[reading.label()])?;
+    state::ask_of_rows(&mut session.question, &reading)?;
+    let examples = open(table, &reading, known.as_ref(), options.choices.stream, &session.question)?;
     let priorities =
         Priorities::new(orderings(&examples, options)?).with_wrong_cost(options.wrong_cost.unwrap_or(1.0))?;
-    let (mut learner, ledger) = match state {
-        Some(state) => state::resume(state, priorities, options)?,
-        None => {
-            let start = priorities.orderings().start();
-            (Learner::new(priorities, start, settings)?, Ledger::default())
-        }
-    };
-    let mut intake = Intake::new(examples, ledger, options.choices.all_new);
-    let mut bad_entry = None;
-    if options.choices.stream {
-        let streamed = learner.stream_from(|| intake.next(Case::absorb).map_err(Error::from), watcher);
-        bad_entry = intake.bad_entry(streamed)?;
-    } else {
-        let cases = intake.all(Case::absorb)?;
-        learner.sample_watched(cases, options.choices.seed, watcher)?;
-    }
-    let learned = conclude(learner, intake, options);
-    learned.state.unless_cut_short(bad_entry)?;
-    Ok(learned)
+    state::ask_of_orders(&mut session.question, &priorities)?;
+
+    let Finished { reader: examples, climb: mut learner, skipped, closing, .. } =
+        session.run(Ranking { priorities, stored }, examples, watcher)?;
+    let (verdict, rules) = (learner.verdict(), examples.rules().to_vec());
+    Ok(Learned {
+        scores: Comparison::of(&verdict, learner.remembered()),
+        verdict: verdict.map(|order| order.kept().iter().map(|&rule| rules[rule].clone()).collect()),
+        rules,
+        left_out: examples.left_out().with(skipped),
+        how_to_read: OrderFile::for_reading(&examples, &reading),
+        state: closing.state(Kept {
+            known: examples.known(),
+            abstain: reading.abstain,
+            learner: learner.into_state(),
+        })?,
+    })
 }
 
-fn open(votes: Source, options: &Options, state: Option<&State>) -> Result<Examples, Error> {
-    let table = Table::open(votes, &[options.reading.label()])?;
-    let Some(state) = state else { return Ok(Examples::open(table, &options.reading, None, options.choices.stream)?) };
-    state::check_reading(state, &options.reading)?;
-    let other_rules = |cause: String| state.refusal(format_args!("it was made from other rules: {cause}"));
-    table.columns(&state.known.rules).map_err(|missing| other_rules(missing.to_string()))?;
-    let examples = Examples::open(table, &options.reading, Some(&state.known), options.choices.stream)?;
-    match &examples.rules()[state.known.rules.len()..] {
+struct Ranking {
+    priorities: Priorities,
+    stored: Option<LearnerState<Order, Case>>,
+}
+
+impl Job for Ranking {
+    type Reader = Examples;
+    type Climb = Learner<Priorities>;
+    type Error = Error;
+    const TAKING: Taking = Taking::InGroups;
+
+    fn join(first: &mut Case, next: Case) {
+        first.absorb(next);
+    }
+
+    fn problem(&mut self, _: &Examples, case: Case) -> Result<Option<Case>, palo_files::Error> {
+        Ok(Some(case))
+    }
+
+    fn default_epsilon(&self) -> f64 {
+        DEFAULT_EPSILON
+    }
+
+    fn climb(&mut self, _: &mut Examples, settings: Settings) -> Result<Self::Climb, Error> {
+        Ok(palo_job::learner(
+            self.priorities.clone(),
+            self.priorities.orderings().start(),
+            settings,
+            self.stored.take(),
+        )?)
+    }
+}
+
+/// Reads the table's first rows, and checks that it has the rules that are `known` from a state, and no others.
+fn open(
+    table: Table,
+    reading: &Reading,
+    known: Option<&Known>,
+    stream: bool,
+    question: &Question,
+) -> Result<Examples, palo_files::Error> {
+    let Some(known) = known else { return Examples::open(table, reading, None, stream) };
+    let other_rules = |cause: String| question.refusal(format_args!("it was made from other rules: {cause}"));
+    table.columns(&known.rules).map_err(|missing| other_rules(missing.to_string()))?;
+    let examples = Examples::open(table, reading, Some(known), stream)?;
+    match &examples.rules()[known.rules.len()..] {
         [] => Ok(examples),
         new => {
             let cause = examples.table().header_error(format_args!("it does not know {}", quoted_list(new)));
-            Err(other_rules(format!("{cause}. Leave them out with --ignore, or start a new state")).into())
+            Err(other_rules(format!("{cause}. Leave them out with --ignore, or start a new state")))
         }
     }
 }
@@ -117,30 +158,6 @@ fn orderings(examples: &Examples, options: &Options) -> Result<Orderings, palo_f
             cycle.0.iter().chain(cycle.0.first()).map(|&rule| format!("{:?}", rules[rule])).collect();
         palo_files::Error::new("--before", format_args!("no order can follow this cycle: {}", circle.join(" before ")))
     })
-}
-
-fn conclude(mut learner: Learner<Priorities>, intake: Intake<Examples>, options: &Options) -> Learned {
-    let verdict = learner.verdict();
-    let cases = learner.remembered();
-    let scores = Comparison::of(&verdict, cases);
-    let (examples, ledger, skipped) = intake.close();
-    let left_out = examples.left_out().with(skipped);
-    let rules = examples.rules().to_vec();
-    Learned {
-        verdict: verdict.map(|order: Order| order.kept().iter().map(|&rule| rules[rule].clone()).collect()),
-        rules,
-        scores,
-        left_out,
-        how_to_read: OrderFile::for_reading(&examples, &options.reading),
-        state: State::new(Kept {
-            known: examples.known(),
-            abstain: options.reading.abstain.clone(),
-            meaning: Meaning::of(&options.reading),
-            priorities: learner.measure().clone(),
-            ledger,
-            learner: learner.into_state(),
-        }),
-    }
 }
 
 impl Comparison {

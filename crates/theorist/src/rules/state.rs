@@ -1,28 +1,63 @@
-//! What is stored between runs, and whether a new run may go on from it.
+//! What is stored between runs, and what a new run must ask alike.
 
-use palo_core::{Learner, LearnerState, order::Order};
-use palo_files::{Format, Ledger, Stored};
+use palo_core::{LearnerState, order::Order};
+use palo_files::{Error, Ledger};
+use palo_job::{Body, Question, term, terms};
 use serde::{Deserialize, Serialize};
 
-use super::{Case, Error, Options, Priorities, Reading, table::Known};
+use super::{Case, Priorities, Reading, table::Known};
 
 /// A climb that can go on under the same δ: its tests, the latest problems, and which rows it has used.
-pub type State = palo_files::State<Kept>;
+pub type State = palo_job::State<Kept>;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Kept {
     pub(super) known: Known,
     /// `--abstain`, which holds until it is given again.
     pub(super) abstain: Option<String>,
-    pub(super) meaning: Meaning,
-    pub(super) priorities: Priorities,
-    pub(super) ledger: Ledger,
     pub(super) learner: LearnerState<Order, Case>,
 }
 
 /// The options that decide what a problem is.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Meaning {
+pub(super) fn ask_of_rows(question: &mut Question, reading: &Reading) -> Result<(), Error> {
+    let (plain, mut votes) = (|name: &str| name.trim().to_lowercase(), reading.votes.clone());
+    votes.sort();
+    question.option("--label", plain(reading.label()))?;
+    question.option("--id", reading.id.as_deref().map(plain))?;
+    question.option("--group", reading.group.as_deref().map(plain))?;
+    question.option("--votes", votes)?;
+    question.option("--match-case", reading.match_case)
+}
+
+/// The options that decide which orders there are, and what they score.
+pub(super) fn ask_of_orders(question: &mut Question, priorities: &Priorities) -> Result<(), Error> {
+    question.option("--drop", priorities.orderings().may_drop())?;
+    question.option("--wrong-cost", priorities.wrong_cost())?;
+    question.input(
+        "--before",
+        pairs(priorities),
+        "it was made with other --before pairs, and can only go on with those",
+    )
+}
+
+fn pairs(priorities: &Priorities) -> Vec<(usize, usize)> {
+    let orderings = priorities.orderings();
+    let before = |rule| orderings.precedence().before(rule).iter().map(move |&first| (first, rule));
+    (0..orderings.items()).flat_map(before).collect()
+}
+
+#[derive(Deserialize)]
+pub struct Version1 {
+    known: Known,
+    abstain: Option<String>,
+    meaning: Meaning,
+    priorities: Priorities,
+    ledger: Ledger,
+    learner: LearnerState<Order, Case>,
+}
+
+#[derive(Deserialize)]
+struct Meaning {
     label: String,
     id: Option<String>,
     group: Option<String>,
@@ -30,50 +65,21 @@ pub(super) struct Meaning {
     match_case: bool,
 }
 
-impl Meaning {
-    pub fn of(reading: &Reading) -> Self {
-        let plain = |name: &str| name.trim().to_lowercase();
-        let mut votes = reading.votes.clone();
-        votes.sort();
-        let (id, group) = (reading.id.as_deref().map(plain), reading.group.as_deref().map(plain));
-        Self { label: plain(reading.label()), id, group, votes, match_case: reading.match_case }
+impl palo_job::Kept for Kept {
+    const NAME: &str = "palo rules state";
+    type Version1 = Version1;
+
+    fn upgrade(Version1 { known, abstain, meaning, priorities, ledger, learner }: Version1) -> Body<Self> {
+        let question = terms([
+            ("--label", term(meaning.label)),
+            ("--id", term(meaning.id)),
+            ("--group", term(meaning.group)),
+            ("--votes", term(meaning.votes)),
+            ("--match-case", term(meaning.match_case)),
+            ("--drop", term(priorities.orderings().may_drop())),
+            ("--wrong-cost", term(priorities.wrong_cost())),
+            ("--before", term(pairs(&priorities))),
+        ]);
+        Body { question, settings: learner.settings(), ledger, kept: Self { known, abstain, learner } }
     }
-}
-
-impl Stored for Kept {
-    const FORMAT: Format = Format { name: "palo rules state", version: 1 };
-}
-
-/// Checks that rows read this way are problems of the same kind as before.
-pub(super) fn check_reading(state: &State, reading: &Reading) -> Result<(), palo_files::Error> {
-    let (then, now) = (&state.meaning, &Meaning::of(reading));
-    let list = |names: &[String]| if names.is_empty() { given(false).to_owned() } else { format!("{names:?}") };
-    state.same_option("--label", &then.label, Some(&now.label))?;
-    state.same_option("--id", list(then.id.as_slice()), Some(list(now.id.as_slice())))?;
-    state.same_option("--group", list(then.group.as_slice()), Some(list(now.group.as_slice())))?;
-    state.same_option("--votes", list(&then.votes), Some(list(&now.votes)))?;
-    state.same_option("--match-case", given(then.match_case), Some(given(now.match_case)))
-}
-
-/// The learner to go on with, if `priorities` and `options` ask the question that the state was answering.
-pub(super) fn resume(
-    state: State,
-    priorities: Priorities,
-    options: &Options,
-) -> Result<(Learner<Priorities>, Ledger), Error> {
-    let (then, now) = (state.priorities.orderings(), priorities.orderings());
-    state.same_option("--drop", given(then.may_drop()), Some(given(now.may_drop())))?;
-    state.same_option("--wrong-cost", state.priorities.wrong_cost(), Some(priorities.wrong_cost()))?;
-    if then.precedence() != now.precedence() {
-        return Err(state.refusal("it was made with other --before pairs, and can only go on with those").into());
-    }
-    let settings = options.choices.going_on_from(state.learner.settings()).map_err(|cause| state.refusal(cause))?;
-    let (_, kept) = state.into_parts();
-    let mut learner = Learner::resume(priorities, kept.learner);
-    learner.set_epsilon(settings.epsilon())?;
-    Ok((learner, kept.ledger))
-}
-
-fn given(is_given: bool) -> &'static str {
-    if is_given { "given" } else { "not given" }
 }

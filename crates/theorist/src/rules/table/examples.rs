@@ -19,6 +19,7 @@ pub struct Examples {
     /// Votes for a class that had not been a label when they were read, by rule and class: how many, and the first line.
     strays: HashMap<(usize, ClassId), (u64, u64)>,
     ballot: Vec<ClassId>,
+    latest_label: Option<Fingerprint>,
 }
 
 /// What in a table was not used, or was not what it seemed.
@@ -83,7 +84,17 @@ impl Examples {
         let (strays, ballot) = Default::default();
         let identifying = votes.identifying.map(|column| votes.table().header()[column].clone());
         let (identifying, keep_repeats) = (identifying.or_else(|| known?.identifying.clone()), reading.keep_repeats);
-        let examples = Self { votes, rules, rule_prints, unlabelled: 0, keep_repeats, identifying, strays, ballot };
+        let examples = Self {
+            votes,
+            rules,
+            rule_prints,
+            unlabelled: 0,
+            keep_repeats,
+            identifying,
+            strays,
+            ballot,
+            latest_label: None,
+        };
         examples.check(reading, known, surveyed)?;
         Ok(examples)
     }
@@ -190,6 +201,7 @@ impl Entries for Examples {
                     self.strays.entry((rule, class)).or_insert((0, row.raw.line)).0 += 1;
                 }
             }
+            self.latest_label = Some(row.classes[label].fingerprint);
             self.ballot.clear();
             self.ballot.extend(row.votes.iter().map(|(_, class)| *class));
             let case = Case::new(row.votes.iter().map(|&(rule, class)| (rule, class == label)));
@@ -207,6 +219,10 @@ impl Entries for Examples {
 
     fn merges_repeats(&self) -> bool {
         !self.keep_repeats
+    }
+
+    fn label(&self) -> Option<Fingerprint> {
+        self.latest_label
     }
 
     fn doubts_earlier(&self) -> bool {

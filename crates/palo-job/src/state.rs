@@ -1,0 +1,62 @@
+//! A stored climb, whatever the job, and the frame of every conversion from an earlier version.
+
+use palo_core::Settings;
+use palo_files::{Error, Format, Ledger, Source};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+use crate::Terms;
+
+/// The version that this release writes.
+const VERSION: u32 = 2;
+
+/// What one job keeps between runs, beside what every job does.
+pub trait Kept: Serialize + DeserializeOwned {
+    /// What its file is, as messages call it.
+    const NAME: &'static str;
+
+    /// The whole of that file at version 1. A job that had none can say `Body<Self>`.
+    type Version1: DeserializeOwned;
+
+    /// The same state at this version.
+    fn upgrade(old: Self::Version1) -> Body<Self>;
+}
+
+/// All that a [`State`] holds.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Body<K> {
+    /// What is being proven.
+    pub question: Terms,
+    /// The ε, δ and method of the whole job.
+    pub settings: Settings,
+    /// Which problems have been used.
+    pub ledger: Ledger,
+    /// The job's own part, with its climb.
+    pub kept: K,
+}
+
+/// A climb that can go on under the same δ: its question, its tests, its latest problems, and which it has used.
+#[derive(Clone, Debug)]
+pub struct State<K> {
+    /// The name that errors give it.
+    pub(crate) file: String,
+    pub(crate) body: Body<K>,
+}
+
+impl<K: Kept> State<K> {
+    const FORMAT: Format = Format { name: K::NAME, version: VERSION };
+
+    /// Reads a state of this version or an earlier one. One that is damaged, or of a later version, is refused.
+    pub fn read(source: Source) -> Result<Self, Error> {
+        let file = source.name().to_owned();
+        let body = Self::FORMAT.open_since(1, source, |version, body| match version {
+            1 => serde_json::from_str(body).map(K::upgrade),
+            _ => serde_json::from_str(body),
+        })?;
+        Ok(Self { file, body })
+    }
+
+    /// The text to store.
+    pub fn to_text(&self) -> String {
+        Self::FORMAT.seal(&self.body)
+    }
+}
