@@ -40,6 +40,7 @@ enum Feed {
 struct Audit {
     claims: u64,
     false_certificates: u64,
+    false_bounds: u64,
     missed_intervals: u64,
     open_streams: u64,
 }
@@ -49,6 +50,7 @@ impl Audit {
         Self {
             claims: with(self.claims, other.claims),
             false_certificates: with(self.false_certificates, other.false_certificates),
+            false_bounds: with(self.false_bounds, other.false_bounds),
             missed_intervals: with(self.missed_intervals, other.missed_intervals),
             open_streams: with(self.open_streams, other.open_streams),
         }
@@ -67,6 +69,10 @@ impl Audit {
         Self {
             claims: u64::from(certificate.outcome() != Outcome::Undecided),
             false_certificates: u64::from(is_false),
+            // A step whose bound is not above 0 is as much a fault as a bound that is too high.
+            false_bounds: u64::from(
+                *interval.start() > previous - start || !certificate.steps.is_empty() && certificate.gain.low <= 0.0,
+            ),
             missed_intervals: u64::from(!interval.contains(&(previous - start))),
             open_streams: 0,
         }
@@ -93,9 +99,14 @@ pub fn run(record: &mut Record) -> Result<()> {
             record.row(row);
         }
     }
-    let [wrong, missed] = [worst.false_certificates, worst.missed_intervals].map(|count| count as f64 / runs as f64);
+    let [wrong, too_high, missed] =
+        [worst.false_certificates, worst.false_bounds, worst.missed_intervals].map(|count| count as f64 / runs as f64);
     record.figure("worst", format_args!("{:.1}%", wrong * 100.0));
     record.full_size_goal(wrong <= DELTA, format_args!("false certificates within δ: at worst {wrong}"));
+    record.full_size_goal(
+        too_high <= DELTA,
+        format_args!("lower bounds are above 0 and true, within δ: at worst {too_high} are not"),
+    );
     record.full_size_goal(missed <= 0.1, format_args!("90% intervals miss the gain within 0.1: at worst {missed}"));
     record.goal(worst.open_streams == 0, format_args!("every stream ends: at worst {} did not", worst.open_streams));
     Ok(())

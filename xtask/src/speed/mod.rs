@@ -5,6 +5,7 @@
 mod cnf;
 mod commands;
 mod defaults;
+mod earlier;
 mod heuristics;
 mod order;
 mod prolog;
@@ -27,6 +28,8 @@ pub const EXPERIMENTS: &[Experiment] = &[
     Experiment::new("speed-horn", "palo horn at three sizes", |record| run(record, cnf::INPUTS)),
     Experiment::new("speed-pollyanna", "palo pollyanna at three sizes", |record| run(record, heuristics::INPUTS)),
     Experiment::new("speed-tune", "palo tune and compare at three sizes", |record| run(record, commands::INPUTS)),
+    Experiment::new("earlier", "Every command beside the binary that PALO_EARLIER names", earlier::run)
+        .without_quick_size(),
 ];
 const ALL: [&[Input]; 7] =
     [rules::INPUTS, order::INPUTS, prolog::INPUTS, defaults::INPUTS, cnf::INPUTS, heuristics::INPUTS, commands::INPUTS];

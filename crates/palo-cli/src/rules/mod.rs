@@ -96,7 +96,8 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let learned =
         learning.learn(|state, progress| Ok(rules::learn(progress.reading(source), &options, state, progress)?))?;
 
-    let files = learning.files(&learned.state, || learned.order_file(learning.chosen(&learned.verdict)).to_string());
+    let order = learning.chosen(&learned.verdict);
+    let files = learning.files(&learned.state, || learned.order_file(order).to_string());
     let summary = summary::of(&learned, &options, &learning, &file);
     learning.exports.finish(
         "rules",
