@@ -99,7 +99,7 @@ fn every_state_of_version_1_opens_whole_and_goes_on_learning() {
         wrong
     };
     let samples = Sample::all();
-    assert_eq!(samples.len(), 34);
+    assert_eq!(samples.len(), 36);
     let wrong: Vec<String> = samples.par_iter().flat_map(check).collect();
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
