@@ -45,3 +45,34 @@ fn a_theory_is_written_back_in_its_own_encoding() {
     folder.palo("theorist run t.th").refused("t.th:1:17: this is not in the encoding of the text before it");
     folder.write("t.th", "\n").palo("theorist run t.th").refused("t.th: it is empty");
 }
+
+#[test]
+fn zero_for_no_vote_is_never_counted_as_wrong_without_a_word() {
+    let folder = Folder::new();
+    let table = |times| format!("a,b,label\n{}", "2,1,1\n0,2,2\n1,0,1\n".repeat(times));
+    folder.pipe("rules -", &table(40)).refused("Use --abstain 0");
+    assert!(folder.pipe("rules -", &table(2)).succeeded().stderr.contains("counted as wrong (see --abstain)"));
+    for (option, result) in [("--abstain 0", 1.0), ("--abstain=", 2.0 / 3.0)] {
+        let learned = folder.pipe(&format!("rules - --json {option}"), &table(100)).json();
+        assert_eq!(learned["fitted_scores"]["best_guess"]["accuracy"], result, "{option}");
+    }
+}
+
+#[test]
+fn a_numpy_matrix_gives_the_order_of_its_table_and_can_be_labelled() {
+    let (folder, [minus, zero, one]) =
+        (Folder::new(), ["-1", "0", "1"].map(|it| format!("{it}.000000000000000000e+00")));
+    let rows = format!("{one} {zero} {zero}\n{minus} {one} {one}\n").repeat(60);
+    folder.write("named", format!("# a b label\n{rows}")).write("bare", rows);
+    assert_eq!(folder.json("rules named")["result"], serde_json::json!(["b", "a"]));
+    folder.palo("rules bare").refused("c1 to c3. Name the column of right answers with --label");
+    folder.palo("rules bare --label c3 -o order").succeeded();
+    assert!(folder.palo("rules apply order bare").stdout.starts_with("label,rule\n0,c2\n1,c2\n"));
+}
+
+#[test]
+fn western_text_comes_back_as_typed() {
+    let folder = Folder::new();
+    folder.write("order", "a\n").write("t.csv", b"id,a\nna\xefve,\xa35\n");
+    assert_eq!(folder.palo("rules apply order t.csv --id id").stdout, "id,label,rule\nnaïve,£5,a\n");
+}

@@ -6,12 +6,14 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 const SAMPLE: usize = 1 << 17;
+/// A domain whose texts chardetng expects in Windows-1252. With no hint it reads a lone `£` or `ï` as `Ł` or `ī`.
+const WESTERN: &[u8] = b"uk";
 
 /// The encoding of some bytes, unless they begin with a byte order mark, which the decoders heed by themselves.
 pub(crate) fn guess(bytes: &[u8]) -> &'static encoding_rs::Encoding {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&bytes[..bytes.len().min(encoding_rs::Encoding::ascii_valid_up_to(bytes) + SAMPLE)], false);
-    detector.guess(None, Utf8Detection::Allow)
+    detector.guess(Some(WESTERN), Utf8Detection::Allow)
 }
 
 /// ASCII reads the same in every encoding, so chardetng is asked at the first read that has anything else.

@@ -4,15 +4,18 @@ use std::io::Read;
 
 use crate::{Error, LONGEST_ROW, folded, quoted_list};
 
-const SEPARATORS: [u8; 4] = *b",;\t|";
+pub(crate) const SEPARATORS: [u8; 4] = *b",;\t|";
 /// The most rows of title and notes above a header.
 const MOST_TITLE_ROWS: usize = 100;
 
+#[derive(Clone)]
 pub(crate) struct Header {
     pub separator: u8,
     pub names: Vec<String>,
     /// Where it begins and ends in the text.
     pub span: std::ops::Range<usize>,
+    /// Whether it begins with `# `, as `numpy.savetxt` writes a header and a footer.
+    pub is_comment: bool,
 }
 
 impl Header {
@@ -25,6 +28,10 @@ impl Header {
         self.names.iter().filter(|name| !name.is_empty() && name.parse::<f64>().is_err()).count()
     }
 
+    fn is_numbers(&self) -> bool {
+        self.words() == 0 && self.filled() == self.names.len() && self.filled() > 1
+    }
+
     fn has(&self, wanted: &str) -> bool {
         self.names.iter().any(|name| same_name(name, wanted))
     }
@@ -33,9 +40,21 @@ impl Header {
 /// Whether two names differ only in letter case, or in how their words are parted.
 pub(crate) fn same_name(a: &str, b: &str) -> bool {
     fn letters(name: &str) -> impl Iterator<Item = u8> {
-        name.trim().bytes().map(|byte| if b"_-".contains(&byte) { b' ' } else { byte.to_ascii_lowercase() })
+        uncommented(name.trim())
+            .bytes()
+            .map(|byte| if b"_-".contains(&byte) { b' ' } else { byte.to_ascii_lowercase() })
     }
     if a.is_ascii() && b.is_ascii() { letters(a).eq(letters(b)) } else { letters(&folded(a)).eq(letters(&folded(b))) }
+}
+
+/// A name without the `# ` that `numpy.savetxt` puts before the first. `# of links` keeps its own.
+pub(crate) fn uncommented(name: &str) -> &str {
+    name.strip_prefix("# ").filter(|rest| !rest.contains(' ')).unwrap_or(name)
+}
+
+/// The cells of a row that spaces separate, and may pad.
+pub(crate) fn without_padding(record: &csv::ByteRecord) -> csv::ByteRecord {
+    record.iter().filter(|cell| !cell.is_empty()).collect()
 }
 
 pub(crate) fn csv_reader<R: Read>(text: R, separator: u8) -> csv::Reader<R> {
@@ -65,6 +84,7 @@ pub(crate) fn find(file: &str, text: &mut impl Read, wanted: &[&str]) -> Result<
         looked_at = top.len();
         let mut rows: Vec<Header> = SEPARATORS.into_iter().flat_map(|each| rows(&top, each, len == 0)).collect();
         let exhausted = len == 0 || rows.len() >= MOST_TITLE_ROWS * SEPARATORS.len() || top.len() as u64 > LONGEST_ROW;
+        rows.extend(spaced_rows(&top, len == 0));
         rows.sort_by_key(|row| (row.span.start, std::cmp::Reverse(row.filled())));
         // A lone cell is more likely a title, or a row split by the wrong separator.
         let complete = rows.iter().position(|row| row.filled() > 1 && wanted.iter().all(|name| row.has(name)));
@@ -72,6 +92,9 @@ pub(crate) fn find(file: &str, text: &mut impl Read, wanted: &[&str]) -> Result<
             (wanted.iter().take(8).filter(|name| row.has(name)).count(), row.words(), std::cmp::Reverse(row.span.start))
         };
         let likeliest = || rows.iter().enumerate().filter(|_| exhausted).max_by_key(likeness).map(|(place, _)| place);
+        if let Some(unnamed) = (complete.is_none() && exhausted).then(|| made_up(&rows)).flatten() {
+            return Ok((unnamed, top));
+        }
         match complete.or_else(likeliest) {
             Some(place) => return Ok((rows.swap_remove(place), top)),
             None if exhausted => {
@@ -85,6 +108,28 @@ pub(crate) fn find(file: &str, text: &mut impl Read, wanted: &[&str]) -> Result<
     }
 }
 
+/// The rows that could head a table with spaces between its cells. Any title has spaces, so the next row must bear it out.
+fn spaced_rows(top: &[u8], at_end: bool) -> Vec<Header> {
+    let rows = rows(top, b' ', at_end);
+    let is_plain = |row: &Header| !row.names.iter().any(|cell| cell.bytes().any(|byte| SEPARATORS.contains(&byte)));
+    let heads = |row: &Header, next: &Header| {
+        row.names.len() == next.names.len() && (next.is_numbers() || row.is_comment && is_plain(next)) && is_plain(row)
+    };
+    let is_kept =
+        |place: &usize| rows[*place].is_numbers() || rows.get(place + 1).is_some_and(|next| heads(&rows[*place], next));
+    (0..rows.len()).filter(is_kept).map(|place| rows[place].clone()).collect()
+}
+
+/// The names `c1`, `c2` and so on, for a table that begins with a row of numbers. Its span is empty.
+fn made_up(rows: &[Header]) -> Option<Header> {
+    let first = rows.first().filter(|first| first.is_numbers())?;
+    // A data frame numbers its columns.
+    let is_header =
+        first.names.len() > 2 && first.names.iter().enumerate().all(|(place, name)| *name == place.to_string());
+    let names = (1..=first.names.len()).map(|number| format!("c{number}")).collect();
+    (!is_header).then(|| Header { names, span: first.span.start..first.span.start, ..first.clone() })
+}
+
 /// The first rows of `top`, but for one that may be cut short.
 fn rows(top: &[u8], separator: u8, at_end: bool) -> Vec<Header> {
     // A marker after the text becomes part of an unfinished row, and gives it away.
@@ -93,10 +138,17 @@ fn rows(top: &[u8], separator: u8, at_end: bool) -> Vec<Header> {
     while rows.len() < MOST_TITLE_ROWS && reader.read_byte_record(&mut record).unwrap_or(false) {
         let end = reader.position().byte() as usize;
         if end <= top.len() {
-            let names = record.iter().take(crate::MOST_COLUMNS + 1);
-            let names = names.map(|name| String::from_utf8_lossy(name).trim().to_owned()).collect();
+            let record = if separator == b' ' { &without_padding(&record) } else { &record };
+            let names = record.iter().take(crate::MOST_COLUMNS + 2);
+            let mut names: Vec<_> = names.map(|name| String::from_utf8_lossy(name).trim().to_owned()).collect();
             start += top[start..end].iter().take_while(|byte| b"\r\n".contains(byte)).count();
-            rows.push(Header { separator, names, span: start..end });
+            let is_comment = top[start..end].starts_with(b"# ");
+            match names.first_mut() {
+                Some(_) if is_comment && separator == b' ' => _ = names.remove(0),
+                Some(first) => *first = uncommented(first).to_owned(),
+                None => {}
+            }
+            rows.push(Header { separator, names, span: start..end, is_comment });
         }
         start = end;
     }

@@ -21,7 +21,8 @@ pub const LONGEST_ROW: u64 = 16 << 20;
 /// Follows the text. It is a row of its own, unless a quote that was never closed swallows it.
 const END_MARKER: &[u8] = b"\n\0";
 
-/// A table with a header, separated by commas, semicolons, tabs or bars.
+/// A table separated by commas, semicolons, tabs or bars, or by spaces as `numpy.savetxt` writes it. Numbers that have no
+/// header get the columns `c1`, `c2` and so on.
 ///
 /// Titles above the header, blank lines, Markdown's marks and repeats of the header are
 /// skipped. Cells lose the spaces around them.
@@ -30,6 +31,9 @@ pub struct Table {
     header: Vec<String>,
     sorted_header: Vec<String>,
     header_line: u64,
+    has_header: bool,
+    /// Whether lines that begin with `# ` are comments, as the header was.
+    has_comments: bool,
     separator: u8,
     reader: csv::Reader<LineCount>,
     record: csv::ByteRecord,
@@ -50,7 +54,12 @@ impl Table {
 
         let mut reader = header::csv_reader(lines, header.separator);
         let mut record = csv::ByteRecord::new();
-        reader.read_byte_record(&mut record).map_err(|cause| Error::new(&file, cause))?;
+        let has_header = !header.span.is_empty();
+        if has_header {
+            reader.read_byte_record(&mut record).map_err(|cause| Error::new(&file, cause))?;
+        }
+        let has_comments =
+            !has_header || header.is_comment && !header.names.first().is_some_and(|it| it.starts_with('#'));
         let (separator, mut sorted_header) = (header.separator, header.names.clone());
         sorted_header.sort_unstable();
         let table = Self {
@@ -58,6 +67,8 @@ impl Table {
             header: header.names,
             sorted_header,
             header_line,
+            has_header,
+            has_comments,
             separator,
             reader,
             record,
@@ -97,7 +108,11 @@ impl Table {
     /// [`find_column`](Self::find_column), for a column that must be there.
     pub fn column(&self, name: &str) -> Result<usize, Error> {
         self.find_column(name)?.ok_or_else(|| {
-            self.header_error(format_args!("there is no column {name:?}; the header has {}", quoted_list(&self.header)))
+            let columns = match self.has_header {
+                true => format!("the header has {}", quoted_list(&self.header)),
+                false => format!("the table has no header, so its columns are c1 to c{}", self.header.len()),
+            };
+            self.header_error(format_args!("there is no column {name:?}; {columns}"))
         })
     }
 
@@ -133,16 +148,25 @@ impl Table {
             if !more.map_err(|cause| self.error(cause).at(line))? {
                 return Ok(None);
             }
+            let is_comment = self.has_comments && self.begins_as_comment();
+            if self.separator == b' ' {
+                self.record = header::without_padding(&self.record).iter().skip(usize::from(is_comment)).collect();
+            }
             match self.record.as_slice() {
+                b"" if self.record.is_empty() => continue,
                 b"\0" if self.record.len() == 1 => continue,
                 cells if cells.ends_with(END_MARKER) => return Err(self.error("a quote is never closed").at(line)),
                 cells if self.record.len() == 1 && self.header.len() > 1 && cells.trim_ascii().is_empty() => continue,
                 _ if self.is_markdown() => continue,
-                _ if self.repeats_header(line)? => continue,
+                _ if self.repeats_header(line)? || is_comment => continue,
                 _ => self.check_quotes(line).and_then(|()| self.check_width(line))?,
             }
             return Ok(Some(Row { line, record: &self.record }));
         }
+    }
+
+    fn begins_as_comment(&self) -> bool {
+        self.record.get(0).is_some_and(|first| first.starts_with(b"# ") || first == b"#" && self.separator == b' ')
     }
 
     /// Whether the row is the fence below a table that was pasted from Markdown, or the rule under its header.
@@ -156,7 +180,12 @@ impl Table {
 
     /// Files that were joined repeat their header, and must agree on its order.
     fn repeats_header(&self, line: u64) -> Result<bool, Error> {
-        let cells = || self.record.iter().map(as_header_cell);
+        let cells = || {
+            self.record.iter().map(as_header_cell).map(|cell| match cell.strip_prefix(b"# ") {
+                Some(name) if self.has_comments => name,
+                _ => cell,
+            })
+        };
         let is_name = |cell: &[u8]| self.sorted_header.binary_search_by(|name| name.as_bytes().cmp(cell)).is_ok();
         if self.record.len() != self.header.len() || !cells().rev().all(is_name) {
             return Ok(false);
@@ -196,11 +225,22 @@ impl Table {
         Ok(())
     }
 
+    /// Whether a row of one cell is a whole row of numbers, as when numpy is given a header with commas and no delimiter.
+    fn has_other_separator(&self) -> bool {
+        let cells = String::from_utf8_lossy(&self.record[0]);
+        let cells = cells.split(|letter| letter == ' ' || header::SEPARATORS.map(char::from).contains(&letter));
+        let numbers: Result<Vec<f64>, _> = cells.filter(|cell| !cell.is_empty()).map(str::parse).collect();
+        self.header.len() > 2 && numbers.is_ok_and(|numbers| numbers.len() == self.header.len())
+    }
+
     fn check_width(&mut self, line: u64) -> Result<(), Error> {
         let (cells, columns) = (self.record.len(), self.header.len());
         let blank_from = |first: usize| (first..cells).all(|cell| self.record[cell].trim_ascii().is_empty());
         if blank_from(0) {
             return Ok(());
+        }
+        if self.spare_cells.is_none() && cells == 1 && self.has_other_separator() {
+            return Err(self.error("the cells here are not separated as the header's names are").at(line));
         }
         let lacks_a_name = self.spare_cells.is_none() && cells == columns + 1;
         let spare = *self.spare_cells.get_or_insert(cells.saturating_sub(columns));

@@ -74,15 +74,59 @@ fn an_encoding_shows_itself_however_late() {
 }
 
 #[test]
-fn whole_words_tell_their_own_encoding() {
-    use encoding_rs::{WINDOWS_1250, WINDOWS_1251, WINDOWS_1252};
+fn western_signs_and_words_in_other_scripts_tell_their_encoding() {
+    use encoding_rs::{EUC_KR, GBK, KOI8_R, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252, WINDOWS_1253};
     for (encoding, text) in [
         (WINDOWS_1252, "Gebühr für Käse: £5"),
-        (WINDOWS_1250, "zażółć gęślą jaźń"),
+        (WINDOWS_1252, "naïve"),
+        (WINDOWS_1252, "it costs £5"),
+        (WINDOWS_1252, "a naïve £5 offer – it’s ½ off"),
+        (WINDOWS_1252, "señor, où, Ørsted, 20°"),
+        (SHIFT_JIS, "迷惑メールです"),
+        (SHIFT_JIS, "東京"),
+        (GBK, "这是垃圾邮件"),
+        (EUC_KR, "스팸 메일입니다"),
+        (WINDOWS_1253, "Καλημέρα κόσμε"),
+        (KOI8_R, "Стоимость доставки"),
+        (WINDOWS_1251, "Москва\n"),
         (WINDOWS_1251, "Стоимость доставки не включена"),
     ] {
         assert_eq!(bytes(encoding.encode(text).0).read_text(100).unwrap(), text);
     }
+}
+
+#[test]
+fn a_matrix_is_read_as_numpy_saves_it() {
+    let long = "1.000000000000000000e+00 -1.000000000000000000e+00 0.000000000000000000e+00\n";
+    for (text, wanted, names) in [
+        (format!("# a b label\n{long}{long}"), "label", "a b label"),
+        (long.repeat(2), "c3", "c1 c2 c3"),
+        ("1,-1,0\n1,-1,0\n".to_owned(), "c3", "c1 c2 c3"),
+        (
+            "# the label is last\n# a b label\n 1 -1  0\n\n# a b label\n 1 -1  0\n# end\n".to_owned(),
+            "label",
+            "a b label",
+        ),
+        ("a b label\r\n1 -1 0\r\n1 -1 0".to_owned(), "label", "a b label"),
+        ("# label,a,b\n1,-1,0\n# label,a,b\n1,-1,0\n# end\n".to_owned(), "label", "label a b"),
+        ("# a\tb\tlabel\n1\t-1\t0\n1\t-1\t0\n".to_owned(), "label", "a b label"),
+        ("# votes and label\n# of links,b,label\n1,-1,0\n1,-1,0\n".to_owned(), "label", "# of links b label"),
+    ] {
+        for source in [bytes(text.clone()), Source::from_reader("pipe", Trickle(text.clone().into_bytes().into_iter()))]
+        {
+            let (mut table, mut rows) = (Table::open(source, &[wanted]).unwrap(), Vec::new());
+            while let Some(row) = table.next_row().unwrap() {
+                rows.push([0, 1, 2].map(|column| str::from_utf8(row.cell(column)).unwrap().parse::<f64>().unwrap()));
+            }
+            assert_eq!((table.header().join(" ").as_str(), rows), (names, vec![[1.0, -1.0, 0.0]; 2]), "{text}");
+        }
+    }
+    assert!(read(bytes(long)).unwrap_err().ends_with("has no header, so its columns are c1 to c3"));
+    assert!(
+        read(bytes(format!("# a,b,label\n{long}")))
+            .unwrap_err()
+            .starts_with("t.csv:2: the cells here are not separated")
+    );
 }
 
 #[test]

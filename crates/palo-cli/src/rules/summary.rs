@@ -150,8 +150,9 @@ fn notes(learned: &Learned, file: &str) -> Vec<String> {
     }
     for stray in left_out.stray_votes.iter().take(STRAYS_SHOWN) {
         let (rule, class, votes) = (&stray.rule, quoted_list(&[&stray.class]), count(stray.votes, "vote"));
+        let hint = if stray.class.parse::<f64>().is_ok() { " (see --abstain)" } else { "" };
         notes.push(format!(
-            "{file}:{}: {rule:?} votes for {class}, which is never a label; {votes} counted as wrong",
+            "{file}:{}: {rule:?} votes for {class}, which is never a label; {votes} counted as wrong{hint}",
             stray.line
         ));
     }
@@ -166,7 +167,9 @@ fn notes(learned: &Learned, file: &str) -> Vec<String> {
     }
     if !left_out.never_abstaining.is_empty() {
         let names = quoted_list(&left_out.never_abstaining);
-        notes.push(format!("these never abstain, and were read as rules: {names} (see --ignore and --votes)"));
+        notes.push(format!(
+            "these never abstain, and were read as rules: {names} (see --ignore, --votes and --abstain)"
+        ));
     }
     if let Some((one, other)) = left_out.merged_spellings.first() {
         notes.push(format!("took {one:?} and {other:?} for one class (see --match-case)"));

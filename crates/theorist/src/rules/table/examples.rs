@@ -11,6 +11,8 @@ use crate::rules::{Case, Mark, Reading};
 pub struct Examples {
     votes: Votes,
     rules: Vec<String>,
+    /// The rules as the first table spelled them, by which its rows are known again.
+    first_spellings: Vec<String>,
     rule_prints: Vec<Fingerprint>,
     unlabelled: u64,
     keep_repeats: bool,
@@ -80,13 +82,16 @@ impl Examples {
         let surveyed = if stream { LOOK_AHEAD } else { usize::MAX };
         let votes = Votes::open(table, reading, known.unwrap_or(&Known::default()), Purpose::Learn, surveyed)?;
         let rules = votes.rules();
-        let rule_prints = rules.iter().map(|name| Fingerprint::of(name)).collect();
+        let earlier = known.map_or(&[][..], |known| &known.rules);
+        let first_spellings: Vec<String> = earlier.iter().chain(&rules[earlier.len()..]).cloned().collect();
+        let rule_prints = first_spellings.iter().map(|name| Fingerprint::of(name)).collect();
         let (strays, ballot) = Default::default();
         let identifying = votes.identifying.map(|column| votes.table().header()[column].clone());
         let (identifying, keep_repeats) = (identifying.or_else(|| known?.identifying.clone()), reading.keep_repeats);
         let examples = Self {
             votes,
             rules,
+            first_spellings,
             rule_prints,
             unlabelled: 0,
             keep_repeats,
@@ -175,7 +180,7 @@ impl Examples {
 
     pub(crate) fn known(&self) -> Known {
         Known {
-            rules: self.rules.clone(),
+            rules: self.first_spellings.clone(),
             not_rules: self.left_out().columns,
             labels: self.votes.sheet.columns.classes.labels().map(|class| class.name.clone()).collect(),
             abstentions: self.votes.abstentions.clone(),

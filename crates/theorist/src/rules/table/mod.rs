@@ -95,6 +95,9 @@ impl Votes {
         let survey = Survey::of(&sheet, &pending);
         survey.assign_roles(&mut sheet, &known.not_rules);
         survey.settle_abstentions(&mut sheet, &pending)?;
+        if reading.abstain.is_none() && known.rules.is_empty() {
+            survey.check_zero(&sheet)?;
+        }
         let mut rule_of = vec![None; sheet.columns.roles.len()];
         (0..).zip(&columns).for_each(|(rule, &column)| rule_of[column] = Some(rule));
         for (column, role) in sheet.columns.roles.iter().enumerate() {

@@ -124,6 +124,22 @@ impl Survey {
         2 * abstaining >= rules && 20 * other_cells >= marker_cells
     }
 
+    /// Refuses a table in which 0 is never a label, and is all that rules could abstain with.
+    pub fn check_zero(&self, sheet: &Sheet) -> Result<(), Error> {
+        let classes = &sheet.columns.classes;
+        let Some((zero, _)) = classes.iter().find(|(_, it)| it.key == "0" && !it.is_label && !it.silent) else {
+            return Ok(());
+        };
+        let voting = self.rules(sheet).filter(|(_, counts)| counts.contains_key(&zero)).count();
+        let is_usual = 2 * voting > self.rules(sheet).count() && !self.abstains_without(zero, sheet);
+        if is_usual && self.rows >= ENOUGH_TO_TELL && classes.labels().count() > 1 {
+            return Err(sheet.table.error(
+                "rules vote 0, which is never a label. Use --abstain 0 if it means no vote, or --abstain= if it is a class",
+            ));
+        }
+        Ok(())
+    }
+
     /// Decides whether a value such as −1 or `NA` that is also a label is a class. It is if rules abstain otherwise.
     pub fn settle_abstentions(&self, sheet: &mut Sheet, pending: &Pending) -> Result<(), Error> {
         let (votes, classes, mut are_classes) = (self.votes(sheet), &sheet.columns.classes, Vec::new());
