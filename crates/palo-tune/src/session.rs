@@ -115,7 +115,7 @@ impl Session {
         let terms = terms
             .into_iter()
             .map(|(name, value)| (format!("setting for {}", name.replace('_', " ")), value.to_string()));
-        let terms = terms.chain([("space or start".into(), format!("{:?}", self.space))]);
+        let terms = terms.chain([("space or start".into(), self.space.released_form())]);
         Header { terms: terms.map(|(name, text)| (name, Fingerprint::of(&text))).collect(), jobs: self.settings.jobs }
     }
 }

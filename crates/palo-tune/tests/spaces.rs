@@ -1,6 +1,6 @@
 //! Each format, judged by every configuration that a search then asks for.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use palo_files::Source;
 use palo_tune::{Draft, Measured, Settings, Space, Tuner};
@@ -139,4 +139,129 @@ fn too_many_choices_or_rules_are_refused() {
     let cause = |text: String| Space::read(Source::from_bytes("space", text)).unwrap_err().cause;
     assert!(cause(format!("a {{{}}} [a]", ",".repeat(20_000))).contains("more than 10000 values"));
     assert!(cause(format!("a [1, 9] [2]i\n{}", "{a=3}\n".repeat(50_000))).contains("more than 20000 conditions"));
+}
+
+/// The values of `a` with which `b` is active.
+fn activating(space: Result<Space, palo_files::Error>) -> String {
+    let seen = visited(&space.unwrap());
+    let active = seen.iter().filter(|(values, _)| values.contains_key("b"));
+    let values = active.map(|(values, _)| values.get("a").map_or("NA", String::as_str));
+    values.collect::<BTreeSet<_>>().into_iter().collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn a_condition_of_irace_s_means_what_r_means() {
+    let (texts, numbers) = (r#"c ("3.1", "3.10", 01, 1, 100000, TRUE)"#, "i (-2, 6)");
+    for (domain, condition, expected) in [
+        (texts, r#"a == "3.1""#, "3.1"),
+        (texts, r#"a %in% c("3.10", "01")"#, "01 3.10"),
+        (texts, "a == 3.10", "3.1"),
+        (texts, "a %in% c(1, 100000)", "1"),
+        (texts, "a == T", "TRUE"),
+        (texts, "as.numeric(a) == 1", "01 1"),
+        (texts, "a %in% 1:3", "1"),
+        (numbers, "a %in% 2:4", "2 3 4"),
+        (numbers, "a %in% -1:1 & a != 0", "-1 1"),
+        (numbers, "!a %in% c(-2:0, (6:4), 2)", "1 3"),
+        (numbers, "a %in% seq(1, 6, by = 2) | a %in% (1 + 1):2", "1 2 3 5"),
+        (numbers, "a %/% 2 == 1 | a ** 2 == 25", "2 3 5"),
+        (numbers, r#"a == "3""#, "3"),
+    ] {
+        let text = format!("a \"\" {domain}\nb \"\" c (1) | {condition}");
+        assert_eq!(activating(read(&text)), expected, "{condition}");
+    }
+}
+
+#[test]
+fn a_condition_of_configspace_s_tells_spellings_apart_and_an_inactive_parent_differs() {
+    let head = "a categorical {1.1, 1.10, 2} [2]\nb categorical {x} [x]\nc categorical {on, off} [on]\na | c == on\n";
+    assert_eq!(activating(read(&format!("{head}b | a == 1.1"))), "1.1");
+    assert_eq!(activating(read(&format!("{head}b | a in {{1.10}}"))), "1.10");
+    assert_eq!(activating(read(&format!("{head}b | a != 1.10"))), "1.1 2 NA");
+    assert_eq!(activating(Space::of(&["a=1,01,2.0", "b=x | a == 01 || a == 2"])), "01 2.0");
+}
+
+#[test]
+fn irace_s_reals_have_four_decimals_and_its_dependent_bounds_are_truncated() {
+    let text = "x \"\" r,log (0.0001, 0.1)\nfine \"\" r,log (1e-6, 1e-5)\na \"\" i (5, 5)\nb \"\" i (\"a/2\", 3)";
+    let seen = visited(&read(text).unwrap());
+    let all = |name: &str| seen.iter().map(|(values, _)| values[name].as_str()).collect::<BTreeSet<_>>();
+    assert!(all("x").iter().all(|x| x.len() <= 6) && all("fine").len() > 5);
+    assert_eq!(Vec::from_iter(all("b")), ["2", "3"]);
+}
+
+#[test]
+fn a_range_may_have_a_step_and_a_named_default() {
+    for (text, default, expected) in [
+        ("a=0..35,step=10@25", "25", "0 10 20 25 30"),
+        ("a=0..0.3, step=0.1@0", "0", "0 0.1 0.2 0.3"),
+        ("a=1..3@None", "None", "1 2 3 None"),
+        ("a=-1.0..1.0,step=1.0,auto@auto", "auto", "-1 0 1 auto"),
+    ] {
+        let space = Space::of(&[text, "b=x"]).unwrap();
+        assert_eq!(space.switches(space.default())[1], default);
+        assert_eq!(activating(Ok(space)), expected);
+    }
+    assert_eq!(activating(Space::of(&["a=1..3@None", "b=x | a == None || a > 2"])), "3 None");
+    let draft = Draft::default().with_parameter("a=1..3@None").unwrap();
+    assert!(draft.starting_from(Source::from_bytes("start", "a\n5")).unwrap().finish().is_err());
+}
+
+#[test]
+fn a_range_in_another_notation_or_a_chain_of_comparisons_is_refused() {
+    let ranges = "0..100,by=10 1..64,log2 0..100:10 0..100..10 1...9 1..=9 None,1..9 1,2,4..8 1k..4k 1-10 0:100:10 [1,10] \
+        range(1,10) 1..9,step=0 1..9@10";
+    for values in ranges.split_whitespace() {
+        assert!(Space::of(&[&format!("a={values}")]).is_err(), "{values}");
+    }
+    for values in ["../a,../b", "1-10,11-20", "-1", "f(x),g(x)", "HEAD~1..HEAD,v1..v2"] {
+        assert!(Space::of(&[&format!("a={values}")]).is_ok(), "{values}");
+    }
+    for condition in ["!(2 <= a * a <= 9)", "1 < a < 3", "a == 1 == 1"] {
+        let fault = Space::of(&["a=1..9", &format!("b=x | {condition}")]).unwrap_err();
+        assert!(fault.cause.contains("chained"), "{fault}");
+    }
+}
+
+const CONFIGSPACE_YAML: &str = "conditions:
+- {child: b, parent: a, type: IN, values: !!python/tuple [null, y, true, 1.5]}
+forbiddens:
+- clauses:
+  - {name: a, type: EQUALS, value: true}
+  - {name: n, type: CLAUSE_GE, value: 1}
+  type: AND
+hyperparameters:
+- choices: [y, null, true, 'on', 1.5]
+  default_value: null
+  name: a
+  type: categorical
+- {default_value: 0.001, log: true, lower: 1.0e-05, name: b, type: uniform_float, upper: 1.0}
+- {default_value: 3, log: false, lower: 1, mu: 3.0, name: n, sigma: 2.0, type: normal_int, upper: 9}
+";
+const CONFIGSPACE_JSON: &str = r#"{"name": null, "hyperparameters": [
+    {"type": "categorical", "name": "a", "choices": ["y", null, true, "on", 1.5], "default_value": null},
+    {"type": "uniform_float", "name": "b", "lower": 1e-05, "upper": 1.0, "default": 0.001, "log": true},
+    {"type": "uniform_int", "name": "n", "lower": 1, "upper": 9, "default_value": 3}],
+  "conditions": [{"type": "NEQ", "child": "b", "parent": "a", "value": "on"}],
+  "forbiddens": [{"type": "IN", "name": "a", "values": [true]}]}"#;
+
+#[test]
+fn configspace_s_json_and_yaml_are_read_and_their_faults_have_a_line() {
+    for text in [CONFIGSPACE_JSON, CONFIGSPACE_YAML] {
+        let space = read(text).unwrap();
+        assert_eq!(space.switches(space.default()).join(" "), "--a None --b 0.001 --n 3");
+        assert_eq!(activating(Ok(space)), "1.5 None y");
+    }
+    for (text, from, to, expected) in [
+        (CONFIGSPACE_JSON, "uniform_int", "poisson", "space:4: n has the type \"poisson\""),
+        (CONFIGSPACE_JSON, "\"value\": \"on\"", "\"value\": \"of\"", "space:5: \"of\" is not a value of a"),
+        (CONFIGSPACE_JSON, "\"lower\": 1,", "\"lower\": null,", "space:4: n needs numbers"),
+        (CONFIGSPACE_JSON, "true}", "true,}", "space:3: "),
+        (CONFIGSPACE_JSON, "hyperparameters", "knobs", "ConfigSpace"),
+        (CONFIGSPACE_YAML, "parent: a", "parent: z", "space:2: there is no parameter called \"z\""),
+        (CONFIGSPACE_YAML, "[y, null, true, 'on', 1.5]", "[]", "space:9: a has no values"),
+    ] {
+        let fault = read(&text.replace(from, to)).unwrap_err().to_string();
+        assert!(fault.contains(expected), "{fault}");
+    }
 }

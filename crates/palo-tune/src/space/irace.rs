@@ -5,9 +5,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{
-    draft::{Draft, MOST_CHOICES, Role},
-    parameter::{Kind, Parameter},
-    r_syntax::{self, unquoted, unquoted_characters},
+    draft::{Draft, Role},
+    parameter::{Kind, MOST_CHOICES, Parameter},
+    quotes::{unquoted, unquoted_characters},
+    r_syntax,
 };
 
 static HEAD: LazyLock<Regex> =
@@ -57,8 +58,14 @@ fn read_parameter(draft: &mut Draft, line: &str) -> Result<(), String> {
         return Err(format!(r#"{name} lacks a value; write "" for an empty one"#));
     }
     let domain: Vec<&str> = domain.into_iter().map(unquoted).collect();
-    let parameter =
-        Parameter { name: name.into(), switch: unquoted(switch).into(), kind, is_log, ..Default::default() };
+    let parameter = Parameter {
+        name: name.into(),
+        switch: unquoted(switch).into(),
+        kind,
+        is_log,
+        is_irace_s: true,
+        ..Default::default()
+    };
     draft.declare(parameter, &domain, None)?;
     match after.trim().strip_prefix('|') {
         Some(condition) => draft.defer(Role::Condition(name.into()), condition, r_syntax::parse),

@@ -1,20 +1,27 @@
 //! The parameters of a program, and the configurations that they allow.
 
+mod configspace;
 mod draft;
 mod expression;
+mod file;
+mod finish;
 mod inline;
 mod irace;
+mod names;
 mod parameter;
 mod pcs;
+mod quotes;
 mod r_syntax;
 mod start;
+mod value;
+mod version_1;
 
-use palo_files::{Error, Source};
-use serde::{Serialize, Serializer};
-
-pub use self::draft::Draft;
 use self::expression::Expression;
-pub(crate) use self::{parameter::Parameter, r_syntax::without_comment};
+pub use self::{
+    draft::Draft,
+    value::{Named, Value},
+};
+pub(crate) use self::{parameter::Parameter, quotes::without_comment};
 
 /// The longest file of parameters, settings or instances.
 pub(crate) const LONGEST_FILE: u64 = 64 << 20;
@@ -64,49 +71,7 @@ impl std::hash::Hash for Configuration {
     }
 }
 
-/// One parameter's value.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(untagged)]
-pub enum Value {
-    /// Of an integer parameter.
-    Integer(i64),
-    /// Of a real one.
-    Real(f64),
-    /// Of a categorical or ordinal one. A flag is `on` or `off`.
-    Choice(String),
-}
-
-impl std::fmt::Display for Value {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Integer(number) => number.fmt(f),
-            Self::Real(number) => number.fmt(f),
-            Self::Choice(text) => text.fmt(f),
-        }
-    }
-}
-
-/// The active parameters' names and values, in the order of their declaration. It serialises as a map.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Named(pub Vec<(String, Value)>);
-
-impl Serialize for Named {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().map(|(name, value)| (name, value)))
-    }
-}
-
 impl Space {
-    /// Reads an irace parameter file, or a PCS file in either syntax.
-    pub fn read(source: Source) -> Result<Self, Error> {
-        Draft::default().with_file(source)?.finish()
-    }
-
-    /// Parameters in the short form of [`Draft::with_parameter`].
-    pub fn of(parameters: &[&str]) -> Result<Self, Error> {
-        parameters.iter().try_fold(Draft::default(), |draft, text| draft.with_parameter(text))?.finish()
-    }
-
     /// The configuration that a result must beat.
     pub fn default(&self) -> &Configuration {
         &self.default
@@ -176,7 +141,7 @@ impl Space {
             values[place] = match parameter.bounds(&self.parameters, &values).filter(|_| is_active) {
                 None => f64::NAN,
                 Some((low, high)) if low > high => return None,
-                Some((low, high)) if !values[place].is_nan() => values[place].clamp(low, high),
+                Some(bounds) if !values[place].is_nan() => parameter.nearest(values[place], bounds),
                 Some(bounds) => parameter.fallback(bounds),
             };
         }

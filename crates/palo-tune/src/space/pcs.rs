@@ -5,10 +5,11 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{
-    draft::{Draft, MOST_CHOICES, Names, Role, plain_switch},
-    expression::{Atom, COMPARISONS, Expression, Operator},
-    parameter::{Kind, Parameter},
-    r_syntax::{MOST_OPERATORS, unquoted},
+    draft::{Draft, Role},
+    expression::{COMPARISONS, Expression, MOST_OPERATORS, Operator},
+    names::{Names, Spelling},
+    parameter::{Kind, MOST_CHOICES, Parameter},
+    quotes::unquoted,
 };
 
 static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
@@ -23,7 +24,7 @@ pub(super) fn read_line(draft: &mut Draft, line: &str) -> Result<(), String> {
     } else if let Some(clause) = line.strip_prefix('{') {
         let clause = clause.strip_suffix('}').ok_or("a forbidden combination must end with }")?;
         let clause = if clause.contains('{') { clause.to_owned() } else { clause.replace(',', "&&") };
-        draft.defer(Role::Forbidden, &clause, parse_condition);
+        draft.defer(Role::Forbidden, &clause, parse_comparisons);
     } else if let Some((child, condition)) = line.split_once('|') {
         draft.defer(Role::Condition(child.trim().into()), condition, parse_condition);
     } else if !matches!(line, "Conditionals:" | "Forbidden:") {
@@ -41,35 +42,42 @@ fn read_parameter(draft: &mut Draft, [name, kind, domain, default, suffix]: [&st
         _ => return Err(format!("{name} has no known type: {:?}", format!("{kind} {domain} {suffix}").trim())),
     };
     let values: Vec<&str> = domain[1..domain.len() - 1].split(',').take(MOST_CHOICES + 1).map(unquoted).collect();
-    let parameter = Parameter { name: name.into(), switch: plain_switch(name), kind, is_log, ..Default::default() };
+    let parameter = Parameter { is_log, ..Parameter::plain(name, kind) };
     draft.declare(parameter, &values, Some(unquoted(default)))
 }
 
+/// A condition of a PCS file, where `!=` holds of an inactive parameter too.
+fn parse_condition(text: &str, names: &Names) -> Result<Expression, String> {
+    parse(text, names, &|operator, place, other| names.condition(operator, place, other))
+}
+
+/// The same syntax, where no comparison holds of an inactive parameter.
+pub(super) fn parse_comparisons(text: &str, names: &Names) -> Result<Expression, String> {
+    parse(text, names, &|operator, place, other| {
+        names.binary(operator, Expression::Parameter(place), other, Spelling::AsTyped)
+    })
+}
+
+type Compare<'a> = &'a dyn Fn(Operator, usize, Expression) -> Expression;
+
 /// Comparisons joined by `&&` and `||`, without brackets.
-pub(super) fn parse_condition(text: &str, names: &Names) -> Result<Expression, String> {
+fn parse(text: &str, names: &Names, compare: Compare) -> Result<Expression, String> {
     if text.matches("&&").chain(text.matches("||")).count() > MOST_OPERATORS {
         return Err(format!("it has more than {MOST_OPERATORS} operators"));
     }
-    let join = |operator, parts: Result<Vec<Expression>, String>| {
-        let joined = parts?.into_iter().reduce(|all, next| Expression::Binary(operator, all.into(), next.into()));
-        Ok(joined.expect("splitting gives at least one part"))
+    let all_of = |text: &str| {
+        let parts = text.split("&&").map(|part| comparison(part.trim(), names, compare));
+        Expression::joined(Operator::And, parts.collect::<Result<_, _>>()?)
     };
-    let all_of =
-        |text: &str| join(Operator::And, text.split("&&").map(|part| comparison(part.trim(), names)).collect());
-    join(Operator::Or, text.split("||").map(all_of).collect())
+    Expression::joined(Operator::Or, text.split("||").map(all_of).collect::<Result<_, _>>()?)
 }
 
-fn comparison(text: &str, names: &Names) -> Result<Expression, String> {
-    let constant = |place: usize, value: &str| {
-        let parameter = &names.parameters[place];
-        let is_bound = parameter.is_number() && value.trim().parse::<f64>().is_ok();
-        if is_bound { Ok(0.0) } else { parameter.parse(unquoted(value)) }?;
-        Ok::<_, String>(Expression::Constant(Atom::new(unquoted(value))))
-    };
+fn comparison(text: &str, names: &Names, compare: Compare) -> Result<Expression, String> {
+    let constant = |place: usize, value: &str| names.value_of(place, unquoted(value));
     if let Some((_, [name, values])) = MEMBERSHIP.captures(text).map(|found| found.extract()) {
         let place = names.find(name)?;
         let values = values.split(',').map(|value| constant(place, value)).collect::<Result<_, _>>()?;
-        return Ok(Expression::Among(Expression::Parameter(place).into(), values));
+        return Ok(names.among(Expression::Parameter(place), values, Spelling::AsTyped));
     }
     let mut spellings = COMPARISONS.into_iter().chain([("=", Operator::Equal)]);
     let ((name, value), operator) = spellings
@@ -78,5 +86,5 @@ fn comparison(text: &str, names: &Names) -> Result<Expression, String> {
     let place = names.find(name.trim())?;
     let other =
         constant(place, value).or_else(|cause| names.find(value.trim()).map(Expression::Parameter).or(Err(cause)));
-    Ok(Expression::binary(operator, Expression::Parameter(place), other?, names.parameters))
+    Ok(compare(operator, place, other?))
 }

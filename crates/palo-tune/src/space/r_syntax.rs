@@ -5,46 +5,33 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{
-    draft::Names,
-    expression::{Atom, COMPARISONS, Expression, Operator, Unary},
+    expression::{Atom, COMPARISONS, Expression, MOST_OPERATORS, Operator, Unary},
+    names::{Names, Spelling},
+    parameter::MOST_CHOICES,
+    quotes::unquoted,
 };
 
 const DEEPEST: usize = 50;
-/// It bounds the depth of a chain such as `a | b | c`, which nests without any bracket.
-pub(super) const MOST_OPERATORS: usize = 500;
+/// How tightly comparisons bind, and `:`.
+const COMPARING: u8 = 4;
+const SEQUENCING: u8 = 8;
+pub(super) const CHAINED: &str = "comparisons cannot be chained; write a <= x & x <= b";
 
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r#""[^"]*"|'[^']*'|`[^`]*`|(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?L?|[\w.]+|%in%|%%|[=!<>]=|&&|\|\||\S"#;
+    let pattern =
+        r#""[^"]*"|'[^']*'|`[^`]*`|(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?L?|[\w.]+|%in%|%/?%|\*\*|[=!<>]=|&&|\|\||\S"#;
     Regex::new(pattern).expect("the pattern is valid")
 });
 
-/// The characters that stand outside quotes, with their offsets.
-pub(super) fn unquoted_characters(text: &str) -> impl Iterator<Item = (usize, char)> {
-    let mut open = None;
-    text.char_indices().filter(move |(_, letter)| {
-        let was_open = open;
-        open = if open.is_some() {
-            open.filter(|quote| quote != letter)
-        } else {
-            Some(*letter).filter(|l| "\"'".contains(*l))
-        };
-        was_open.is_none() && open.is_none()
-    })
-}
-
-pub(crate) fn without_comment(line: &str) -> &str {
-    unquoted_characters(line).find(|(_, letter)| *letter == '#').map_or(line, |(at, _)| &line[..at]).trim()
-}
-
-pub(super) fn unquoted(text: &str) -> &str {
-    let text = text.trim();
-    ['"', '\'', '`'].iter().find_map(|quote| text.strip_prefix(*quote)?.strip_suffix(*quote)).unwrap_or(text)
-}
-
+/// An expression in a file of irace's.
 pub(super) fn parse(text: &str, names: &Names) -> Result<Expression, String> {
+    parse_spelt(text, names, Spelling::AsRWrites)
+}
+
+pub(super) fn parse_spelt(text: &str, names: &Names, spelling: Spelling) -> Result<Expression, String> {
     let mut tokens: Vec<&str> = TOKEN.find_iter(text).map(|token| token.as_str()).collect();
     tokens.reverse();
-    let mut parser = Parser { tokens, names, depth: 0, operators: 0 };
+    let mut parser = Parser { tokens, names, spelling, depth: 0, operators: 0 };
     let expression = parser.expression(0)?;
     parser.tokens.pop().map_or(Ok(expression), |extra| Err(format!("did not expect {extra:?} here")))
 }
@@ -53,6 +40,7 @@ struct Parser<'a> {
     /// Last first.
     tokens: Vec<&'a str>,
     names: &'a Names<'a>,
+    spelling: Spelling,
     depth: usize,
     operators: usize,
 }
@@ -67,9 +55,10 @@ fn infix(token: &str) -> Option<(u8, Option<Operator>)> {
         "*" => (6, Operator::Multiply),
         "/" => (6, Operator::Divide),
         "%%" => (7, Operator::Remainder),
+        "%/%" => (7, Operator::Quotient),
         "%in%" => return Some((7, None)),
-        "^" => (9, Operator::Power),
-        _ => (4, COMPARISONS.iter().find(|(spelling, _)| *spelling == token)?.1),
+        "^" | "**" => (10, Operator::Power),
+        _ => (COMPARING, COMPARISONS.iter().find(|(spelling, _)| *spelling == token)?.1),
     };
     Some((strength, Some(operator)))
 }
@@ -100,14 +89,60 @@ impl Parser<'_> {
             left = match operator {
                 Some(operator) => {
                     let right = self.expression(strength - u8::from(operator == Operator::Power))?;
-                    Expression::binary(operator, left, right, self.names.parameters)
+                    let next = self.tokens.last().and_then(|next| infix(next));
+                    if strength == COMPARING && next.is_some_and(|(next, _)| next == COMPARING) {
+                        return Err(CHAINED.into());
+                    }
+                    self.names.binary(operator, left, right, self.spelling)
                 }
-                None if self.take("c") => Expression::Among(left.into(), self.arguments()?),
-                None => Expression::Among(left.into(), vec![self.operand()?]),
+                None => self.names.among(left, self.list(strength, 0)?, self.spelling),
             };
         }
         self.depth -= 1;
         Ok(left)
+    }
+
+    /// A vector: `c(…)`, `2:4`, `seq(2, 8, by = 2)`, any of those in brackets, or one value.
+    fn list(&mut self, floor: u8, nesting: usize) -> Result<Vec<Expression>, String> {
+        let is_call = |name: &str| self.tokens.ends_with(&["(", name]);
+        let (mut items, is_bracketed) = (Vec::new(), self.is_at_bracketed_list());
+        if nesting > DEEPEST {
+            return Err(format!("it is nested more than {DEEPEST} deep"));
+        } else if is_call("seq") {
+            self.tokens.truncate(self.tokens.len() - 2);
+            let mut numbers = [f64::NAN; 3];
+            for (place, name) in ["from", "to", "by"].into_iter().enumerate() {
+                if place == 0 || self.take(",") {
+                    _ = self.tokens.ends_with(&["=", name]) && self.take(name) && self.take("=");
+                    numbers[place] = constant(&self.expression(0)?)?;
+                }
+            }
+            return self.expect(")").and_then(|()| sequence(numbers));
+        } else if is_call("c") || is_bracketed {
+            _ = self.take("c");
+            self.expect("(")?;
+            while items.is_empty() || self.take(",") {
+                items.extend(self.list(0, nesting + 1)?);
+                if items.len() > MOST_CHOICES {
+                    return Err(format!("a list has more than {MOST_CHOICES} values"));
+                }
+            }
+            return self.expect(")").map(|()| items);
+        }
+        let first = self.expression(floor)?;
+        // In `1 + 1:3` the sequence binds more tightly than the sum.
+        let is_one_operand = floor > 0 || !matches!(first, Expression::Binary(..));
+        match self.take(":") {
+            false => Ok(vec![first]),
+            true if is_one_operand => sequence([constant(&first)?, constant(&self.expression(SEQUENCING)?)?, f64::NAN]),
+            true => Err("the ends of a sequence must be plain numbers".into()),
+        }
+    }
+
+    /// Whether a bracket opens a list, as in `(2:4)`, and not a sum, as in `(1 + 1):4`.
+    fn is_at_bracketed_list(&self) -> bool {
+        let mut inside = self.tokens.iter().rev().take_while(|token| **token != ")");
+        inside.next() == Some(&"(") && inside.any(|token| matches!(*token, ":" | ","))
     }
 
     fn arguments(&mut self) -> Result<Vec<Expression>, String> {
@@ -120,19 +155,20 @@ impl Parser<'_> {
     }
 
     fn operand(&mut self) -> Result<Expression, String> {
-        let constant = |text| Ok(Expression::Constant(Atom::new(text)));
+        let truth =
+            |it: bool| Ok(Expression::Constant(Atom { text: it.to_string().to_uppercase(), number: it.into() }));
         match self.tokens.pop().ok_or("it ends too soon")? {
             "!" => Ok(Expression::Unary(Unary::Not, self.expression(3)?.into())),
-            "-" => Ok(Expression::Unary(Unary::Negate, self.expression(8)?.into())),
-            "+" => self.expression(8),
+            "-" => Ok(Expression::Unary(Unary::Negate, self.expression(SEQUENCING + 1)?.into())),
+            "+" => self.expression(SEQUENCING + 1),
             "(" => self.expression(0).and_then(|inner| self.expect(")").map(|()| inner)),
             // Equal to the choice "TRUE", and true as a condition.
-            word @ ("TRUE" | "FALSE") => {
-                Ok(Expression::Constant(Atom { text: word.into(), number: (word == "TRUE").into() }))
-            }
-            text if text.starts_with(['"', '\'']) => constant(unquoted(text)),
+            "TRUE" => truth(true),
+            "FALSE" => truth(false),
+            name @ ("T" | "F") if self.names.find(name).is_err() => truth(name == "T"),
+            text if text.starts_with(['"', '\'']) => Ok(Expression::text(unquoted(text))),
             text if text.trim_start_matches('.').starts_with(|first: char| first.is_ascii_digit()) => {
-                constant(text.trim_end_matches('L'))
+                Ok(Expression::Constant(Atom::new(text.trim_end_matches('L'))))
             }
             name if self.tokens.last() == Some(&"(") => self.call(name),
             name => self.names.find(unquoted(name)).map(Expression::Parameter),
@@ -154,8 +190,29 @@ impl Parser<'_> {
             ("floor", 0) => Unary::Floor,
             ("ceiling", 0) => Unary::Ceiling,
             ("abs", 0) => Unary::Absolute,
+            ("sqrt", 0) => Unary::SquareRoot,
+            ("exp", 0) => Unary::Exponential,
+            ("log", 0) => Unary::Log,
+            ("log2", 0) => Unary::Log2,
+            ("log10", 0) => Unary::Log10,
             (_, more) => return Err(format!("the function {name} with {} arguments is not supported", more + 1)),
         };
         Ok(Expression::Unary(function, first.into()))
     }
+}
+
+fn constant(expression: &Expression) -> Result<f64, String> {
+    expression.constant().ok_or("the ends of a sequence must be plain numbers".into())
+}
+
+/// A step that is NaN is 1 or −1.
+fn sequence([from, to, by]: [f64; 3]) -> Result<Vec<Expression>, String> {
+    let by = if by.is_nan() { 1f64.copysign(to - from) } else { by };
+    // R allows the same slack for the last step.
+    let steps = ((to - from) / by + 1e-10).floor();
+    if !(0.0..MOST_CHOICES as f64).contains(&steps) {
+        return Err(format!("a sequence must reach its end within {MOST_CHOICES} values"));
+    }
+    let item = |step: usize| Expression::Constant(Atom::new(&(from + step as f64 * by).to_string()));
+    Ok((0..=steps as usize).map(item).collect())
 }

@@ -5,7 +5,7 @@ use palo_files::{Error, Source, Table, folded, numbered_lines};
 use super::{
     Configuration, LONGEST_FILE, Space,
     draft::{Draft, fault},
-    r_syntax::{unquoted, unquoted_characters, without_comment},
+    quotes::{unquoted, unquoted_characters, without_comment},
 };
 
 impl Draft {
