@@ -55,10 +55,15 @@ impl Progress {
         self.bar.set_position(done);
     }
 
+    /// Shows some text after the count.
+    pub fn remark(&self, text: &str) {
+        self.bar.set_message(palo_files::printable(text));
+    }
+
     fn enter(&mut self, stage: &'static str, total: Option<u64>, done: &str, of: &str) {
         let template = match total {
-            Some(_) => format!("{stage} {{bar:30}} {done} of {of} ({{elapsed}})"),
-            None => format!("{stage} {{spinner}} {done} ({{elapsed}})"),
+            Some(_) => format!("{stage} {{bar:30}} {done} of {of} ({{elapsed}}) {{wide_msg}}"),
+            None => format!("{stage} {{spinner}} {done} ({{elapsed}}) {{wide_msg}}"),
         };
         self.bar.set_style(ProgressStyle::with_template(&template).expect("the templates are valid"));
         self.bar.set_length(total.unwrap_or(0));

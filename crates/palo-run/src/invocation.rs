@@ -25,6 +25,8 @@ pub struct Invocation {
     pub cost: Reading,
     /// The second measure.
     pub size: Option<Reading>,
+    /// A further measure, which is only reported.
+    pub also: Option<Reading>,
     /// An untimed process that must accept the run.
     pub check: Option<Launch>,
     /// The surroundings of an earlier run's printed cost, which this one's must agree with.
@@ -100,6 +102,7 @@ impl Invocation {
         observed.measured.answer = Some([code as u64, finished.stdout.digest()]);
         observed.measured.size = size;
         observed.context = Some(context);
+        observed.measured.also = self.also.as_ref().and_then(|also| Some(also.of(&finished).ok()?.0));
         Ok(observed)
     }
 
@@ -119,6 +122,6 @@ impl Invocation {
     /// The files whose sizes are read after the run.
     pub(crate) fn measured_files(&self) -> Vec<String> {
         let file = |reading: &Reading| if let Reading::File(path) = reading { Some(path.clone()) } else { None };
-        self.size.iter().chain([&self.cost]).filter_map(file).collect()
+        self.size.iter().chain(&self.also).chain([&self.cost]).filter_map(file).collect()
     }
 }

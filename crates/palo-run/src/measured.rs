@@ -27,12 +27,15 @@ pub struct Measured {
     pub answer: Option<[u64; 2]>,
     /// The second measure, which a limit bounds.
     pub size: Option<f64>,
+    /// A further measure, which is only reported.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub also: Option<f64>,
 }
 
 impl Measured {
     /// A run of which only the ending and the time are known.
     pub fn new(ending: Ending, seconds: f64) -> Self {
-        Self { ending, seconds, answer: None, size: None }
+        Self { ending, seconds, answer: None, size: None, also: None }
     }
 
     /// A run whose cost is its time.

@@ -184,6 +184,7 @@ impl<'a, C: Candidates> Runner<'a, C> {
             launch,
             ok_exits: target.ok_exits.clone(),
             cost: target.cost.filled(&values),
+            also: target.also.as_ref().map(|also| also.filled(&values)),
             size: target.size.as_ref().map(|size| size.filled(&values)),
             check: texts.check.as_ref().map(check),
             like: self.context.get().cloned(),

@@ -57,6 +57,8 @@ pub struct Target {
     pub cost: Reading,
     /// The second measure, for a limit.
     pub size: Option<Reading>,
+    /// A further measure, which is only reported. A run in which it cannot be read has none.
+    pub also: Option<Reading>,
     /// The seconds after which a run is ended.
     pub timeout: Option<f64>,
     /// The exit codes that mean success. If there are none, 0 does.
@@ -168,6 +170,6 @@ impl Target {
         if self.cost != Reading::Runner {
             check_instances(self.mentions("instance"), &self.instances)?;
         }
-        self.size.iter().chain([&self.cost]).try_for_each(Reading::check)
+        self.size.iter().chain(&self.also).chain([&self.cost]).try_for_each(Reading::check)
     }
 }

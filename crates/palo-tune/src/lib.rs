@@ -46,12 +46,13 @@ mod tuner;
 
 pub use compare::{Commands, Comparison, Costs, Finding, Pairs, Ratio, Standing};
 pub use error::Error;
+pub use journal::Status;
 pub use palo_run::{Ending, Measured, Reading, Target, Transcript, read_instances};
 pub use run::Run;
 pub use scenario::Scenario;
-pub use session::Session;
+pub use session::{Options, Progress, Session, Tuned};
 pub use space::{Configuration, Draft, Named, Space, Value};
-pub use tuner::{Change, Claim, Failures, Limit, Outputs, Round, Settings, Tuner, Verdict};
+pub use tuner::{Change, Claim, Failures, Limit, LoggedRun, Means, Outputs, Round, Settings, Tradeoff, Tuner, Verdict};
 
 // Their types are in this API, so a program needs no other dependency.
 pub use palo_core;

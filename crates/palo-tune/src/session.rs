@@ -9,13 +9,11 @@ use std::{
     thread,
 };
 
-use palo_files::Fingerprint;
 use palo_stats::Moments;
 
 use crate::{
-    Configuration, Ending, Error, Run, Settings, Space, Target, Tuner, Verdict,
-    command::Runner,
-    journal::{Header, Journal},
+    Configuration, Ending, Error, LoggedRun, Run, Settings, Space, Target, Tuner, Verdict, command::Runner,
+    journal::Journal,
 };
 
 /// Everything that tuning a command needs.
@@ -34,54 +32,124 @@ pub struct Session {
     pub slurm_worker: Option<Vec<String>>,
 }
 
+/// What a session can be given besides.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Configurations to run before the search chooses any. The default stays the one to beat.
+    pub to_try: Vec<Configuration>,
+    /// The files that the command reads, such as its program. A journal is refused once one of them has changed.
+    pub program_files: Vec<PathBuf>,
+    /// Whether to go on from the journal even so.
+    pub is_same_program: bool,
+}
+
+/// Where a session stands after a run.
+#[derive(Clone, Copy, Debug)]
+pub struct Progress<'a> {
+    /// The runs so far, with those from the journal.
+    pub runs: u64,
+    /// `searching`, `checking` or `proving`.
+    pub stage: &'static str,
+    /// What looks best, if that is not the default, with the cost that it is expected to have and the default's.
+    pub best: Option<(&'a Configuration, [f64; 2])>,
+}
+
+/// How a session ended.
+#[derive(Clone, Debug)]
+pub struct Tuned {
+    /// What is known, even if it was stopped.
+    pub verdict: Verdict,
+    /// Every run that finished.
+    pub runs: Vec<LoggedRun>,
+    /// How many of them came from the journal.
+    pub recalled: u64,
+    /// Whether it was stopped before its end.
+    pub is_interrupted: bool,
+}
+
 impl Session {
     /// Tunes until the budget is spent, or `stop` is set. An error sets it too, and no process is left running.
     ///
     /// After each run, `watch` gets the runs so far and whether the proof has begun.
     pub fn tune(&self, stop: &AtomicBool, mut watch: impl FnMut(u64, bool)) -> Result<Verdict, Error> {
-        self.target.validate(&self.space)?;
-        Tuner::new(self.space.clone(), self.settings.clone())?;
-        let mut journal = self.journal.as_ref().map(|path| Journal::open(path, &self.header())).transpose()?;
-        let planned_jobs = journal.as_ref().map_or(self.settings.jobs, |journal| journal.jobs);
-        let mut tuner = Tuner::new(self.space.clone(), Settings { jobs: planned_jobs, ..self.settings.clone() })?;
-        let runner = &Runner::new(&self.target, &self.space, self.slurm_worker.as_deref())?;
-        let jobs = if self.target.builds_in_place() { 1 } else { self.settings.jobs.max(1) };
+        let tuned = self.tune_with(Options::default(), stop, |now| watch(now.runs, now.stage == "proving"))?;
+        if tuned.is_interrupted { Err(Error::Interrupted) } else { Ok(tuned.verdict) }
+    }
 
-        let (sender, results) = mpsc::channel();
-        let (mut running, mut done) = (0, 0);
-        thread::scope(|scope| {
-            let mut step = || {
-                let (run, measured, is_new) = match (running < jobs).then(|| tuner.ask()).flatten() {
-                    Some(run) => match journal.as_mut().map(|journal| journal.recall(&run)).transpose()?.flatten() {
-                        Some(measured) => (run, measured, false),
-                        None => {
-                            let sender = sender.clone();
-                            scope.spawn(move || sender.send((runner.measure(&run, stop), run)).is_ok());
-                            running += 1;
-                            return Ok(true);
-                        }
-                    },
-                    None if running == 0 => return Ok(false),
-                    None => {
-                        let (measured, run) = results.recv().expect("a sender is kept here");
-                        running -= 1;
-                        (run, measured?, true)
-                    }
-                };
-                runner.note_time(&run.configuration, measured.seconds);
-                // A default's failure is not recorded, so the session can go on once its cause is mended.
-                tuner.tell(run.id, measured.clone()).map_err(|cause| cause.showing(runner.default_transcript()))?;
-                journal.iter_mut().filter(|_| is_new).try_for_each(|journal| journal.record(&run, measured.clone()))?;
-                done += 1;
-                watch(done, tuner.is_proving());
-                if stop.load(Ordering::Relaxed) { Err(Error::Interrupted) } else { Ok(true) }
-            };
-            while step().inspect_err(|_| stop.store(true, Ordering::Relaxed))? {}
-            Ok::<(), Error>(())
-        })?;
+    /// The same with [`Options`]. Being stopped is no error here.
+    pub fn tune_with(&self, options: Options, stop: &AtomicBool, watch: impl FnMut(Progress)) -> Result<Tuned, Error> {
+        self.target.validate(&self.space)?;
+        let settings = Settings {
+            is_seeded: self.target.mentions("seed") && self.space.names().all(|name| name != "seed"),
+            has_check: self.target.check.is_some(),
+            ..self.settings.clone()
+        };
+        let recall = |facts| Tuner::recall(self.space.clone(), settings.clone(), facts);
+        let (mut tuner, mut journal) = (recall(Vec::new())?, None);
+        if let Some(path) = &self.journal {
+            let (unopened, facts) = Journal::read(path, (&self.space, &self.target, &settings), &options)?;
+            let damaged = |cause| palo_files::Error::new(path.display(), format_args!("it is damaged: {cause}"));
+            tuner = recall(facts).map_err(damaged)?;
+            journal = Some(unopened.open()?);
+        }
+        let runner = Runner::new(&self.target, &self.space, self.slurm_worker.as_deref())?;
+        let recalled = tuner.runs();
+        recalled.iter().for_each(|run| runner.note_time(&run.configuration, run.measured.seconds));
+        let recalled = recalled.len() as u64;
+
+        tuner.go_on(options.to_try)?;
+        let ending = self.drive(&mut tuner, journal.as_mut(), &runner, (recalled, stop), watch);
+        let is_interrupted = matches!(ending, Err(Error::Interrupted));
+        let closing = journal.as_mut().map_or(Ok(()), Journal::close);
+        if is_interrupted { closing } else { ending.and(closing) }?;
+        if journal.is_some() {
+            // The model's estimates are then the same each time that the journal is opened.
+            tuner = recall(tuner.facts().to_vec())?;
+        }
         let mut verdict = tuner.verdict()?;
         verdict.failures.transcripts = runner.first_transcripts();
-        Ok(verdict)
+        Ok(Tuned { verdict, runs: tuner.runs(), recalled, is_interrupted })
+    }
+
+    /// Does the tuner's runs, of which so many are `done` already.
+    fn drive(
+        &self,
+        tuner: &mut Tuner,
+        mut journal: Option<&mut Journal>,
+        runner: &Runner,
+        (mut done, stop): (u64, &AtomicBool),
+        mut watch: impl FnMut(Progress),
+    ) -> Result<(), Error> {
+        let jobs = if self.target.builds_in_place() { 1 } else { self.settings.jobs.max(1) };
+        let (sender, results) = mpsc::channel();
+        let mut running = 0;
+        thread::scope(|scope| {
+            let mut step = || {
+                // What is planned, and any δ that it spends, is in the journal before a run of it starts.
+                journal.iter_mut().try_for_each(|journal| journal.write(&self.space, tuner.facts()))?;
+                if stop.load(Ordering::Relaxed) && !tuner.is_done() {
+                    return Err(Error::Interrupted);
+                }
+                while let Some(run) = (running < jobs).then(|| tuner.ask()).flatten() {
+                    let sender = sender.clone();
+                    scope.spawn(move || sender.send((runner.measure(&run, stop), run)).is_ok());
+                    running += 1;
+                }
+                if running == 0 {
+                    return Ok(false);
+                }
+                let (measured, run) = results.recv().expect("a sender is kept here");
+                let measured = measured?;
+                (running, done) = (running - 1, done + 1);
+                runner.note_time(&run.configuration, measured.seconds);
+                // A default's failure is not recorded, so the session can go on once its cause is mended.
+                tuner.tell(run.id, measured).map_err(|cause| cause.showing(runner.default_transcript()))?;
+                watch(Progress { runs: done, stage: tuner.stage(), best: tuner.best_so_far() });
+                Ok(true)
+            };
+            while step().inspect_err(|_| stop.store(true, Ordering::Relaxed))? {}
+            Ok(())
+        })
     }
 
     /// A configuration's mean cost on other instances, with one run on each.
@@ -104,18 +172,5 @@ impl Session {
             }
         }
         Ok(Some(costs.mean()))
-    }
-
-    fn header(&self) -> Header {
-        let mut terms = serde_json::Map::new();
-        for fields in [serde_json::json!(self.settings), serde_json::json!(self.target)] {
-            terms.extend(fields.as_object().cloned().unwrap_or_default());
-        }
-        terms.remove("jobs");
-        let terms = terms
-            .into_iter()
-            .map(|(name, value)| (format!("setting for {}", name.replace('_', " ")), value.to_string()));
-        let terms = terms.chain([("space or start".into(), self.space.released_form())]);
-        Header { terms: terms.map(|(name, text)| (name, Fingerprint::of(&text))).collect(), jobs: self.settings.jobs }
     }
 }

@@ -13,8 +13,11 @@ use crate::{exports::ExportArgs, failure::EXIT_CODES, learning::ProofArgs};
 /// No shell sees it.
 #[derive(clap::Args)]
 #[command(after_help = EXIT_CODES, group = clap::ArgGroup::new("outputs").multiple(true))]
+#[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true, disable_help_subcommand = true)]
 #[command(mut_arg("epsilon", |arg| arg.help("An expected gain too small to be worth a proof, in the units of the cost [default: any gain is worth one]")))]
 pub struct Args {
+    #[command(subcommand)]
+    pub other: Option<Other>,
     /// The program and its arguments
     #[arg(last = true, required_unless_present_any = ["scenario", "slurm_step"])]
     pub command: Vec<String>,
@@ -38,6 +41,9 @@ pub struct Args {
     /// The default: a line of names and a line of values, as in irace's configurations file
     #[arg(long, value_name = "FILE", help_heading = "Parameters")]
     pub start: Option<PathBuf>,
+    /// Configurations to run first, such as an earlier --export-runs; the default stays the one to beat
+    #[arg(long = "try", value_name = "FILE", help_heading = "Parameters")]
+    pub to_try: Option<PathBuf>,
     /// How {params} spells the parameters of --param and of PCS files [default: "--{name} "]
     #[arg(long, value_name = "PATTERN", allow_hyphen_values = true, help_heading = "Parameters")]
     pub switch: Option<String>,
@@ -68,9 +74,15 @@ pub struct Args {
     /// Send each run to Slurm, as a step of the allocation that this is running in
     #[arg(long, help_heading = "Runs")]
     pub slurm: bool,
-    /// The journal, from which the same command resumes
+    /// The journal, from which the same command resumes, or goes on with a larger budget
     #[arg(long, value_name = "FILE", help_heading = "Runs")]
     pub state: Option<PathBuf>,
+    /// Go on from the journal although a file that the command names has changed
+    #[arg(long, requires = "state", help_heading = "Runs")]
+    pub same_program: bool,
+    /// Read a second measure, as for --limit, and show how it trades against the cost; lower is better
+    #[arg(long, value_name = "WHAT", value_parser = reading, help_heading = "Runs")]
+    pub also: Option<Reading>,
 
     /// An untimed shell command that must accept each run, whose output is its input and the file {output}
     #[arg(long, value_name = "COMMAND", help_heading = "Wrong answers")]
@@ -104,12 +116,20 @@ pub struct Args {
     /// Write the best guess to those files instead of the proven result
     #[arg(long, requires = "outputs", help_heading = "Output")]
     pub unproven: bool,
+    /// Write a row for each run: its parameters, instance, seed, cost, status and purpose
+    #[arg(long, value_name = "FILE.csv", help_heading = "Output")]
+    pub export_runs: Option<PathBuf>,
     #[command(flatten)]
     pub exports: ExportArgs,
 
     /// Carry out one Slurm step
     #[arg(long, hide = true)]
     pub slurm_step: Option<String>,
+}
+
+#[derive(clap::Subcommand)]
+pub enum Other {
+    Status(super::status::Args),
 }
 
 #[derive(Clone, Copy)]

@@ -1,9 +1,12 @@
 //! The sections of `palo tune`'s page.
 
 use maud::{Markup, html};
-use palo_tune::{Change, Round, Session, Verdict, figures};
+use palo_tune::{Change, Round, Session, Tradeoff, Verdict};
 
-use super::summary::{shown, unit};
+use super::{
+    gain::{Wording, shown},
+    summary::frontier,
+};
 use crate::{
     report::{Axis, Bar, Chart, Series, Shape, Tone, assumptions, bars, climb, section, table},
     summary::{Column, Nouns, Table},
@@ -17,6 +20,7 @@ pub fn sections(verdict: &Verdict, session: &Session) -> Markup {
     let tone = if verdict.claim.is_some() { Tone::Proven } else { Tone::Unproven };
     html! {
         (section("What changed", changes(verdict)))
+        @if !verdict.tradeoffs.is_empty() { (section("The frontier of the two measures", html! { (tradeoffs(verdict, noun(session))) })) }
         @if !verdict.rounds.is_empty() { (section(&format!("The {} along the search", noun(session)), html! { (search(&verdict.rounds, noun(session))) })) }
         (climb(&verdict.certificate, &verdict.trace, NOUNS, ""))
         @if !verdict.changes.is_empty() { (section("Each parameter's effect", effects(verdict, session, tone))) }
@@ -35,8 +39,30 @@ fn changes(verdict: &Verdict) -> Markup {
     }
 }
 
+fn tradeoffs(verdict: &Verdict, noun: &str) -> Chart {
+    let point = |it: &Tradeoff| [it.also, it.cost];
+    let all: Vec<[f64; 2]> = verdict.tradeoffs.iter().map(point).collect();
+    let best = verdict.tradeoffs.iter().filter(|it| it.configuration == verdict.result).map(point).collect();
+    let (name, tone) =
+        if verdict.claim.is_some() { ("the result", Tone::Proven) } else { ("the default", Tone::Earlier) };
+    Chart {
+        x: Axis::around("the second measure", all.iter().map(|[also, _]| *also)),
+        y: Axis::around(noun, all.iter().map(|[_, cost]| *cost)),
+        series: vec![
+            Series::new("a configuration", Tone::Faint, Shape::Dots(all)),
+            Series::new("the frontier", Tone::Unproven, Shape::Line(frontier(verdict).map(point).collect())),
+            Series::new(name, tone, Shape::Dots(best)),
+        ],
+        level: None,
+        caption: format!(
+            "Each configuration's mean in the runs that it had. The search aimed only at the {noun}, so a better \
+             trade may not have been tried. None of this is proven."
+        ),
+    }
+}
+
 fn noun(session: &Session) -> &'static str {
-    if session.settings.maximise { "score" } else { "cost" }
+    Wording::of(session).noun()
 }
 
 fn search(rounds: &[Round], noun: &str) -> Chart {
@@ -81,7 +107,7 @@ fn effects(verdict: &Verdict, session: &Session, tone: Tone) -> Markup {
             let value = Some(Clone::clone(value));
             let label = shown(&value) + if value == change.from { " (default)" } else { "" };
             let tone = if value == change.to { tone } else { Tone::Faint };
-            Bar { label, value: *cost, figure: figures(*cost) + unit(session), tone }
+            Bar { label, value: *cost, figure: Wording::of(session).cost(*cost), tone }
         };
         change.effect.iter().map(bar).collect()
     };
@@ -108,6 +134,7 @@ fn assumed(verdict: &Verdict, session: &Session) -> Vec<&'static str> {
             session.settings.held_back == 0 && target.instances.len() > 1,
             "The listed instances are the ones that matter; nothing is claimed of others.",
         ),
+        (verdict.claim.is_some_and(|claim| claim.is_exact), "Every run costs exactly the same each time, as those that were repeated did."),
         (is_clipped, "No hang, and no run that does far worse, is too rare for these pairs to have met it. The clip could hide one."),
         (is_checked, "A configuration that passed its checks in the runs that were made is right in the others too."),
         (!is_checked, "Every configuration gives a right answer. None was checked."),

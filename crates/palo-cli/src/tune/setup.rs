@@ -22,7 +22,7 @@ pub struct Setup {
 pub fn read(args: &Args) -> Result<Setup, Failure> {
     let scenario = args.scenario.as_deref().map_or_else(|| from_options(args), |path| Ok(Scenario::read(path)?))?;
     let Scenario { space, target, settings, test_instances, ignored, mut files } = scenario;
-    files.extend(args.start.clone());
+    files.extend(args.start.iter().chain(&args.to_try).cloned());
 
     let draft = args.param.iter().try_fold(space, |draft, text| draft.with_parameter(text))?;
     let draft = args.flag.iter().try_fold(draft, |draft, text| draft.with_flag(text))?;
@@ -33,6 +33,7 @@ pub fn read(args: &Args) -> Result<Setup, Failure> {
     let target = Target {
         environment: args.env.clone(),
         size: args.limit.clone().map(|(reading, _)| reading),
+        also: args.also.clone(),
         timeout: args.run.timeout.or(target.timeout),
         build: args.build.clone(),
         check: args.check.clone(),
@@ -120,6 +121,7 @@ fn settings(args: &Args, target: &Target, base: Settings) -> Result<Settings, Fa
         worst_cost: args.max_cost.or(base.worst_cost),
         outputs,
         limit: args.limit.as_ref().map(|(_, limit)| *limit),
+        range: args.run.range,
         plain_mean: args.plain_mean,
         epsilon: args.proof.epsilon.unwrap_or(base.epsilon),
         delta: args.proof.delta(),

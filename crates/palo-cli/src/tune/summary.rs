@@ -1,15 +1,20 @@
 //! What `palo tune` prints.
 
-use palo_tune::{Change, Outputs, Session, Value, Verdict, figures};
+use palo_tune::{Change, Claim, Outputs, Session, Tradeoff, Tuned, Verdict, figures};
 use serde::Serialize;
 
+use super::{
+    gain::{Wording, shown},
+    next_step,
+    watch::changes,
+};
 use crate::{
-    summary::Summary,
+    summary::{Column, Summary, Table},
     wording::{count, percent},
 };
 
-/// Hardly any gain can be proven on so few.
-const FEW_INSTANCES: u64 = 10;
+/// The most rows of the frontier that are printed.
+const MOST_SHOWN: usize = 12;
 
 /// The mean costs on a scenario's test instances. One is missing if a run failed and there is no worst cost.
 #[derive(Serialize)]
@@ -19,8 +24,10 @@ pub struct Tested {
     pub result: Option<f64>,
 }
 
-pub fn json(verdict: &Verdict, session: &Session, tested: Option<&Tested>) -> serde_json::Value {
-    let space = &session.space;
+pub fn json(tuned: &Tuned, session: &Session, tested: Option<&Tested>) -> serde_json::Value {
+    let (verdict, space) = (&tuned.verdict, &session.space);
+    let point = |it: &Tradeoff| serde_json::json!({"configuration": space.named(&it.configuration), "cost": it.cost, "also": it.also, "runs": it.runs});
+    let frontier = session.target.also.as_ref().map(|_| frontier(verdict).map(point).collect::<Vec<_>>());
     let mut certificate = serde_json::json!(verdict.certificate);
     certificate["claim"] = serde_json::json!(verdict.claim);
     serde_json::json!({
@@ -30,6 +37,10 @@ pub fn json(verdict: &Verdict, session: &Session, tested: Option<&Tested>) -> se
         "switches": space.switches(&verdict.result),
         "changes": verdict.changes,
         "default_cost": verdict.default_cost,
+        "measured": verdict.measured,
+        "default_breaks_limit": verdict.default_breaks_limit,
+        "frontier": frontier,
+        "interrupted": tuned.is_interrupted,
         "problems_used": verdict.pairs,
         "evaluations": verdict.runs,
         "seconds": verdict.seconds,
@@ -41,11 +52,9 @@ pub fn json(verdict: &Verdict, session: &Session, tested: Option<&Tested>) -> se
     })
 }
 
-pub fn of(verdict: &Verdict, session: &Session, tested: Option<&Tested>) -> Summary {
-    let mut summary = match verdict.claim {
-        Some(_) => Summary::new(verdict.outcome, "the new configuration is better than the default"),
-        None => Summary::new(verdict.outcome, "nothing is proven, so the default is unchanged"),
-    };
+pub fn of(tuned: &Tuned, session: &Session, tested: Option<&Tested>) -> Summary {
+    let verdict = &tuned.verdict;
+    let mut summary = Summary::new(verdict.outcome, headline(tuned, session));
     // The terminal gets a line to paste. Exports get only the parameters, as the rest of a command may hold a secret.
     let mut show = |heading, mark: &str, configuration| {
         let [switches, line] =
@@ -57,53 +66,131 @@ pub fn of(verdict: &Verdict, session: &Session, tested: Option<&Tested>) -> Summ
     if verdict.best_guess != verdict.result {
         show("best guess", "(unproven) ", &verdict.best_guess);
     }
+    if let Some(claim) = verdict.claim {
+        scope(&mut summary, claim, session);
+    }
     summary.quote_lines("changes", verdict.changes.iter().map(described));
-    proof(&mut summary, verdict, unit(session));
+    gain(&mut summary, verdict, session);
+    if let Some(claim) = verdict.claim {
+        proof(&mut summary, claim, verdict);
+    }
+    if let Some(cause) = unchecked(verdict, session) {
+        summary.say("unchecked", cause);
+    }
     if let Some(Tested { instances, default, result }) = tested {
         let [default, result] = [default, result].map(|mean| mean.map_or("a failed run".to_owned(), figures));
         let instances = count(*instances as u64, "test instance");
         summary.say("tested", format_args!("{result} against the default's {default}, on {instances}"));
     }
     summary.say("runs", runs(verdict));
-    if verdict.claim.is_none() {
-        summary.say("next", next_step(verdict, session));
-    }
+    next_step::add(&mut summary, tuned, session);
+    summary.tables.extend(frontier_table(verdict, session));
     summary.private_notes = failures(verdict, session);
-    summary.notes.extend(unchecked(verdict, session).map(str::to_owned));
+    if session.target.also.is_some() && verdict.tradeoffs.is_empty() {
+        summary
+            .notes
+            .push("the measure of --also could not be read in the default's runs, so there is no frontier".into());
+    }
     summary
 }
 
-fn proof(summary: &mut Summary, verdict: &Verdict, unit: &str) {
-    let (Some(claim), certificate) = (verdict.claim, &verdict.certificate) else { return };
-    let (gain, risk) = (&certificate.gain, percent(certificate.delta));
-    let [low, estimate, default] =
-        [Some(gain.low), gain.estimate, verdict.default_cost].map(|number| figures(number.unwrap_or(0.0)));
-    let bound =
-        (gain.low > 0.0).then(|| format!(", and at least {low}{unit} with {} confidence", percent(gain.confidence)));
-    let (bound, pairs) = (bound.unwrap_or_default(), count(gain.problems, "fresh pair"));
-    summary.say("gain", format_args!("about {estimate}{unit} a run on the default's {default}{unit}{bound}"));
-    summary.say("proven", format_args!("from {pairs}; the chance that it is false is at most {risk}"));
+pub fn resumed(tuned: &Tuned) -> String {
+    let (earlier, new) = (count(tuned.recalled, "run"), tuned.runs.len() as u64 - tuned.recalled);
+    let caveat = "a change in a file that the command does not name would not be noticed";
+    format!("resumed from the journal, with its {earlier} and {}; {caveat}", count(new, "new one"))
+}
+
+fn headline(tuned: &Tuned, session: &Session) -> String {
+    let (verdict, instances) = (&tuned.verdict, session.settings.instances);
+    let Some(claim) = verdict.claim else {
+        let stopped = if tuned.is_interrupted { "the search was stopped and " } else { "" };
+        let broken = if verdict.default_breaks_limit { ", although it breaks the limit" } else { "" };
+        return format!("{stopped}nothing is proven, so the default is unchanged{broken}");
+    };
+    let better = match (verdict.default_breaks_limit, claim.of_limit) {
+        (_, true) => "keeps the limit, which the default breaks",
+        (true, _) => "keeps the limit and is better than the default, which breaks it",
+        _ => "is better than the default",
+    };
+    let scope = match (claim.instances_not_drawn, claim.exact_repeats, claim.of_unseen_instances) {
+        (1.., ..) => format!("; it was run on {} of the {instances} instances", claim.instances_run),
+        (_, Some(_), false) if instances == 1 => ", on this one input".into(),
+        (_, Some(_), false) => format!(", on these {instances} instances"),
+        _ => String::new(),
+    };
+    format!("the new configuration {better}{scope}")
+}
+
+/// What the result was run on, and what that leaves open.
+fn scope(summary: &mut Summary, claim: Claim, session: &Session) {
+    let instances = session.settings.instances;
+    if claim.exact_repeats.is_some() && !claim.of_unseen_instances {
+        let (these, other) = if instances == 1 { ("this input", "input") } else { ("these instances", "list") };
+        let (noun, doubt) =
+            (Wording::of(session).noun(), format!("the gain may be luck that another {other} would not share"));
+        summary.say("holds for", format_args!("{these} alone: each {noun} repeats exactly, and {doubt}"));
+    } else if instances > 1 && claim.instances_not_drawn == 0 && !claim.of_unseen_instances {
+        summary.say("checked", format_args!("on all {instances} instances"));
+    }
+}
+
+fn gain(summary: &mut Summary, verdict: &Verdict, session: &Session) {
+    let Some(means) = verdict.measured else { return };
+    let (wording, gain) = (Wording::of(session), &verdict.certificate.gain);
+    let change = wording.change(means.default, means.best_guess);
+    match verdict.claim {
+        Some(claim) if claim.of_limit => {
+            summary.say("measured", format_args!("{change}, which is not part of the proof"))
+        }
+        Some(claim) if claim.is_exact => summary.say("gain", change),
+        Some(_) => {
+            let (least, confidence) = (wording.at_least(gain.low, means.default), percent(gain.confidence));
+            summary.say("gain", format_args!("{change}, and {least} with {confidence} confidence"));
+        }
+        None => {
+            let on = (session.settings.instances > 1).then(|| format!(" on {}", count(means.instances, "instance")));
+            let runs = count(means.runs, "run") + &on.unwrap_or_default();
+            summary
+                .say("measured", format_args!("{change} for the best guess, in {runs}; being the best may flatter it"));
+        }
+    }
+}
+
+fn proof(summary: &mut Summary, claim: Claim, Verdict { certificate, .. }: &Verdict) {
+    let (pairs, risk) = (certificate.gain.problems, percent(certificate.delta));
+    let how = match claim.exact_repeats.map(|repeats| count(repeats, "repeated run")) {
+        Some(repeats) if claim.is_exact => {
+            format!("by running both sides; at least {repeats} agreed exactly, and none differed")
+        }
+        Some(_) => format!("from {}; the chance that it is false is at most {risk}", count(pairs, "pair")),
+        None => format!("from {}; the chance that it is false is at most {risk}", count(pairs, "fresh pair")),
+    };
+    summary.say("proven", how);
     summary.say("measure", &certificate.measure);
     if let Some(rate) = claim.failure_rate_not_excluded.filter(|_| claim.mean_clip.is_some()) {
         let rate = (100.0 * rate).ceil();
-        let missed = (claim.instances_not_drawn > 0).then(|| count(claim.instances_not_drawn as u64, "instance"));
-        let missed = missed.map(|instances| format!(", and left out {instances}")).unwrap_or_default();
-        let doubt = format!("that it never hangs or does far worse: these pairs could miss a rate of {rate:.0}%");
-        summary.say("not shown", doubt + &missed);
+        summary.say(
+            "not shown",
+            format_args!("that it never hangs: a failure in up to {rate:.0}% of runs could be missed"),
+        );
     }
 }
 
-/// What follows a cost.
-pub fn unit(session: &Session) -> &'static str {
-    if session.target.cost.is_time() { " s" } else { "" }
+pub fn frontier(verdict: &Verdict) -> impl Iterator<Item = &Tradeoff> {
+    verdict.tradeoffs.iter().filter(|it| it.is_on_frontier)
 }
 
-pub fn shown(value: &Option<Value>) -> String {
-    match value {
-        None => "(inactive)".to_owned(),
-        Some(Value::Choice(text)) if text.is_empty() => "(none)".to_owned(),
-        Some(value) => value.to_string(),
-    }
+fn frontier_table(verdict: &Verdict, session: &Session) -> Option<Table> {
+    let (wording, all) = (Wording::of(session), frontier(verdict).count());
+    let row = |it: &Tradeoff| {
+        let changes = Some(changes(&session.space, &it.configuration)).filter(|changes| !changes.is_empty());
+        [changes.unwrap_or("(the default)".into()), wording.cost(it.cost), figures(it.also), it.runs.to_string()]
+    };
+    let columns =
+        [Column::Names("frontier"), Column::Numbers(wording.noun()), Column::Numbers("also"), Column::Numbers("runs")];
+    let rows = frontier(verdict).step_by(all.div_ceil(MOST_SHOWN).max(1)).map(row);
+    let caption = "Nothing that was run is better than one of these in both measures. They are not proven.";
+    (all > 0).then(|| Table::new(columns, rows).with_caption(caption))
 }
 
 fn described(change: &Change) -> String {
@@ -122,31 +209,10 @@ fn runs(verdict: &Verdict) -> String {
     format!("{}{}", verdict.runs, failed.collect::<String>())
 }
 
-fn next_step(verdict: &Verdict, session: &Session) -> String {
-    let held_back = session.settings.held_back as u64;
-    match verdict.more_runs {
-        _ if verdict.best_guess == verdict.result && verdict.failures.rejected > 0 => {
-            "nothing that passed its checks looks better; keep the default, or see why the others were rejected".into()
-        }
-        _ if verdict.best_guess == verdict.result => {
-            "nothing that was tried looks better; keep the default, or widen the space".into()
-        }
-        _ if held_back > 0 && held_back <= verdict.pairs.max(FEW_INSTANCES) => {
-            "the held-back instances ran out; a proof needs more of them".into()
-        }
-        Some(more) => {
-            format!("a proof of the best guess may need about {}; give a larger budget", count(more, "more run"))
-        }
-        None => "a larger budget may settle the best guess".into(),
-    }
-}
-
 /// What went wrong in the runs.
 fn failures(verdict: &Verdict, session: &Session) -> Vec<String> {
-    // A journal of the first release holds the command after the first line.
-    let first_line = |cause: &String| cause.lines().next().unwrap_or_default().to_owned();
     let mut notes: Vec<String> =
-        verdict.failures.first_crash.iter().map(|cause| format!("a run crashed: {}", first_line(cause))).collect();
+        verdict.failures.first_crash.iter().map(|cause| format!("a run crashed: {cause}")).collect();
     let is_guarded = session.settings.outputs == Outputs::SameIfRepeatable;
     let differed = verdict.failures.first_rejection.as_ref().is_some_and(|cause| cause.contains("differs"));
     let remedy = if is_guarded && differed {
@@ -155,11 +221,7 @@ fn failures(verdict: &Verdict, session: &Session) -> Vec<String> {
         ""
     };
     notes.extend(
-        verdict
-            .failures
-            .first_rejection
-            .iter()
-            .map(|cause| format!("a configuration was rejected: {}{remedy}", first_line(cause))),
+        verdict.failures.first_rejection.iter().map(|cause| format!("a configuration was rejected: {cause}{remedy}")),
     );
     notes
 }
@@ -168,7 +230,9 @@ fn failures(verdict: &Verdict, session: &Session) -> Vec<String> {
 fn unchecked(verdict: &Verdict, session: &Session) -> Option<&'static str> {
     if verdict.compared_outputs {
         None
-    } else if session.settings.limit.is_some() && session.target.check.is_none() {
+    } else if verdict.had_no_output && session.target.check.is_none() {
+        Some("the default prints nothing, so no output was compared; --check can test a file that it writes")
+    } else if session.settings.limit.is_some() && session.target.check.is_none() && verdict.claim.is_some() {
         Some("the limit was kept, but nothing checked that the output is right; --check can do that")
     } else {
         (session.settings.outputs == Outputs::SameIfRepeatable)

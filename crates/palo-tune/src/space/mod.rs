@@ -7,12 +7,14 @@ mod file;
 mod finish;
 mod inline;
 mod irace;
+mod named;
 mod names;
 mod parameter;
 mod pcs;
 mod quotes;
 mod r_syntax;
 mod start;
+mod tried;
 mod value;
 mod version_1;
 

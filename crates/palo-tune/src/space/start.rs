@@ -65,7 +65,7 @@ fn first_row(source: Source) -> Result<(Line, Line), Error> {
     Ok(((row.line() - 1, header), (row.line(), cells)))
 }
 
-fn words(line: &str) -> Vec<String> {
+pub(super) fn words(line: &str) -> Vec<String> {
     let gaps = unquoted_characters(line).filter(|(_, letter)| letter.is_whitespace());
     let mut from = 0;
     let cut = |(at, gap): (usize, char)| &line[std::mem::replace(&mut from, at + gap.len_utf8())..at];

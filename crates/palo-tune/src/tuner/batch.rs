@@ -1,61 +1,57 @@
-//! Runs that share an instance and a seed, the default's first.
+//! Planned runs on their way to being counted, and what one run's result means.
 
-use super::Settings;
+use super::{Plan, Purpose, Record, Settings};
 use crate::{Configuration, Ending, Measured, Run, search::Sighting};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Purpose {
-    /// The default alone, to see that it works and whether it repeats its output.
-    Opening,
-    /// A run that takes this many times as long as the default's is hopeless.
-    Search { patience: f64, choice: Choice },
-    /// The default and the candidate where another configuration failed, before any of δ is staked on the candidate.
-    Recheck,
-    /// The default and the candidate, of which the latter may have to start first.
-    Proof { candidate_first: bool },
-}
-
-/// How the search came to an instance.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Choice {
-    InTurn,
-    /// By its share of the mean cost, or because it shows where failures begin.
-    Return,
-    /// To learn why most runs have just failed on it.
-    Inquiry,
-}
-
 pub(super) struct Batch {
-    pub purpose: Purpose,
-    pub first_id: u64,
-    pub instance: usize,
-    pub seed: u64,
-    pub configurations: Vec<Configuration>,
+    pub plan: Plan<Configuration>,
+    pub has_default: bool,
     pub results: Vec<Option<Measured>>,
-    pub issued: usize,
+    issued: usize,
 }
 
 impl Batch {
-    pub fn issue(&mut self, settings: &Settings) -> Option<Run> {
-        let is_swapped = self.purpose == Purpose::Proof { candidate_first: true };
-        let place = (self.issued < self.results.len()).then(|| self.issued ^ usize::from(is_swapped))?;
-        self.issued += 1;
-        let (configuration, cutoff) = (self.configurations[place].clone(), self.cutoff(settings));
-        Some(Run { id: self.first_id + place as u64, configuration, instance: self.instance, seed: self.seed, cutoff })
+    pub fn new(plan: Plan<Configuration>, default: &Configuration) -> Self {
+        let (has_default, results) = (plan.configurations[0] == *default, vec![None; plan.configurations.len()]);
+        Self { plan, has_default, results, issued: 0 }
     }
 
-    fn cutoff(&self, settings: &Settings) -> Option<f64> {
-        let Purpose::Search { patience, .. } = self.purpose else { return None };
-        Some(patience * self.results[0].as_ref()?.seconds + settings.timing_slack?)
+    pub fn is_led_by_unissued_default(&self) -> bool {
+        let is_search = matches!(self.plan.purpose, Purpose::Search { .. });
+        is_search && self.has_default && self.issued == 0 && self.results[0].is_none()
     }
 
-    /// The results, once all are in.
+    pub fn place_awaiting(&self, id: u64) -> Option<usize> {
+        let place = usize::try_from(id.checked_sub(self.plan.first_id)?).ok()?;
+        self.results.get(place)?.is_none().then_some(place)
+    }
+
+    /// The next run that is neither out nor known from a journal.
+    pub fn issue(&mut self, record: &Record, settings: &Settings) -> Option<Run> {
+        let swap = usize::from(matches!(self.plan.purpose, Purpose::Proof { candidate_first: true, .. }));
+        let turn = (self.issued..self.results.len()).find(|turn| self.results[turn ^ swap].is_none())?;
+        self.issued = turn + 1;
+        let (place, Plan { first_id, instance, seed, .. }) = (turn ^ swap, &self.plan);
+        let (configuration, cutoff) = (self.plan.configurations[place].clone(), self.cutoff(record, settings));
+        Some(Run { id: first_id + place as u64, configuration, instance: *instance, seed: *seed, cutoff })
+    }
+
+    fn cutoff(&self, record: &Record, settings: &Settings) -> Option<f64> {
+        let Purpose::Search { patience, .. } = self.plan.purpose else { return None };
+        let default =
+            if self.has_default { self.results[0].as_ref() } else { record.first_default(self.plan.instance) };
+        Some(patience * default?.seconds + settings.timing_slack?)
+    }
+
+    /// The results, once all are in, each with whether it was cut short.
     ///
     /// A run that began before its cutoff was known is cut on paper, so the order of finishing changes nothing.
-    pub fn finished(&self, settings: &Settings) -> Option<Vec<Measured>> {
-        let cutoff = self.cutoff(settings).unwrap_or(f64::INFINITY);
-        let cut =
-            |run: &Measured| if run.seconds > cutoff { Measured::new(Ending::TimedOut, cutoff) } else { run.clone() };
+    pub fn finished(&self, record: &Record, settings: &Settings) -> Option<Vec<(Measured, bool)>> {
+        let cutoff = self.cutoff(record, settings).unwrap_or(f64::INFINITY);
+        let cut = |run: &Measured| match run.seconds >= cutoff && cutoff > 0.0 {
+            true => (Measured::new(Ending::TimedOut, cutoff), true),
+            false => (run.clone(), false),
+        };
         self.results.iter().all(Option::is_some).then(|| self.results.iter().flatten().map(cut).collect())
     }
 }
@@ -71,13 +67,13 @@ pub(super) fn finished_cost(run: &Measured, settings: &Settings) -> Option<f64> 
 /// One that only just misses a timeout which the other only just meets is ordinary noise.
 pub(super) fn hangs(run: &Measured, other: &Measured, patience: f64, settings: &Settings) -> bool {
     let is_unshared = finished_cost(run, settings).is_none() && finished_cost(other, settings).is_some();
-    is_unshared && sighting(run, other, patience, settings).loss.is_some()
+    is_unshared && sighting(run, Some(other), patience, settings).loss.is_some()
 }
 
 /// What the search should learn from a run. One that costs `patience` times the default's counts as a failure.
-pub(super) fn sighting(run: &Measured, default: &Measured, patience: f64, settings: &Settings) -> Sighting {
+pub(super) fn sighting(run: &Measured, default: Option<&Measured>, patience: f64, settings: &Settings) -> Sighting {
     let worst = settings.worst();
-    let reference = finished_cost(default, settings).or(worst);
+    let reference = default.and_then(|default| finished_cost(default, settings)).or(worst);
     let slack = settings.timing_slack.unwrap_or(0.0);
     let bound =
         reference.filter(|cost| *cost > 0.0).map(|cost| patience * cost + slack).filter(|bound| bound.is_finite());

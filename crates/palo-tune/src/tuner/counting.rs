@@ -1,80 +1,76 @@
-//! Counting a finished batch: its guards, its failures, its part in a proof, and what the model learns from it.
-
-use palo_stats::Moments;
+//! Counting a finished batch: its guards, its failures, and its part in a check or a proof.
 
 use super::{
-    Stage, Tuner,
-    batch::{Batch, Choice, Purpose, finished_cost, hangs, sighting},
+    Choice, Plan, Purpose, Stage, Tuner,
+    batch::{finished_cost, hangs, sighting},
     course::Round,
     history::Trap,
 };
-use crate::{
-    Ending, Error, Measured,
-    search::{Problem, Sighting},
-};
+use crate::{Configuration, Ending, Error, Measured, search::Sighting};
 
 /// A default that finishes none of this many instances has failed.
 const FIRST_CHANCES: u64 = 4;
 
 impl Tuner {
-    pub(super) fn count(&mut self, batch: &Batch, mut results: Vec<Measured>) -> Result<(), Error> {
-        results.iter().for_each(|run| self.seconds.observe(run.seconds));
-        let (default, default_cost) = (results[0].clone(), finished_cost(&results[0], &self.settings));
-        self.default_seconds.observe(default.seconds);
-        self.default_timeouts += u64::from(default_cost.is_none());
-        let (patience, choice) = match batch.purpose {
-            Purpose::Opening => return self.count_opening(&results, default_cost.is_some()),
-            Purpose::Search { patience, choice } => (patience, choice),
-            Purpose::Recheck | Purpose::Proof { .. } => (self.patience(), Choice::Return),
+    /// Counts the oldest batch if all its results are in, and says whether it did.
+    pub(super) fn count_oldest(&mut self) -> Result<bool, Error> {
+        let finished = self.batches.front().and_then(|batch| batch.finished(&self.record, &self.settings));
+        let Some(finished) = finished else { return Ok(false) };
+        let plan = self.batches.pop_front().expect("it has just been seen").plan;
+        let (mut results, cuts): (Vec<Measured>, Vec<bool>) = finished.into_iter().unzip();
+        let default = match plan.configurations[0] == *self.space.default() {
+            true => Some(results[0].clone()),
+            false => self.record.default_run(plan.instance, plan.seed).cloned(),
         };
-
-        self.apply_guard(batch, &mut results);
-        let problem = Problem { instance: batch.instance, seed: batch.seed, is_in_turn: choice == Choice::InTurn };
-        let sightings: Vec<_> = results.iter().map(|run| sighting(run, &default, patience, &self.settings)).collect();
-        let is_wrong_answer = results.iter().any(|run| matches!(run.ending, Ending::Rejected(_)));
-        self.note_failures(batch, problem, &sightings, is_wrong_answer);
-        if results.iter().any(|run| hangs(&default, run, patience, &self.settings)) {
-            self.history.default_hangs.insert(batch.instance);
+        for (place, run) in results.iter_mut().enumerate() {
+            self.count_run(&plan, place, run, cuts[place], default.as_ref());
         }
-        let is_ruinous = sightings.last().and_then(|run| run.loss).is_some_and(|loss| self.outweighs_any_gain(loss));
-        match &mut self.stage {
-            Stage::Rechecking { hangs: count, .. } => {
-                *count += usize::from(is_ruinous || hangs(&results[1], &default, patience, &self.settings));
+
+        let patience = match plan.purpose {
+            Purpose::Search { patience, .. } => patience,
+            Purpose::Proof { number, .. } => self.proofs[number].patience,
+            Purpose::Opening | Purpose::Check => self.patience(),
+        };
+        let reference = default.or_else(|| self.record.first_default(plan.instance).cloned());
+        let mut sightings: Vec<Sighting> =
+            results.iter().map(|run| sighting(run, reference.as_ref(), patience, &self.settings)).collect();
+        self.note_failures(&plan, &results, &sightings);
+        if let Some(default) = &reference {
+            if results.iter().any(|run| hangs(default, run, patience, &self.settings)) {
+                self.history.default_hangs.insert(plan.instance);
             }
-            Stage::Proving(proof) => {
-                proof.is_rejected |= is_wrong_answer;
-                proof.count(batch.instance, [&default, &results[1]], patience, &self.settings)?;
+            self.count_for_purpose(&plan, default, &results, patience)?;
+        }
+        if plan.configurations[0] == *self.space.default() && self.guard.breaks_limit(&results[0], Some(&results[0])) {
+            sightings[0].loss = Some(f64::INFINITY);
+        }
+        // A later proof uses other runs, and other held-back instances, so the search may learn from all of these.
+        self.teach(&plan, reference.as_ref(), sightings);
+        Ok(true)
+    }
+
+    /// Puts a run through the guards, and into the record.
+    fn count_run(
+        &mut self,
+        plan: &Plan<Configuration>,
+        place: usize,
+        run: &mut Measured,
+        is_cut: bool,
+        default: Option<&Measured>,
+    ) {
+        let (configuration, id) = (&plan.configurations[place], plan.first_id + place as u64);
+        self.seconds.observe(run.seconds);
+        if configuration == self.space.default() {
+            self.default_seconds.observe(run.seconds);
+            if self.guard.breaks_limit(run, Some(run)) {
+                self.default_breaks.insert(plan.instance);
+                self.history.banned.insert(configuration.clone());
             }
-            _ => self.count_search(problem, &results),
-        }
-        // A later proof uses other runs, and other held-back instances, so the search may learn from these.
-        self.search.observe(&self.space, batch.configurations.iter().zip(sightings), problem);
-        self.has_new_data = true;
-        Ok(())
-    }
-
-    /// Whether one run's loss, however rare, adds more to the mean than the default costs. A proof's clip would hide it.
-    fn outweighs_any_gain(&self, loss: f64) -> bool {
-        let costs: Moments = self.baseline.values().map(Moments::mean).collect();
-        let rarity = self.default_seconds.count().max(self.settings.instances as u64);
-        loss.is_finite() && loss / rarity as f64 > costs.mean().abs()
-    }
-
-    fn count_opening(&mut self, results: &[Measured], has_finished: bool) -> Result<(), Error> {
-        if has_finished {
-            self.stage = Stage::Searching;
-        } else if self.default_timeouts >= FIRST_CHANCES.min(self.training.len() as u64) || self.runs_left() < 1.0 {
-            let cause = "it reached the timeout or the worst cost on every instance that was tried".into();
-            return Err(Error::Failed { what: "the default".into(), cause });
-        }
-        self.guard.learn(results)
-    }
-
-    fn apply_guard(&mut self, batch: &Batch, results: &mut [Measured]) {
-        let Some((default, rivals)) = results.split_first_mut() else { return };
-        for (run, configuration) in rivals.iter_mut().zip(&batch.configurations[1..]) {
-            if let Some(cause) = self.guard.objection(run, default) {
-                run.ending = Ending::Rejected(cause);
+        } else {
+            let objection = self.guard.objection(run, default).map(Ending::Rejected);
+            if let Some(ending) = objection.or(is_cut.then_some(Ending::TimedOut)) {
+                run.ending = ending.clone();
+                self.overruled.insert(id, ending);
             }
             self.failures.count(&run.ending);
             self.history.note_counted(configuration);
@@ -82,39 +78,82 @@ impl Tuner {
                 self.history.banned.insert(configuration.clone());
             }
         }
+        default.into_iter().for_each(|default| self.guard.note_default(default));
+        if !is_cut && !matches!(run.ending, Ending::Rejected(_)) {
+            self.record.note(configuration, (plan.instance, plan.seed), run, default, &self.settings);
+        }
     }
 
-    fn note_failures(&mut self, batch: &Batch, problem: Problem, sightings: &[Sighting], is_wrong_answer: bool) {
-        let failed: Vec<usize> = (1..sightings.len()).filter(|run| sightings[*run].loss.is_some()).collect();
+    fn count_for_purpose(
+        &mut self,
+        plan: &Plan<Configuration>,
+        default: &Measured,
+        results: &[Measured],
+        patience: f64,
+    ) -> Result<(), Error> {
+        let last = &results[results.len() - 1];
+        match plan.purpose {
+            Purpose::Opening => self.count_opening(results)?,
+            Purpose::Search { .. } => self.note_round(plan, default, results),
+            Purpose::Check => {
+                let loss = sighting(last, Some(default), patience, &self.settings).loss;
+                let is_ruinous = loss.is_some_and(|loss| self.outweighs_any_gain(loss));
+                if let Stage::Checking(check) = &mut self.stage {
+                    check.hangs += usize::from(is_ruinous || hangs(last, default, patience, &self.settings));
+                }
+            }
+            Purpose::Proof { number, .. } => {
+                let default_breaks = self.guard.breaks_limit(default, Some(default));
+                self.proofs[number].count(plan.instance, [default, last], default_breaks, &self.settings)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether one run's loss, however rare, adds more to the mean than the default costs. A proof's clip would hide it.
+    fn outweighs_any_gain(&self, loss: f64) -> bool {
+        let rarity =
+            self.record.instances_seen().max(self.settings.instances).max(self.default_seconds.count() as usize);
+        let cost = self.record.default_cost().unwrap_or(f64::INFINITY);
+        loss.is_finite() && self.default_breaks.is_empty() && loss / rarity as f64 > cost.abs()
+    }
+
+    fn count_opening(&mut self, results: &[Measured]) -> Result<(), Error> {
+        if finished_cost(&results[0], &self.settings).is_some() {
+            self.search_again();
+        } else {
+            self.default_timeouts += 1;
+            if self.default_timeouts >= FIRST_CHANCES.min(self.training.len() as u64) || self.runs_left() < 1.0 {
+                let cause = "it reached the timeout or the worst cost on every instance that was tried".into();
+                return Err(Error::Failed { what: "the default".into(), cause });
+            }
+        }
+        self.guard.learn(results)
+    }
+
+    fn note_failures(&mut self, plan: &Plan<Configuration>, results: &[Measured], sightings: &[Sighting]) {
+        let rivals: Vec<usize> =
+            (0..results.len()).filter(|run| plan.configurations[*run] != *self.space.default()).collect();
+        let failed: Vec<usize> = rivals.iter().copied().filter(|run| sightings[*run].loss.is_some()).collect();
         let Some(first) = failed.first() else { return };
-        let share = failed.len() as f64 / (sightings.len() - 1) as f64;
-        self.history.note_trap(Trap { instance: problem.instance, seed: problem.seed, share, is_wrong_answer });
-        let is_inquiry = matches!(batch.purpose, Purpose::Search { choice: Choice::Inquiry, .. });
-        if 2 * failed.len() >= sightings.len() && !is_inquiry && self.settings.instances > 1 {
-            self.unexplained = Some((problem, batch.configurations[*first].clone()));
+        let share = failed.len() as f64 / rivals.len() as f64;
+        let is_wrong_answer = results.iter().any(|run| matches!(run.ending, Ending::Rejected(_)));
+        self.history.note_trap(Trap { instance: plan.instance, seed: plan.seed, share, is_wrong_answer });
+        let is_inquiry = matches!(plan.purpose, Purpose::Search { choice: Choice::Inquiry, .. });
+        if share > 0.5 && !is_inquiry && self.settings.instances > 1 {
+            self.unexplained = Some((plan.problem(), plan.configurations[*first].clone()));
         }
     }
 
-    fn count_search(&mut self, problem: Problem, results: &[Measured]) {
+    fn note_round(&mut self, plan: &Plan<Configuration>, default: &Measured, results: &[Measured]) {
         let settings = &self.settings;
-        let default = finished_cost(&results[0], settings);
-        if let Some(cost) = default.or(settings.worst()) {
-            self.baseline.entry(problem.instance).or_default().observe(cost);
-        }
-        let Some(default) = default else { return };
-        // Close to the worst cost, the runs that do worse than the default all look alike.
-        let has_room = settings.worst().is_none_or(|worst| default + default.abs() <= worst);
-        if problem.is_in_turn && has_room {
-            self.history.note_cost(problem.instance, default);
-        }
+        let Some(default) = finished_cost(default, settings) else { return };
+        let rivals = results.iter().zip(&plan.configurations).filter(|(_, it)| *it != self.space.default());
         self.course.offer(|| Round {
             runs: self.seconds.count(),
             default: settings.oriented(default),
-            others: results[1..]
-                .iter()
-                .map(|run| finished_cost(run, settings).map(|it| settings.oriented(it)))
-                .collect(),
-            expected: settings.oriented(self.search.outlook().cost_beside(default)),
+            others: rivals.map(|(run, _)| finished_cost(run, settings).map(|it| settings.oriented(it))).collect(),
+            expected: settings.oriented(self.forecast.cost_beside(default)),
         });
     }
 }

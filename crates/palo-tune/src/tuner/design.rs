@@ -2,87 +2,163 @@
 //!
 //! Each instance gets a clip Kᵢ and is drawn in proportion to it. With a pair's saving clipped to ±Kᵢ and multiplied
 //! by K̄/Kᵢ, the mean of what is tested is the mean clipped saving over all the instances, each counted equally.
+//! Clips follow the savings that are expected, so an instance that gives most of the gain is drawn most often.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use palo_stats::{Moments, Risk};
+use palo_stats::Moments;
 
-use super::Settings;
-use crate::search::Guess;
+use super::{Clips, Forecast, Record, Settings, fact::LARGEST};
+use crate::Configuration;
 
 /// The pairs that are allowed for the plain mean, over those expected. They grow as the default's mean cost falls, and
 /// the plain mean looks affordable just when a few hard instances have made that seem higher than it is.
 pub(super) const PLAIN_MARGIN: f64 = 2.5;
-
-/// The default's costs in the search, by instance.
-pub(super) type Baseline = BTreeMap<usize, Moments>;
+/// The clips that are considered, as multiples of the expected savings. The first lets a steady gain win in full.
+const WIDTHS: [f64; 9] = [0.8, 1.0, 1.3, 1.7, 2.3, 3.2, 4.5, 7.0, 12.0];
+/// Four values with the mean and variance of standard normal noise.
+const NOISE: [f64; 4] = [-1.37, -0.35, 0.35, 1.37];
+/// The bets that the pairs are estimated from.
+const BETS: [f64; 8] = [0.95, 0.75, 0.5, 0.3, 0.15, 0.07, 0.03, 0.01];
+/// What a test pays, in nats, for not knowing which bet is best.
+const PRICE_OF_MIXING: f64 = 0.8;
+/// The most instances that an estimate looks at.
+const MOST_SAMPLED: usize = 128;
+const SMALLEST: f64 = 1e-70;
 
 #[derive(Clone, Debug)]
 pub(super) struct Design {
-    /// Whether every clip is the whole range of a cost, so that nothing is ever clipped.
-    pub is_plain: bool,
-    /// The clips of the instances that have their own.
-    own: BTreeMap<usize, f64>,
-    /// Every other instance's.
-    common: f64,
-    /// K̄.
-    pub mean_clip: f64,
-    /// The least chance that an instance has of being drawn, as a share of an equal chance.
-    pub coverage: f64,
-    /// The gain that the model expects, in the cost's units.
+    pub clips: Clips,
+    /// The gain that is expected, in the cost's units.
     pub expected_gain: f64,
     /// The pairs that the test should need.
     pub expected_pairs: f64,
 }
 
+/// What a proof may spend.
+pub(super) struct Allowance {
+    /// The evidence that it needs.
+    pub nats: f64,
+    /// The pairs that will be run in any case.
+    pub least_pairs: f64,
+    /// Those that the plain mean may take.
+    pub plain_pairs: f64,
+}
+
+/// What a pair on one instance should save.
+#[derive(Clone, Copy)]
+struct Expected {
+    instance: usize,
+    saving: f64,
+    /// Its standard deviation.
+    scatter: f64,
+}
+
+impl Expected {
+    fn size(&self) -> f64 {
+        self.saving.abs().max(self.scatter)
+    }
+}
+
 impl Design {
-    /// `spare` is the pairs that the plain mean may take, and `least` those that will be run in any case.
-    pub fn choose(guess: &Guess, baseline: &Baseline, settings: &Settings, risk: Risk, least: f64, spare: f64) -> Self {
-        let size = |costs: &Moments| if guess.is_relative { costs.mean().abs() } else { 1.0 };
-        let sizes: Moments = baseline.values().map(size).collect();
-        let expected_gain = guess.gain * sizes.mean();
-        let pairs = |sizes: &mut dyn Iterator<Item = f64>, clip: f64| {
-            let savings = sizes
-                .flat_map(|size| [-1.0, 1.0].map(|sign| (size * (guess.gain + sign * guess.noise)).clamp(-clip, clip)));
-            let savings: Moments = savings.collect();
-            savings
-                .values_to_win(risk.nats() + 1.0, 0.0, savings.mean(), clip)
-                .map_or(f64::INFINITY, |pairs| pairs as f64)
+    pub fn choose(
+        (candidate, forecast): (&Configuration, &Forecast),
+        record: &Record,
+        settings: &Settings,
+        allowance: &Allowance,
+    ) -> Self {
+        let expected = expectations(candidate, forecast, record);
+        let expected_gain = expected.iter().map(|it| it.saving).collect::<Moments>().mean();
+        let with = |clips: Clips| {
+            let expected_pairs = pairs_to_win(&expected, &clips, settings, allowance.nats);
+            Self { clips, expected_gain, expected_pairs }
         };
-        let uniform = |is_plain, clip: f64| Self {
-            is_plain,
-            own: BTreeMap::new(),
-            common: clip,
-            mean_clip: clip,
-            coverage: 1.0,
-            expected_gain,
-            expected_pairs: pairs(&mut baseline.values().map(size), clip),
-        };
-        let has_floor = !settings.maximise && baseline.values().all(|costs| costs.mean() >= 0.0);
-        let plain = settings.worst_cost.filter(|worst| has_floor && *worst > 0.0).map(|worst| uniform(true, worst));
-        if let Some(plain) = plain.filter(|plain| settings.plain_mean || PLAIN_MARGIN * plain.expected_pairs <= spare) {
+        let has_floor = settings.range.is_some() || record.baseline().all(|(_, cost)| cost >= 0.0);
+        let plain = |common| with(Clips { is_plain: true, of_limit: false, own: BTreeMap::new(), common });
+        let is_wanted = settings.plain_mean || settings.range.is_some();
+        let is_affordable = |plain: &Self| is_wanted || PLAIN_MARGIN * plain.expected_pairs <= allowance.plain_pairs;
+        if let Some(plain) = settings.width().filter(|_| has_floor).map(plain).filter(is_affordable) {
             return plain;
         }
 
-        // Wide enough for the noise, and wider if the pairs that will be run anyway can pay for it.
-        let width = (guess.gain.abs() + 2.5 * guess.noise).max(guess.gain * least / 12.0).clamp(1e-12, 1e100);
-        // An instance of unknown size may be a large one.
-        let unknown = sizes.mean_square_about(0.0).sqrt().max(1e-12);
-        if settings.held_back > 0 {
-            return uniform(false, width * unknown);
-        }
-        // Half of each clip is the same for all, so that easy instances are drawn too, and their hangs are met.
-        let clip = |size: f64| width * size.midpoint(sizes.mean()).max(1e-12);
-        let own: BTreeMap<usize, f64> =
-            baseline.iter().map(|(instance, costs)| (*instance, clip(size(costs)))).collect();
-        let (common, others) = (clip(unknown), (settings.instances - own.len()) as f64);
-        let mean_clip = (own.values().sum::<f64>() + others * common) / settings.instances as f64;
-        let coverage = own.values().copied().fold(common, f64::min) / mean_clip;
-        let expected_pairs = pairs(&mut [sizes.mean()].into_iter(), mean_clip) * unknown / sizes.mean().max(1e-12);
-        Self { is_plain: false, own, common, mean_clip, coverage, expected_gain, expected_pairs }
+        // The wider the clips, the closer the claim is to the plain mean. So they are as wide as the pairs can pay for,
+        // until they hold all that is expected.
+        let narrowest = shape(&expected, record.checked(candidate), settings);
+        let reach = |it: &Expected| {
+            let clip = if expected.len() < settings.instances { narrowest.common } else { narrowest.of(it.instance) };
+            (1.2 * it.saving.abs() + 2.5 * it.scatter) / clip
+        };
+        let enough = expected.iter().map(reach).fold(0.0, f64::max);
+        let widths = WIDTHS.iter().position(|width| *width >= enough).map_or(&WIDTHS[..], |last| &WIDTHS[..=last]);
+        let designs: Vec<Self> = widths.iter().map(|width| with(narrowest.times(*width))).collect();
+        let fewest = designs.iter().map(|design| design.expected_pairs).fold(f64::INFINITY, f64::min);
+        let most = (1.1 * fewest).max(0.6 * allowance.least_pairs);
+        designs.into_iter().rfind(|design| design.expected_pairs <= most).unwrap_or_else(|| with(narrowest))
     }
 
-    pub fn clip(&self, instance: usize) -> f64 {
-        self.own.get(&instance).copied().unwrap_or(self.common)
+    /// The proof that a candidate keeps the limit more often than the default, which `breaks` it on some instances.
+    pub fn of_limit(breaks: &BTreeSet<usize>, record: &Record, settings: &Settings, allowance: &Allowance) -> Self {
+        let saving = |instance| f64::from(breaks.contains(&instance));
+        let expected: Vec<Expected> = record
+            .baseline()
+            .map(|(instance, _)| Expected { instance, saving: saving(instance), scatter: 0.0 })
+            .collect();
+        let own = expected.iter().filter(|_| settings.held_back == 0).map(|it| (it.instance, it.saving.max(0.02)));
+        let clips = Clips { is_plain: false, of_limit: true, own: own.collect(), common: 1.0 };
+        let expected_pairs = pairs_to_win(&expected, &clips, settings, allowance.nats);
+        Self { clips, expected_gain: f64::INFINITY, expected_pairs }
     }
+}
+
+impl Clips {
+    fn times(&self, width: f64) -> Self {
+        let scaled = |clip: f64| (clip * width).clamp(SMALLEST, LARGEST);
+        let own = self.own.iter().map(|(instance, clip)| (*instance, scaled(*clip))).collect();
+        Self { own, common: scaled(self.common), ..*self }
+    }
+}
+
+/// For each instance where the default has a cost: the forecast, moved towards what was measured there.
+fn expectations(candidate: &Configuration, forecast: &Forecast, record: &Record) -> Vec<Expected> {
+    let measured: BTreeMap<usize, f64> = record.savings(candidate).map(|(at, _, saving)| (at, saving)).collect();
+    let is_quiet = record.agreements > 1 && record.disagreements == 0;
+    let (noise, cells) = (if is_quiet { 0.0 } else { forecast.noise }, record.cells(candidate));
+    let doubt = forecast.gain.abs().max(forecast.spread).max(SMALLEST).powi(2);
+    let expect = |(instance, default): (usize, f64)| {
+        let unit = forecast.unit(default);
+        let Some(saving) = measured.get(&instance) else {
+            return Expected { instance, saving: forecast.gain * unit, scatter: noise.hypot(forecast.spread) * unit };
+        };
+        let trust = doubt / (doubt + noise.powi(2) / cells[&instance].costs.count() as f64);
+        Expected { instance, saving: trust * saving + (1.0 - trust) * forecast.gain * unit, scatter: noise * unit }
+    };
+    record.baseline().map(expect).collect()
+}
+
+/// Clips the size of the expected savings, for a candidate that has been `checked` on so many instances.
+fn shape(expected: &[Expected], checked: usize, settings: &Settings) -> Clips {
+    // A tie says nothing of how large a difference is.
+    let mut sizes: Vec<f64> = expected.iter().map(Expected::size).filter(|size| *size > 0.0).collect();
+    sizes.sort_by(f64::total_cmp);
+    let common = sizes.get(sizes.len().saturating_sub(1) / 2).copied().unwrap_or(1.0).clamp(SMALLEST, LARGEST);
+    // Instances that gain little must be drawn too, to meet their hangs; less so if the candidate has run on them all.
+    let mean = sizes.iter().sum::<f64>() / expected.len().max(1) as f64;
+    let least = (mean * if checked >= settings.instances { 0.1 } else { 0.3 }).min(common).max(SMALLEST);
+    let own = expected.iter().filter(|_| settings.held_back == 0).map(|it| (it.instance, it.size().max(least)));
+    Clips { is_plain: false, of_limit: false, own: own.collect(), common }
+}
+
+/// The pairs in which the best fixed bet would win `nats`. Instances that were not seen are taken to be like the rest.
+fn pairs_to_win(expected: &[Expected], clips: &Clips, settings: &Settings, nats: f64) -> f64 {
+    let others = (settings.instances - clips.own.len()) as f64 / expected.len().max(1) as f64;
+    let mut returns = Vec::new();
+    for it in expected.iter().step_by(expected.len().div_ceil(MOST_SAMPLED).max(1)) {
+        let own = clips.own.get(&it.instance).map(|clip| (*clip, *clip));
+        for (clip, weight) in own.into_iter().chain((others > 0.0).then_some((clips.common, others * clips.common))) {
+            returns.extend(NOISE.map(|noise| (((it.saving + noise * it.scatter) / clip).clamp(-1.0, 1.0), weight)));
+        }
+    }
+    let total: f64 = returns.iter().map(|(_, weight)| weight).sum();
+    let growth = |bet: f64| returns.iter().map(|(gain, weight)| weight * (bet * gain).ln_1p()).sum::<f64>() / total;
+    (nats + PRICE_OF_MIXING) / BETS.map(growth).into_iter().fold(0.0, f64::max)
 }

@@ -1,78 +1,96 @@
-//! The tuner: a state machine that searches freely, and then proves its best guess against the default.
+//! The tuner: a state machine that searches freely, checks its best guess, and then proves it against the default.
 //!
-//! It plans a few batches ahead and counts them in the order of planning, so what it asks for depends only on the
-//! results, and never on the order in which they arrive.
+//! Whatever it decides or is told becomes a [`Fact`], and only applying a fact changes what it knows, so a journal of
+//! facts brings it back. It plans a few batches ahead and counts them in the order of planning, so what it asks for
+//! depends only on the results, and never on the order in which they arrive.
 
+mod applying;
 mod attempt;
 mod batch;
+mod check;
 mod claim;
 mod counting;
 mod course;
 mod design;
+mod fact;
+mod frontier;
 mod guard;
 mod history;
+mod log;
 mod pacing;
 mod planning;
 mod proof;
+mod record;
 mod settings;
+mod stages;
 mod verdict;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, HashMap, VecDeque};
 
-use palo_stats::{Budget, Moments};
+use palo_core::Duels;
+use palo_stats::Moments;
 use rand::{SeedableRng, seq::SliceRandom};
 use rand_pcg::Pcg64;
 
-use self::{
-    batch::{Batch, Purpose},
-    course::Course,
-    design::Baseline,
-    guard::Guard,
-    history::History,
-    proof::Proof,
-};
+pub(crate) use self::fact::{Choice, Clips, Closing, Fact, Forecast, Plan, Purpose};
+use self::{batch::Batch, check::Check, course::Course, guard::Guard, history::History, proof::Proof, record::Record};
 pub use self::{
     claim::Claim,
     course::Round,
+    frontier::Tradeoff,
+    log::LoggedRun,
     settings::{Limit, Outputs, Settings},
-    verdict::{Change, Failures, Verdict},
+    verdict::{Change, Failures, Means, Verdict},
 };
 use crate::{
     Configuration, Ending, Error, Measured, Run, Space,
-    search::{Guess, Problem, Search},
+    search::{Problem, Search},
 };
 
 /// Says what to run, and takes the results. Many runs may be out at once. See the [crate's example](crate).
 pub struct Tuner {
     space: Space,
     settings: Settings,
+    facts: Vec<Fact<Configuration>>,
     search: Search,
     guard: Guard,
     rng: Pcg64,
-    risk: Budget,
+    duels: Duels<Configuration>,
     /// The instances that the search goes round, and those that are still held back.
     training: Vec<usize>,
     unseen: Vec<usize>,
+    /// The user's configurations that are still to be run first.
+    to_try: VecDeque<Configuration>,
     /// Planned and not yet counted, oldest first.
     batches: VecDeque<Batch>,
     stage: Stage,
     planned_runs: u64,
+    /// How many had been planned when the search began, or was last sent on.
+    search_began: u64,
     /// How many groups have had an instance in its turn.
     turns: usize,
     /// The seconds of each counted run, and of the default's alone.
     seconds: Moments,
     default_seconds: Moments,
     default_timeouts: u64,
-    baseline: Baseline,
+    /// The instances on which the default breaks the limit.
+    default_breaks: BTreeSet<usize>,
+    record: Record,
     history: History,
     course: Course,
+    /// What looks best so far. From its check on, that is the candidate.
+    leader: Configuration,
+    forecast: Forecast,
     /// The latest estimates of the runs that a proof will need, each after the runs that were planned when it was made.
     reserves: VecDeque<(u64, f64)>,
     failures: Failures,
+    /// The runs that a guard or a cutoff ended otherwise than they were told.
+    overruled: HashMap<u64, Ending>,
     /// An instance and seed on which most runs have just failed, and one configuration that did.
     unexplained: Option<(Problem, Configuration)>,
-    /// The proofs that did not pass.
-    attempts: Vec<Proof>,
+    proofs: Vec<Proof>,
+    /// The candidates that were proven, the latest last.
+    wins: Vec<Win>,
     has_new_data: bool,
 }
 
@@ -81,84 +99,90 @@ enum Stage {
     Searching,
     /// The search's last batches are still out.
     Closing,
-    /// The candidate is being run where others failed, and has hung this often.
-    Rechecking {
-        guess: Guess,
-        hangs: usize,
-    },
-    Proving(Box<Proof>),
-    Done(Option<Box<Proof>>),
+    Checking(Check),
+    /// The proof with this number is running.
+    Proving(usize),
+    Done,
+}
+
+#[derive(Clone)]
+enum Win {
+    Proof(usize),
+    Exact(Configuration),
 }
 
 impl Tuner {
     /// A tuner with its whole budget and all of δ to spend.
     pub fn new(space: Space, settings: Settings) -> Result<Self, Error> {
-        let risk = Budget::new(settings.check()?.delta());
+        let mut tuner = Self::recall(space, settings, Vec::new())?;
+        tuner.go_on(Vec::new())?;
+        Ok(tuner)
+    }
+
+    fn blank(space: Space, settings: Settings) -> Result<Self, Error> {
+        let duels = Duels::new(space.default().clone(), settings.check()?);
         let mut rng = Pcg64::seed_from_u64(settings.seed);
         let mut training: Vec<usize> = (0..settings.instances).collect();
         training.shuffle(&mut rng);
-        let mut tuner = Self {
+        Ok(Self {
             search: Search::new(&space, !settings.seed),
             guard: Guard::new(&settings),
-            unseen: training.split_off(settings.instances - settings.held_back),
+            record: Record::new(&space, &settings),
+            leader: space.default().clone(),
             space,
             settings,
+            facts: Vec::new(),
             rng,
-            risk,
+            duels,
             training,
+            unseen: Vec::new(),
+            to_try: VecDeque::new(),
             batches: VecDeque::new(),
             stage: Stage::Opening,
             planned_runs: 0,
+            search_began: 0,
             turns: 0,
             seconds: Moments::default(),
             default_seconds: Moments::default(),
             default_timeouts: 0,
-            baseline: Baseline::new(),
+            default_breaks: BTreeSet::new(),
             history: History::default(),
             course: Course::default(),
+            forecast: Forecast::default(),
             reserves: VecDeque::new(),
             failures: Failures::default(),
+            overruled: HashMap::new(),
             unexplained: None,
-            attempts: Vec::new(),
+            proofs: Vec::new(),
+            wins: Vec::new(),
             has_new_data: false,
-        };
-        tuner.plan()?;
-        Ok(tuner)
+        })
     }
 
     /// The next run, or `None` if the tuner is done or must first be told of runs that are out.
     pub fn ask(&mut self) -> Option<Run> {
         // The default's run sets the cutoff of the others, so it goes well ahead of them.
-        let leads = |batch: &&mut Batch| batch.issued == 0 && matches!(batch.purpose, Purpose::Search { .. });
-        if let Some(batch) = self.batches.iter_mut().find(leads) {
-            return batch.issue(&self.settings);
-        }
-        self.batches.iter_mut().find_map(|batch| batch.issue(&self.settings))
+        let leading = self.batches.iter().position(Batch::is_led_by_unissued_default);
+        self.batches.iter_mut().skip(leading.unwrap_or(0)).find_map(|batch| batch.issue(&self.record, &self.settings))
     }
 
     /// Takes a run's result. It is an error if the default crashes or is rejected, and the run is then still awaited.
     pub fn tell(&mut self, id: u64, measured: Measured) -> Result<(), Error> {
-        let is_finite = measured.seconds >= 0.0 && !matches!(measured.ending, Ending::Cost(cost) if !cost.is_finite());
-        let has_it = |batch: &&mut Batch| (batch.first_id..batch.first_id + batch.results.len() as u64).contains(&id);
-        let batch = self.batches.iter_mut().find(has_it).ok_or(Error::BadResult(id))?;
-        let place = (id - batch.first_id) as usize;
-        if batch.results[place].is_some() || !is_finite {
+        let (batch, place) = self.awaited(id)?;
+        let cost = if let Ending::Cost(cost) = measured.ending { Some(cost) } else { None };
+        if !(measured.seconds >= 0.0 && cost.is_none_or(f64::is_finite)) {
             return Err(Error::BadResult(id));
         }
-        if self.settings.plain_mean && matches!(measured.ending, Ending::Cost(cost) if cost < 0.0) {
-            return Err(Error::Setting("a cost was negative, so the plain mean cannot be proven".into()));
-        }
-        if batch.configurations[place] == *self.space.default() {
+        cost.map_or(Ok(()), |cost| self.settings.check_cost(cost))?;
+        if self.batches[batch].plan.configurations[place] == *self.space.default() {
             let cause = match &measured.ending {
                 Ending::Crashed(cause) | Ending::Rejected(cause) => Some(cause.clone()),
-                _ => self.guard.objection(&measured, &measured),
+                _ => self.guard.lacks_measure(&measured),
             };
             cause.map_or(Ok(()), |cause| Err(Error::Failed { what: "the default".into(), cause }))?;
         }
-        batch.results[place] = Some(measured);
-        while let Some(results) = self.batches.front().and_then(|batch| batch.finished(&self.settings)) {
-            let batch = self.batches.pop_front().expect("it has just been seen");
-            self.count(&batch, results)?;
+        self.note(Fact::Ran { id, measured })?;
+        while self.count_oldest()? {
             self.plan()?;
         }
         Ok(())
@@ -166,7 +190,7 @@ impl Tuner {
 
     /// Whether every run that will be asked for has been told.
     pub fn is_done(&self) -> bool {
-        matches!(self.stage, Stage::Done(_))
+        matches!(self.stage, Stage::Done)
     }
 
     /// Whether the search is over, and a candidate is under test.
@@ -180,5 +204,26 @@ impl Tuner {
             self.tell(run.id, measure(&self.space, &run))?;
         }
         self.verdict()
+    }
+
+    /// What it is doing: `searching`, `checking` or `proving`.
+    pub(crate) fn stage(&self) -> &'static str {
+        match self.stage {
+            Stage::Checking(_) => "checking",
+            Stage::Proving(_) | Stage::Done => "proving",
+            _ => "searching",
+        }
+    }
+
+    /// What looks best so far, with the cost that it is expected to have and the default's.
+    pub(crate) fn best_so_far(&self) -> Option<(&Configuration, [f64; 2])> {
+        let is_offered = self.leader != *self.space.default() && !self.history.banned.contains(&self.leader);
+        let default = self.record.default_cost().filter(|_| is_offered)?;
+        Some((&self.leader, [self.forecast.cost_beside(default), default].map(|cost| self.settings.oriented(cost))))
+    }
+
+    /// All that has happened, oldest first.
+    pub(crate) fn facts(&self) -> &[Fact<Configuration>] {
+        &self.facts
     }
 }

@@ -1,38 +1,60 @@
-//! Spending the budget: search for as long as the rest will still pay for a proof.
+//! Spending the budget: search for as long as the rest will still pay for a check and a proof.
 
 use super::{
     Tuner,
-    design::{Design, PLAIN_MARGIN},
+    design::{Allowance, Design, PLAIN_MARGIN},
     history::MOST_RECHECKS,
 };
-use crate::search::Guess;
 
-/// The share of what is left of δ that one proof takes.
-pub(super) const STAKE: f64 = 0.8;
+/// The share of what is left of δ that one proof takes. The rest is for later candidates, and larger budgets.
+pub(super) const STAKE: f64 = 0.85;
 /// No test can pass on fewer pairs at the usual δ.
 pub(super) const FEWEST_PAIRS: f64 = 6.0;
-/// The most of the budget that is kept back for a proof.
-const MOST_RESERVED: f64 = 0.5;
+/// The most of the budget that is kept back for a proof, and for a check and a proof together.
+const MOST_FOR_PROOF: f64 = 0.5;
+const MOST_RESERVED: f64 = 0.75;
+/// A list is checked whole if the budget has this many runs for each instance.
+const RUNS_PER_INSTANCE: f64 = 3.0;
+/// The share of the runs that goes to checking a longer list, and the same where answers can be wrong.
+const CHECKING: f64 = 0.1;
+const CHECKING_ANSWERS: f64 = 0.65;
 /// The pairs that a proof of the plain mean may take, as a share of the runs.
 const PLAIN_PAIRS: f64 = 0.1;
 /// For every so many runs of the budget, a proof makes one pair, even if it has already passed.
 const RUNS_PER_COVERING_PAIR: f64 = 20.0;
 /// The same for the pairs that are kept for a proof's bad luck. The last runs of a search add little to its result.
-const RUNS_PER_SPARE_PAIR: f64 = 40.0;
+const RUNS_PER_SPARE_PAIR: f64 = 50.0;
 /// The reserve is the median of so many estimates, since a single high one would end the search.
 const ESTIMATES: usize = 5;
 
 impl Tuner {
-    pub(super) fn design(&self, guess: &Guess) -> Design {
-        let spare = self.pairs_left().min(PLAIN_PAIRS * self.total_runs());
-        Design::choose(guess, &self.baseline, &self.settings, self.risk.preview(STAKE), self.least_pairs(), spare)
+    /// The proof that the leader would get now.
+    pub(super) fn design(&self) -> Design {
+        let (record, settings) = (&self.record, &self.settings);
+        let allowance = Allowance {
+            nats: self.duels.preview(STAKE).nats(),
+            least_pairs: self.least_pairs(),
+            plain_pairs: self.pairs_left().min(PLAIN_PAIRS * self.total_runs()),
+        };
+        let of_cost = Design::choose((&self.leader, &self.forecast), record, settings, &allowance);
+        let is_cheaper = of_cost.expected_gain > settings.epsilon && 2.0 * of_cost.expected_pairs <= self.pairs_left();
+        match self.default_breaks.is_empty() || is_cheaper {
+            true => of_cost,
+            false => Design::of_limit(&self.default_breaks, record, settings, &allowance),
+        }
     }
 
-    /// The runs to keep back for a proof.
+    /// The runs to keep back from the search. It also notes what looks best.
     pub(super) fn reserve(&mut self) -> f64 {
         // An estimate goes through every instance that has been seen, so with many it is made less often.
-        if self.reserves.front().is_none_or(|(made, _)| self.planned_runs >= made + self.baseline.len() as u64 / 32) {
-            self.reserves.push_front((self.planned_runs, self.runs_to_prove(&self.search.outlook()).unwrap_or(0.0)));
+        let pause = 1 + self.record.instances_seen() as u64 / 16;
+        if self.reserves.front().is_none_or(|(made, _)| self.planned_runs >= made + pause) {
+            let (best, forecast) = self.outlook();
+            if best != self.leader || (forecast.gain - self.forecast.gain).abs() > 0.02 * forecast.gain.abs() {
+                self.note_guess(best, forecast);
+            }
+            self.forecast = forecast;
+            self.reserves.push_front((self.planned_runs, self.runs_to_reserve()));
             self.reserves.truncate(ESTIMATES);
         }
         let mut latest: Vec<f64> = self.reserves.iter().map(|(_, runs)| *runs).collect();
@@ -40,27 +62,86 @@ impl Tuner {
         latest[latest.len() / 2]
     }
 
-    /// There are none if what is left could hardly prove it.
-    fn runs_to_prove(&self, guess: &Guess) -> Option<f64> {
-        let (design, total) = (self.design(guess), self.total_runs());
-        let spare = design.expected_pairs.min(total / RUNS_PER_SPARE_PAIR);
-        let needed = if design.is_plain { PLAIN_MARGIN } else { 2.0 } * design.expected_pairs + spare;
-        let rechecks = self.history.worst_traps(MOST_RECHECKS).len() as f64;
-        // Where runs have failed, the first candidate may not be the last.
-        let tries = match (self.failures.rejected > 0, rechecks > 0.0) {
-            (true, _) => 2.0,
-            (_, true) => 1.3,
-            _ => 1.0,
+    fn runs_to_reserve(&self) -> f64 {
+        let (total, design) = (self.total_runs(), self.design());
+        let fewest = 2.0 * FEWEST_PAIRS;
+        // A budget that cannot pay for any proof all goes to the search.
+        if total < fewest + 2.0 {
+            return 0.0;
+        }
+        let is_hopeful = design.expected_gain > self.settings.epsilon && design.expected_pairs < 1.5 * total;
+        let pairs = if is_hopeful { self.pairs_to_keep(&design) } else { FEWEST_PAIRS + 1.0 };
+        let (whole, is_whole) = (self.runs_to_check(&self.leader), self.checks_whole_list());
+        let proof = match self.runs_to_settle(&self.leader) {
+            Some(runs) if is_whole && self.record.agreements > 1 => runs - whole,
+            _ => (2.0 * pairs).min(MOST_FOR_PROOF * total).max(fewest),
         };
-        let pairs = (needed.max(1.3 * self.least_pairs()).max(2.0 * FEWEST_PAIRS) * tries).min(self.unseen_left());
-        let is_hopeful =
-            design.expected_gain > self.settings.epsilon && design.expected_pairs < 3.0 * self.pairs_left();
-        is_hopeful.then(|| ((pairs + rechecks * tries) * self.runs_per_pair()).min(MOST_RESERVED * total))
+        let rechecks = self.history.worst_traps(MOST_RECHECKS).len() as f64;
+        let check = match is_whole {
+            true => whole,
+            false if self.can_reject() => whole.min(CHECKING_ANSWERS * (total - self.search_began as f64 - proof)),
+            false => whole.min(CHECKING * total) + rechecks,
+        };
+        // Where runs have failed on some instances, the first candidate may not be the last.
+        let again = match (self.failures.rejected > 0, rechecks > 0.0) {
+            _ if self.settings.instances == 1 => rechecks,
+            (true, _) if is_whole => self.settings.instances as f64 / 2.0 + rechecks,
+            (true, _) | (_, true) => rechecks.min(total / 25.0) + 0.2 * proof,
+            _ => 0.0,
+        };
+        let most = (MOST_RESERVED * total).max((fewest + 2.0).min(total - 4.0)).max(fewest);
+        ((check.max(0.0) + proof + again) * self.runs_per_pair() / 2.0).min(most)
     }
 
+    /// Enough for some bad luck. A plain gain has little, and a faint one may need twice what is expected.
+    fn pairs_to_keep(&self, design: &Design) -> f64 {
+        let (expected, total) = (design.expected_pairs, self.total_runs());
+        let needed = if design.clips.is_plain { PLAIN_MARGIN } else { 2.0 } * (expected - FEWEST_PAIRS).max(0.0);
+        let spare = (total / RUNS_PER_SPARE_PAIR).min(expected).max(1.0);
+        (FEWEST_PAIRS + needed + spare).floor().max(self.least_pairs()).min(self.unseen_left())
+    }
+
+    /// The runs that the check of a long list must leave: for the proof, and for another candidate's rechecks.
+    pub(super) fn runs_kept_from_check(&self) -> f64 {
+        let again = if self.can_reject() { MOST_RECHECKS as f64 / 2.0 } else { 0.0 };
+        self.pairs_to_keep(&self.design()) * self.runs_per_pair() + again
+    }
+
+    /// Roughly how many more runs would prove the leader, if it looks better than the default.
+    pub(super) fn more_runs(&self) -> Option<f64> {
+        let design = self.design();
+        let is_better = self.leader != *self.space.default() && design.expected_gain > self.settings.epsilon;
+        if !is_better || self.history.banned.contains(&self.leader) {
+            return None;
+        }
+        let unfinished = self.unfinished_proof().and_then(|number| self.proofs[number].duel.more_problems());
+        let proof = 2.0 * unfinished.map_or(1.5 * design.expected_pairs, |pairs| 1.5 * pairs as f64 + 2.0).ceil();
+        // The larger budget may be one under which the whole list is checked.
+        let is_whole = self.fits_whole_list(self.planned_runs as f64 + proof);
+        let check = if is_whole { self.runs_to_check(&self.leader) } else { 0.0 };
+        let rechecks = self.history.worst_traps(MOST_RECHECKS).len() as f64;
+        let settled = self.runs_to_settle(&self.leader).unwrap_or(f64::INFINITY);
+        Some((proof + check).min(settled) + rechecks).filter(|runs| *runs < 1e15)
+    }
+
+    pub(super) fn checks_whole_list(&self) -> bool {
+        self.fits_whole_list(self.total_runs())
+    }
+
+    fn fits_whole_list(&self, runs: f64) -> bool {
+        self.settings.held_back == 0 && RUNS_PER_INSTANCE * self.settings.instances as f64 <= runs
+    }
+
+    fn can_reject(&self) -> bool {
+        self.guard.is_active() || self.settings.has_check || self.failures.rejected > 0
+    }
+
+    /// The pairs that a proof makes in order to meet a rare hang. A check of the whole list has met many already.
     pub(super) fn least_pairs(&self) -> f64 {
         let held_back = if self.settings.held_back > 0 { self.settings.held_back as f64 } else { f64::INFINITY };
-        (self.total_runs() / RUNS_PER_COVERING_PAIR).clamp(FEWEST_PAIRS, 300.0).min(held_back)
+        let checked = if self.checks_whole_list() { self.settings.instances as f64 - 1.0 } else { 0.0 };
+        let covering = self.total_runs() / RUNS_PER_COVERING_PAIR;
+        (covering - checked).max(covering / 2.0).clamp(FEWEST_PAIRS, 300.0).min(held_back)
     }
 
     fn unseen_left(&self) -> f64 {

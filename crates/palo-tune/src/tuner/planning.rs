@@ -1,50 +1,27 @@
-//! Moving from stage to stage, and planning the search's groups.
+//! All that the tuner asks of the search, and tells it.
 
 use rand::{RngExt, seq::IndexedRandom};
 
 use super::{
-    Outputs, Stage, Tuner,
-    batch::{Batch, Choice, Purpose},
+    Choice, Forecast, Plan, Purpose, Stage, Tuner,
+    batch::{finished_cost, sighting},
     history::MOST_RECHECKS,
 };
-use crate::{Configuration, Error, search::GROUP};
+use crate::{
+    Configuration, Measured,
+    search::{GROUP, Guess, Problem, Sighting},
+};
 
 /// The share of the groups that return to where runs have failed, to learn where the failures begin.
 const TO_TRAPS: f64 = 0.1;
 /// The share that return to a costly instance.
 const TO_COSTLY: f64 = 0.35;
+/// The updates that bring the model back after a journal has been read.
+const CATCHING_UP: usize = 20;
 
 impl Tuner {
-    /// Plans batches until enough are out.
-    pub(super) fn plan(&mut self) -> Result<(), Error> {
-        loop {
-            let is_idle = self.batches.is_empty();
-            match self.stage {
-                Stage::Opening if is_idle => self.plan_opening(),
-                Stage::Searching if self.batches.len() < self.lookahead() => match self.plan_search() {
-                    true => {}
-                    false => return Ok(()),
-                },
-                Stage::Closing if is_idle => self.choose_candidate(),
-                Stage::Rechecking { .. } if is_idle => self.begin_proof()?,
-                Stage::Proving(_) if self.batches.len() < 2 * self.lookahead() => match self.plan_pair() {
-                    true => {}
-                    false if is_idle => self.end_proof(),
-                    false => return Ok(()),
-                },
-                _ => return Ok(()),
-            }
-        }
-    }
-
-    fn plan_opening(&mut self) {
-        let repeats = if self.settings.outputs == Outputs::MayDiffer { 1 } else { self.runs_left().min(3.0) as usize };
-        let instance = self.training[self.default_timeouts as usize];
-        self.push(Purpose::Opening, instance, None, vec![self.space.default().clone(); repeats.saturating_sub(1)]);
-    }
-
     /// Plans a group or closes the search, unless it must first hear of the runs that are out.
-    fn plan_search(&mut self) -> bool {
+    pub(super) fn plan_search(&mut self) -> bool {
         self.refit();
         let room = self.runs_left() - self.reserve();
         // A small budget is spread over smaller groups, so that the search can still learn as it goes.
@@ -62,7 +39,8 @@ impl Tuner {
         };
         if !rivals.is_empty() {
             let (instance, seed, choice) = asked.unwrap_or_else(|| self.next_problem());
-            self.push(Purpose::Search { patience: self.patience(), choice }, instance, seed, rivals);
+            let group = [self.space.default().clone()].into_iter().chain(rivals).collect();
+            self.push(Purpose::Search { patience: self.patience(), choice }, instance, seed, group);
         } else if size > 1 && !self.batches.is_empty() {
             return false;
         } else {
@@ -87,18 +65,44 @@ impl Tuner {
         {
             return (instance, None, Choice::Return);
         }
-        self.turns += 1;
-        (self.training[(self.turns - 1) % self.training.len()], None, Choice::InTurn)
+        (self.training[self.turns % self.training.len()], None, Choice::InTurn)
     }
 
-    /// Plans the default and its `rivals` on one instance, with a new seed unless one is given.
-    pub(super) fn push(&mut self, purpose: Purpose, instance: usize, seed: Option<u64>, rivals: Vec<Configuration>) {
-        let (first_id, seed) = (self.planned_runs, seed.unwrap_or(self.rng.random_range(1..1 << 31)));
-        rivals.iter().for_each(|rival| self.history.note_planned(rival));
-        let configurations: Vec<_> = [self.space.default().clone()].into_iter().chain(rivals).collect();
-        self.planned_runs += configurations.len() as u64;
-        let results = vec![None; configurations.len()];
-        self.batches.push_back(Batch { purpose, first_id, instance, seed, configurations, results, issued: 0 });
+    /// Tells the search of a counted batch of any purpose. `default` is the run that the others were judged by.
+    pub(super) fn teach(&mut self, plan: &Plan<Configuration>, default: Option<&Measured>, sightings: Vec<Sighting>) {
+        let Some(default) = default.filter(|_| plan.configurations.last() != Some(self.space.default())) else {
+            return;
+        };
+        // Close to the worst cost, the runs that do worse than the default all look alike.
+        let has_room = |cost: &f64| self.settings.worst().is_none_or(|worst| cost + cost.abs() <= worst);
+        if let Some(cost) =
+            finished_cost(default, &self.settings).filter(|it| plan.problem().is_in_turn && has_room(it))
+        {
+            self.history.note_cost(plan.instance, cost);
+        }
+        let earlier = (self.space.default(), sighting(default, Some(default), f64::INFINITY, &self.settings));
+        let earlier = Some(earlier).filter(|_| plan.configurations[0] != *self.space.default());
+        let group = earlier.into_iter().chain(plan.configurations.iter().zip(sightings));
+        self.search.observe(&self.space, group, plan.problem());
+        self.has_new_data = true;
+    }
+
+    /// Fits the model to the batches of a journal, of which it has been told all at once.
+    pub(super) fn catch_up(&mut self) {
+        for _ in 0..if self.has_new_data { CATCHING_UP } else { 0 } {
+            self.search.update(&self.space);
+        }
+    }
+
+    /// What looks best now, by a quick estimate.
+    pub(super) fn outlook(&self) -> (Configuration, Forecast) {
+        forecast(self.search.outlook())
+    }
+
+    /// The search's choice of a candidate.
+    pub(super) fn conclude(&mut self) -> (Configuration, Forecast) {
+        self.refit();
+        forecast(self.search.conclude(&self.space, &self.history.banned, self.failures.rejected > 0))
     }
 
     pub(super) fn refit(&mut self) {
@@ -113,9 +117,20 @@ impl Tuner {
     }
 
     /// The batches of the search that may be out at once.
-    fn lookahead(&self) -> usize {
+    pub(super) fn lookahead(&self) -> usize {
         let usual = (self.total_runs() / 60.0).clamp(2.0, 4.0) as usize;
         let for_jobs = if self.settings.jobs > 4 { self.settings.jobs.min(self.total_runs() as usize / 24) } else { 0 };
         usual.max(for_jobs)
     }
+}
+
+impl Plan<Configuration> {
+    pub(super) fn problem(&self) -> Problem {
+        let is_in_turn = matches!(self.purpose, Purpose::Search { choice: Choice::InTurn, .. });
+        Problem { instance: self.instance, seed: self.seed, is_in_turn }
+    }
+}
+
+fn forecast(guess: Guess) -> (Configuration, Forecast) {
+    (guess.configuration, Forecast::new(guess.gain, guess.noise, 0.0, guess.is_relative))
 }

@@ -1,78 +1,60 @@
-//! One candidate against the default, on pairs of fresh runs. The climber holds the test.
+//! One candidate against the default, on pairs of fresh runs: the test, and what may veto it.
 
-use std::{collections::HashSet, ops::RangeInclusive};
-
-use palo_core::{Certificate, Climber, Gain, Leap, Trace};
+use palo_core::{Duel, Gain};
 use palo_stats::Moments;
 use rand::distr::weighted::WeightedIndex;
 
 use super::{
-    Settings,
+    Clips, Settings,
     batch::{finished_cost, hangs},
-    design::Design,
 };
-use crate::{Configuration, Error, Measured};
+use crate::{Configuration, Ending, Error, Measured};
 
-/// A candidate that is losing after this many pairs is given up.
+/// A candidate that is losing after this many pairs that differ is given up.
 const FAIR_HEARING: u64 = 12;
+/// Once a clip has hidden a loss, the unclipped savings must be this many standard errors above 0.
+const CLEARANCE: f64 = 1.5;
 
 pub(super) struct Proof {
-    pub candidate: Configuration,
-    pub design: Design,
+    pub duel: Duel<Configuration>,
+    pub clips: Clips,
+    /// K̄.
+    pub mean_clip: f64,
     /// Draws an instance, unless the held-back ones are taken in turn.
     pub instances: WeightedIndex<f64>,
-    /// The pairs to run even if the test passes sooner, in order to meet a rare hang.
-    pub least_pairs: u64,
-    climber: Climber<Side>,
+    /// How many times the default's cost is a hang.
+    pub patience: f64,
+    /// How often it has been stopped.
+    pub closings: u64,
+    /// The costs of the default and of the candidate, where both have one.
+    pub costs: [Moments; 2],
     /// Unclipped, and weighted to stand for an equal chance of each instance.
     savings: Moments,
+    ties: u64,
     /// For the default and the candidate, the hangs that the clip hides.
     hidden_hangs: [u64; 2],
-    pub failures: u64,
-    /// The instances that its pairs have run on.
-    pub met: HashSet<usize>,
-    pub is_rejected: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Side {
-    Default,
-    Candidate,
-}
-
-impl palo_core::Space for Design {
-    type Element = Side;
-
-    fn range(&self, _: &Side, _: &Side) -> RangeInclusive<f64> {
-        -self.mean_clip..=self.mean_clip
-    }
+    has_hidden_loss: bool,
+    is_rejected: bool,
 }
 
 impl Proof {
-    pub fn new(
-        candidate: Configuration,
-        design: Design,
-        least_pairs: u64,
-        test: palo_core::Settings,
-        instances: usize,
-    ) -> Result<Self, Error> {
-        let mut climber = Climber::new(&design, Side::Default, test)?;
-        climber.hold();
-        climber.challenge(&design, Leap::new(Side::Candidate, 1.0))?;
-        let instances = WeightedIndex::new((0..instances).map(|instance| design.clip(instance) / design.mean_clip));
-        let instances =
-            instances.map_err(|cause| Error::Setting(format!("the costs are too large to weigh: {cause}")))?;
-        let (savings, hidden_hangs, failures, met, is_rejected) = Default::default();
+    pub fn new(duel: Duel<Configuration>, clips: Clips, patience: f64, instances: usize) -> Result<Self, Error> {
+        let mean_clip = clips.mean(instances);
+        let instances = WeightedIndex::new((0..instances).map(|instance| clips.of(instance) / mean_clip))
+            .map_err(|cause| Error::Setting(format!("the costs are too large to weigh: {cause}")))?;
+        let (closings, costs, savings, ties, hidden_hangs, has_hidden_loss, is_rejected) = Default::default();
         Ok(Self {
-            candidate,
-            design,
+            duel,
+            clips,
+            mean_clip,
             instances,
-            least_pairs,
-            climber,
+            patience,
+            closings,
+            costs,
             savings,
+            ties,
             hidden_hangs,
-            failures,
-            met,
+            has_hidden_loss,
             is_rejected,
         })
     }
@@ -81,71 +63,64 @@ impl Proof {
         &mut self,
         instance: usize,
         [default, candidate]: [&Measured; 2],
-        patience: f64,
+        default_breaks_limit: bool,
         settings: &Settings,
     ) -> Result<(), Error> {
-        let (clip, weight) = (self.design.clip(instance), self.design.mean_clip / self.design.clip(instance));
+        let (clip, weight) = (self.clips.of(instance), self.mean_clip / self.clips.of(instance));
         let [old, new] = [default, candidate].map(|run| finished_cost(run, settings));
-        let saving = match (old.or(settings.worst()), new.or(settings.worst())) {
-            (Some(old), Some(new)) => old - new,
-            (Some(_), None) => -clip,
-            (None, _) => 0.0,
+        let costs = old.or(settings.worst()).zip(new.or(settings.worst()));
+        let saving = match costs {
+            _ if self.clips.of_limit => f64::from(new.is_some()) - f64::from(old.is_some() && !default_breaks_limit),
+            Some((old, new)) => old - new,
+            None if old.is_some() => -clip,
+            None => 0.0,
         };
+        if let Some((old, new)) = costs {
+            self.costs[0].observe(old);
+            self.costs[1].observe(new);
+        }
         let is_hidden = saving.abs() > clip || settings.worst().is_none();
-        self.hidden_hangs[0] += u64::from(is_hidden && hangs(default, candidate, patience, settings));
-        self.hidden_hangs[1] += u64::from(is_hidden && hangs(candidate, default, patience, settings));
-        self.met.insert(instance);
-        self.failures += u64::from(new.is_none());
+        self.hidden_hangs[0] += u64::from(is_hidden && hangs(default, candidate, self.patience, settings));
+        self.hidden_hangs[1] += u64::from(is_hidden && hangs(candidate, default, self.patience, settings));
+        self.has_hidden_loss |= saving < -clip;
+        self.is_rejected |= matches!(candidate.ending, Ending::Rejected(_));
+        self.ties += u64::from(saving == 0.0);
         // A negative cost can exceed the range that was assumed, and then the clipped mean is all that is proven.
-        self.design.is_plain &= saving.abs() <= clip;
+        self.clips.is_plain &= saving.abs() <= clip;
         self.savings.observe(saving * weight);
-
-        let gain = Gain::exact((saving / clip).clamp(-1.0, 1.0) * self.design.mean_clip).standing_for(saving * weight);
-        let report = self.climber.ask().report(|_, _| gain, |_, _| ());
-        self.climber.tell(&self.design, report)?;
-        Ok(())
+        let gain = Gain::exact((saving / clip).clamp(-1.0, 1.0) * self.mean_clip);
+        Ok(self.duel.observe(gain.standing_for(saving * weight))?)
     }
 
     pub fn pairs(&self) -> u64 {
         self.savings.count()
     }
 
+    /// The least chance that an instance has of being drawn, as a share of an equal chance.
+    pub fn coverage(&self) -> f64 {
+        self.clips.own.values().copied().fold(self.clips.common, f64::min) / self.mean_clip
+    }
+
     pub fn has_unshared_hangs(&self) -> bool {
         self.hidden_hangs[1] > self.hidden_hangs[0]
     }
 
-    /// Whether the test has passed, and nothing vetoes it.
-    pub fn has_passed(&mut self) -> bool {
-        !self.is_rejected && !self.has_unshared_hangs() && !self.climber.proven_leaps().is_empty()
+    /// Whether the test has passed, and nothing vetoes it. A veto only withholds a claim, so it costs no δ.
+    pub fn has_passed(&self) -> bool {
+        let is_clear = !self.has_hidden_loss || self.savings.mean() > CLEARANCE * self.savings.standard_error();
+        !self.is_rejected && !self.has_unshared_hangs() && is_clear && self.duel.is_won()
     }
 
-    /// Whether it has had the pairs that it should have needed, and would take far more than are `left`.
-    pub fn is_out_of_reach(&mut self, left: f64) -> bool {
-        let is_overdue = self.pairs() as f64 >= self.design.expected_pairs.max(2.0 * FAIR_HEARING as f64);
-        is_overdue && !self.has_passed() && self.more_pairs().is_none_or(|more| more as f64 > 2.0 * left)
+    /// Whether it has had a fair chance, and would take far more pairs than are `left`.
+    pub fn is_out_of_reach(&self, left: f64) -> bool {
+        let is_overdue = self.pairs() - self.ties >= 2 * FAIR_HEARING && self.closings == 0;
+        is_overdue && !self.duel.is_won() && self.duel.more_problems().is_none_or(|more| more as f64 > 3.0 * left)
     }
 
     /// Whether more pairs would be wasted. If `default_hangs` too, one hang of the candidate may be chance.
     pub fn is_lost(&self, default_hangs: bool) -> bool {
-        let is_losing =
-            self.pairs() >= FAIR_HEARING && self.savings.mean() + 0.5 * self.savings.standard_error() <= 0.0;
+        let is_heard = self.pairs() - self.ties >= FAIR_HEARING;
+        let is_losing = is_heard && self.savings.mean() + 0.5 * self.savings.standard_error() <= 0.0;
         self.is_rejected || is_losing || self.has_unshared_hangs() && !default_hangs
-    }
-
-    pub fn more_pairs(&self) -> Option<u64> {
-        self.climber.more_problems(&Side::Candidate)
-    }
-
-    /// How the evidence grew.
-    pub fn trace(&self) -> Trace {
-        self.climber.trace()
-    }
-
-    /// The certificate of a proof that has passed, and the trace that ends in its step.
-    pub fn certificate(&self, default: &Configuration) -> Result<(Certificate<Configuration>, Trace), Error> {
-        let mut climber = self.climber.clone();
-        climber.settle(&self.design)?;
-        let configuration = |side| if side == Side::Default { default.clone() } else { self.candidate.clone() };
-        Ok((climber.certificate(&self.design).map(configuration), climber.trace()))
     }
 }

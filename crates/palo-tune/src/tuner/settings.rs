@@ -6,6 +6,7 @@ use crate::Error;
 
 /// The budget, the instances, the meaning of a cost, and what counts as a wrong answer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Settings {
     /// The most runs.
     pub runs: Option<u64>,
@@ -17,6 +18,12 @@ pub struct Settings {
     pub held_back: usize,
     /// What a failed run costs, and the worst that any run counts as: the timeout, if the cost is time.
     pub worst_cost: Option<f64>,
+    /// Bounds on every cost, under which the plain mean is proven. A cost outside them is an error.
+    pub range: Option<(f64, f64)>,
+    /// Whether the program gets a run's seed. If not, and its costs repeat exactly, they settle the mean without a test.
+    pub is_seeded: bool,
+    /// Whether runs can be told as rejected. More of the budget then goes to trying the result on every instance.
+    pub has_check: bool,
     /// Whether a higher cost is better.
     pub maximise: bool,
     /// If the cost is time, the seconds by which a run may be late by accident. Hopeless runs are then cut short.
@@ -26,7 +33,6 @@ pub struct Settings {
     /// A bound on each run's second measure.
     pub limit: Option<Limit>,
     /// Prove the plain mean, and never a clipped one, even if the budget seems too small for that.
-    #[serde(rename = "insist_on_mean")]
     pub plain_mean: bool,
     /// An expected gain too small to be worth a proof, in the cost's units.
     pub epsilon: f64,
@@ -68,6 +74,9 @@ impl Default for Settings {
             instances: 1,
             held_back: 0,
             worst_cost: None,
+            range: None,
+            is_seeded: true,
+            has_check: false,
             maximise: false,
             timing_slack: None,
             outputs: Outputs::MayDiffer,
@@ -91,16 +100,46 @@ impl Settings {
             "at least one instance must be left for the search"
         } else if self.worst_cost.is_some_and(|worst| !worst.is_finite()) {
             "the worst cost must be a finite number"
-        } else if self.plain_mean && (self.maximise || self.worst_cost.is_none_or(|worst| worst <= 0.0)) {
-            "the plain mean can be proven only of costs between 0 and a timeout or worst cost, with lower being better"
+        } else if self.range.is_some_and(|(low, high)| !(low < high && (high - low).is_finite())) {
+            "the range must be two finite numbers, the lower one first"
+        } else if self.plain_mean && self.width().is_none() {
+            "the plain mean can be proven only of costs in a range, or between 0 and a timeout or worst cost, with lower \
+             being better"
         } else {
             return Ok(palo_core::Settings::new(self.epsilon, self.delta)?);
         };
         Err(Error::Setting(fault.into()))
     }
 
+    /// Refuses a cost that would void the proof of the plain mean.
+    pub(super) fn check_cost(&self, cost: f64) -> Result<(), Error> {
+        match self.range {
+            Some((low, high)) if !(low..=high).contains(&cost) => {
+                Err(Error::Setting(format!("a run gave {cost}, which is outside the range {low}..{high}")))
+            }
+            None if self.plain_mean && cost < 0.0 => {
+                Err(Error::Setting("a cost was negative, so the plain mean cannot be proven".into()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The most that two costs can differ by, if that is known. Without a range, it takes them not to be negative.
+    pub(super) fn width(&self) -> Option<f64> {
+        let Some((low, high)) = self.range else {
+            return self.worst_cost.filter(|worst| *worst > 0.0 && !self.maximise);
+        };
+        Some(self.worst_cost.map_or(high - low, |worst| high.max(worst) - low.min(worst)))
+    }
+
+    /// Whether this budget allows more than one of so many `runs` and `seconds` did.
+    pub(super) fn has_larger_budget(&self, runs: Option<u64>, seconds: Option<f64>) -> bool {
+        runs.is_some_and(|then| self.runs.is_none_or(|now| now > then))
+            || seconds.is_some_and(|then| self.seconds.is_none_or(|now| now > then))
+    }
+
     /// A cost as the tuner sees it, where lower is always better.
-    pub(super) fn oriented(&self, cost: f64) -> f64 {
+    pub(crate) fn oriented(&self, cost: f64) -> f64 {
         if self.maximise { -cost } else { cost }
     }
 

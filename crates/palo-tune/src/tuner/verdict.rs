@@ -1,10 +1,9 @@
 //! What tuning has proven, and beside it what is only likely.
 
 use palo_core::{Certificate, Outcome, Trace};
-use palo_stats::Moments;
 use serde::Serialize;
 
-use super::{Claim, Round, Stage, Tuner, proof::Proof};
+use super::{Claim, Proof, Round, Tradeoff, Tuner};
 use crate::{Configuration, Ending, Error, Named, Value, search::Guess};
 
 /// The changes whose effects are worked out.
@@ -25,8 +24,12 @@ pub struct Verdict {
     pub certificate: Certificate<Named>,
     /// Exactly what the certificate claims, if it claims anything.
     pub claim: Option<Claim>,
-    /// The default's mean cost, estimated from its runs in the search.
+    /// The default's mean cost, over the instances that it was run on.
     pub default_cost: Option<f64>,
+    /// What the best guess and the default were measured to cost, if the best guess is something else and was run.
+    pub measured: Option<Means>,
+    /// Whether the default broke the limit in some run.
+    pub default_breaks_limit: bool,
     /// Roughly how many more runs a proof of the best guess would have needed.
     pub more_runs: Option<u64>,
     /// The pairs of runs that proofs used.
@@ -39,10 +42,27 @@ pub struct Verdict {
     pub failures: Failures,
     /// Whether each run's output was compared with the default's.
     pub compared_outputs: bool,
+    /// Whether outputs were to be compared, but the default printed nothing.
+    pub had_no_output: bool,
+    /// The configurations that have a second measure, the best cost first.
+    pub tradeoffs: Vec<Tradeoff>,
     /// At most 200 of the search's rounds, evenly spaced.
     pub rounds: Vec<Round>,
     /// How the evidence of each proof grew, pair by pair.
     pub trace: Trace,
+}
+
+/// Plain mean costs, over the instances on which both sides were run.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Means {
+    /// The default's.
+    pub default: f64,
+    /// The best guess's. Unless it was proven, it was chosen for these runs, and they flatter it.
+    pub best_guess: f64,
+    /// How many instances that is.
+    pub instances: u64,
+    /// The best guess's runs.
+    pub runs: u64,
 }
 
 /// One parameter that differs from its default.
@@ -94,78 +114,64 @@ impl Failures {
 }
 
 impl Tuner {
-    /// What is proven so far, which is nothing until the tuner is done.
+    /// What is proven so far, which is nothing until a proof has ended.
     pub fn verdict(&self) -> Result<Verdict, Error> {
-        let default = self.space.default();
-        let proof = if let Stage::Done(Some(proof)) = &self.stage { Some(&**proof) } else { None };
-        let mut search = self.search.clone();
-        let (best_guess, more_pairs) = match (proof, self.attempts.last()) {
-            (Some(proof), _) => (proof.candidate.clone(), None),
-            (None, Some(last)) if !self.history.banned.contains(&last.candidate) => {
-                (last.candidate.clone(), last.more_pairs())
-            }
-            _ if self.baseline.is_empty() => (default.clone(), None),
-            _ => {
-                search.update(&self.space);
-                let guess = search.conclude(&self.space, &self.history.banned, self.failures.rejected > 0);
-                let pairs = Some(self.design(&guess).expected_pairs).filter(|pairs| pairs.is_finite());
-                (guess.configuration, pairs.map(|pairs| pairs as u64))
-            }
-        };
-        let costs: Moments = self.baseline.values().map(Moments::mean).collect();
-        let change = |(rank, (place, importance)): (usize, (usize, Option<f64>))| {
-            let parameter = &self.space.parameters()[place];
-            let (from, to) = (parameter.value(default.0[place]), parameter.value(best_guess.0[place]));
-            let guesses = if rank < MOST_EFFECTS { search.sweep(&self.space, &best_guess, place) } else { Vec::new() };
-            let expected = |guess: &Guess| {
-                let cost = self.settings.oriented(guess.cost_beside(costs.mean()));
-                Some((parameter.value(guess.configuration.0[place])?, cost))
-            };
-            Change {
-                name: parameter.name.clone(),
-                from,
-                to,
-                importance,
-                effect: guesses.iter().filter_map(expected).collect(),
-            }
-        };
-        let mut changed = search.importance(&self.space, &best_guess);
-        changed.sort_by(|a, b| b.1.unwrap_or(-1.0).total_cmp(&a.1.unwrap_or(-1.0)));
-        let changes: Vec<Change> = changed.into_iter().enumerate().map(change).collect();
-
-        let proven = proof.map(|proof| proof.certificate(default)).transpose()?;
-        let (proven, last_trace) = proven.unzip();
-        let certificate = self.certificate(proof, proven);
+        let (certificate, result) = (self.certificate(), self.result());
+        let leader = Some(&self.leader).filter(|leader| !self.history.banned.contains(leader));
+        let best_guess = result.map(|(result, _)| result).or(leader).unwrap_or(self.space.default()).clone();
+        let proof = result.and_then(|(_, proof)| proof);
+        let is_certified = |other: &Proof| proof.is_some_and(|proof| std::ptr::eq(proof, other));
         Ok(Verdict {
             outcome: certificate.outcome(),
             result: certificate.result().clone(),
-            more_runs: more_pairs.filter(|_| best_guess != *default).map(|pairs| 2 * pairs),
+            changes: self.changes(&best_guess),
+            measured: self.means(&best_guess, proof),
             best_guess,
-            changes,
             certificate: certificate.map(|configuration| self.space.named(&configuration)),
-            claim: proof.map(|proof| self.claim(proof)),
-            default_cost: (costs.count() > 0).then(|| self.settings.oriented(costs.mean())),
-            pairs: self.attempts.iter().chain(proof).map(Proof::pairs).sum(),
+            claim: self.claim(),
+            default_cost: self.record.default_cost().map(|cost| self.settings.oriented(cost)),
+            default_breaks_limit: !self.default_breaks.is_empty(),
+            more_runs: self.more_runs().filter(|_| result.is_none()).map(|runs| runs.ceil() as u64),
+            pairs: self.proofs.iter().map(Proof::pairs).sum(),
             runs: self.seconds.count(),
             seconds: self.seconds.mean() * self.seconds.count() as f64,
             failures: self.failures.clone(),
             compared_outputs: self.guard.compares_output(),
+            had_no_output: self.guard.compares_nothing(),
+            tradeoffs: self.tradeoffs(),
             rounds: self.course.rounds.clone(),
-            trace: in_sequence(self.attempts.iter().map(Proof::trace).chain(last_trace)),
+            trace: Trace::in_sequence(self.proofs.iter().map(|proof| proof.duel.trace(is_certified(proof)))),
         })
     }
-}
 
-/// One trace of proofs that were made one after another.
-fn in_sequence(traces: impl Iterator<Item = Trace>) -> Trace {
-    let mut all = Trace::default();
-    for trace in traces {
-        let before = all.attempts.iter().flat_map(|attempt| attempt.points.last()).map(|last| last.problems).max();
-        for mut attempt in trace.attempts {
-            attempt.began_after += before.unwrap_or(0);
-            attempt.points.iter_mut().for_each(|point| point.problems += before.unwrap_or(0));
-            all.attempts.push(attempt);
-        }
+    fn means(&self, best_guess: &Configuration, proof: Option<&Proof>) -> Option<Means> {
+        let beside = Some(self.record.beside_default(best_guess)).filter(|_| best_guess != self.space.default())?;
+        let runs = self.record.cells(best_guess).values().map(|cell| cell.costs.count()).sum();
+        // Where a proof drew its instances evenly, its own runs give figures that the choice has not flattered.
+        let (default, cost, instances, runs) = match proof.map(|proof| proof.costs) {
+            Some([old, new]) if self.settings.instances == 1 => (old.mean(), new.mean(), 1, new.count()),
+            Some([old, new]) if self.settings.held_back > 0 => (old.mean(), new.mean(), new.count(), new.count()),
+            _ => (beside.default.mean(), beside.default.mean() - beside.savings.mean(), beside.savings.count(), runs),
+        };
+        let [default, best_guess] = [default, cost].map(|cost| self.settings.oriented(cost));
+        (instances > 0).then_some(Means { default, best_guess, instances, runs })
     }
-    all
+
+    fn changes(&self, best_guess: &Configuration) -> Vec<Change> {
+        let (default, search) = (self.space.default(), &self.search);
+        let change = |(rank, (place, importance)): (usize, (usize, Option<f64>))| {
+            let parameter = &self.space.parameters()[place];
+            let (from, to) = (parameter.value(default.0[place]), parameter.value(best_guess.0[place]));
+            let guesses = if rank < MOST_EFFECTS { search.sweep(&self.space, best_guess, place) } else { Vec::new() };
+            let expected = |guess: &Guess| {
+                let cost = self.settings.oriented(guess.cost_beside(self.record.default_cost()?));
+                Some((parameter.value(guess.configuration.0[place])?, cost))
+            };
+            let effect = guesses.iter().filter_map(expected).collect();
+            Change { name: parameter.name.clone(), from, to, importance, effect }
+        };
+        let mut changed = search.importance(&self.space, best_guess);
+        changed.sort_by(|a, b| b.1.unwrap_or(-1.0).total_cmp(&a.1.unwrap_or(-1.0)));
+        changed.into_iter().enumerate().map(change).collect()
+    }
 }
