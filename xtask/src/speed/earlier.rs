@@ -23,7 +23,7 @@ pub fn run(record: &mut Record) -> Result<()> {
         (input.write)(folder.path(), size)?;
         for job in input.jobs {
             let command = job.command.replace("{size}", &size.to_string());
-            let mut best = [Cost { cpu_seconds: f64::MAX, megabytes: f64::MAX }; 2];
+            let mut best = [Cost { seconds: f64::MAX, cpu_seconds: f64::MAX, megabytes: f64::MAX }; 2];
             for runs in 1..=ENOUGH.0 {
                 for (best, binary) in best.iter_mut().zip(&binaries) {
                     let cost = support::cost_in(folder.path(), binary, &command.split(' ').collect::<Vec<_>>())?;
