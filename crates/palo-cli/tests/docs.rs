@@ -26,7 +26,9 @@ fn rerun(page: &str) -> String {
             let script = format!("exec 2>&1\n{}", command.replace("cargo run --release --", "palo"));
             let output =
                 Command::new("sh").args(["-c", &script]).env("PATH", &path).current_dir(folder.path("")).output();
-            text += &String::from_utf8(output.unwrap().stdout).unwrap();
+            let output = String::from_utf8(output.unwrap().stdout).unwrap();
+            // A log gets these lines only if the command is slow.
+            text.extend(output.split_inclusive('\n').filter(|line| !line.contains("; best so far")));
         }
     }
     text

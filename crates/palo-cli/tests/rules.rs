@@ -182,11 +182,11 @@ fn a_state_goes_on_only_with_the_same_question() {
     folder.palo("rules v.csv --state s").succeeded();
     for (options, message) in [
         ("--delta 0.2", "s: it was made with --delta 0.05"),
-        ("--drop", "--drop not given"),
+        ("--drop", "with no --drop"),
         ("--wrong-cost 2", "--wrong-cost 1"),
         ("--before good:poor", "other --before pairs"),
         ("--method figure-1", "--method betting"),
-        ("--id id", "--id not given"),
+        ("--id id", "with no --id"),
     ] {
         folder.palo(&format!("rules v.csv --state s {options}")).refused(message);
     }

@@ -5,7 +5,8 @@ use std::{
     io::{self, Read},
 };
 
-use crate::LONGEST_ROW;
+/// The most bytes in a row.
+pub const LONGEST_ROW: u64 = 16 << 20;
 
 /// The csv crate's own count misses lone CRs, and lags after a CRLF or a blank line.
 pub(crate) struct LineCount {

@@ -15,8 +15,6 @@ use crate::{
 
 /// The most columns in a table.
 pub const MOST_COLUMNS: usize = 100_000;
-/// The most bytes in a row.
-pub const LONGEST_ROW: u64 = 16 << 20;
 
 /// Follows the text. It is a row of its own, unless a quote that was never closed swallows it.
 const END_MARKER: &[u8] = b"\n\0";

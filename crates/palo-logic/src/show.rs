@@ -15,6 +15,13 @@ pub struct Shown<'a> {
     variables: &'a [&'a str],
 }
 
+impl Term {
+    /// This term in a form that prints it.
+    pub fn show<'a>(&'a self, symbols: &'a Symbols) -> Shown<'a> {
+        Shown::new(self, symbols)
+    }
+}
+
 impl<'a> Shown<'a> {
     pub(crate) fn new(term: &'a Term, symbols: &'a Symbols) -> Self {
         Self { term, symbols, variables: &[] }

@@ -1,6 +1,6 @@
 //! Terms as trees.
 
-use crate::{Shown, Symbol, Symbols};
+use crate::{Symbol, Symbols};
 
 /// A term. One that was read is at most [`DEEPEST`](crate::DEEPEST) deep, so it is safe to walk by recursion.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -95,11 +95,6 @@ impl Term {
             Self::Var(var) => visit(*var),
             _ => self.args().iter().for_each(|arg| arg.each_var(visit)),
         }
-    }
-
-    /// This term in a form that prints it.
-    pub fn show<'a>(&'a self, symbols: &'a Symbols) -> Shown<'a> {
-        Shown::new(self, symbols)
     }
 }
 

@@ -52,7 +52,9 @@ fn it_finds_a_planted_optimum_and_says_what_mattered() {
     assert!((effect[1].1 / effect[0].1 - 0.7).abs() < 0.07, "{effect:?}");
     // The default's mean is 35/6.
     let (gain, truth) = (verdict.certificate.gain, 35.0 / 12.0 * (2.0 - 0.7 * (1.0 + 4.0 * (x - 0.7).powi(2))));
-    assert!(gain.low <= truth && truth <= gain.high, "{gain:?}");
+    let measured = verdict.measured.unwrap();
+    assert!(0.3 * truth < gain.low && gain.low <= truth, "{gain:?}");
+    assert!((measured.default - measured.best_guess - truth).abs() < 0.1 * truth, "{measured:?}");
 }
 
 #[test]

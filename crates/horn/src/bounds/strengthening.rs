@@ -109,7 +109,7 @@ impl Space for Strengthenings {
     }
 
     fn neighbour(&self, at: &Self::Element, number: usize) -> Option<Self::Element> {
-        self.move_range(at, number).and(self.target(at, number)).map(|to| Self::changed(at, number / 2, to))
+        self.move_range(at, number).and_then(|_| self.target(at, number)).map(|to| Self::changed(at, number / 2, to))
     }
 
     fn move_range(&self, at: &Self::Element, number: usize) -> Option<RangeInclusive<f64>> {

@@ -39,7 +39,10 @@ impl<E: PartialEq> Numbering<E> {
             None if moves <= MOST_KEPT => (0..moves).collect(),
             None => Vec::new(),
         };
-        Self { version, neighbours: numbers.into_iter().map(|number| (number, space.neighbour(at, number))).collect() }
+        Self {
+            version,
+            neighbours: numbers.into_iter().map(|number| (number, destination(space, at, number))).collect(),
+        }
     }
 
     /// Whether each of the `moves` numbers of `at` is known to lead where it did.
@@ -50,6 +53,11 @@ impl<E: PartialEq> Numbering<E> {
         };
         is_covered
             && space.moves(at) == moves
-            && self.neighbours.iter().all(|(number, then)| space.neighbour(at, *number) == *then)
+            && self.neighbours.iter().all(|(number, then)| destination(space, at, *number) == *then)
     }
+}
+
+/// A domain need not expect to be asked for the neighbour of a move that it has forbidden.
+fn destination<S: Space>(space: &S, at: &S::Element, number: usize) -> Option<S::Element> {
+    space.move_range(at, number).and_then(|_| space.neighbour(at, number))
 }

@@ -7,13 +7,14 @@ use super::{
     cell::{Cell, Tag, Template},
     compile::{ANSWER, Instruction, Predicate, RETURN},
     heap::Heap,
-    scan::FEW_ROWS,
     table::Table,
 };
 use crate::Functor;
 
 /// The fuel of one inference. Lesser work, such as a head that does not match, takes one unit.
 pub(super) const INFERENCE: i64 = 64;
+/// So few rows are tried one by one sooner than a loop is set up, or an index is searched.
+pub(super) const FEW_ROWS: usize = 6;
 
 /// The memory for running queries, one after another. Each thread needs its own.
 #[derive(Debug)]

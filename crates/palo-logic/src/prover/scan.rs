@@ -7,12 +7,10 @@ use super::{
     cell::{Cell, Tag},
     compile::Predicate,
     heap::Heap,
-    machine::{Choice, INFERENCE},
+    machine::{Choice, FEW_ROWS, INFERENCE},
     table::Table,
 };
 
-/// So few rows are tried one by one sooner than a loop is set up, or an index is searched.
-pub(super) const FEW_ROWS: usize = 6;
 /// The fuel of a further row that matches, and of the call that fails after it.
 const FAILURE: i64 = 2 * (INFERENCE + 1);
 

@@ -75,13 +75,15 @@ impl Stored {
     }
 }
 
+type Learned<Part> = (Solvers<Part>, Stored, Read);
+
 pub(crate) fn learn_order(
     session: Session,
     reader: Reader,
     options: &Options,
     stored: Option<Stored>,
     watcher: &mut impl Watcher,
-) -> Result<(Solvers<String>, Stored, Read), Error> {
+) -> Result<Learned<String>, Error> {
     let stored =
         stored.and_then(|it| if let Either::Order(state) = it.learner { Some((it.solvers, state)) } else { None });
     let (mut learner, names, read) = Choosing::<Sequences>::run(session, reader, options, stored, watcher)?;
@@ -98,7 +100,7 @@ pub(crate) fn learn_schedule(
     options: &Options,
     stored: Option<Stored>,
     watcher: &mut impl Watcher,
-) -> Result<(Solvers<(String, f64)>, Stored, Read), Error> {
+) -> Result<Learned<(String, f64)>, Error> {
     let stored =
         stored.and_then(|it| if let Either::Schedule(state) = it.learner { Some((it.solvers, state)) } else { None });
     let (mut learner, names, read) = Choosing::<Schedules>::run(session, reader, options, stored, watcher)?;

@@ -6,14 +6,18 @@ use palo_files::Fingerprint;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::{
-    Question,
-    lines::{Values, values},
-};
-use crate::{Settings, Target};
+use super::Question;
+use crate::{Configuration, Settings, Space, Target};
 
 /// The settings that may change, or that follow from the command.
 const FREE: [&str; 6] = ["runs", "seconds", "jobs", "timing_slack", "is_seeded", "has_check"];
+
+/// A configuration's active parameters.
+pub(super) type Values = BTreeMap<String, crate::Value>;
+
+pub(super) fn values(space: &Space, configuration: &Configuration) -> Values {
+    space.named(configuration).0.into_iter().collect()
+}
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Header {

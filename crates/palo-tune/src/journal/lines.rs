@@ -11,17 +11,14 @@ use std::{
 use palo_files::{Error, Fingerprint, Format, Source};
 use serde::{Deserialize, Serialize};
 
-use super::header::Header;
-use crate::{Configuration, Space, Value, tuner::Fact};
+use super::header::{Header, Values, values};
+use crate::{Configuration, Space, tuner::Fact};
 
 pub(super) const HEADER: Format = Format { name: "tuning journal", version: 2 };
 pub(super) const LINE: Format = Format { name: "line", version: 2 };
 const LONGEST_LINE: u64 = 64 << 20;
 /// How the header of every version begins.
 const BEGINNING: &[u8] = br#"{"format":"tuning journal","version":"#;
-
-/// A configuration's active parameters.
-pub(super) type Values = BTreeMap<String, Value>;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -50,10 +47,6 @@ impl Line {
         let Ok(fact) = fact.try_map(|configuration| Ok::<_, Infallible>(values(space, &configuration)));
         Self::Fact(fact)
     }
-}
-
-pub(super) fn values(space: &Space, configuration: &Configuration) -> Values {
-    space.named(configuration).0.into_iter().collect()
 }
 
 /// Reads the whole lines. A kill can tear the last, and in version 1 even the header.

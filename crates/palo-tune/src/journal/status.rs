@@ -4,7 +4,10 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::lines::{self, Contents, Line, Values};
+use super::{
+    header::Values,
+    lines::{self, Contents, Line},
+};
 use crate::{
     Error, Named,
     tuner::{Closing, Fact, Purpose},

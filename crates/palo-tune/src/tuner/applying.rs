@@ -66,8 +66,8 @@ impl Tuner {
                 self.search_again();
             }
             Fact::Opened { candidate, risk, clips, patience } if is_idle => {
-                let clip = clips.mean(self.settings.instances);
-                let duel = self.duels.reopen(candidate.clone(), -clip..=clip, *risk)?;
+                let (centre, clip) = (clips.mean_centre(self.settings.instances), clips.mean(self.settings.instances));
+                let duel = self.duels.reopen(candidate.clone(), centre - clip..=centre + clip, *risk)?;
                 self.stage = Stage::Proving(self.proofs.len());
                 self.proofs.push(Proof::new(duel, clips.clone(), *patience, self.settings.instances)?);
             }

@@ -2,9 +2,9 @@
 
 use super::{
     Choice, Plan, Purpose, Stage, Tuner,
-    batch::{finished_cost, hangs, sighting},
     course::Round,
     history::Trap,
+    judging::{finished_cost, hangs, sighting},
 };
 use crate::{Configuration, Ending, Error, Measured, search::Sighting};
 

@@ -3,6 +3,8 @@
 //! Each instance gets a clip Kᵢ and is drawn in proportion to it. With a pair's saving clipped to ±Kᵢ and multiplied
 //! by K̄/Kᵢ, the mean of what is tested is the mean clipped saving over all the instances, each counted equally.
 //! Clips follow the savings that are expected, so an instance that gives most of the gain is drawn most often.
+//! Where the candidate is known to lose, the clip is centred on that loss. Every pair then pays its share of the loss,
+//! instead of an unlucky one paying it all.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -52,11 +54,18 @@ struct Expected {
     saving: f64,
     /// Its standard deviation.
     scatter: f64,
+    is_measured: bool,
 }
 
 impl Expected {
-    fn size(&self) -> f64 {
-        self.saving.abs().max(self.scatter)
+    /// The saving, if it is a clear loss on a listed instance, and otherwise 0.
+    fn centre(&self, settings: &Settings) -> f64 {
+        let is_loss = self.is_measured && self.saving < -2.0 * self.scatter;
+        if is_loss && settings.held_back == 0 { self.saving.max(-LARGEST) } else { 0.0 }
+    }
+
+    fn size(&self, settings: &Settings) -> f64 {
+        (self.saving - self.centre(settings)).abs().max(self.scatter)
     }
 }
 
@@ -74,7 +83,7 @@ impl Design {
             Self { clips, expected_gain, expected_pairs }
         };
         let has_floor = settings.range.is_some() || record.baseline().all(|(_, cost)| cost >= 0.0);
-        let plain = |common| with(Clips { is_plain: true, of_limit: false, own: BTreeMap::new(), common });
+        let plain = |common| with(Clips { is_plain: true, common, ..Clips::default() });
         let is_wanted = settings.plain_mean || settings.range.is_some();
         let is_affordable = |plain: &Self| is_wanted || PLAIN_MARGIN * plain.expected_pairs <= allowance.plain_pairs;
         if let Some(plain) = settings.width().filter(|_| has_floor).map(plain).filter(is_affordable) {
@@ -86,7 +95,7 @@ impl Design {
         let narrowest = shape(&expected, record.checked(candidate), settings);
         let reach = |it: &Expected| {
             let clip = if expected.len() < settings.instances { narrowest.common } else { narrowest.of(it.instance) };
-            (1.2 * it.saving.abs() + 2.5 * it.scatter) / clip
+            (1.2 * (it.saving - it.centre(settings)).abs() + 2.5 * it.scatter) / clip
         };
         let enough = expected.iter().map(reach).fold(0.0, f64::max);
         let widths = WIDTHS.iter().position(|width| *width >= enough).map_or(&WIDTHS[..], |last| &WIDTHS[..=last]);
@@ -101,10 +110,10 @@ impl Design {
         let saving = |instance| f64::from(breaks.contains(&instance));
         let expected: Vec<Expected> = record
             .baseline()
-            .map(|(instance, _)| Expected { instance, saving: saving(instance), scatter: 0.0 })
+            .map(|(instance, _)| Expected { instance, saving: saving(instance), scatter: 0.0, is_measured: true })
             .collect();
         let own = expected.iter().filter(|_| settings.held_back == 0).map(|it| (it.instance, it.saving.max(0.02)));
-        let clips = Clips { is_plain: false, of_limit: true, own: own.collect(), common: 1.0 };
+        let clips = Clips { of_limit: true, own: own.collect(), common: 1.0, ..Clips::default() };
         let expected_pairs = pairs_to_win(&expected, &clips, settings, allowance.nats);
         Self { clips, expected_gain: f64::INFINITY, expected_pairs }
     }
@@ -114,7 +123,7 @@ impl Clips {
     fn times(&self, width: f64) -> Self {
         let scaled = |clip: f64| (clip * width).clamp(SMALLEST, LARGEST);
         let own = self.own.iter().map(|(instance, clip)| (*instance, scaled(*clip))).collect();
-        Self { own, common: scaled(self.common), ..*self }
+        Self { own, common: scaled(self.common), losses: self.losses.clone(), ..*self }
     }
 }
 
@@ -127,10 +136,12 @@ fn expectations(candidate: &Configuration, forecast: &Forecast, record: &Record)
     let expect = |(instance, default): (usize, f64)| {
         let unit = forecast.unit(default);
         let Some(saving) = measured.get(&instance) else {
-            return Expected { instance, saving: forecast.gain * unit, scatter: noise.hypot(forecast.spread) * unit };
+            let scatter = noise.hypot(forecast.spread) * unit;
+            return Expected { instance, saving: forecast.gain * unit, scatter, is_measured: false };
         };
         let trust = doubt / (doubt + noise.powi(2) / cells[&instance].costs.count() as f64);
-        Expected { instance, saving: trust * saving + (1.0 - trust) * forecast.gain * unit, scatter: noise * unit }
+        let saving = trust * saving + (1.0 - trust) * forecast.gain * unit;
+        Expected { instance, saving, scatter: noise * unit, is_measured: true }
     };
     record.baseline().map(expect).collect()
 }
@@ -138,24 +149,29 @@ fn expectations(candidate: &Configuration, forecast: &Forecast, record: &Record)
 /// Clips the size of the expected savings, for a candidate that has been `checked` on so many instances.
 fn shape(expected: &[Expected], checked: usize, settings: &Settings) -> Clips {
     // A tie says nothing of how large a difference is.
-    let mut sizes: Vec<f64> = expected.iter().map(Expected::size).filter(|size| *size > 0.0).collect();
+    let mut sizes: Vec<f64> = expected.iter().map(|it| it.size(settings)).filter(|size| *size > 0.0).collect();
     sizes.sort_by(f64::total_cmp);
     let common = sizes.get(sizes.len().saturating_sub(1) / 2).copied().unwrap_or(1.0).clamp(SMALLEST, LARGEST);
     // Instances that gain little must be drawn too, to meet their hangs; less so if the candidate has run on them all.
     let mean = sizes.iter().sum::<f64>() / expected.len().max(1) as f64;
     let least = (mean * if checked >= settings.instances { 0.1 } else { 0.3 }).min(common).max(SMALLEST);
-    let own = expected.iter().filter(|_| settings.held_back == 0).map(|it| (it.instance, it.size().max(least)));
-    Clips { is_plain: false, of_limit: false, own: own.collect(), common }
+    let own = expected.iter().filter(|_| settings.held_back == 0).map(|it| (it.instance, it.size(settings).max(least)));
+    let losses = expected.iter().map(|it| (it.instance, it.centre(settings))).filter(|(_, centre)| *centre < 0.0);
+    Clips { own: own.collect(), common, losses: losses.collect(), ..Clips::default() }
 }
 
 /// The pairs in which the best fixed bet would win `nats`. Instances that were not seen are taken to be like the rest.
 fn pairs_to_win(expected: &[Expected], clips: &Clips, settings: &Settings, nats: f64) -> f64 {
     let others = (settings.instances - clips.own.len()) as f64 / expected.len().max(1) as f64;
+    // The bets are on shares of the most that a pair can lose, which includes its part of the known losses.
+    let toll = -clips.mean_centre(settings.instances) / clips.mean(settings.instances);
     let mut returns = Vec::new();
     for it in expected.iter().step_by(expected.len().div_ceil(MOST_SAMPLED).max(1)) {
-        let own = clips.own.get(&it.instance).map(|clip| (*clip, *clip));
-        for (clip, weight) in own.into_iter().chain((others > 0.0).then_some((clips.common, others * clips.common))) {
-            returns.extend(NOISE.map(|noise| (((it.saving + noise * it.scatter) / clip).clamp(-1.0, 1.0), weight)));
+        let own = clips.own.get(&it.instance).map(|clip| (it.saving - clips.centre(it.instance), *clip, *clip));
+        let unseen = (others > 0.0).then_some((it.saving, clips.common, others * clips.common));
+        for (saving, clip, weight) in own.into_iter().chain(unseen) {
+            let share = |noise: f64| ((saving + noise * it.scatter) / clip).clamp(-1.0, 1.0);
+            returns.extend(NOISE.map(|noise| ((share(noise) - toll) / (1.0 + toll), weight)));
         }
     }
     let total: f64 = returns.iter().map(|(_, weight)| weight).sum();

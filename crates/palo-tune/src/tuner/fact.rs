@@ -107,7 +107,7 @@ pub(crate) struct Forecast {
 }
 
 /// The most that a pair's difference counts on each instance.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Clips {
     /// Whether every clip is the whole range of a cost, so that nothing is ever clipped.
     pub is_plain: bool,
@@ -118,6 +118,9 @@ pub(crate) struct Clips {
     pub own: BTreeMap<usize, f64>,
     /// Every other instance's.
     pub common: f64,
+    /// The savings, all below 0, on instances where the candidate is known to lose. Their clips are centred there.
+    #[serde(default)]
+    pub losses: BTreeMap<usize, f64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -178,6 +181,14 @@ impl Forecast {
 impl Clips {
     pub fn of(&self, instance: usize) -> f64 {
         self.own.get(&instance).copied().unwrap_or(self.common)
+    }
+
+    pub fn centre(&self, instance: usize) -> f64 {
+        self.losses.get(&instance).copied().unwrap_or(0.0)
+    }
+
+    pub fn mean_centre(&self, instances: usize) -> f64 {
+        self.losses.values().sum::<f64>() / instances as f64
     }
 
     pub fn mean(&self, instances: usize) -> f64 {

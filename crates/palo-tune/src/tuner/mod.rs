@@ -16,6 +16,7 @@ mod fact;
 mod frontier;
 mod guard;
 mod history;
+mod judging;
 mod log;
 mod pacing;
 mod planning;

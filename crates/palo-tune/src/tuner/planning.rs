@@ -4,8 +4,8 @@ use rand::{RngExt, seq::IndexedRandom};
 
 use super::{
     Choice, Forecast, Plan, Purpose, Stage, Tuner,
-    batch::{finished_cost, sighting},
     history::MOST_RECHECKS,
+    judging::{finished_cost, sighting},
 };
 use crate::{
     Configuration, Measured,

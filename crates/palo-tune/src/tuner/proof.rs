@@ -6,7 +6,7 @@ use rand::distr::weighted::WeightedIndex;
 
 use super::{
     Clips, Settings,
-    batch::{finished_cost, hangs},
+    judging::{finished_cost, hangs},
 };
 use crate::{Configuration, Ending, Error, Measured};
 
@@ -20,6 +20,8 @@ pub(super) struct Proof {
     pub clips: Clips,
     /// K̄.
     pub mean_clip: f64,
+    /// The known losses, as a mean over all the instances.
+    mean_centre: f64,
     /// Draws an instance, unless the held-back ones are taken in turn.
     pub instances: WeightedIndex<f64>,
     /// How many times the default's cost is a hang.
@@ -39,7 +41,7 @@ pub(super) struct Proof {
 
 impl Proof {
     pub fn new(duel: Duel<Configuration>, clips: Clips, patience: f64, instances: usize) -> Result<Self, Error> {
-        let mean_clip = clips.mean(instances);
+        let (mean_clip, mean_centre) = (clips.mean(instances), clips.mean_centre(instances));
         let instances = WeightedIndex::new((0..instances).map(|instance| clips.of(instance) / mean_clip))
             .map_err(|cause| Error::Setting(format!("the costs are too large to weigh: {cause}")))?;
         let (closings, costs, savings, ties, hidden_hangs, has_hidden_loss, is_rejected) = Default::default();
@@ -47,6 +49,7 @@ impl Proof {
             duel,
             clips,
             mean_clip,
+            mean_centre,
             instances,
             patience,
             closings,
@@ -72,24 +75,26 @@ impl Proof {
         let saving = match costs {
             _ if self.clips.of_limit => f64::from(new.is_some()) - f64::from(old.is_some() && !default_breaks_limit),
             Some((old, new)) => old - new,
-            None if old.is_some() => -clip,
+            None if old.is_some() => self.clips.centre(instance) - clip,
             None => 0.0,
         };
         if let Some((old, new)) = costs {
             self.costs[0].observe(old);
             self.costs[1].observe(new);
         }
-        let is_hidden = saving.abs() > clip || settings.worst().is_none();
+        let surprise = saving - self.clips.centre(instance);
+        let is_hidden = surprise.abs() > clip || settings.worst().is_none();
         self.hidden_hangs[0] += u64::from(is_hidden && hangs(default, candidate, self.patience, settings));
         self.hidden_hangs[1] += u64::from(is_hidden && hangs(candidate, default, self.patience, settings));
-        self.has_hidden_loss |= saving < -clip;
+        self.has_hidden_loss |= surprise < -clip;
         self.is_rejected |= matches!(candidate.ending, Ending::Rejected(_));
         self.ties += u64::from(saving == 0.0);
         // A negative cost can exceed the range that was assumed, and then the clipped mean is all that is proven.
         self.clips.is_plain &= saving.abs() <= clip;
-        self.savings.observe(saving * weight);
-        let gain = Gain::exact((saving / clip).clamp(-1.0, 1.0) * self.mean_clip);
-        Ok(self.duel.observe(gain.standing_for(saving * weight))?)
+        let unclipped = self.mean_centre + surprise * weight;
+        self.savings.observe(unclipped);
+        let gain = Gain::exact(self.mean_centre + (surprise / clip).clamp(-1.0, 1.0) * self.mean_clip);
+        Ok(self.duel.observe(gain.standing_for(unclipped))?)
     }
 
     pub fn pairs(&self) -> u64 {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use palo_stats::Moments;
 
-use super::{Settings, batch::finished_cost};
+use super::{Settings, judging::finished_cost};
 use crate::{Configuration, Measured, Space};
 
 /// With fewer different costs than this, as with right-or-wrong scores, two runs can easily agree by chance.

@@ -1,16 +1,12 @@
 //! Orders of defaults as a domain for the climber.
 
-use std::{
-    ops::RangeInclusive,
-    sync::{Arc, OnceLock},
-};
+use std::ops::RangeInclusive;
 
 use palo_core::{Error, Gain, Measure, MoveGains, Moves, Space, TryMeasure, order::Order};
-use serde::{Deserialize, Serialize};
 
 use super::{
     fit,
-    lesson::{Kind, Lesson, score},
+    lesson::{Example, Kind, score},
 };
 use crate::{
     Limit,
@@ -25,21 +21,6 @@ pub(super) struct Accuracy {
     pub file: String,
     /// Whether some examples were used by an earlier run, whose facts may have been others.
     pub spans_runs: bool,
-}
-
-/// One problem for the climber. Only its text is stored, and it is grounded again when a climb goes on.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(transparent)]
-pub(super) struct Example {
-    pub text: Box<str>,
-    #[serde(skip)]
-    pub lesson: OnceLock<Arc<Lesson>>,
-}
-
-impl Example {
-    pub fn lesson(&self) -> &Lesson {
-        self.lesson.get().expect("examples are grounded before they are used")
-    }
 }
 
 impl Accuracy {

@@ -7,8 +7,7 @@ use palo_core::{
 };
 
 use super::{
-    accuracy::Example,
-    lesson::{Kind, Lesson, score},
+    lesson::{Example, Kind, Lesson, score},
     marker::Standing,
 };
 use crate::{

@@ -1,11 +1,15 @@
 //! How an example's mark depends on the order: not at all, as a row of votes does, or in a way that needs the solver.
 
-use std::cell::RefCell;
+use std::{
+    cell::RefCell,
+    sync::{Arc, OnceLock},
+};
 
 use palo_sat::Lit;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{marker::Marker, puzzle::Puzzle};
+use super::puzzle::Puzzle;
 use crate::{
     Limit, Semantics, Truth,
     ground::Problem,
@@ -37,6 +41,21 @@ pub(super) enum Kind {
     Logical(Puzzle, Semantics),
 }
 
+/// One problem for the climber. Only its text is stored, and it is grounded again when a climb goes on.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(super) struct Example {
+    pub text: Box<str>,
+    #[serde(skip)]
+    pub lesson: OnceLock<Arc<Lesson>>,
+}
+
+impl Example {
+    pub fn lesson(&self) -> &Lesson {
+        self.lesson.get().expect("examples are grounded before they are used")
+    }
+}
+
 pub(super) fn score(mark: Mark) -> i32 {
     i32::from(mark == Mark::Right) - i32::from(mark == Mark::Wrong)
 }
@@ -52,17 +71,9 @@ impl Lesson {
         };
         Ok(Self { votes, case, involved, kind })
     }
-
-    /// Does some work with a way to mark this lesson under many orders.
-    pub fn marking<T>(&self, work: impl FnOnce(&mut Marker) -> Result<T, Limit>) -> Result<T, Limit> {
-        match &self.kind {
-            Kind::Logical(puzzle, _) => with_judges(puzzle, |judges| work(&mut Marker { lesson: self, judges })),
-            _ => work(&mut Marker { lesson: self, judges: &mut [] }),
-        }
-    }
 }
 
-fn with_judges<T>(puzzle: &Puzzle, work: impl FnOnce(&mut [Judge]) -> T) -> T {
+pub(super) fn with_judges<T>(puzzle: &Puzzle, work: impl FnOnce(&mut [Judge]) -> T) -> T {
     JUDGES.with_borrow_mut(|judges| {
         judges.resize_with(judges.len().max(puzzle.branches.len()), Judge::default);
         judges.iter_mut().zip(&puzzle.branches).for_each(|(judge, branch)| judge.load(&branch.problem));

@@ -5,7 +5,7 @@ use std::ops::Range;
 use palo_core::order::Order;
 use smallvec::SmallVec;
 
-use super::lesson::{Kind, Lesson, score};
+use super::lesson::{Kind, Lesson, score, with_judges};
 use crate::{Limit, Semantics, judge::Judge, rules::Mark};
 
 const UP: usize = 0;
@@ -36,6 +36,14 @@ impl Lesson {
     /// The place of a default among the involved ones.
     pub fn place(&self, default: u32) -> usize {
         self.involved.binary_search(&default).expect("the default is involved")
+    }
+
+    /// Does some work with a way to mark this lesson under many orders.
+    pub fn marking<T>(&self, work: impl FnOnce(&mut Marker) -> Result<T, Limit>) -> Result<T, Limit> {
+        match &self.kind {
+            Kind::Logical(puzzle, _) => with_judges(puzzle, |judges| work(&mut Marker { lesson: self, judges })),
+            _ => work(&mut Marker { lesson: self, judges: &mut [] }),
+        }
     }
 }
 

@@ -21,9 +21,9 @@ use serde::Serialize;
 pub use state::State;
 
 use self::{
-    accuracy::{Accuracy, Example},
+    accuracy::Accuracy,
     examples::{Examples, Labelled},
-    lesson::Kind,
+    lesson::{Example, Kind},
     state::Kept,
     tutor::Tutor,
 };

@@ -9,7 +9,8 @@ use palo_job::{Body, term, terms};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    accuracy::{Accuracy, Example},
+    accuracy::Accuracy,
+    lesson::Example,
     lesson::{Lesson, score},
 };
 use crate::{Limit, Semantics, rules::Priorities};

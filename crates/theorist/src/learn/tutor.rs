@@ -6,9 +6,8 @@ use foldhash::HashMap;
 use palo_files::{Entries, Error};
 
 use super::{
-    accuracy::Example,
     examples::{self, Examples, Labelled},
-    lesson::Lesson,
+    lesson::{Example, Lesson},
     puzzle::{Puzzle, Setter},
 };
 use crate::{Limit, Semantics, Theory};

@@ -260,7 +260,12 @@ impl<'a> Planner<'a> {
         self.facts.push(Fact::Opened {
             candidate: guess.configuration.clone(),
             risk: risk.get(),
-            clips: Clips { is_plain: design.is_plain, of_limit: false, own: design.own.clone(), common: design.common },
+            clips: Clips {
+                is_plain: design.is_plain,
+                own: design.own.clone(),
+                common: design.common,
+                ..Clips::default()
+            },
             patience: self.patience(),
         });
         self.proofs += 1;
