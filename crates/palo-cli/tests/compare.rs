@@ -103,6 +103,106 @@ fn failures_are_not_results() {
 }
 
 #[test]
+fn a_name_replaces_its_command_everywhere() {
+    let folder = Folder::new();
+    let options = "--cost stdout -n old -n new --json --export-json j --report r --export-markdown m";
+    let run = compare(&folder, options, &["echo SECRET 12", "echo SECRET 11"]).succeeded();
+    for text in [folder.read("j"), folder.read("r"), folder.read("m"), run.stdout] {
+        assert!(!text.contains("SECRET") && text.contains("new"), "{text}");
+    }
+    for broken in ["false SECRET", "echo SECRET | cat", "echo 'SECRET"] {
+        let run = compare(&folder, "-n old -n new", &["true", broken]);
+        assert!(run.code > 0 && !run.stderr.contains("SECRET") && run.stderr.contains("new"), "{run:?}");
+    }
+}
+
+#[test]
+fn ctrl_c_prints_what_is_known_and_changes_no_file() {
+    let folder = Folder::new();
+    folder.write("j", "old");
+    let second = "echo >> runs; [ $(wc -l < runs) = 13 ] && kill -INT $PPID && sleep 60; echo 5{seed}";
+    let options = "--json --cost stdout -S sh -m 50 --export-json j --fail-if-slower 5%";
+    let run = compare(&folder, options, &["echo {seed}", second]);
+    let json: serde_json::Value = serde_json::from_str(&run.stdout).unwrap();
+    assert!(run.code == 130 && json["problems_used"] == 11 && json["outcome"] == "first-better", "{run:?}");
+    assert_eq!(folder.read("j"), "old");
+}
+
+#[test]
+fn a_tenfold_gain_takes_six_pairs_and_has_a_certificate() {
+    let json = compare(&Folder::new(), "--json --cost stdout -n a -n b", &["echo {seed}0", "echo {seed}"]).json();
+    assert!(json["outcome"] == "second-better" && json["problems_used"] == 6, "{json}");
+    let (certificate, step) = (&json["certificate"], &json["certificate"]["steps"][0]);
+    assert!(certificate["start"] == "a" && step["to"] == "b" && certificate["gain"]["low"].as_f64() > Some(0.0));
+    assert!(step["evidence"]["risk"].as_f64() < Some(0.05), "{json}");
+}
+
+fn numbered(count: usize) -> Folder {
+    let folder = Folder::new();
+    folder.write("list", (1..=count).map(|number| format!("{number}\n")).collect::<String>());
+    folder
+}
+
+#[test]
+fn the_gate_fails_on_any_one_instance_and_names_it() {
+    let options = "--json --cost stdout --instances list -S sh --fail-if-slower 5%";
+    // The total is lower, and so is the typical run.
+    for (first, noise) in [("echo 1000", ""), ("echo $((990 + {seed} % 21))", "+ {seed} / 21 % 21")] {
+        let second = format!("case {{instance}} in 7|23) echo $((1300 {noise}));; *) echo $((900 {noise}));; esac");
+        let run = compare(&numbered(30), options, &[first, &second]);
+        let json: serde_json::Value = serde_json::from_str(&run.stdout).unwrap();
+        let mut named: Vec<_> =
+            json["slower_instances"].as_array().unwrap().iter().map(|it| it["instance"].to_string()).collect();
+        named.sort();
+        assert!(run.code == 3 && named == ["\"23\"", "\"7\""] && run.stderr.contains("23"), "{run:?}");
+
+        let same = format!("echo {{instance}} $((1000 {noise}))");
+        compare(&numbered(30), &format!("{options} --require-proof"), &[first, &same]).succeeded();
+    }
+}
+
+#[test]
+fn the_gate_fails_on_a_total_that_a_few_runs_raise() {
+    let second = "echo $(({seed} % 4 ? 100 : 500))";
+    let run = compare(&Folder::new(), "--cost stdout -S sh --fail-if-slower 5%", &["echo 100", second]);
+    assert!(run.code == 3 && run.stdout.starts_with("first-better"), "{run:?}");
+}
+
+#[test]
+fn a_range_proves_the_plain_mean() {
+    // B wins three pairs in four, and has the lower mean.
+    let commands = ["echo -2", "echo $(({seed} % 4 ? -1 : -10))"];
+    let json = compare(&Folder::new(), "--json --cost stdout -S sh --maximise --range -10..0 -r 900", &commands).json();
+    let [low, high] = ["low", "high"].map(|end| json["ratio"][end].as_f64().unwrap());
+    assert!(json["outcome"] == "first-better" && low < 6.75 / 8.0 && 6.75 / 8.0 < high, "{json}");
+    compare(&Folder::new(), "--cost stdout --range 0..1", &["echo 1", "echo 2"]).refused("2 is outside the range 0..1");
+}
+
+#[test]
+fn costs_that_repeat_exactly_are_one_measurement() {
+    let commands = ["echo 0.485", "echo 0.53"];
+    let json = compare(&Folder::new(), "--json --cost stdout --maximise", &commands).json();
+    let evidence = &json["certificate"]["steps"][0]["evidence"];
+    assert!(evidence["problems"] == 1 && evidence["log_wealth"].is_null() && json["certificate"]["is_exact"] == true);
+    let run = compare(&Folder::new(), "--cost stdout --maximise", &commands);
+    assert!(run.stdout.starts_with("second-better: B is better than A on this one fixed input"), "{run:?}");
+}
+
+#[test]
+fn marks_that_tie_neither_hide_a_winner_nor_prove_a_likeness() {
+    let options = "--json --cost stdout --maximise -S sh";
+    let commands = ["echo $(({instance} % 5 > 0))", "echo $(({instance} % 50 != 1))"];
+    let json = compare(&numbered(300), &format!("{options} --instances list"), &commands).json();
+    assert_eq!(json["outcome"], "second-better", "{json}");
+
+    // No {seed} shows that this one varies.
+    let rarely_wrong = "echo >> runs; echo $(($(wc -l < runs) % 15 > 0))";
+    let json = compare(&Folder::new(), options, &[rarely_wrong, "echo 1"]).json();
+    assert_eq!(json["outcome"], "second-better", "{json}");
+    assert_eq!(compare(&Folder::new(), options, &["echo {seed} 1", "echo 1"]).json()["outcome"], "equivalent");
+}
+
+#[test]
 fn where_most_pairs_tie_it_claims_nothing_of_the_typical_run() {
     let run = compare(
         &Folder::new(),

@@ -64,7 +64,7 @@ fn exported() -> (Folder, Vec<String>) {
         .write("car.cnf", example("horn/car.cnf"))
         .write("space.txt", example("tune/parameters.txt").replace("(\"\", ", &format!("(\"{NAME}\", ")))
         .write("solver.sh", example("tune/solver.sh"))
-        .write("slow", "echo 9")
+        .write("slow", "echo 9.$$")
         .write("fast", "echo 5")
         .write("clauses.txt", example("horn/queries.txt"));
     folder.palo("pollyanna teach most-cards-out --examples 60 --output leads.jsonl").succeeded();

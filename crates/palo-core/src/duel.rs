@@ -155,6 +155,11 @@ impl<E> Duel<E> {
         self.test.is_won()
     }
 
+    /// The evidence so far, as a share of what a win needs. It is below 0 while the bets are losing.
+    pub fn share_won(&self) -> f64 {
+        self.test.share_won()
+    }
+
     /// The mean gain. Its lower end is above 0 once the test has passed, and may be below 0 before.
     pub fn gain(&self) -> GainInterval {
         self.test.interval(f64::MIN, self.delta)

@@ -44,7 +44,7 @@ mod session;
 mod space;
 mod tuner;
 
-pub use compare::{Commands, Comparison, Costs, Finding, Pairs, Ratio, Standing};
+pub use compare::{Benchmark, Commands, Comparison, Costs, Finding, Pairs, Ratio, Standing};
 pub use error::Error;
 pub use journal::Status;
 pub use palo_run::{Ending, Measured, Reading, Target, Transcript, read_instances};

@@ -1,13 +1,16 @@
 //! `palo compare`'s false calls and stopping time.
 
 use std::{
+    collections::BTreeSet,
     sync::atomic::{AtomicBool, Ordering},
     thread,
     time::{Duration, Instant},
 };
 
 use anyhow::Result;
-use palo_tune::{Commands, Comparison, Finding};
+use palo_tune::{Commands, Comparison, Finding, Reading};
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64;
 
 use super::world::gauss;
 use crate::experiments::{Plot, Record};
@@ -76,7 +79,77 @@ pub fn run(record: &mut Record) -> Result<()> {
             record.full_size_goal(missed <= DELTA, "its interval misses at most δ of the time");
         }
     }
-    record.plot(&plot)
+    record.plot(&plot)?;
+    marks(record, trials)?;
+    gates(record)
+}
+
+/// Right-or-wrong scores, judged by signs and by the plain mean.
+fn marks(record: &mut Record, trials: u64) -> Result<()> {
+    record.table("right-or-wrong scores | `--range` | first-better | second-better | equivalent");
+    let mut worst = 0f64;
+    for (accuracies, has_range) in
+        [[0.8, 0.8], [0.9, 1.0], [0.975, 1.0], [0.79, 0.97]].into_iter().flat_map(|it| [(it, false), (it, true)])
+    {
+        let trial = |seed| {
+            let (mut rng, comparison) =
+                (Pcg64::seed_from_u64(seed), Comparison::new(EPSILON, DELTA)?.judging(true, None));
+            let mut comparison = if has_range { comparison.within(0.0, 1.0)? } else { comparison };
+            while comparison.pairs() < 10 || comparison.pairs() < 200 && comparison.finding() == Finding::Undecided {
+                let [first, second] = accuracies.map(|accuracy| f64::from(rng.random_bool(accuracy)));
+                comparison.observe(first, second)?;
+            }
+            Ok(comparison.finding())
+        };
+        let findings = (0..trials).map(trial).collect::<Result<Vec<_>>>()?;
+        let share = |finding| 100.0 * findings.iter().filter(|it| **it == finding).count() as f64 / trials as f64;
+        let [first, second, alike] = [Finding::FirstBetter, Finding::SecondBetter, Finding::Equivalent].map(share);
+        worst = worst.max(first + if accuracies[0] == accuracies[1] { second } else { alike });
+        let ([a, b], range) = (accuracies.map(|it| 100.0 * it), if has_range { "0..1" } else { "none" });
+        record.row(format_args!("{a}% against {b}% | {range} | {first:.1}% | {second:.1}% | {alike:.1}%"));
+    }
+    record.full_size_goal(worst <= 100.0 * DELTA, format_args!("false at most δ of the time: {worst:.1}%"));
+    Ok(())
+}
+
+/// Real commands that print a cost with 3% noise on ten instances, under a gate of 5%.
+fn gates(record: &mut Record) -> Result<()> {
+    let trials = record.size(5, 100);
+    record.table("B under a gate of 5% | trials | fails | names just the slow instances | pairs, as a mean");
+    for (case, percent, slow) in [
+        ("the same as A", "100", 0),
+        ("5% slower on all ten instances", "105", 0),
+        ("20% slower on one", "{instance} < 1 ? 120 : 100", 1),
+        ("three times as slow on three", "{instance} < 3 ? 300 : 100", 3),
+    ] {
+        let (mut fails, mut named, mut pairs) = (0, 0, 0);
+        for seed in 0..trials {
+            let commands = Commands {
+                commands: [
+                    "echo $((100 * (950 + {seed} % 101)))".into(),
+                    format!("echo $((({percent}) * (950 + {{seed}} / 101 % 101)))"),
+                ],
+                shell: Some("sh".into()),
+                instances: (0..10).map(|instance| instance.to_string()).collect(),
+                cost: Reading::LastNumber,
+                fewest_pairs: 10,
+                most_pairs: 220,
+                seed,
+                ..Commands::default()
+            };
+            let comparison = Comparison::new(EPSILON, DELTA)?.judging(false, Some(0.05));
+            let ran = commands.compare(comparison, &AtomicBool::new(false), |_| ())?;
+            let proven = ran.comparison.slower_instances().into_iter().filter(|it| it.is_proven);
+            fails += u64::from(ran.comparison.exceeds_tolerance() == Some(true));
+            named += u64::from(proven.map(|it| it.instance).collect::<BTreeSet<_>>().into_iter().eq(0..slow));
+            pairs += ran.costs[0].len() as u64;
+        }
+        record.row(format_args!("{case} | {trials} | {fails} | {named} | {}", pairs / trials));
+        let wrong = if slow == 0 { fails } else { trials - fails };
+        record
+            .full_size_goal(wrong as f64 <= DELTA * trials as f64, format_args!("the gate is right where B is {case}"));
+    }
+    Ok(())
 }
 
 /// Compares a real command with itself, while another thread works and rests in turns.

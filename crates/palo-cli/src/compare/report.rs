@@ -14,11 +14,17 @@ const MOST_DRAWN: usize = 500;
 
 impl Account<'_> {
     pub fn sections(&self) -> Markup {
-        let course = self.pairs.comparison.course();
+        let comparison = &self.pairs.comparison;
+        // Exact costs are judged by no test.
+        let course = if comparison.is_exact() { Vec::new() } else { comparison.course() };
         html! {
             (section("The pairs", html! { (self.costs_chart()) }))
-            (section("The ratio after each pair", html! { (self.ratio_chart(&course)) }))
-            (section("How the evidence grew", html! { (self.evidence_chart(&course)) }))
+            @if course.is_empty() {
+                (section("How the evidence grew", html! { p { "The verdict rests on no statistical test." } }))
+            } @else {
+                (section("The ratio after each pair", html! { (self.ratio_chart(&course)) }))
+                (section("How the evidence grew", html! { (self.evidence_chart(&course)) }))
+            }
             (section("What was assumed", self.assumptions()))
         }
     }
@@ -54,12 +60,13 @@ impl Account<'_> {
             series: vec![
                 Series::new("its interval", self.tone(), Shape::Band(band)),
                 Series::new("a pair", Tone::Faint, Shape::Dots(points(|it| it.latest))),
-                Series::new("the median", self.tone(), Shape::Line(points(|it| it.ratio.estimate))),
+                Series::new(self.statistic(), self.tone(), Shape::Line(points(|it| it.ratio.estimate))),
             ],
             level: Some((1.0, "equal")),
             caption: format!(
-                "With probability at least {}, every one of these intervals holds the true median.",
-                percent(1.0 - self.args.proof.delta())
+                "With probability at least {}, every one of these intervals holds the true value of {}.",
+                percent(1.0 - self.args.proof.delta()),
+                self.statistic()
             ),
         }
     }
@@ -82,11 +89,14 @@ impl Account<'_> {
             y: Axis::around("share of the evidence needed", [LEAST_EVIDENCE, 1.1]),
             series: claims.into_iter().enumerate().map(line).collect(),
             level: Some((1.0, "proven")),
-            caption:
-                "Each claim is a bet on the sign of every pair. The line is the logarithm of its winnings, as a share \
+            caption: "Each claim is a bet on every pair. The line is the logarithm of its winnings, as a share \
                       of what δ asks for. A claim that is proven of the median is still dropped if the means disagree."
-                    .into(),
+                .into(),
         }
+    }
+
+    fn statistic(&self) -> &'static str {
+        if self.args.run.range.is_some() { "the ratio of the means" } else { "the median" }
     }
 
     fn pairs_axis(&self) -> Axis {
@@ -98,10 +108,16 @@ impl Account<'_> {
     }
 
     fn assumptions(&self) -> Markup {
-        let proof = &self.args.proof;
+        let (proof, is_exact) = (&self.args.proof, self.pairs.comparison.is_exact());
         html! {
             ul {
-                li { "The claim is about B's cost over A's within a pair: its median, or which wins more pairs. It holds on this machine as it was then." }
+                @if is_exact {
+                    li { "Each command always costs the same on an input, as every repeat did. The claim is about these inputs alone." }
+                } @else if let Some((low, high)) = self.args.run.range {
+                    li { "Every cost lies between " (low) " and " (high) ". The claim is about the plain means, on this machine as it was then." }
+                } @else {
+                    li { "The claim is about B's cost over A's within a pair: its median, or which wins more pairs. It holds on this machine as it was then." }
+                }
                 li { "Neither command changes what the other's next run costs. A load that drifts does no harm, as each pair's order is random." }
                 @if self.commands.instances.len() > 1 { li { "The listed instances are the ones that matter, each as much as any other." } }
                 li { "This was not rerun with other seeds or options until something was proven." }
@@ -110,7 +126,9 @@ impl Account<'_> {
                     (percent(self.args.epsilon())) " is too small to care about. The seed is " (proof.seed()) "."
                 }
             }
-            p { "Nothing is proven of the means, or of slow runs that are too rare for these pairs to have met." }
+            @if !is_exact && self.args.run.range.is_none() {
+                p { "Nothing is proven of the means, or of slow runs that are too rare for these pairs to have met." }
+            }
         }
     }
 }

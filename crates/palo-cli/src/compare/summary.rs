@@ -1,86 +1,161 @@
-//! What `palo compare` prints and exports.
+//! What `palo compare` prints and exports of two commands.
 
-use palo_tune::{Commands, Finding, Pairs, Ratio, figures};
+use palo_tune::{Benchmark, Commands, Finding, Pairs, Ratio, figures};
+use serde_json::json;
 
-use super::Args;
+use super::arguments::Args;
 use crate::{
     summary::{Column, Summary, Table},
-    wording::{count, percent},
+    wording::{count, names, percent},
 };
 
 const LETTERS: [&str; 2] = ["A", "B"];
+/// The most instances that are shown as seeming slower, without proof.
+const MOST_SUSPECTS: usize = 3;
 
 /// A comparison that has ended, with all that was asked of it.
 pub struct Account<'a> {
     pub pairs: &'a Pairs,
     pub commands: &'a Commands,
-    pub names: [&'a str; 2],
     pub args: &'a Args,
 }
 
 impl Account<'_> {
+    fn name(&self, side: usize) -> &str {
+        self.commands.names[side].as_ref().unwrap_or(&self.commands.commands[side])
+    }
+
     pub fn summary(&self) -> Summary {
         let (pairs, comparison) = (self.pairs, &self.pairs.comparison);
         let mut summary = Summary::new(comparison.finding(), self.claim());
-        LETTERS.iter().zip(self.names).for_each(|(letter, name)| summary.quote(letter, name));
-
-        let Ratio { estimate, low, high } = comparison.ratio();
-        // Rounding must not narrow the interval.
-        let (low, high) = ((low * 1000.0).floor() / 1000.0, (high * 1000.0).ceil() / 1000.0);
-        let (confidence, means) = (percent(1.0 - self.args.proof.delta()), comparison.mean_ratio());
-        let interval = format!("from {low:.3} to {high:.3} (median, {confidence} interval)");
-        summary.say("B / A", format_args!("{estimate:.3}, {interval}; {means:.3} for the means"));
-
-        let (all, missed) = (pairs.costs[0].len() as u64, (100.0 * comparison.rate_not_excluded()).ceil());
-        let drawn = (comparison.pairs() < all).then(|| format!(", {} of them drawn at random", comparison.pairs()));
-        let drawn = drawn.unwrap_or_default();
-        summary.say(
-            "pairs",
-            format_args!("{all}{drawn}, which could miss a slow run that comes {missed:.0}% of the time"),
-        );
+        LETTERS.iter().enumerate().for_each(|(side, letter)| summary.quote(letter, self.name(side)));
+        summary.say("B / A", self.ratio());
+        summary.say("pairs", self.evidence());
+        if comparison.exact_repeats().is_some() && !comparison.is_exact() && comparison.instances_run() == 1 {
+            summary.say("", "every pair had the same two costs, so they may be one measurement repeated");
+        }
         if pairs.differing_pairs > 0 {
-            summary
-                .say("output", format_args!("A and B differ in {} of {}", pairs.differing_pairs, count(all, "pair")));
+            let all = count(pairs.costs[0].len() as u64, "pair");
+            summary.say("output", format_args!("A and B differ in {} of {all}", pairs.differing_pairs));
         }
         for (letter, runs) in LETTERS.iter().zip(pairs.timeouts).filter(|(_, runs)| *runs > 0) {
             summary.say("timeouts", format_args!("{} of {letter}", count(runs, "run")));
         }
-        if let Some(gate) = self.gate() {
+        if let Some(gate) = self.gate_in_brief() {
             summary.say("gate", gate);
+            let (proven, suspects) = self.slower_instances();
+            let line = |it: &Benchmark| format!("{}: B / A is {:.3}", self.commands.instances[it.instance], it.ratio);
+            summary.quote_lines(self.worse(), proven.iter().map(line));
+            summary.quote_lines("unproven", suspects.iter().take(MOST_SUSPECTS).map(line));
         }
-        if comparison.mean_disagrees() {
-            summary.say("next", "a few runs or instances rule the mean; look at the slowest, in --json");
-        } else if comparison.finding() == Finding::Undecided {
-            summary.say("next", "more --runs, a wider --epsilon or a quieter machine may settle it");
-        }
+        self.advice().into_iter().for_each(|advice| summary.say("next", advice));
         summary.tables.push(self.costs());
         summary
     }
 
     fn claim(&self) -> String {
-        let comparison = &self.pairs.comparison;
+        let (comparison, has_range) = (&self.pairs.comparison, self.args.run.range.is_some());
         let better = if self.commands.cost.is_time() { "faster" } else { "better" };
+        let scope = match self.commands.instances.len() {
+            _ if !comparison.is_exact() => if has_range { "in the mean" } else { "in the typical run" }.to_owned(),
+            0 | 1 => "on this one fixed input".to_owned(),
+            listed => format!("on these {} alone", count(listed as u64, "instance")),
+        };
         // Where many pairs tie, one command can win more than it loses though the median is 1.
         let Ratio { low, high, .. } = comparison.ratio();
-        let when = if (low..=high).contains(&1.0) { "in more pairs than it is worse" } else { "in the typical run" };
+        let is_by_count = (low..=high).contains(&1.0) && !has_range && !comparison.is_exact();
+        let when = if is_by_count { "in more pairs than it is worse" } else { &scope };
         match comparison.finding() {
             Finding::FirstBetter => format!("A is {better} than B {when}"),
             Finding::SecondBetter => format!("B is {better} than A {when}"),
-            Finding::Equivalent => format!("in the typical run B is within {} of A", percent(self.args.epsilon())),
+            Finding::Equivalent => format!("{scope} B is within {} of A", percent(self.args.epsilon())),
+            Finding::Undecided if comparison.exceeds_tolerance() == Some(true) => {
+                "neither wins the typical run, but B fails the gate".into()
+            }
             Finding::Undecided if comparison.mean_disagrees() => "the median and the mean disagree".into(),
             Finding::Undecided => "nothing is proven".into(),
         }
     }
 
-    /// What `--fail-if-slower` found, if it was given.
-    pub fn gate(&self) -> Option<String> {
-        let tolerance = percent(self.args.fail_if_slower?);
-        let worse = if self.commands.cost.is_time() { "slower" } else { "worse" };
-        Some(match self.pairs.comparison.exceeds_tolerance() {
-            Some(true) => format!("B is proven {worse} than A by more than {tolerance}"),
-            Some(false) => format!("B is proven to be at most {tolerance} {worse} than A"),
+    fn ratio(&self) -> String {
+        let comparison = &self.pairs.comparison;
+        let (Ratio { estimate, low, high }, means) = (comparison.ratio(), comparison.mean_ratio());
+        // Rounding must not narrow the interval.
+        let (low, high) = ((low * 1000.0).floor() / 1000.0, (high * 1000.0).ceil() / 1000.0);
+        let (ends, confidence) = (format!("from {low:.3} to {high:.3}"), percent(1.0 - self.args.proof.delta()));
+        match (comparison.is_exact(), self.args.run.range.is_some() || comparison.instances_run() == 1) {
+            (true, true) => format!("{means:.3}, exactly"),
+            (true, false) => format!("{means:.3} for the means and {estimate:.3} as a median, exactly"),
+            _ if self.args.run.range.is_some() => format!("{estimate:.3}, {ends} (means, {confidence} interval)"),
+            _ => format!("{estimate:.3}, {ends} (median, {confidence} interval); {means:.3} for the means"),
+        }
+    }
+
+    fn evidence(&self) -> String {
+        let (comparison, all) = (&self.pairs.comparison, self.pairs.costs[0].len() as u64);
+        if let Some(repeats) = comparison.exact_repeats().filter(|_| comparison.is_exact()) {
+            return format!("{all}; the {repeats} that were repeats cost exactly the same, so no test was used");
+        }
+        let drawn = (comparison.pairs() < all).then(|| format!(", {} of them drawn at random", comparison.pairs()));
+        let missed = (100.0 * comparison.rate_not_excluded()).ceil();
+        let rest = match comparison.ties() {
+            ties if 4 * ties > all => format!("; A and B tied in {ties}"),
+            _ if self.args.run.range.is_some() => String::new(),
+            _ => format!(", which could miss a slow run that comes {missed:.0}% of the time"),
+        };
+        format!("{all}{}{rest}", drawn.unwrap_or_default())
+    }
+
+    fn advice(&self) -> Option<&'static str> {
+        let comparison = &self.pairs.comparison;
+        match comparison.finding() {
+            _ if comparison.exceeds_tolerance() == Some(true) => None,
+            Finding::Undecided if comparison.mean_disagrees() || comparison.is_exact() => {
+                Some("a few runs or instances rule the mean; see them in --json, or give --range to judge the mean")
+            }
+            Finding::Undecided if !self.commands.cost.is_time() => {
+                Some("more --runs or a wider --epsilon may settle it")
+            }
+            Finding::Undecided => Some("more --runs, a wider --epsilon or a quieter machine may settle it"),
+            _ => None,
+        }
+    }
+
+    fn worse(&self) -> &'static str {
+        if self.commands.cost.is_time() { "slower" } else { "worse" }
+    }
+
+    /// Those that are proven to fail the gate, and those that only seem to.
+    fn slower_instances(&self) -> (Vec<Benchmark>, Vec<Benchmark>) {
+        self.pairs.comparison.slower_instances().into_iter().partition(|it| it.is_proven)
+    }
+
+    /// What `--fail-if-slower` found, if it was given, in words that hold none of the user's.
+    fn gate_in_brief(&self) -> Option<String> {
+        let (tolerance, worse) = (percent(self.args.fail_if_slower?), self.worse());
+        let (comparison, listed) = (&self.pairs.comparison, self.commands.instances.len());
+        let of_list = |some: usize| format!("on {some} of {}", count(listed as u64, "instance"));
+        let place = match (comparison.exceeds_tolerance_overall(), self.slower_instances().0.len()) {
+            (true, 0) if listed > 1 => " overall".to_owned(),
+            (_, 0) => String::new(),
+            (true, proven) => format!(" overall, and {}", of_list(proven)),
+            (false, proven) => format!(" {}", of_list(proven)),
+        };
+        let unrun =
+            (comparison.instances_run() < listed).then(|| format!("; it ran {}", of_list(comparison.instances_run())));
+        let found = match comparison.exceeds_tolerance() {
+            Some(true) => format!("B is proven {worse} than A by more than {tolerance}{place}"),
+            Some(false) => format!("B is proven to be at most {tolerance} {worse} than A{place}"),
             None => format!("B is not proven to be at most {tolerance} {worse} than A, nor to be more"),
-        })
+        };
+        Some(found + &unrun.unwrap_or_default())
+    }
+
+    /// The same, with the names of the instances that fail it.
+    pub fn gate(&self) -> Option<String> {
+        let failing: Vec<&String> =
+            self.slower_instances().0.iter().map(|it| &self.commands.instances[it.instance]).collect();
+        self.gate_in_brief().map(|gate| if failing.is_empty() { gate } else { format!("{gate}: {}", names(&failing)) })
     }
 
     /// What a cost is multiplied by to be shown, and what then follows it.
@@ -107,30 +182,39 @@ impl Account<'_> {
     pub fn json(&self) -> serde_json::Value {
         let (pairs, comparison) = (self.pairs, &self.pairs.comparison);
         let command = |side: usize| {
-            let mut command = serde_json::json!(pairs.summary(side));
-            command["command"] = self.commands.commands[side].as_str().into();
+            let mut command = json!(pairs.summary(side));
+            command["command"] = self.name(side).into();
             command["costs"] = pairs.costs[side].as_slice().into();
             command["timeouts"] = pairs.timeouts[side].into();
             command
         };
-        serde_json::json!({
+        let instance = |benchmark: &Benchmark| {
+            let mut instance = json!(benchmark);
+            instance["instance"] = self.commands.instances[benchmark.instance].as_str().into();
+            instance
+        };
+        let mut certificate = comparison.certificate().map(|side| self.name(side));
+        certificate.seed = Some(self.args.proof.seed());
+        let mut certificate = json!(certificate);
+        certificate["pairs"] = comparison.pairs().into();
+        certificate["rate_not_excluded"] = comparison.rate_not_excluded().into();
+        certificate["is_exact"] = comparison.is_exact().into();
+        certificate["exact_repeats"] = comparison.exact_repeats().into();
+        let (proven, suspects) = self.slower_instances();
+        json!({
             "outcome": comparison.finding(),
+            "result": usize::from(comparison.finding() == Finding::SecondBetter),
             "ratio": comparison.ratio(),
             "mean_ratio": comparison.mean_ratio(),
             "mean_disagrees": comparison.mean_disagrees(),
             "outputs_differ": pairs.differing_pairs > 0,
             "exceeds_tolerance": comparison.exceeds_tolerance(),
+            "slower_instances": proven.iter().map(instance).collect::<Vec<_>>(),
+            "suspect_instances": suspects.iter().map(instance).collect::<Vec<_>>(),
             "problems_used": pairs.costs[0].len(),
             "evaluations": 2 * pairs.costs[0].len(),
             "commands": [command(0), command(1)],
-            "certificate": {
-                "measure": "median ratio of paired runs",
-                "epsilon": self.args.epsilon(),
-                "delta": self.args.proof.delta(),
-                "seed": self.args.proof.seed(),
-                "pairs": comparison.pairs(),
-                "rate_not_excluded": comparison.rate_not_excluded(),
-            },
+            "certificate": certificate,
         })
     }
 }

@@ -2,14 +2,17 @@
 
 use std::sync::atomic::AtomicBool;
 
-use palo_run::{
-    Ending, Invocation, Launch, Measured, Observed, Reading, check_instances,
-    template::{self, Values},
-};
-use rand::{RngExt, SeedableRng, seq::index};
+use palo_run::{Ending, Measured, Reading};
+use palo_stats::Moments;
+use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
-use super::{Comparison, Finding, Sighted};
+use super::{
+    comparison::Comparison,
+    harness::{Entrant, Harness},
+    pair::{Pair, median},
+    schedule::{Schedule, Turn},
+};
 use crate::Error;
 
 const ORDINALS: [&str; 2] = ["the first command", "the second command"];
@@ -19,6 +22,8 @@ const ORDINALS: [&str; 2] = ["the first command", "the second command"];
 pub struct Commands {
     /// The two command lines.
     pub commands: [String; 2],
+    /// For each, a name that messages show in its place.
+    pub names: [Option<String>; 2],
     /// The shell that runs them. Without one they are only split into words.
     pub shell: Option<String>,
     /// A script that is run once, before anything else.
@@ -39,7 +44,9 @@ pub struct Commands {
     pub warmup: u64,
     /// The fewest pairs to count.
     pub fewest_pairs: u64,
-    /// The most.
+    /// Whether fewer will do where every pair shows a fivefold gain.
+    pub stops_at_plain_gain: bool,
+    /// The most pairs to count.
     pub most_pairs: u64,
     /// The seed of the order, the instances and `{seed}`.
     pub seed: u64,
@@ -56,6 +63,10 @@ pub struct Pairs {
     pub differing_pairs: u64,
     /// Each command's runs that reached the timeout.
     pub timeouts: [u64; 2],
+    /// Whether the user stopped the work before it was done.
+    pub is_interrupted: bool,
+    /// For each pair, whether its instance was run again for what it showed, so that it is not a fair sample.
+    rechecks: Vec<bool>,
 }
 
 /// One command's costs in brief.
@@ -74,134 +85,119 @@ pub struct Costs {
 impl Pairs {
     /// The costs of the first command, for 0, or of the second.
     pub fn summary(&self, side: usize) -> Costs {
-        let mut sorted = self.costs[side].clone();
-        sorted.sort_by(f64::total_cmp);
-        let [min, max] = [sorted.first(), sorted.last()].map(|cost| cost.copied().unwrap_or(0.0));
-        let mean = sorted.iter().copied().collect::<palo_stats::Moments>().mean();
-        Costs { mean, median: super::median(&sorted).unwrap_or(0.0), min, max }
+        let costs = &self.costs[side];
+        let [min, max] = [f64::min, f64::max].map(|end| costs.iter().copied().reduce(end).unwrap_or(0.0));
+        let fair: Vec<f64> = costs.iter().zip(&self.rechecks).filter(|(_, is)| !**is).map(|(cost, _)| *cost).collect();
+        Costs { mean: fair.iter().copied().collect::<Moments>().mean(), median: median(fair).unwrap_or(0.0), min, max }
     }
 }
 
 impl Commands {
     /// Runs pairs until `comparison` is settled, the pairs run out, or `stop` is set. `watch` gets the count of pairs.
+    ///
+    /// A stop before the first pair is [`Error::Interrupted`].
     pub fn compare(&self, comparison: Comparison, stop: &AtomicBool, watch: impl FnMut(u64)) -> Result<Pairs, Error> {
-        let mut texts = self.commands.iter().chain(self.prepare.iter().flatten());
-        check_instances(texts.any(|text| template::mentions(text, "instance")), &self.instances)?;
-        self.cost.check()?;
-        self.commands.iter().try_for_each(|command| self.words(command, &|_| None).map(drop))?;
-
-        self.script("the setup", &self.setup, &|_| None, stop)?;
-        let pairs = self.run_pairs(comparison, stop, watch);
-        let cleaned = self.script("the cleanup", &self.cleanup, &|_| None, &AtomicBool::new(false));
-        pairs.and_then(|pairs| cleaned.map(|()| pairs))
+        let harness = self.harness();
+        let comparison = comparison.on(self.instances.len(), self.most_pairs as usize, harness.may_be_exact());
+        let (costs, differing_pairs, timeouts, is_interrupted, rechecks) = Default::default();
+        let mut pairs = Pairs { comparison, costs, differing_pairs, timeouts, is_interrupted, rechecks };
+        match harness.around(stop, || self.run_pairs(&harness, &mut pairs, stop, watch)) {
+            Err(Error::Interrupted) if !pairs.rechecks.is_empty() => Ok(Pairs { is_interrupted: true, ..pairs }),
+            ended => ended.map(|()| pairs),
+        }
     }
 
-    fn run_pairs(&self, comparison: Comparison, stop: &AtomicBool, mut watch: impl FnMut(u64)) -> Result<Pairs, Error> {
-        let (mut rng, instances) = (Pcg64::seed_from_u64(self.seed), self.instances.len());
-        for _ in 0..self.warmup {
-            self.pair(None, &mut rng, stop)?;
+    fn harness(&self) -> Harness<'_> {
+        let entrant = |side: usize| Entrant {
+            command: &self.commands[side],
+            prepare: self.prepare[side].as_deref(),
+            name: self.names[side].as_deref(),
+            title: ORDINALS[side].into(),
+        };
+        Harness {
+            entrants: vec![entrant(0), entrant(1)],
+            shell: self.shell.as_deref(),
+            setup: self.setup.as_deref(),
+            cleanup: self.cleanup.as_deref(),
+            instances: &self.instances,
+            cost: &self.cost,
+            timeout: self.timeout,
+            ok_exits: &self.ok_exits,
         }
-        // The test's draws are independent, and a short test could miss the one instance that rules the mean.
-        let surveyed = if instances > 1 { instances.min(self.most_pairs as usize / 4) } else { 0 };
-        let mut survey = index::sample(&mut rng, instances, surveyed).into_iter();
-        let mut pairs = Pairs { comparison, costs: Default::default(), differing_pairs: 0, timeouts: [0; 2] };
-        for count in 1..=self.most_pairs {
-            let chosen = survey.next();
-            let runs = self.pair(chosen, &mut rng, stop)?;
-            self.count(&runs, chosen.is_none(), &mut pairs)?;
-            watch(count);
-            let comparison = &pairs.comparison;
-            let is_settled = match comparison.exceeds_tolerance() {
-                None if comparison.gate.is_some() => false,
-                exceeds => exceeds == Some(true) || comparison.finding() != Finding::Undecided,
-            };
-            if is_settled && count >= self.fewest_pairs {
-                break;
+    }
+
+    fn run_pairs(
+        &self,
+        harness: &Harness,
+        pairs: &mut Pairs,
+        stop: &AtomicBool,
+        mut watch: impl FnMut(u64),
+    ) -> Result<(), Error> {
+        let mut rng = Pcg64::seed_from_u64(self.seed);
+        for _ in 0..self.warmup {
+            let (_, runs) = self.run_pair(harness, Turn::Drawn, &mut rng, stop)?;
+            if let Ok([first, second]) = self.costs(&runs) {
+                pairs.comparison.preview(first, second)?;
             }
         }
-        Ok(pairs)
-    }
-
-    fn count(&self, runs: &[Measured; 2], is_drawn: bool, pairs: &mut Pairs) -> Result<(), Error> {
-        let mut costs = [0.0; 2];
-        for (side, run) in runs.iter().enumerate() {
-            costs[side] = match (&run.ending, &runs[1 - side].ending, self.timeout) {
-                (Ending::Cost(cost), ..) => *cost,
-                // The timeout is on the wall clock, and says nothing of any other cost.
-                (Ending::TimedOut, Ending::Cost(_), Some(timeout)) if self.cost == Reading::Time => timeout,
-                _ => {
-                    return Err(Error::Failed {
-                        what: ORDINALS[side].into(),
-                        cause: "it reached the timeout, and the pair has no ratio".into(),
-                    });
-                }
-            };
-            pairs.costs[side].push(costs[side]);
-            pairs.timeouts[side] += u64::from(run.ending == Ending::TimedOut);
-        }
-        let parts = if self.cost.is_time() { 2 } else { 1 };
-        pairs.differing_pairs +=
-            u64::from(runs[0].answer.zip(runs[1].answer).is_some_and(|(a, b)| a[..parts] != b[..parts]));
-        pairs.comparison.observe_for_means(costs[0], costs[1])?;
-        if is_drawn {
-            let seen = super::ratio_of(costs);
-            pairs.comparison.observe_ratio(match [&runs[0].ending, &runs[1].ending] {
-                [Ending::TimedOut, _] => Sighted { least: 0.0, most: seen },
-                [_, Ending::TimedOut] => Sighted { least: seen, most: f64::INFINITY },
-                _ => Sighted::exactly(seen),
-            });
+        let schedule = Schedule::new(&pairs.comparison, self.most_pairs, &mut rng);
+        for count in 0.. {
+            let is_plain = self.stops_at_plain_gain && pairs.comparison.plain_side().is_some();
+            let may_stop = count >= self.fewest_pairs || is_plain;
+            let Some(turn) = schedule.next(&pairs.comparison, count as usize, may_stop) else { break };
+            let (instance, runs) = self.run_pair(harness, turn, &mut rng, stop)?;
+            self.count(turn, instance, &runs, pairs)?;
+            watch(count + 1);
         }
         Ok(())
     }
 
-    /// Runs both, in random order, on an instance that is drawn unless it is `chosen`.
-    fn pair(&self, chosen: Option<usize>, rng: &mut Pcg64, stop: &AtomicBool) -> Result<[Measured; 2], Error> {
-        let instance = self.instances.get(chosen.unwrap_or_else(|| rng.random_range(0..self.instances.len().max(1))));
+    /// Runs both, in random order, and says on which instance.
+    fn run_pair(
+        &self,
+        harness: &Harness,
+        turn: Turn,
+        rng: &mut Pcg64,
+        stop: &AtomicBool,
+    ) -> Result<(usize, [Measured; 2]), Error> {
+        let instance = match turn {
+            Turn::Drawn => rng.random_range(0..self.instances.len().max(1)),
+            Turn::Survey(instance) | Turn::Recheck(instance) => instance,
+        };
         let seed: u32 = rng.random_range(1..1 << 31);
-        let values = |name: &str| match name {
-            "instance" => instance.map(|instance| vec![instance.clone()]),
-            "seed" => Some(vec![seed.to_string()]),
-            _ => None,
-        };
         let first = usize::from(rng.random::<bool>());
-        let mut runs = [self.run(first, &values, stop)?, self.run(1 - first, &values, stop)?];
+        let run = |side| harness.run(side, instance, seed.into(), stop);
+        let mut runs = [run(first)?, run(1 - first)?];
         runs.rotate_left(first);
-        Ok(runs)
+        Ok((instance, runs))
     }
 
-    fn run(&self, side: usize, values: Values, stop: &AtomicBool) -> Result<Measured, Error> {
-        self.script("the preparation", &self.prepare[side], values, stop)?;
-        let launch =
-            Launch { words: self.words(&self.commands[side], values)?, timeout: self.timeout, ..Launch::default() };
-        let invocation = Invocation {
-            launch,
-            ok_exits: self.ok_exits.clone(),
-            cost: self.cost.filled(values),
-            ..Invocation::default()
+    fn costs(&self, runs: &[Measured; 2]) -> Result<[f64; 2], Error> {
+        let cost = |side: usize| match (&runs[side].ending, &runs[1 - side].ending, self.timeout) {
+            (Ending::Cost(cost), ..) => Ok(*cost),
+            // The timeout is on the wall clock, and says nothing of any other cost.
+            (Ending::TimedOut, Ending::Cost(_), Some(timeout)) if self.cost == Reading::Time => Ok(timeout),
+            _ => Err(Error::Failed {
+                what: ORDINALS[side].into(),
+                cause: "it reached the timeout, and the pair has no ratio".into(),
+            }),
         };
-        match invocation.carry_out(stop)? {
-            Observed { measured: Measured { ending: Ending::Crashed(cause), .. }, transcript, .. } => {
-                Err(Error::Failed { what: ORDINALS[side].into(), cause }.showing(transcript.as_ref()))
-            }
-            observed => Ok(observed.measured),
+        Ok([cost(0)?, cost(1)?])
+    }
+
+    fn count(&self, turn: Turn, instance: usize, runs: &[Measured; 2], pairs: &mut Pairs) -> Result<(), Error> {
+        let (costs, cut) = (self.costs(runs)?, runs.iter().position(|run| run.ending == Ending::TimedOut));
+        let pair = Pair::new(costs, cut, pairs.comparison.range)?;
+        match turn {
+            Turn::Drawn => pairs.comparison.observe_drawn(instance, pair),
+            _ => pairs.comparison.observe_chosen(instance, pair),
         }
-    }
-
-    fn shell(&self) -> Result<Vec<String>, Error> {
-        template::split(self.shell.as_deref().unwrap_or("sh")).map_err(Error::Setting)
-    }
-
-    fn words(&self, command: &str, values: Values) -> Result<Vec<String>, Error> {
-        Ok(match self.shell {
-            Some(_) => template::fill_script(&self.shell()?, command, values),
-            None => template::fill_words(&template::split(command).map_err(Error::Setting)?, values),
-        })
-    }
-
-    fn script(&self, what: &str, script: &Option<String>, values: Values, stop: &AtomicBool) -> Result<(), Error> {
-        let Some(script) = script else { return Ok(()) };
-        let words = template::fill_script(&self.shell()?, script, values);
-        let fault = Launch { words, may_leave_children: true, ..Launch::default() }.fault("it", stop)?;
-        fault.map_or(Ok(()), |fault| Err(Error::failed(what, &fault)))
+        pairs.costs.iter_mut().zip(costs).for_each(|(costs, cost)| costs.push(cost));
+        pairs.rechecks.push(matches!(turn, Turn::Recheck(_)));
+        cut.into_iter().for_each(|side| pairs.timeouts[side] += 1);
+        let parts = if self.cost.is_time() { 2 } else { 1 };
+        pairs.differing_pairs +=
+            u64::from(runs[0].answer.zip(runs[1].answer).is_some_and(|(a, b)| a[..parts] != b[..parts]));
+        Ok(())
     }
 }
