@@ -122,6 +122,14 @@ impl<E: Clone> Duels<E> {
 }
 
 impl<E> Duel<E> {
+    /// Readies a new duel for a candidate that should gain the top of the range on nearly every problem.
+    ///
+    /// It is then won on five or six problems, and takes a few more than it would have if that was too hopeful.
+    pub fn bold(mut self) -> Self {
+        self.test.better = self.test.better.bold();
+        self
+    }
+
     /// Counts what the candidate gained on one fresh problem. It may go on after a win, which raises the lower bound.
     ///
     /// A gain that is NaN or out of range is an error, and changes nothing.

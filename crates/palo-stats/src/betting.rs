@@ -9,6 +9,8 @@ use crate::{
 
 /// Wealths are kept within this and its inverse, so they neither overflow nor turn subnormal.
 const RICHEST: f64 = 1e200;
+/// The share of its wealth that a bold test moves to the largest bet.
+const BOLDNESS: f64 = 0.75;
 
 /// Tests whether values that are never below a floor have a mean above a margin.
 ///
@@ -27,6 +29,14 @@ impl BettingTest {
     /// A test that the mean is above `margin`, for values that are at least `floor`.
     pub fn new(margin: f64, floor: f64, risk: Risk) -> Self {
         Self { margin, per_unit: bets::per_unit(margin - floor), risk, wealths: BETS.weight, passed: false }
+    }
+
+    /// Moves most of a new test's wealth to the largest bet, for values that should all be clear wins.
+    pub(crate) fn bold(mut self) -> Self {
+        let moved = BOLDNESS * self.wealth();
+        self.wealths.iter_mut().for_each(|wealth| *wealth *= 1.0 - BOLDNESS);
+        self.wealths[0] += moved;
+        self
     }
 
     /// Counts a value, and says whether the test has passed. Once it has, values change nothing.

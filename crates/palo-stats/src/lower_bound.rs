@@ -47,6 +47,14 @@ impl LowerBound {
         Self { test: BettingTest::new(margin, floor, risk), tested: 0, since_passing: None }
     }
 
+    /// Stakes most on the largest bet, for values that should all be clear wins. After the first value it does nothing.
+    ///
+    /// Five wins as large as the worst loss then pass at a risk of 4.25%, instead of seven. Other values may need four
+    /// times the wealth. The risk is unchanged.
+    pub fn bold(self) -> Self {
+        if self.tested == 0 { Self { test: self.test.bold(), ..self } } else { self }
+    }
+
     /// Goes on from a test that has been given `values`, of which only the moments were kept.
     pub fn continuing(test: BettingTest, values: &Moments) -> Self {
         let since_passing = test.passed().then(|| {

@@ -195,3 +195,14 @@ fn a_lower_bound_closes_in_on_the_mean_long_after_its_test_has_passed() {
     (0..1000).for_each(|_| bound.observe(f64::MAX));
     assert!(bound.least_mean().is_finite());
 }
+
+#[test]
+fn a_bold_test_passes_on_five_wins_and_keeps_its_risk() {
+    let passes = |wins: usize, losses: usize| {
+        let mut bound = LowerBound::new(0.0, -1.0, risk(0.0425)).bold();
+        [-1.0].repeat(losses).into_iter().chain([1.0].repeat(wins)).for_each(|value| bound.observe(value));
+        bound.test().passed()
+    };
+    let chance = chance_of_ever(120, 0.5, passes);
+    assert!(passes(5, 0) && !passes(4, 0) && (0.03..=0.0425).contains(&chance), "{chance}");
+}

@@ -68,6 +68,7 @@ impl Tuner {
             Fact::Opened { candidate, risk, clips, patience } if is_idle => {
                 let (centre, clip) = (clips.mean_centre(self.settings.instances), clips.mean(self.settings.instances));
                 let duel = self.duels.reopen(candidate.clone(), centre - clip..=centre + clip, *risk)?;
+                let duel = if clips.is_bold { duel.bold() } else { duel };
                 self.stage = Stage::Proving(self.proofs.len());
                 self.proofs.push(Proof::new(duel, clips.clone(), *patience, self.settings.instances)?);
             }

@@ -24,6 +24,9 @@ const NOISE: [f64; 4] = [-1.37, -0.35, 0.35, 1.37];
 const BETS: [f64; 8] = [0.95, 0.75, 0.5, 0.3, 0.15, 0.07, 0.03, 0.01];
 /// What a test pays, in nats, for not knowing which bet is best.
 const PRICE_OF_MIXING: f64 = 0.8;
+/// The same for a bold test, which is chosen where the largest bet should grow by at least so many nats a pair.
+const PRICE_OF_BOLDNESS: f64 = 0.2;
+const BOLD_GROWTH: f64 = 0.4;
 /// The most instances that an estimate looks at.
 const MOST_SAMPLED: usize = 128;
 const SMALLEST: f64 = 1e-70;
@@ -79,8 +82,8 @@ impl Design {
         let expected = expectations(candidate, forecast, record);
         let expected_gain = expected.iter().map(|it| it.saving).collect::<Moments>().mean();
         let with = |clips: Clips| {
-            let expected_pairs = pairs_to_win(&expected, &clips, settings, allowance.nats);
-            Self { clips, expected_gain, expected_pairs }
+            let (expected_pairs, is_bold) = pairs_to_win(&expected, &clips, settings, allowance.nats);
+            Self { clips: Clips { is_bold, ..clips }, expected_gain, expected_pairs }
         };
         let has_floor = settings.range.is_some() || record.baseline().all(|(_, cost)| cost >= 0.0);
         let plain = |common| with(Clips { is_plain: true, common, ..Clips::default() });
@@ -114,8 +117,8 @@ impl Design {
             .collect();
         let own = expected.iter().filter(|_| settings.held_back == 0).map(|it| (it.instance, it.saving.max(0.02)));
         let clips = Clips { of_limit: true, own: own.collect(), common: 1.0, ..Clips::default() };
-        let expected_pairs = pairs_to_win(&expected, &clips, settings, allowance.nats);
-        Self { clips, expected_gain: f64::INFINITY, expected_pairs }
+        let (expected_pairs, is_bold) = pairs_to_win(&expected, &clips, settings, allowance.nats);
+        Self { clips: Clips { is_bold, ..clips }, expected_gain: f64::INFINITY, expected_pairs }
     }
 }
 
@@ -160,8 +163,10 @@ fn shape(expected: &[Expected], checked: usize, settings: &Settings) -> Clips {
     Clips { own: own.collect(), common, losses: losses.collect(), ..Clips::default() }
 }
 
-/// The pairs in which the best fixed bet would win `nats`. Instances that were not seen are taken to be like the rest.
-fn pairs_to_win(expected: &[Expected], clips: &Clips, settings: &Settings, nats: f64) -> f64 {
+/// The pairs in which the best fixed bet would win `nats`, and whether to bet boldly.
+///
+/// Instances that were not seen are taken to be like the rest.
+fn pairs_to_win(expected: &[Expected], clips: &Clips, settings: &Settings, nats: f64) -> (f64, bool) {
     let others = (settings.instances - clips.own.len()) as f64 / expected.len().max(1) as f64;
     // The bets are on shares of the most that a pair can lose, which includes its part of the known losses.
     let toll = -clips.mean_centre(settings.instances) / clips.mean(settings.instances);
@@ -176,5 +181,8 @@ fn pairs_to_win(expected: &[Expected], clips: &Clips, settings: &Settings, nats:
     }
     let total: f64 = returns.iter().map(|(_, weight)| weight).sum();
     let growth = |bet: f64| returns.iter().map(|(gain, weight)| weight * (bet * gain).ln_1p()).sum::<f64>() / total;
-    (nats + PRICE_OF_MIXING) / BETS.map(growth).into_iter().fold(0.0, f64::max)
+    match BETS.map(growth) {
+        [boldest, ..] if boldest >= BOLD_GROWTH => ((nats + PRICE_OF_BOLDNESS) / boldest, true),
+        growths => ((nats + PRICE_OF_MIXING) / growths.into_iter().fold(0.0, f64::max), false),
+    }
 }

@@ -121,6 +121,9 @@ pub(crate) struct Clips {
     /// The savings, all below 0, on instances where the candidate is known to lose. Their clips are centred there.
     #[serde(default)]
     pub losses: BTreeMap<usize, f64>,
+    /// Whether nearly every pair should win its whole clip, so that the test bets boldly.
+    #[serde(default)]
+    pub is_bold: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
