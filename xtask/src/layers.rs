@@ -10,7 +10,7 @@ const ROWS: [&[&str]; 7] = [
     &["palo-stats", "palo-files"],
     &["palo-core", "palo-logic", "palo-sat", "palo-run"],
     &["palo-job"],
-    &["infgraph", "theorist", "horn", "pollyanna", "palo-tune"],
+    &["infgraph", "theorist", "horn", "pollyanna", "palo-tune", "palo-climb"],
     &["palo-order", "palo-prolog"],
     &["palo-cli"],
     &["xtask", "palo-benches"],

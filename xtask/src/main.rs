@@ -1,5 +1,6 @@
 //! The project's chores and experiments: `cargo xtask --help`.
 
+mod climb;
 mod cnf;
 mod defaults;
 mod engine;
@@ -43,6 +44,7 @@ fn all_experiments() -> Vec<Experiment> {
         cnf::EXPERIMENTS,
         heuristics::EXPERIMENTS,
         tune::EXPERIMENTS,
+        climb::EXPERIMENTS,
         speed::EXPERIMENTS,
     ]
     .concat()

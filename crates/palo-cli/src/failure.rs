@@ -26,6 +26,8 @@ pub enum Failure {
     Interrupted,
     /// The command worked, and what it found fails a gate that the user set.
     Gate(String),
+    /// The command worked, and has said that a change is not worth keeping.
+    Discarded,
     /// Whoever was reading our output has seen enough.
     ClosedPipe,
 }
@@ -45,6 +47,7 @@ impl Failure {
             Self::CutShort(cut) => (cut.to_string(), 2),
             Self::Run(cause) => (cause, 1),
             Self::Gate(cause) => (cause, 3),
+            Self::Discarded => return ExitCode::from(3),
             Self::Unwritten => return ExitCode::FAILURE,
             Self::Interrupted => return ExitCode::from(INTERRUPTED),
             Self::ClosedPipe => return ExitCode::SUCCESS,

@@ -1,5 +1,6 @@
 //! The `palo` command: arguments, progress and printing. It holds no algorithm.
 
+mod climb;
 mod cnf;
 mod compare;
 mod defaults;
@@ -43,6 +44,7 @@ enum Command {
     Horn(cnf::Args),
     Pollyanna(heuristics::Args),
     Tune(tune::Args),
+    Climb(climb::Args),
     Compare(compare::Args),
     Completions(manual::CompletionsArgs),
     Man(manual::ManArgs),
@@ -57,6 +59,7 @@ fn main() -> ExitCode {
         Command::Horn(args) => cnf::run(args),
         Command::Pollyanna(args) => heuristics::run(args),
         Command::Tune(args) => tune::run(args),
+        Command::Climb(args) => climb::run(args),
         Command::Compare(args) => compare::run(args),
         Command::Completions(args) => manual::completions(&args, Cli::command()),
         Command::Man(args) => manual::man(&args, Cli::command()),

@@ -5,16 +5,29 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use palo_tune::{Commands, Session};
+use palo_tune::{Commands, Session, Target};
 
 /// What stands between a file's name and the rest of a word, as in `--in=a,b`, `@args` or `$(cat x)`.
 const SEPARATORS: &[char] = &['=', ',', ':', ';', '@', '<', '>', '|', '&', '(', ')', '`', ' ', '\t', '\n'];
 
 /// Those of the tuned command, its build, its check, its variables and its instances.
 pub fn of_tuning(Session { target, space, .. }: &Session, test_instances: &[String]) -> Vec<PathBuf> {
+    of_filled_target(target, &[&target.instances, test_instances].concat(), space.choices().collect())
+}
+
+/// The same for a command that has no parameters.
+pub fn of_target(target: &Target) -> Vec<PathBuf> {
+    of_filled_target(target, &target.instances, Vec::new())
+}
+
+/// Those of a script for the shell.
+pub fn of_script(script: &str) -> Vec<PathBuf> {
+    CommandLines { texts: vec![script], folder: None, instances: &[], choices: Vec::new() }.files()
+}
+
+fn of_filled_target(target: &Target, instances: &[String], choices: Vec<(&str, Vec<String>)>) -> Vec<PathBuf> {
     let scripts = target.build.iter().chain(&target.check).chain(target.environment.iter().map(|(_, value)| value));
     let texts = target.command.iter().chain(scripts).map(String::as_str).collect();
-    let (instances, choices) = (&[&target.instances, test_instances].concat(), space.choices().collect());
     CommandLines { texts, folder: target.folder.as_deref(), instances, choices }.files()
 }
 

@@ -10,9 +10,9 @@ mod replay;
 mod simulated;
 mod slurm;
 mod solver;
-mod table;
+pub mod table;
 mod validity;
-mod world;
+pub mod world;
 
 use crate::experiments::Experiment;
 

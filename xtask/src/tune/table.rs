@@ -110,6 +110,15 @@ impl Table {
         self.rows.get(&wanted).copied().or_else(|| Some(nearest()?.1)).expect("the table has a row")
     }
 
+    /// The rows that differ from one in a single parameter, besides any that this makes active or inactive.
+    pub fn neighbours(&self, row: usize) -> Vec<usize> {
+        let is_next = |other: &usize| {
+            let active = self.ranks[row].iter().zip(&self.ranks[*other]).filter_map(|(ours, theirs)| ours.zip(*theirs));
+            active.filter(|(ours, theirs)| ours != theirs).take(2).count() == 1
+        };
+        (0..self.ranks.len()).filter(is_next).collect()
+    }
+
     /// The instance's cell, or a repeat that is drawn by the row and the seed.
     fn cell(&self, row: usize, instance: usize, seed: u64) -> Option<f64> {
         let cells = &self.costs[row];

@@ -138,11 +138,11 @@ pub enum HoldBack {
     Share(f64),
 }
 
-fn hold_back(text: &str) -> Result<HoldBack, String> {
+pub fn hold_back(text: &str) -> Result<HoldBack, String> {
     text.parse().map(HoldBack::Count).or_else(|_| share(text).map(HoldBack::Share))
 }
 
-fn variable(text: &str) -> Result<(String, String), String> {
+pub fn variable(text: &str) -> Result<(String, String), String> {
     let (name, value) = text.split_once('=').filter(|(name, _)| !name.is_empty()).ok_or("expected NAME=TEXT")?;
     Ok((name.into(), value.into()))
 }

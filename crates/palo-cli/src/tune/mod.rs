@@ -1,7 +1,7 @@
 //! `palo tune`.
 
-mod arguments;
-mod gain;
+pub mod arguments;
+pub mod gain;
 mod next_step;
 mod report;
 pub mod running;
