@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use palo_tune::{Commands, Session, Target};
+use palo_tune::{Field, Session, Target};
 
 /// What stands between a file's name and the rest of a word, as in `--in=a,b`, `@args` or `$(cat x)`.
 const SEPARATORS: &[char] = &['=', ',', ':', ';', '@', '<', '>', '|', '&', '(', ')', '`', ' ', '\t', '\n'];
@@ -32,9 +32,10 @@ fn of_filled_target(target: &Target, instances: &[String], choices: Vec<(&str, V
 }
 
 /// Those of the compared commands, their scripts and their instances.
-pub fn of_comparison(Commands { commands, setup, prepare, cleanup, instances, .. }: &Commands) -> Vec<PathBuf> {
-    let texts = commands.iter().chain(prepare.iter().chain([setup, cleanup]).flatten()).map(String::as_str).collect();
-    CommandLines { texts, folder: None, instances, choices: Vec::new() }.files()
+pub fn of_comparison(Field { entrants, harness, .. }: &Field) -> Vec<PathBuf> {
+    let own = entrants.iter().flat_map(|entrant| entrant.prepare.iter().chain([&entrant.command]));
+    let texts = own.chain(&harness.setup).chain(&harness.cleanup).map(String::as_str).collect();
+    CommandLines { texts, folder: None, instances: &harness.instances, choices: Vec::new() }.files()
 }
 
 /// Commands, scripts and their arguments, as the user typed them.

@@ -211,3 +211,47 @@ fn where_most_pairs_tie_it_claims_nothing_of_the_typical_run() {
     );
     assert!(run.stdout.starts_with("second-better: B is better than A in more pairs than it is worse"), "{run:?}");
 }
+
+#[test]
+fn of_many_commands_the_best_is_proven_against_the_first() {
+    let folder = Folder::new();
+    let options = "--json --cost stdout --shell sh --total-runs 300 -L cost 50,70,20,90 -n c{cost} --report r";
+    let json = compare(&folder, options, &["echo >> runs; echo SECRET $(({cost} + {seed} % 9))"]).json();
+    assert!(json["outcome"] == "improved" && json["result"] == 2 && json["best_guess"] == 2, "{json}");
+    let ranking = json["ranking"].as_array().unwrap();
+    assert!(ranking.iter().map(|it| &it["name"]).eq(&["c20", "c50", "c70", "c90"]), "{json}");
+    assert!(ranking[1..].iter().all(|it| it["is_worse"] == true), "{json}");
+    assert!(json["evaluations"] == folder.read("runs").len() && folder.read("runs").len() < 100, "{json}");
+    assert!(!folder.read("r").contains("SECRET") && !json.to_string().contains("SECRET"));
+
+    let json = compare(&folder, "--json --cost stdout --shell", &["echo 11", "echo 12", "echo 13"]).json();
+    assert!(json["outcome"] == "first-better" && json["result"] == 0 && json["evaluations"] == 18, "{json}");
+}
+
+#[test]
+fn a_failure_among_many_loses_nothing_that_was_known() {
+    let folder = Folder::new();
+    let flaky = "echo >> runs; [ $(wc -l < runs) -lt 4 ] && echo {seed}";
+    let run = compare(&folder, "--cost stdout -S sh -n a -n b -n c", &["echo {seed}", flaky, "echo {seed}"]);
+    assert!(run.code == 1 && run.stdout.starts_with("undecided") && run.stderr.contains("\"b\" failed"), "{run:?}");
+    let run = compare(&folder, "", &["true", "./missing", "true"]);
+    assert!(run.code == 1 && run.stderr.contains("./missing"), "{run:?}");
+    compare(&folder, "--total-runs 2 -w 0", &["true"; 3]).refused("at least 3 runs");
+    compare(&folder, "--fail-if-slower 5%", &["true"; 3]).refused("two commands");
+    compare(&folder, "-L x 1,2,3", &["true"]).refused("{x}");
+    compare(&folder, "--group query", &["true"; 3]).refused("--group");
+}
+
+#[test]
+fn a_table_is_judged_by_its_groups_and_in_its_own_direction() {
+    let folder = Folder::new();
+    let row = |row: usize| format!("old,{row},{0},5\nnew,{row},{0},4\n", row / 20);
+    folder.write("t.csv", format!("solver,instance,family,seconds\n{}", (0..60).map(row).collect::<String>()));
+    let outcome = |options: &str| folder.json(&format!("compare --scores t.csv {options}"))["outcome"].clone();
+    assert_eq!(
+        ["", "--group family", "--maximise", "--baseline new"].map(outcome),
+        ["improved", "undecided", "first-better", "first-better"]
+    );
+    folder.palo("compare --scores t.csv --baseline newer").refused("no candidate \"newer\"");
+    folder.palo("compare --scores t.csv --export-json t.csv").refused("would replace");
+}

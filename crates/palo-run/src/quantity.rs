@@ -82,6 +82,9 @@ impl Quantity {
         if follows_comma && found.as_str().find('.').is_none_or(|digits| digits == 3) {
             quantity.doubt = Some("the comma before its last number may be part of it; give a pattern for the cost");
         }
+        if is_part_of_another_notation(text, found.range()) {
+            quantity.doubt = Some("its last number is in a notation that is not read; print plain digits");
+        }
         Some(quantity)
     }
 
@@ -167,6 +170,20 @@ pub fn parse_quantity(text: &str) -> Option<f64> {
 pub(crate) fn other_units() -> impl Iterator<Item = &'static str> {
     let times = TIMES.iter().flat_map(|(spellings, _)| spellings.split(' '));
     times.chain("B kB KB MB GB kb mb gb KiB MiB GiB k K M G".split(' '))
+}
+
+/// Whether digits are only a piece of `1_000`, `1'000`, `0x1F` or ISO 8601's `PT1M30S`.
+fn is_part_of_another_notation(text: &str, digits: Range<usize>) -> bool {
+    let before = &text[..digits.start];
+    let is_thousands = text[digits.clone()].split('.').next().is_some_and(|whole| whole.len() == 3)
+        && before.strip_suffix(['_', '\'', '’', '\u{a0}', '\u{202f}', '\u{2009}']).is_some_and(ends_in_digit);
+    // Only the nearest letters are looked at, as a line may be one long word.
+    let nearest = before.bytes().rev().take(24).take_while(u8::is_ascii_alphanumeric).count();
+    match &text.as_bytes()[digits.start - nearest..] {
+        [b'0', b'x', next, ..] => next.is_ascii_hexdigit(),
+        [b'P', b'T', b'0'..=b'9', ..] | [b'P', b'0'..=b'9', b'D', b'T', ..] => true,
+        _ => is_thousands,
+    }
 }
 
 fn ends_in_digit(text: &str) -> bool {

@@ -81,6 +81,12 @@ fn a_number_that_may_not_be_the_cost_is_refused() {
         "1,234.5",
         "0m1,234s",
         "1h30",
+        "1_000",
+        "12'345.5",
+        "1\u{202f}234 ms",
+        "0x1F",
+        "0xff",
+        "PT1M30S",
         "16 m",
         "\x1b[0m",
     ] {

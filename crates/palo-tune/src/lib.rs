@@ -30,6 +30,7 @@
 //! | read irace or PCS files | [`Space::read`], [`Draft`], [`Scenario`] |
 //! | tune a real command, with a journal | [`Session`] |
 //! | compare two things | [`Comparison`], [`Commands`] |
+//! | choose among many | [`Contest`], [`Field`], [`ScoreTable`] |
 //!
 //! Running commands needs Unix.
 
@@ -44,7 +45,10 @@ mod session;
 mod space;
 mod tuner;
 
-pub use compare::{Benchmark, Commands, Comparison, Costs, Finding, Pairs, Ratio, Standing};
+pub use compare::{
+    Benchmark, Choice, Columns, Commands, Comparison, Contest, Costs, Entrant, Field, Finding, Harness, Pairs, Place,
+    Plan, Raced, Ranking, Ratio, ScoreTable, Standing, Terms, Trial,
+};
 pub use error::Error;
 pub use journal::Status;
 pub use palo_run::{Ending, Measured, Reading, Target, Transcript, read_instances};

@@ -1,5 +1,7 @@
 //! Experiments on `palo tune` and `palo compare`.
 
+mod agreement;
+mod choosing;
 mod compare;
 mod learner;
 mod overhead;
@@ -28,6 +30,14 @@ pub const EXPERIMENTS: &[Experiment] = &[
     Experiment::new("tune-slurm", "tuning through a one-node Slurm in a network namespace; needs root", slurm::run)
         .without_quick_size(),
     Experiment::new("compare-validity", "false calls under drifting load, and the pairs for a 5% gain", compare::run),
+    Experiment::new("compare-many", "regret among many candidates, beside successive halving", choosing::regret),
+    Experiment::new(
+        "compare-tables",
+        "false claims on grouped rows, and the time for a large table",
+        choosing::validity,
+    ),
+    Experiment::new("tune-agreement", "scenarios and spaces, beside irace and ConfigSpace", agreement::run)
+        .without_quick_size(),
 ];
 
 /// The seeds below this were used to design the search.

@@ -201,9 +201,14 @@ impl Account<'_> {
         certificate["is_exact"] = comparison.is_exact().into();
         certificate["exact_repeats"] = comparison.exact_repeats().into();
         let (proven, suspects) = self.slower_instances();
+        let means = comparison.mean_ratio();
+        let leader = usize::from(means != 1.0 && (means > 1.0) == self.args.run.maximise);
+        let place = |side: usize| json!({"index": side, "name": self.name(side), "mean": pairs.summary(side).mean, "runs": pairs.costs[side].len()});
         json!({
             "outcome": comparison.finding(),
             "result": usize::from(comparison.finding() == Finding::SecondBetter),
+            "best_guess": leader,
+            "ranking": [place(leader), place(1 - leader)],
             "ratio": comparison.ratio(),
             "mean_ratio": comparison.mean_ratio(),
             "mean_disagrees": comparison.mean_disagrees(),

@@ -9,13 +9,11 @@ use rand_pcg::Pcg64;
 
 use super::{
     comparison::Comparison,
-    harness::{Entrant, Harness},
+    harness::{Entrant, Harness, Runs},
     pair::{Pair, median},
     schedule::{Schedule, Turn},
 };
 use crate::Error;
-
-const ORDINALS: [&str; 2] = ["the first command", "the second command"];
 
 /// Two commands, and how to run them. Each may hold `{instance}` and `{seed}`, which are the same within a pair.
 #[derive(Clone, Debug, Default)]
@@ -97,7 +95,8 @@ impl Commands {
     ///
     /// A stop before the first pair is [`Error::Interrupted`].
     pub fn compare(&self, comparison: Comparison, stop: &AtomicBool, watch: impl FnMut(u64)) -> Result<Pairs, Error> {
-        let harness = self.harness();
+        let (harness, entrants) = self.parts();
+        let harness = Runs::new(&harness, &entrants)?;
         let comparison = comparison.on(self.instances.len(), self.most_pairs as usize, harness.may_be_exact());
         let (costs, differing_pairs, timeouts, is_interrupted, rechecks) = Default::default();
         let mut pairs = Pairs { comparison, costs, differing_pairs, timeouts, is_interrupted, rechecks };
@@ -107,28 +106,20 @@ impl Commands {
         }
     }
 
-    fn harness(&self) -> Harness<'_> {
+    fn parts(&self) -> (Harness, [Entrant; 2]) {
+        let Self { commands, names, prepare, shell, setup, cleanup, instances, cost, timeout, ok_exits, .. } =
+            self.clone();
         let entrant = |side: usize| Entrant {
-            command: &self.commands[side],
-            prepare: self.prepare[side].as_deref(),
-            name: self.names[side].as_deref(),
-            title: ORDINALS[side].into(),
+            command: commands[side].clone(),
+            prepare: prepare[side].clone(),
+            name: names[side].clone(),
         };
-        Harness {
-            entrants: vec![entrant(0), entrant(1)],
-            shell: self.shell.as_deref(),
-            setup: self.setup.as_deref(),
-            cleanup: self.cleanup.as_deref(),
-            instances: &self.instances,
-            cost: &self.cost,
-            timeout: self.timeout,
-            ok_exits: &self.ok_exits,
-        }
+        (Harness { shell, setup, cleanup, instances, cost, timeout, ok_exits }, [0, 1].map(entrant))
     }
 
     fn run_pairs(
         &self,
-        harness: &Harness,
+        harness: &Runs,
         pairs: &mut Pairs,
         stop: &AtomicBool,
         mut watch: impl FnMut(u64),
@@ -136,7 +127,7 @@ impl Commands {
         let mut rng = Pcg64::seed_from_u64(self.seed);
         for _ in 0..self.warmup {
             let (_, runs) = self.run_pair(harness, Turn::Drawn, &mut rng, stop)?;
-            if let Ok([first, second]) = self.costs(&runs) {
+            if let Ok([first, second]) = self.costs(harness, &runs) {
                 pairs.comparison.preview(first, second)?;
             }
         }
@@ -146,7 +137,7 @@ impl Commands {
             let may_stop = count >= self.fewest_pairs || is_plain;
             let Some(turn) = schedule.next(&pairs.comparison, count as usize, may_stop) else { break };
             let (instance, runs) = self.run_pair(harness, turn, &mut rng, stop)?;
-            self.count(turn, instance, &runs, pairs)?;
+            self.count(harness, (turn, instance), &runs, pairs)?;
             watch(count + 1);
         }
         Ok(())
@@ -155,7 +146,7 @@ impl Commands {
     /// Runs both, in random order, and says on which instance.
     fn run_pair(
         &self,
-        harness: &Harness,
+        harness: &Runs,
         turn: Turn,
         rng: &mut Pcg64,
         stop: &AtomicBool,
@@ -172,21 +163,24 @@ impl Commands {
         Ok((instance, runs))
     }
 
-    fn costs(&self, runs: &[Measured; 2]) -> Result<[f64; 2], Error> {
+    fn costs(&self, harness: &Runs, runs: &[Measured; 2]) -> Result<[f64; 2], Error> {
         let cost = |side: usize| match (&runs[side].ending, &runs[1 - side].ending, self.timeout) {
             (Ending::Cost(cost), ..) => Ok(*cost),
             // The timeout is on the wall clock, and says nothing of any other cost.
             (Ending::TimedOut, Ending::Cost(_), Some(timeout)) if self.cost == Reading::Time => Ok(timeout),
-            _ => Err(Error::Failed {
-                what: ORDINALS[side].into(),
-                cause: "it reached the timeout, and the pair has no ratio".into(),
-            }),
+            _ => Err(harness.failure(side, "it reached the timeout, and the pair has no ratio")),
         };
         Ok([cost(0)?, cost(1)?])
     }
 
-    fn count(&self, turn: Turn, instance: usize, runs: &[Measured; 2], pairs: &mut Pairs) -> Result<(), Error> {
-        let (costs, cut) = (self.costs(runs)?, runs.iter().position(|run| run.ending == Ending::TimedOut));
+    fn count(
+        &self,
+        harness: &Runs,
+        (turn, instance): (Turn, usize),
+        runs: &[Measured; 2],
+        pairs: &mut Pairs,
+    ) -> Result<(), Error> {
+        let (costs, cut) = (self.costs(harness, runs)?, runs.iter().position(|run| run.ending == Ending::TimedOut));
         let pair = Pair::new(costs, cut, pairs.comparison.range)?;
         match turn {
             Turn::Drawn => pairs.comparison.observe_drawn(instance, pair),
@@ -195,9 +189,8 @@ impl Commands {
         pairs.costs.iter_mut().zip(costs).for_each(|(costs, cost)| costs.push(cost));
         pairs.rechecks.push(matches!(turn, Turn::Recheck(_)));
         cut.into_iter().for_each(|side| pairs.timeouts[side] += 1);
-        let parts = if self.cost.is_time() { 2 } else { 1 };
-        pairs.differing_pairs +=
-            u64::from(runs[0].answer.zip(runs[1].answer).is_some_and(|(a, b)| a[..parts] != b[..parts]));
+        let answers = harness.answer(&runs[0]).zip(harness.answer(&runs[1]));
+        pairs.differing_pairs += u64::from(answers.is_some_and(|(first, second)| first != second));
         Ok(())
     }
 }

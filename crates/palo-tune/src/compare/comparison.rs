@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::{
     benchmarks::{Benchmark, Benchmarks},
     bound::{Bound, Claim, SideDuel, Statistic},
-    pair::{Pair, median},
+    pair::{Pair, check_bounds},
     repeats::{FINE_REPEATS, is_mark},
 };
 use crate::Error;
@@ -41,18 +41,6 @@ impl std::fmt::Display for Finding {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.serialize(f)
     }
-}
-
-/// The second's cost over the first's: the median, or with a range the ratio of the means. An end that is not known yet
-/// is 0 or infinite.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Ratio {
-    /// That of the pairs so far.
-    pub estimate: f64,
-    /// The least that it can be.
-    pub low: f64,
-    /// The most that it can be.
-    pub high: f64,
 }
 
 /// A comparison that is told one pair at a time. The two runs of each pair must be made in random order.
@@ -143,9 +131,7 @@ impl Comparison {
 
     /// Before any pair, gives the bounds of every cost. The claims are then about the plain means.
     pub fn within(self, low: f64, high: f64) -> Result<Self, Error> {
-        if !(low < high && high.max(-low) < 1e70) {
-            return Err(Error::Setting(format!("{low}..{high} is not a usable range")));
-        }
+        check_bounds((low, high))?;
         Ok(Self { range: Some((low, high)), ..self }.with_shares(0))
     }
 
@@ -177,7 +163,7 @@ impl Comparison {
         Some(Claim { statistic, ratio: (1.0 + side * self.tolerance?).max(0.0), side })
     }
 
-    fn statistic(&self, tie: f64) -> Statistic {
+    pub(super) fn statistic(&self, tie: f64) -> Statistic {
         let means = |(low, high): (f64, f64)| Statistic::Means { low: low.max(0.0), high: high - low.min(0.0) };
         self.range.map_or(Statistic::Median { tie }, means)
     }
@@ -378,43 +364,6 @@ impl Comparison {
         let slower = self.slower_instances();
         let exceeds = self.exceeds_tolerance_overall() || slower.iter().any(|it| it.is_proven);
         (exceeds || self.is_exact() || slower.is_empty() && self.holds(5)).then_some(exceeds)
-    }
-
-    /// The ratio, with an interval that misses it with probability at most δ.
-    pub fn ratio(&self) -> Ratio {
-        let estimate = match self.range {
-            Some(_) => self.mean_ratio(),
-            // Until a pair is drawn, those on the chosen instances are all that is known.
-            None if self.is_exact() || self.drawn.is_empty() => {
-                median(self.benchmarks.first_pairs().map(Pair::ratio).collect()).unwrap_or(1.0)
-            }
-            None => return self.ratio_after(self.drawn.len()),
-        };
-        if self.is_exact() {
-            return Ratio { estimate, low: estimate, high: estimate };
-        }
-        let Ratio { low, high, .. } = self.ratio_after(self.drawn.len());
-        Ratio { estimate, low: low.min(estimate), high: high.max(estimate) }
-    }
-
-    pub(super) fn ratio_after(&self, pairs: usize) -> Ratio {
-        let drawn = &self.drawn[..pairs];
-        let (estimate, ratios) = if self.range.is_some() {
-            let totals = [0, 1].map(|side| drawn.iter().map(|pair| pair.costs[side]).sum());
-            let thousandths = (-7000..=7000).map(|step| (f64::from(step) / 1000.0).exp());
-            (Pair { costs: totals, cut: None }.ratio(), thousandths.collect())
-        } else {
-            let mut ratios: Vec<f64> = drawn.iter().map(|pair| pair.ratio()).collect();
-            ratios.sort_by(f64::total_cmp);
-            (median(ratios.clone()).unwrap_or(1.0), ratios)
-        };
-        let is_proven = |ratio: f64, side: f64| {
-            let mut bound = self.bound(Claim { statistic: self.statistic(1.0), ratio, side });
-            drawn.iter().any(|pair| bound.observe(*pair))
-        };
-        let low = ratios[..ratios.partition_point(|ratio| is_proven(*ratio, 1.0))].last().copied().unwrap_or(0.0);
-        let high = ratios.get(ratios.partition_point(|ratio| !is_proven(*ratio, -1.0))).copied();
-        Ratio { estimate, low: low.min(estimate), high: high.unwrap_or(f64::INFINITY).max(estimate) }
     }
 
     /// The certificate of the better one over the other, where 0 is the first and 1 the second. It has no step unless

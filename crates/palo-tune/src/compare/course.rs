@@ -1,6 +1,6 @@
 //! The course of a comparison, thinned for drawing.
 
-use super::comparison::{Comparison, Ratio};
+use super::{comparison::Comparison, interval::Ratio};
 
 /// Past this many pairs, each point is a tenth further on than the last.
 const EVERY_PAIR: usize = 200;

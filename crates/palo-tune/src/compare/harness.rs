@@ -1,101 +1,145 @@
 //! Running compared commands, with the untimed scripts around them.
 
-use std::sync::atomic::AtomicBool;
+use std::{cell::OnceCell, sync::atomic::AtomicBool};
 
 use palo_run::{
-    Ending, Invocation, Launch, Measured, Observed, Reading, check_instances,
+    Context, Ending, Invocation, Launch, Measured, Observed, Reading, check_instances,
     template::{self, Values},
 };
 
 use crate::Error;
 
-/// One of the commands.
-pub(super) struct Entrant<'a> {
-    pub command: &'a str,
-    pub prepare: Option<&'a str>,
+/// A command to compare. It may hold `{instance}` and `{seed}`.
+#[derive(Clone, Debug, Default)]
+pub struct Entrant {
+    /// The command line.
+    pub command: String,
+    /// A script that is run before each of its runs.
+    pub prepare: Option<String>,
     /// What stands for the command wherever it would be shown.
-    pub name: Option<&'a str>,
-    /// What a message calls it.
-    pub title: String,
+    pub name: Option<String>,
 }
 
-/// All that the commands share.
-pub(super) struct Harness<'a> {
-    pub entrants: Vec<Entrant<'a>>,
-    pub shell: Option<&'a str>,
-    pub setup: Option<&'a str>,
-    pub cleanup: Option<&'a str>,
-    pub instances: &'a [String],
-    pub cost: &'a Reading,
+impl Entrant {
+    /// Its name, or else its command.
+    pub fn label(&self) -> &str {
+        self.name.as_ref().unwrap_or(&self.command)
+    }
+}
+
+/// All that compared commands share.
+#[derive(Clone, Debug, Default)]
+pub struct Harness {
+    /// The shell that runs them. Without one they are only split into words.
+    pub shell: Option<String>,
+    /// A script that is run once, before anything else.
+    pub setup: Option<String>,
+    /// A script that is run once, after the last run.
+    pub cleanup: Option<String>,
+    /// What `{instance}` stands for.
+    pub instances: Vec<String>,
+    /// What a run costs.
+    pub cost: Reading,
+    /// The seconds after which a run is ended.
     pub timeout: Option<f64>,
-    pub ok_exits: &'a [i32],
+    /// The exit codes that mean success. If there are none, 0 does.
+    pub ok_exits: Vec<i32>,
 }
 
-impl Harness<'_> {
+/// Commands that have been checked, and can be run.
+pub(super) struct Runs<'a> {
+    harness: &'a Harness,
+    entrants: &'a [Entrant],
+    /// The surroundings of the first cost that was printed, with which all others must agree.
+    context: OnceCell<Context>,
+}
+
+impl<'a> Runs<'a> {
+    pub fn new(harness: &'a Harness, entrants: &'a [Entrant]) -> Result<Self, Error> {
+        let runs = Self { harness, entrants, context: OnceCell::new() };
+        check_instances(runs.mentions("instance"), &harness.instances)?;
+        harness.cost.check()?;
+        entrants.iter().try_for_each(|entrant| runs.words(entrant, &|_| None).map(drop))?;
+        Ok(runs)
+    }
+
     fn mentions(&self, name: &str) -> bool {
-        let mut texts = self.entrants.iter().flat_map(|entrant| entrant.prepare.into_iter().chain([entrant.command]));
+        let mut texts = self.entrants.iter().flat_map(|entrant| entrant.prepare.iter().chain([&entrant.command]));
         texts.any(|text| template::mentions(text, name))
     }
 
     /// Whether nothing but the instance is meant to change a cost.
     pub fn may_be_exact(&self) -> bool {
-        !self.cost.is_time() && !self.mentions("seed")
+        !self.harness.cost.is_time() && !self.mentions("seed")
     }
 
-    /// Checks the commands, and does `work` between the setup and the cleanup.
-    pub fn around<T>(&self, stop: &AtomicBool, work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
-        check_instances(self.mentions("instance"), self.instances)?;
-        self.cost.check()?;
-        self.entrants.iter().try_for_each(|entrant| self.words(entrant, &|_| None).map(drop))?;
-
-        self.script("the setup", self.setup, &|_| None, stop)?;
-        let result = work();
-        let cleaned = self.script("the cleanup", self.cleanup, &|_| None, &AtomicBool::new(false));
-        result.and_then(|result| cleaned.map(|()| result))
+    /// Does `work` between the setup and the cleanup.
+    pub fn around(&self, stop: &AtomicBool, work: impl FnOnce() -> Result<(), Error>) -> Result<(), Error> {
+        self.script("the setup", &self.harness.setup, &|_| None, stop)?;
+        let worked = work();
+        worked.and(self.script("the cleanup", &self.harness.cleanup, &|_| None, &AtomicBool::new(false)))
     }
 
     /// A run that ends with a cost or at the timeout. A crash is an error.
     pub fn run(&self, place: usize, instance: usize, seed: u64, stop: &AtomicBool) -> Result<Measured, Error> {
+        let (harness, entrant) = (self.harness, &self.entrants[place]);
         let values = |name: &str| match name {
-            "instance" => self.instances.get(instance).map(|instance| vec![instance.clone()]),
+            "instance" => harness.instances.get(instance).map(|instance| vec![instance.clone()]),
             "seed" => Some(vec![seed.to_string()]),
             _ => None,
         };
-        let entrant = &self.entrants[place];
-        self.script("the preparation", entrant.prepare, &values, stop)?;
+        self.script("the preparation", &entrant.prepare, &values, stop)?;
         let invocation = Invocation {
-            launch: Launch { words: self.words(entrant, &values)?, timeout: self.timeout, ..Launch::default() },
-            ok_exits: self.ok_exits.to_vec(),
-            cost: self.cost.filled(&values),
+            launch: Launch { words: self.words(entrant, &values)?, timeout: harness.timeout, ..Launch::default() },
+            ok_exits: harness.ok_exits.clone(),
+            cost: harness.cost.filled(&values),
+            like: self.context.get().cloned(),
             ..Invocation::default()
         };
-        match invocation.carry_out(stop)? {
-            Observed { measured: Measured { ending: Ending::Crashed(cause), .. }, transcript, .. } => {
-                let transcript =
-                    transcript.map(|shown| entrant.name.into_iter().fold(shown, |it, name| it.named(name)));
-                Err(Error::Failed { what: entrant.title.clone(), cause }.showing(transcript.as_ref()))
-            }
-            observed => Ok(observed.measured),
+        let observed = invocation.carry_out(stop).map_err(|cause| match (cause, &entrant.name) {
+            (palo_run::Error::System { cause, .. }, Some(name)) => Error::system(format!("cannot run {name:?}"))(cause),
+            (cause, _) => cause.into(),
+        });
+        let Observed { measured, transcript, context } = observed?;
+        if let Ending::Crashed(cause) = &measured.ending {
+            let transcript = transcript.map(|shown| entrant.name.iter().fold(shown, |shown, name| shown.named(name)));
+            return Err(self.failure(place, cause).showing(transcript.as_ref()));
         }
+        context.into_iter().for_each(|context| _ = self.context.set(context));
+        Ok(measured)
+    }
+
+    /// What two runs on one problem should agree in: the exit code, and the output unless the cost is read from it.
+    pub fn answer(&self, run: &Measured) -> Option<[u64; 2]> {
+        run.answer.map(|[code, output]| [code, if self.harness.cost.is_time() { output } else { 0 }])
+    }
+
+    pub fn title(&self, place: usize) -> String {
+        match (self.entrants.len(), place) {
+            (2, 0) => "the first command".into(),
+            (2, _) => "the second command".into(),
+            _ => format!("{:?}", self.entrants[place].label()),
+        }
+    }
+
+    pub fn failure(&self, place: usize, cause: &str) -> Error {
+        Error::Failed { what: self.title(place), cause: cause.into() }
     }
 
     fn shell(&self) -> Result<Vec<String>, Error> {
-        template::split(self.shell.unwrap_or("sh")).map_err(Error::Setting)
+        template::split(self.harness.shell.as_deref().unwrap_or("sh")).map_err(Error::Setting)
     }
 
     fn words(&self, entrant: &Entrant, values: Values) -> Result<Vec<String>, Error> {
-        if self.shell.is_some() {
-            return Ok(template::fill_script(&self.shell()?, entrant.command, values));
+        if self.harness.shell.is_some() {
+            return Ok(template::fill_script(&self.shell()?, &entrant.command, values));
         }
-        let named = |cause: String| {
-            let quoted = format!("{:?}", entrant.command);
-            entrant.name.into_iter().fold(cause, |cause, name| cause.replace(&quoted, &format!("{name:?}")))
-        };
-        let words = template::split(entrant.command).map_err(|cause| Error::Setting(named(cause)))?;
+        let named = |cause: String| cause.replace(&format!("{:?}", entrant.command), &format!("{:?}", entrant.label()));
+        let words = template::split(&entrant.command).map_err(|cause| Error::Setting(named(cause)))?;
         Ok(template::fill_words(&words, values))
     }
 
-    fn script(&self, what: &str, script: Option<&str>, values: Values, stop: &AtomicBool) -> Result<(), Error> {
+    fn script(&self, what: &str, script: &Option<String>, values: Values, stop: &AtomicBool) -> Result<(), Error> {
         let Some(script) = script else { return Ok(()) };
         let words = template::fill_script(&self.shell()?, script, values);
         let fault = Launch { words, may_leave_children: true, ..Launch::default() }.fault("it", stop)?;

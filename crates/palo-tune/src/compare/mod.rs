@@ -6,6 +6,8 @@ mod commands;
 mod comparison;
 mod course;
 mod harness;
+mod interval;
+mod many;
 mod pair;
 mod repeats;
 mod schedule;
@@ -13,6 +15,9 @@ mod schedule;
 pub use self::{
     benchmarks::Benchmark,
     commands::{Commands, Costs, Pairs},
-    comparison::{Comparison, Finding, Ratio},
+    comparison::{Comparison, Finding},
     course::Standing,
+    harness::{Entrant, Harness},
+    interval::Ratio,
+    many::{Choice, Columns, Contest, Field, Place, Plan, Raced, Ranking, ScoreTable, Terms, Trial},
 };

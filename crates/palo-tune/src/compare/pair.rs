@@ -45,6 +45,11 @@ pub(super) fn check_range(cost: f64, range: Option<(f64, f64)>) -> Result<(), Er
     }
 }
 
+pub(super) fn check_bounds((low, high): (f64, f64)) -> Result<(), Error> {
+    let is_usable = low < high && high.max(-low) < 1e70;
+    is_usable.then_some(()).ok_or_else(|| Error::Setting(format!("{low:e}..{high:e} is not a usable range")))
+}
+
 pub(super) fn ratio_of([first, second]: [f64; 2]) -> f64 {
     if first == second { 1.0 } else { second / first }
 }

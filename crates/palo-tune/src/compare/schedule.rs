@@ -46,7 +46,7 @@ impl Schedule {
     pub fn next(&self, comparison: &Comparison, pairs: usize, may_stop: bool) -> Option<Turn> {
         if pairs >= self.most_pairs {
             return None;
-        } else if pairs < self.survey {
+        } else if pairs < self.survey && (pairs < self.order.len() || !comparison.seems_exact()) {
             return Some(Turn::Survey(self.order[pairs % self.order.len()]));
         }
         let turn = match comparison.exceeds_tolerance() {

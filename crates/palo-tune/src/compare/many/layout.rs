@@ -1,0 +1,120 @@
+//! What the columns of a table of scores mean.
+
+use palo_files::{folded, quoted_list};
+
+use super::cells::Cells;
+
+const CANDIDATES: &str = "candidate model system method variant agent config configuration solver algorithm command \
+    model_name prompt name";
+const PROBLEMS: &str = "problem instance id example item task question case test benchmark query sample input dataset \
+    qid uid idx index row fold seed run trial";
+const SCORES: &str = "score correct is_correct accuracy acc reward passed resolved success value result metric";
+/// Scores for which lower is better.
+const COSTS: &str = "cost loss error time seconds runtime latency duration";
+/// What stands where a score is missing.
+const MISSING: &str = "na n/a nan none null nil - ? error #n/a inf -inf";
+
+/// The columns that a user has named. Those that are not named are found by their usual names.
+#[derive(Clone, Debug, Default)]
+pub struct Columns {
+    /// In a long table, that of the candidate's name.
+    pub candidate: Option<String>,
+    /// In a long table, that of the score.
+    pub score: Option<String>,
+    /// That of the problem's name. Rows that share one are repeats, and are averaged.
+    pub problem: Option<String>,
+    /// Problems that share a value in this column are one problem for the tests.
+    pub group: Option<String>,
+}
+
+impl Columns {
+    pub(super) fn named(&self) -> Vec<&str> {
+        [&self.candidate, &self.score, &self.problem, &self.group].into_iter().flatten().map(String::as_str).collect()
+    }
+}
+
+pub(super) enum Shape {
+    /// A column for each candidate, and the columns of text that are left out.
+    ///
+    /// Those that are `guessed` were told from candidates by their first cell alone.
+    Wide { candidates: Vec<usize>, texts: Vec<usize>, guessed: Vec<usize> },
+    /// A row for each score.
+    Long { candidate: usize, score: usize },
+}
+
+pub(super) struct Layout {
+    pub shape: Shape,
+    pub problem: Option<usize>,
+    pub group: Option<usize>,
+    /// Whether the score's column has the name of a cost.
+    pub is_of_costs: bool,
+}
+
+fn key(name: &str) -> String {
+    folded(name).replace([' ', '-'], "_")
+}
+
+fn is_among(name: &str, names: &str) -> bool {
+    names.split_whitespace().any(|known| known == name)
+}
+
+/// `id`, `task_id`, or the nameless index of a data frame.
+fn names_problems(key: &str) -> bool {
+    key.is_empty() || key.ends_with("_id") || key.starts_with("unnamed:") || is_among(key, PROBLEMS)
+}
+
+impl Layout {
+    /// From the header and the `first` row.
+    pub fn find(header: &[String], first: &Cells, named: &Columns) -> Result<Self, String> {
+        let keys: Vec<String> = header.iter().map(|name| key(name)).collect();
+        let column = |name: &Option<String>| {
+            let Some(name) = name else { return Ok(None) };
+            let place = header.iter().position(|it| it == name).or_else(|| keys.iter().position(|it| *it == key(name)));
+            place
+                .map(Some)
+                .ok_or_else(|| format!("there is no column {name:?}; the header has {}", quoted_list(header)))
+        };
+        let (candidate, score) = (column(&named.candidate)?, column(&named.score)?);
+        let (problem, group) = (column(&named.problem)?, column(&named.group)?);
+        let is_long = candidate.or(score).is_some();
+        let mut free: Vec<usize> =
+            (0..header.len()).filter(|it| ![candidate, score, problem, group].contains(&Some(*it))).collect();
+        free.retain(|column| !header[*column].is_empty() || !first.text(*column).is_empty());
+        let usual = |free: &[usize], names: &str| {
+            names.split_whitespace().find_map(|name| free.iter().copied().find(|column| keys[*column] == name))
+        };
+        let by_name = |free: &[usize]| {
+            let mut named = free.iter().copied().filter(|column| !keys[*column].is_empty());
+            usual(free, "problem instance id").or_else(|| named.find(|column| names_problems(&keys[*column])))
+        };
+
+        let candidate = candidate.or_else(|| usual(&free, CANDIDATES));
+        match (candidate, score.or_else(|| usual(&free, SCORES)).or_else(|| usual(&free, COSTS))) {
+            (Some(candidate), Some(score)) => {
+                free.retain(|column| ![candidate, score].contains(column));
+                let problem = problem.or_else(|| by_name(&free)).or(free.first().copied().filter(|_| free.len() == 1));
+                let problem =
+                    problem.or(group).ok_or("no column says which problem a score is of; name it with --problem")?;
+                let is_of_costs = is_among(&keys[score], COSTS);
+                Ok(Self { shape: Shape::Long { candidate, score }, problem: Some(problem), group, is_of_costs })
+            }
+            _ if is_long => Err("a long table needs both its columns named: --candidate and --score".into()),
+            _ => {
+                let is_text = |column: &usize| {
+                    let cell = first.text(*column);
+                    first.score(*column).is_none() && !cell.is_empty() && !is_among(&folded(cell), MISSING)
+                };
+                let guessed = free.iter().copied().filter(|it| is_text(it) && !names_problems(&keys[*it])).collect();
+                let problem = problem.or_else(|| by_name(&free)).or(free.first().copied().filter(is_text));
+                free.retain(|column| Some(*column) != problem);
+                let (texts, candidates): (Vec<usize>, Vec<usize>) =
+                    free.into_iter().partition(|column| is_text(column) || names_problems(&keys[*column]));
+                if candidates.len() < 2 {
+                    let hint = "for a row for each score, name its columns with --candidate, --problem and --score";
+                    return Err(format!("fewer than two of the columns {} hold scores; {hint}", quoted_list(header)));
+                }
+                Ok(Self { shape: Shape::Wide { candidates, texts, guessed }, problem, group, is_of_costs: false })
+            }
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! The tests that one candidate beats another, on the problems that both have run.
+//!
+//! Every claim that could be made has a fixed share of δ from the start. So the scores that chose a candidate may also
+//! prove it, and a test need only be opened once somebody asks.
+
+use std::collections::HashMap;
+
+use palo_core::{Duel, Duels, Gain};
+use palo_stats::Moments;
+
+use super::scores::{Scores, Terms};
+use crate::Error;
+
+/// The share of δ for the claims that a candidate beats the first. The rest is for those between all other pairs.
+const CHOICE_STAKE: f64 = 0.75;
+
+#[derive(Clone, Debug)]
+pub(super) struct Rivalry {
+    pub duel: Duel<usize>,
+    /// The problems that have been looked at.
+    seen: usize,
+    /// What the challenger gained on each problem, over all its rows; then the sizes of its wins and of its losses.
+    gains: Moments,
+    wins: Moments,
+    losses: Moments,
+    is_of_means: bool,
+}
+
+impl Rivalry {
+    /// Winning more problems gives the better mean if wins are as large as losses. Where they are not, the mean must be
+    /// about as clear by its standard error as the test asks. That only withholds a claim, so it costs no δ.
+    pub fn is_won(&self) -> bool {
+        let is_clear = self.gains.mean() > (-1.5 * self.duel.risk().ln()).sqrt() * self.gains.standard_error();
+        let has_small_losses = self.losses.mean() <= self.wins.mean() * (1.0 + 1e-9);
+        self.duel.is_won() && self.gains.mean() > 0.0 && (self.is_of_means || has_small_losses || is_clear)
+    }
+
+    /// Whether the challenger has won every problem.
+    pub fn is_one_sided(&self) -> bool {
+        self.wins.count() == self.gains.count()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Rivalries {
+    pub duels: Duels<usize>,
+    terms: Terms,
+    candidates: usize,
+    open: HashMap<[usize; 2], Rivalry>,
+}
+
+impl Rivalries {
+    pub fn new(candidates: usize, terms: Terms) -> Result<Self, Error> {
+        if candidates < 2 {
+            return Err(Error::Setting("a comparison needs two candidates or more".into()));
+        }
+        Ok(Self { duels: Duels::new(0, terms.settings()?), terms, candidates, open: HashMap::new() })
+    }
+
+    /// Where `challenger` stands against `rival`. Only a test against the first goes on once it has passed, as that
+    /// one's lower bound is quoted.
+    pub fn between(&mut self, challenger: usize, rival: usize, scores: &Scores) -> &Rivalry {
+        let (terms, others) = (self.terms, (self.candidates - 1) as f64);
+        let width = terms.range.map_or(1.0, |(low, high)| high - low);
+        let rivalry = self.open.entry([challenger, rival]).or_insert_with(|| {
+            let share = if rival == 0 { CHOICE_STAKE / others } else { (1.0 - CHOICE_STAKE) / (others * others) };
+            let duel = self.duels.reopen(challenger, -width..=width, (1.0 - 1e-9) * share * terms.delta);
+            let (seen, gains, wins, losses) = Default::default();
+            let duel = duel.expect("the shares add up to less than δ, and the range has been checked");
+            Rivalry { duel, seen, gains, wins, losses, is_of_means: terms.range.is_some() }
+        });
+        for problem in rivalry.seen..scores.sizes.len() {
+            let Some((ours, theirs)) = scores.get(challenger, problem).zip(scores.get(rival, problem)) else {
+                continue;
+            };
+            let gain = terms.sign() * (ours - theirs);
+            let total = gain * scores.sizes[problem] as f64;
+            // Two groups' means may differ by rounding alone.
+            let sign = if gain.abs() <= 1e-13 * ours.abs() { 0.0 } else { gain.signum() };
+            rivalry.gains.observe(total);
+            if sign != 0.0 {
+                (if sign > 0.0 { &mut rivalry.wins } else { &mut rivalry.losses }).observe(total.abs());
+            }
+            if rival == 0 || !rivalry.duel.is_won() {
+                let tested = if rivalry.is_of_means { gain.clamp(-width, width) } else { sign };
+                rivalry.duel.observe(Gain::exact(tested).standing_for(0.0)).expect("it is within the range");
+            }
+        }
+        rivalry.seen = scores.sizes.len();
+        rivalry
+    }
+}

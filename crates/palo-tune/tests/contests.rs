@@ -1,0 +1,138 @@
+//! Many candidates, on simulated scores whose truth is known, and tables of scores.
+
+use palo_files::Source;
+use palo_tune::{Choice, Columns, Contest, Plan, Ranking, ScoreTable, Terms, Trial};
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64;
+
+fn terms(seed: u64) -> Terms {
+    Terms { maximise: true, seed, ..Terms::default() }
+}
+
+/// Each round's runs are told in reverse if `is_batched`.
+fn race(plan: Plan, seed: u64, is_batched: bool, score: impl Fn(Trial) -> f64) -> Ranking {
+    let mut contest = Contest::new(plan, terms(seed)).unwrap();
+    while !contest.is_over() {
+        let trials: Vec<Trial> = std::iter::from_fn(|| contest.ask()).take(if is_batched { 999 } else { 1 }).collect();
+        trials.into_iter().rev().for_each(|trial| contest.tell(trial.id, score(trial)).unwrap());
+    }
+    contest.ranking()
+}
+
+fn uniform(key: [u64; 3]) -> f64 {
+    Pcg64::seed_from_u64(key[0] << 44 ^ key[1] << 32 ^ key[2]).random()
+}
+
+#[test]
+fn equal_candidates_are_told_apart_within_the_risk_though_the_machine_drifts() {
+    for instances in [0, 3, 500] {
+        let is_false = |seed: &u64| {
+            let plan = Plan { candidates: 5, instances, budget: 400, ..Plan::default() };
+            let ranking = race(plan, *seed, false, |trial| uniform([*seed, 0, trial.id]) + trial.id as f64);
+            ranking.outcome != Choice::Undecided || ranking.places.iter().any(|place| place.is_worse)
+        };
+        assert!((0..200).filter(is_false).count() <= 10);
+    }
+}
+
+#[test]
+fn runs_go_to_the_contenders_within_the_budget_and_in_any_order_of_telling() {
+    let accuracy = |candidate: usize| if candidate == 7 { 0.9 } else { 0.3 + 0.02 * candidate as f64 };
+    let mut found = 0;
+    for seed in 0..20 {
+        let plan = Plan { candidates: 20, instances: 900, is_single_pass: true, budget: 800, ..Plan::default() };
+        let score =
+            |it: Trial| f64::from(uniform([seed, it.candidate as u64, it.instance as u64]) < accuracy(it.candidate));
+        let [ranking, batched] = [false, true].map(|is_batched| race(plan.clone(), seed, is_batched, score));
+        assert!(ranking.places == batched.places && ranking.evaluations() <= 800);
+        found += usize::from(ranking.result() == 7 && ranking.places[0].runs > 80);
+    }
+    assert!(found >= 18, "{found}");
+}
+
+#[test]
+fn a_score_that_is_refused_changes_nothing() {
+    let plan = Plan { candidates: 3, budget: 30, ..Plan::default() };
+    let mut contest = Contest::new(plan.clone(), Terms { range: Some((0.0, 1.0)), ..terms(0) }).unwrap();
+    let id = contest.ask().unwrap().id;
+    assert!([(id, 2.0), (id, f64::NAN), (id + 1, 0.5)].iter().all(|(id, score)| contest.tell(*id, *score).is_err()));
+    assert!(contest.tell(id, 0.5).is_ok() && contest.tell(id, 0.5).is_err());
+    assert_eq!(contest.ranking().outcome, Choice::Undecided);
+    assert!(Contest::new(Plan { budget: 2, ..plan }, terms(0)).is_err());
+}
+
+#[test]
+fn groups_keep_related_rows_within_the_risk() {
+    let groups: Vec<usize> = (0..400).map(|row| row / 20).collect();
+    let score =
+        |seed, candidate: usize, row: usize| f64::from(uniform([seed, candidate as u64, groups[row] as u64]) < 0.5);
+    let of_table = |seed: &u64, groups: Option<Vec<usize>>| {
+        let columns = (0..4).map(|candidate| (0..400).map(|row| score(*seed, candidate, row)).collect()).collect();
+        ScoreTable { columns, groups, ..ScoreTable::default() }.rank(terms(*seed)).unwrap().result() != 0
+    };
+    let of_contest = |seed: &u64| {
+        let plan =
+            Plan { candidates: 4, instances: 400, groups: Some(groups.clone()), budget: 1200, ..Plan::default() };
+        race(plan, *seed, false, |trial| score(*seed, trial.candidate, trial.instance)).result() != 0
+    };
+    assert!((0..100).filter(|seed| of_table(seed, None)).count() > 30);
+    assert!((0..100).filter(|seed| of_table(seed, Some(groups.clone()))).count() <= 5);
+    assert!((0..100).filter(of_contest).count() <= 5);
+}
+
+#[test]
+fn many_small_wins_are_not_taken_for_a_better_mean() {
+    let is_false = |seed: &u64| {
+        let score = |candidate, row| if uniform([*seed, candidate, row]) < 0.75 { 0.6 } else { 0.2 };
+        let rivals = (1..8).map(|candidate| (0..300).map(|row| score(candidate, row)).collect());
+        let table =
+            ScoreTable { columns: [vec![0.5; 300]].into_iter().chain(rivals).collect(), ..ScoreTable::default() };
+        table.rank(terms(*seed)).unwrap().result() != 0
+    };
+    assert!((0..100).filter(is_false).count() <= 5);
+}
+
+fn read(text: &str) -> Result<ScoreTable, String> {
+    let table = ScoreTable::read(Source::from_bytes("t", text.to_owned()), &Columns::default(), Some((0.0, 1.0)));
+    table.map_err(|cause| cause.to_string())
+}
+
+#[test]
+fn every_layout_of_a_table_gives_the_same_scores() {
+    for text in [
+        "id,z,a\n7,1,0.5\n9,0,1\n",
+        "z,a\n1,.5\n0,1\n",
+        ",z,a\n0,True,50%\n1,False,100%\n",
+        "Text;z;topic;a\r\nwhy?;1;x;0,5\r\n\r\nhow?;0;y;1\r\n",
+        "id,z,a\n7,1,0\n9,0,1\n7,1,1\n",
+        "model,task_id,correct\nz,7,1\nz,9,0\na,9,1\na,7,0.5\n",
+        "{\"id\": 7, \"z\": true, \"a\": 0.5}\n\n{\"a\": 1, \"z\": 0, \"id\": 9}\n",
+        "{\"name\":\"z\",\"q\":\"x\",\"score\":1}\n{\"name\":\"a\",\"q\":\"x\",\"score\":\"0.5\",\"note\":[]}\n\
+         {\"name\":\"z\",\"q\":\"y\",\"score\":0}\n{\"name\":\"a\",\"q\":\"y\",\"score\":1}",
+    ] {
+        let table = read(text).unwrap();
+        assert!(table.names == ["z", "a"] && table.columns == [[1.0, 0.0], [0.5, 1.0]], "{text} {table:?}");
+    }
+}
+
+#[test]
+fn a_table_s_faults_have_their_line() {
+    for (text, expected) in [
+        ("id,a,b\nx,1,0\ny,1\n", "t:3: \"b\" has no score"),
+        ("id,a,b\nx,1,0\ny,1,0,1\n", "t:3: the row has 4 cells"),
+        ("id,a,b\nx,NaN,0\n", "t:2: the score of \"a\" is \"NaN\""),
+        ("id,a,b\nx,1,7\n", "t:2: \"b\": a cost of 7 is outside the range 0..1"),
+        ("id,a,b,c\nx,crashed,0,1\ny,1,1,1\nz,0,1,1\n", "t:2: the column \"a\" mostly holds scores"),
+        ("id,a,a\nx,1,0\n", "two columns are named \"a\""),
+        ("model,id,score\na,x,1\nb,x,1\na,y,0\n", "t:4: \"b\" has no score for this row's problem"),
+        ("model,id,score\na,x,1\n", "the only candidate"),
+        ("{\"a\":1,\"b\":0}\n{\"a\":1,\"b\":0,\"c\":1}\n", "t:2: \"c\" is not in the first row"),
+        ("{\"a\":1,\"b\":0}\n{\"a\":1,\"b\":null}\n", "t:2: \"b\" has no score"),
+        ("{\"a\":1,\"b\":0}\n{\"a\":1,\n", "t:2:"),
+        ("[{\"a\":1,\"b\":0}]", "one JSON array"),
+        ("id,a,b\n", "no scores"),
+    ] {
+        let fault = read(text).unwrap_err();
+        assert!(fault.contains(expected), "{fault}");
+    }
+}
