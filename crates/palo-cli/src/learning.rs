@@ -115,21 +115,18 @@ impl LearningArgs {
         self.id.as_ref().or(self.group.as_ref()).map(refusal).map_or(Ok(()), Err)
     }
 
-    /// Runs a job, going on from `--state` if there is one yet. No other run can use that until these arguments are dropped.
-    ///
-    /// If a bad line ends a stream, what was learned before it is saved.
-    pub fn learn<K: Kept, T>(
-        &self,
-        job: impl FnOnce(Option<State<K>>, &mut Progress) -> Result<T, Failure>,
-    ) -> Result<T, Failure> {
-        let mut state = None;
-        if let Some(path) = &self.state {
-            let lock = Lock::take(path)?;
-            self.state_lock.get_or_init(|| lock);
-            state = path.exists().then(|| State::read(Source::open(path)?)).transpose()?;
-        }
+    /// Reads `--state`, if there is one yet. No other run can use that until these arguments are dropped.
+    pub fn stored<K: Kept>(&self) -> Result<Option<State<K>>, Failure> {
+        let Some(path) = &self.state else { return Ok(None) };
+        let lock = Lock::take(path)?;
+        self.state_lock.get_or_init(|| lock);
+        Ok(path.exists().then(|| State::read(Source::open(path)?)).transpose()?)
+    }
+
+    /// Runs a job. If a bad line ends a stream, what was learned before it is saved.
+    pub fn learn<T>(&self, job: impl FnOnce(&mut Progress) -> Result<T, Failure>) -> Result<T, Failure> {
         interrupt::watch()?;
-        let learned = job(state, &mut Progress::new().of_stream(self.stream));
+        let learned = job(&mut Progress::new().of_stream(self.stream));
         match (learned, &self.state) {
             (Err(Failure::CutShort(CutShort { fault, state })), Some(path)) => {
                 outputs::state(&self.state, || state).map_or(Ok(()), |state| state.write())?;

@@ -51,6 +51,7 @@ fn zero_for_no_vote_is_never_counted_as_wrong_without_a_word() {
     let folder = Folder::new();
     let table = |times| format!("a,b,label\n{}", "2,1,1\n0,2,2\n1,0,1\n".repeat(times));
     folder.pipe("rules -", &table(40)).refused("Use --abstain 0");
+    folder.write("order", "a\nb\n").pipe("rules apply order -", &table(40)).refused("Use --abstain 0");
     assert!(folder.pipe("rules -", &table(2)).succeeded().stderr.contains("counted as wrong (see --abstain)"));
     for (option, result) in [("--abstain 0", 1.0), ("--abstain=", 2.0 / 3.0)] {
         let learned = folder.pipe(&format!("rules - --json {option}"), &table(100)).json();

@@ -125,3 +125,10 @@ fn a_repeated_episode_is_one_problem_even_under_another_id() {
         assert_eq!(folder.json(&format!("pollyanna learn e --cards 7 {options}"))["problems_used"], 4, "{options}");
     }
 }
+
+#[test]
+fn a_rule_that_fires_at_random_does_not_hide_the_copies_of_a_text() {
+    let noisy: Cells = |n, copy| format!("this is message number {n},{}", if copy % 4 == 3 { "x" } else { "" });
+    // The two texts with 30 copies have two forms each.
+    assert_eq!(used(&Folder::new(), &table("text,c", 0..100, unevenly, noisy), ""), 102);
+}

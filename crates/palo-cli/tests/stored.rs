@@ -159,3 +159,29 @@ fn each_kind_of_order_state_knows_its_problems_and_goes_on() {
         assert_eq!(resumed.json()["problems_used"], folder.json(&format!("order runs.csv {options}"))["problems_used"]);
     }
 }
+
+#[test]
+fn a_state_of_version_1_knows_its_rows_although_encodings_are_now_guessed_otherwise() {
+    let folder = with_stored("rules-windows-1252-1.state");
+    let row = |n: usize| {
+        [&b"na\xefve offer for \xa35 number "[..], format!("{n},x,y,{}\n", ["x", "y"][n % 2]).as_bytes()].concat()
+    };
+    folder.write(
+        "t.csv",
+        [b"text,a,b,label\n".to_vec()].into_iter().chain((0..20).map(row)).flatten().collect::<Vec<_>>(),
+    );
+    for _converted in [false, true] {
+        assert_eq!(folder.json("rules t.csv --id text --state stored")["left_out"]["known_rows"], 20);
+    }
+}
+
+#[test]
+fn a_converted_state_quotes_no_gain_of_0() {
+    let is_quick = |sample: &&Sample| ["rules", "horn"].iter().any(|job| sample.command.starts_with(job));
+    for sample in Sample::all().iter().filter(is_quick).filter(|sample| sample.reopened["outcome"] == "improved") {
+        let folder = sample.folder();
+        sample.run(&folder, sample.lines[1]).succeeded();
+        let text = folder.palo(&format!("{} --state stored", sample.command)).succeeded().stdout;
+        assert!(!text.contains("+0.000 ") && !text.contains("e-9"), "{text}");
+    }
+}

@@ -9,22 +9,33 @@ const SAMPLE: usize = 1 << 17;
 /// A domain whose texts chardetng expects in Windows-1252. With no hint it reads a lone `£` or `ï` as `Ł` or `ī`.
 const WESTERN: &[u8] = b"uk";
 
+/// How the encoding of text that is not UTF-8 is guessed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Guessing {
+    /// Latin letters are taken for Windows-1252.
+    #[default]
+    Western,
+    /// With no hint, as in release 0.1.0. A state from then knows its problems by the text that this gave.
+    Unhinted,
+}
+
 /// The encoding of some bytes, unless they begin with a byte order mark, which the decoders heed by themselves.
-pub(crate) fn guess(bytes: &[u8]) -> &'static encoding_rs::Encoding {
+pub(crate) fn guess(bytes: &[u8], guessing: Guessing) -> &'static encoding_rs::Encoding {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&bytes[..bytes.len().min(encoding_rs::Encoding::ascii_valid_up_to(bytes) + SAMPLE)], false);
-    detector.guess(Some(WESTERN), Utf8Detection::Allow)
+    detector.guess((guessing == Guessing::Western).then_some(WESTERN), Utf8Detection::Allow)
 }
 
 /// ASCII reads the same in every encoding, so chardetng is asked at the first read that has anything else.
 pub(crate) struct Utf8 {
     bytes: Box<dyn Read + Send>,
+    guessing: Guessing,
     decoding: bool,
 }
 
 impl Utf8 {
-    pub fn new(bytes: Box<dyn Read + Send>) -> Self {
-        Self { bytes, decoding: false }
+    pub fn new(bytes: Box<dyn Read + Send>, guessing: Guessing) -> Self {
+        Self { bytes, guessing, decoding: false }
     }
 }
 
@@ -43,7 +54,7 @@ impl Read for Utf8 {
                 break;
             }
         }
-        let encoding = guess(&sample);
+        let encoding = guess(&sample, self.guessing);
         let rest = Cursor::new(sample).chain(std::mem::replace(&mut self.bytes, Box::new(io::empty())));
         self.bytes = Box::new(
             DecodeReaderBytesBuilder::new().encoding(Some(encoding)).bom_override(true).strip_bom(true).build(rest),

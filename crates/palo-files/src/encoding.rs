@@ -24,12 +24,12 @@ pub struct Encoding {
 impl Encoding {
     /// The text of one more file, of at most `limit` bytes. One that could not be written back as it was is refused.
     pub fn read(&mut self, source: Source, limit: u64) -> Result<String, Error> {
-        let (file, bytes) = (source.name().to_owned(), source.read_bytes(limit)?);
+        let (file, guessing, bytes) = (source.name().to_owned(), source.guessing, source.read_bytes(limit)?);
         if bytes.is_ascii() {
             return Ok(String::from_utf8(bytes).expect("ASCII is UTF-8"));
         }
         // A byte means the same letter in every file, whatever each would be guessed to be alone.
-        let guess = decode::guess(&bytes);
+        let guess = decode::guess(&bytes, guessing);
         let (text, own, is_malformed) =
             self.stored_as.filter(|&it| it != UTF_8 && guess != UTF_8).unwrap_or(guess).decode(&bytes);
         let Some(first) = text.find(|letter: char| !letter.is_ascii()) else { return Ok(text.into_owned()) };

@@ -36,6 +36,7 @@ mod temporary;
 
 pub use atomic::Replacement;
 pub use blocks::Blocks;
+pub use decode::Guessing;
 pub use descriptor::Standard;
 pub use encoding::Encoding;
 pub use envelope::Format;

@@ -8,7 +8,7 @@ use std::{
 
 use flate2::read::MultiGzDecoder;
 
-use crate::{Error, decode, place, spelling::size};
+use crate::{Error, Guessing, decode, place, spelling::size};
 
 const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
 
@@ -16,6 +16,7 @@ const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
 pub struct Source {
     name: String,
     len: Option<u64>,
+    pub(crate) guessing: Guessing,
     bytes: Box<dyn Read + Send>,
 }
 
@@ -33,12 +34,17 @@ impl Source {
 
     /// Reads from anything.
     pub fn from_reader(name: impl Into<String>, bytes: impl Read + Send + 'static) -> Self {
-        Self { name: name.into(), len: None, bytes: Box::new(bytes) }
+        Self { name: name.into(), len: None, guessing: Guessing::default(), bytes: Box::new(bytes) }
     }
 
     /// Reads from memory.
     pub fn from_bytes(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
         Self::from_reader(name, Cursor::new(bytes.into()))
+    }
+
+    /// Says how to guess its encoding.
+    pub fn guessing(self, guessing: Guessing) -> Self {
+        Self { guessing, ..self }
     }
 
     /// The name that errors give it.
@@ -84,7 +90,8 @@ impl Source {
 
     /// The text as UTF-8, unzipped if need be. It gives a pipe's lines as they arrive.
     pub(crate) fn into_text(self) -> Result<Box<dyn Read + Send>, Error> {
-        Ok(Box::new(decode::Utf8::new(self.unzipped()?)))
+        let guessing = self.guessing;
+        Ok(Box::new(decode::Utf8::new(self.unzipped()?, guessing)))
     }
 
     fn unzipped(self) -> Result<Box<dyn Read + Send>, Error> {

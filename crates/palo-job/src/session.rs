@@ -3,7 +3,7 @@
 use palo_core::{Choices, Settings, Watcher};
 use palo_files::{CutShort, Entries, Error, Intake, Ledger, Skipped};
 
-use crate::{Body, Climb, Job, Kept, Problem, Question, State, Taking, Terms, mixing::Held};
+use crate::{Body, Climb, Job, Kept, Problem, Question, State, Taking, Terms, mixing::Held, state::UNHINTED};
 
 const REPORT_EVERY: u64 = 64;
 
@@ -47,7 +47,9 @@ impl Session {
             let question = Question::new("the state".to_owned(), None);
             return Ok((Self { question, choices, stored: None, ledger: Ledger::default() }, None));
         };
-        let question = Question::new(file, Some(question));
+        let lasting = question.get_key_value(UNHINTED).map(|(name, value)| (name.clone(), value.clone()));
+        let mut question = Question::new(file, Some(question));
+        question.terms.extend(lasting);
         let settings = choices.going_on_from(settings).map_err(|cause| match cause {
             palo_core::Error::Changed { option, then, now } => question
                 .refusal(format_args!("it was made with --{option} {then}, and cannot go on with --{option} {now}")),

@@ -1,13 +1,15 @@
 //! A stored climb, whatever the job, and the frame of every conversion from an earlier version.
 
 use palo_core::Settings;
-use palo_files::{Error, Format, Ledger, Source};
+use palo_files::{Error, Format, Guessing, Ledger, Source};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::Terms;
 
 /// The version that this release writes.
 const VERSION: u32 = 2;
+/// The term that a state has for good if it began at version 1.
+pub(crate) const UNHINTED: &str = "unhinted encodings";
 
 /// What one job keeps between runs, beside what every job does.
 pub trait Kept: Serialize + DeserializeOwned {
@@ -49,10 +51,22 @@ impl<K: Kept> State<K> {
     pub fn read(source: Source) -> Result<Self, Error> {
         let file = source.name().to_owned();
         let body = Self::FORMAT.open_since(1, source, |version, body| match version {
-            1 => serde_json::from_str(body).map(K::upgrade),
+            1 => serde_json::from_str(body).map(K::upgrade).map(|mut body| {
+                body.question.insert(UNHINTED.to_owned(), true.into());
+                body
+            }),
             _ => serde_json::from_str(body),
         })?;
         Ok(Self { file, body })
+    }
+
+    /// How to read the files that go with it, so that it knows their text again.
+    pub fn guessing(state: Option<&Self>) -> Guessing {
+        if state.is_some_and(|it| it.body.question.contains_key(UNHINTED)) {
+            Guessing::Unhinted
+        } else {
+            Guessing::Western
+        }
     }
 
     /// The text to store.

@@ -69,10 +69,11 @@ pub fn learn(
     state: Option<State>,
     watcher: &mut impl TableWatcher,
 ) -> Result<Learned, Error> {
+    let guessing = State::guessing(state.as_ref());
     let (mut session, kept) = Session::open(state, options.choices)?;
     let (mut items, by_id, stored) =
         kept.map_or_else(Default::default, |it: Kept| (it.items, it.by_id, Some(it.climb)));
-    let runs = Runs::open(input, options, &mut items, watcher)?;
+    let runs = Runs::open((input, guessing), options, &mut items, watcher)?;
     check_fit(options, &runs)?;
     let options = &Options { start: ask(&mut session.question, options, &runs)?, ..options.clone() };
 

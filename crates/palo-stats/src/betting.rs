@@ -68,6 +68,11 @@ impl BettingTest {
         self.risk
     }
 
+    /// A new test for values that are at least `floor`, which has passed if this has.
+    pub(crate) fn resized(&self, floor: f64) -> Self {
+        Self { passed: self.passed, ..Self::new(self.margin, floor, self.risk) }
+    }
+
     pub(crate) fn margin(&self) -> f64 {
         self.margin
     }

@@ -64,6 +64,13 @@ impl LowerBound {
         Self { test, tested: values.count(), since_passing }
     }
 
+    /// The same where no value can be below the margin, with bets that are sized as if they could reach `floor`.
+    ///
+    /// Such a test cannot pass falsely, so its risk is still there to be used.
+    pub fn continuing_above(test: &BettingTest, floor: f64, values: &Moments) -> Self {
+        Self::continuing(test.resized(floor), values)
+    }
+
     /// Counts a value.
     pub fn observe(&mut self, value: f64) {
         if let Some(wealths) = &mut self.since_passing {

@@ -43,6 +43,7 @@ mod scenario;
 mod search;
 mod session;
 mod space;
+mod study;
 mod tuner;
 
 pub use compare::{
@@ -54,8 +55,9 @@ pub use journal::Status;
 pub use palo_run::{Ending, Measured, Reading, Target, Transcript, read_instances};
 pub use run::Run;
 pub use scenario::Scenario;
-pub use session::{Options, Progress, Session, Tuned};
+pub use session::{Progress, Session};
 pub use space::{Configuration, Draft, Named, Space, Value};
+pub use study::{Options, Study, Tuned};
 pub use tuner::{Change, Claim, Failures, Limit, LoggedRun, Means, Outputs, Round, Settings, Tradeoff, Tuner, Verdict};
 
 // Their types are in this API, so a program needs no other dependency.

@@ -12,8 +12,7 @@ use std::{
 use palo_stats::Moments;
 
 use crate::{
-    Configuration, Ending, Error, LoggedRun, Run, Settings, Space, Target, Tuner, Verdict, command::Runner,
-    journal::Journal,
+    Configuration, Ending, Error, Options, Run, Settings, Space, Study, Target, Tuned, Verdict, command::Runner,
 };
 
 /// Everything that tuning a command needs.
@@ -32,17 +31,6 @@ pub struct Session {
     pub slurm_worker: Option<Vec<String>>,
 }
 
-/// What a session can be given besides.
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    /// Configurations to run before the search chooses any. The default stays the one to beat.
-    pub to_try: Vec<Configuration>,
-    /// The files that the command reads, such as its program. A journal is refused once one of them has changed.
-    pub program_files: Vec<PathBuf>,
-    /// Whether to go on from the journal even so.
-    pub is_same_program: bool,
-}
-
 /// Where a session stands after a run.
 #[derive(Clone, Copy, Debug)]
 pub struct Progress<'a> {
@@ -52,19 +40,6 @@ pub struct Progress<'a> {
     pub stage: &'static str,
     /// What looks best, if that is not the default, with the cost that it is expected to have and the default's.
     pub best: Option<(&'a Configuration, [f64; 2])>,
-}
-
-/// How a session ended.
-#[derive(Clone, Debug)]
-pub struct Tuned {
-    /// What is known, even if it was stopped.
-    pub verdict: Verdict,
-    /// Every run that finished.
-    pub runs: Vec<LoggedRun>,
-    /// How many of them came from the journal.
-    pub recalled: u64,
-    /// Whether it was stopped before its end.
-    pub is_interrupted: bool,
 }
 
 impl Session {
@@ -79,43 +54,33 @@ impl Session {
     /// The same with [`Options`]. Being stopped is no error here.
     pub fn tune_with(&self, options: Options, stop: &AtomicBool, watch: impl FnMut(Progress)) -> Result<Tuned, Error> {
         self.target.validate(&self.space)?;
+        let mut study = self.open(options)?;
+        let runner = Runner::new(&self.target, &self.space, self.slurm_worker.as_deref())?;
+        let recalled = study.tuner().runs();
+        recalled.iter().for_each(|run| runner.note_time(&run.configuration, run.measured.seconds));
+
+        let ending = self.drive(&mut study, &runner, (recalled.len() as u64, stop), watch);
+        let closing = study.close();
+        if matches!(ending, Err(Error::Interrupted)) { closing } else { ending.and(closing) }?;
+        let mut tuned = study.tuned()?;
+        tuned.verdict.failures.transcripts = runner.first_transcripts();
+        Ok(tuned)
+    }
+
+    /// Opens the journal, and leaves the runs to the caller.
+    pub fn open(&self, options: Options) -> Result<Study, Error> {
         let settings = Settings {
             is_seeded: self.target.mentions("seed") && self.space.names().all(|name| name != "seed"),
             has_check: self.target.check.is_some(),
             ..self.settings.clone()
         };
-        let recall = |facts| Tuner::recall(self.space.clone(), settings.clone(), facts);
-        let (mut tuner, mut journal) = (recall(Vec::new())?, None);
-        if let Some(path) = &self.journal {
-            let (unopened, facts) = Journal::read(path, (&self.space, &self.target, &settings), &options)?;
-            let damaged = |cause| palo_files::Error::new(path.display(), format_args!("it is damaged: {cause}"));
-            tuner = recall(facts).map_err(damaged)?;
-            journal = Some(unopened.open()?);
-        }
-        let runner = Runner::new(&self.target, &self.space, self.slurm_worker.as_deref())?;
-        let recalled = tuner.runs();
-        recalled.iter().for_each(|run| runner.note_time(&run.configuration, run.measured.seconds));
-        let recalled = recalled.len() as u64;
-
-        tuner.go_on(options.to_try)?;
-        let ending = self.drive(&mut tuner, journal.as_mut(), &runner, (recalled, stop), watch);
-        let is_interrupted = matches!(ending, Err(Error::Interrupted));
-        let closing = journal.as_mut().map_or(Ok(()), Journal::close);
-        if is_interrupted { closing } else { ending.and(closing) }?;
-        if journal.is_some() {
-            // The model's estimates are then the same each time that the journal is opened.
-            tuner = recall(tuner.facts().to_vec())?;
-        }
-        let mut verdict = tuner.verdict()?;
-        verdict.failures.transcripts = runner.first_transcripts();
-        Ok(Tuned { verdict, runs: tuner.runs(), recalled, is_interrupted })
+        Study::open((&self.space, &self.target, &settings), self.journal.as_deref(), options)
     }
 
-    /// Does the tuner's runs, of which so many are `done` already.
+    /// Does the study's runs, of which so many are `done` already.
     fn drive(
         &self,
-        tuner: &mut Tuner,
-        mut journal: Option<&mut Journal>,
+        study: &mut Study,
         runner: &Runner,
         (mut done, stop): (u64, &AtomicBool),
         mut watch: impl FnMut(Progress),
@@ -125,12 +90,10 @@ impl Session {
         let mut running = 0;
         thread::scope(|scope| {
             let mut step = || {
-                // What is planned, and any δ that it spends, is in the journal before a run of it starts.
-                journal.iter_mut().try_for_each(|journal| journal.write(&self.space, tuner.facts()))?;
-                if stop.load(Ordering::Relaxed) && !tuner.is_done() {
+                if stop.load(Ordering::Relaxed) && !study.tuner().is_done() {
                     return Err(Error::Interrupted);
                 }
-                while let Some(run) = (running < jobs).then(|| tuner.ask()).flatten() {
+                while let Some(run) = (running < jobs).then(|| study.ask()).flatten() {
                     let sender = sender.clone();
                     scope.spawn(move || sender.send((runner.measure(&run, stop), run)).is_ok());
                     running += 1;
@@ -142,9 +105,8 @@ impl Session {
                 let measured = measured?;
                 (running, done) = (running - 1, done + 1);
                 runner.note_time(&run.configuration, measured.seconds);
-                // A default's failure is not recorded, so the session can go on once its cause is mended.
-                tuner.tell(run.id, measured).map_err(|cause| cause.showing(runner.default_transcript()))?;
-                watch(Progress { runs: done, stage: tuner.stage(), best: tuner.best_so_far() });
+                study.tell(run.id, measured).map_err(|cause| cause.showing(runner.default_transcript()))?;
+                watch(Progress { runs: done, stage: study.tuner().stage(), best: study.tuner().best_so_far() });
                 Ok(true)
             };
             while step().inspect_err(|_| stop.store(true, Ordering::Relaxed))? {}

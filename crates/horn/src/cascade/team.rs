@@ -28,6 +28,11 @@ impl Team {
         Self { cascades: vec![cascade] }
     }
 
+    /// The cascade that the others were made from, for questions that come one at a time.
+    pub fn first(&mut self) -> &mut Cascade {
+        &mut self.cascades[0]
+    }
+
     /// How many cascades are at work.
     pub fn size(&self) -> usize {
         self.cascades.len()

@@ -45,7 +45,8 @@ pub fn run(args: Args) -> Result<(), Failure> {
     learning.prepare(&[&theory, &queries], &bounds)?;
     let (file, source) = (TheoryFile::read(&theory, Some(&queries))?, Source::open(&queries)?);
 
-    let (compilation, state) = learning.learn(|state, progress| {
+    let state = learning.stored()?;
+    let (compilation, state) = learning.learn(|progress| {
         horn::compile(file.input.theory(), progress.reading(source), &options, state, progress).map_err(|cause| {
             match cause {
                 horn::Error::Unsatisfiable(cause) => file.refusal(cause),

@@ -98,8 +98,7 @@ fn coverage(Coverage { low, estimate, high, confidence, problems }: Coverage, st
 /// The two climbs as one, for the sentences that every command shares. Of its steps, only whether there are any counts.
 fn joint_verdict<'a>(compilation: &'a Compilation, proof: &Proof) -> Verdict<&'a Bounds> {
     let [result, best_guess] = [&compilation.result, &compilation.best_guess].map(Compiled::bounds);
-    let mut certificate = proof.strengthening.clone().map(|_| result);
-    certificate.steps.extend(proof.weakening.clone().map(|_| result).steps);
+    let certificate = Certificate::all_of(&proof.strengthening, &proof.weakening).map(|_| result);
     let measure = "the share of queries that S or W settles".to_owned();
     Verdict {
         outcome: compilation.outcome,
@@ -108,7 +107,7 @@ fn joint_verdict<'a>(compilation: &'a Compilation, proof: &Proof) -> Verdict<&'a
         more_problems: compilation.more_problems,
         problems_used: compilation.problems_used,
         evaluations: compilation.evaluations,
-        certificate: Certificate { measure, epsilon: proof.epsilon, delta: proof.delta, ..certificate },
+        certificate: Certificate { measure, ..certificate },
         trace: Trace::default(),
     }
 }

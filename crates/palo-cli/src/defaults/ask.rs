@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use palo_files::{Lines, Source};
+use palo_files::{Guessing, Lines, Source};
 use theorist::{LONGEST_QUERY, QueryError, Reasoner, Semantics};
 
 use super::{SemanticsName, open_theory, read_theory};
@@ -50,7 +50,7 @@ pub struct RunArgs {
 
 pub fn run(args: Args) -> Result<(), Failure> {
     let queries = args.queries.as_deref().unwrap_or(Path::new("-"));
-    let theory = read_theory(&args.theory, "--queries", queries)?;
+    let theory = read_theory(&args.theory, Guessing::Western, "--queries", queries)?;
     let ranking = args.order.map_or_else(|| Ok(theory.ranking()), |levels| theory.ranking_from(&levels));
     let ranking = ranking.map_err(|cause| Failure::input(format_args!("--order: {cause}")))?;
     let mut desk =
@@ -79,7 +79,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
 }
 
 pub fn run_statements(args: RunArgs) -> Result<(), Failure> {
-    let theory = open_theory(&args.theory)?;
+    let theory = open_theory(&args.theory, Guessing::Western)?;
     if theory.questions().next().is_none() {
         to_stderr("note: the theory has no explain or predict statement, and its facts are consistent");
     }

@@ -38,10 +38,13 @@ pub fn run(Args { theory, examples, semantics, keep_repeats, learning }: Args) -
     learning.refuse_columns("examples")?;
     let options = Options { semantics: semantics.map(Into::into), keep_repeats, choices: learning.choices() };
     learning.prepare(&[&theory, &examples], &[])?;
-    let (theory, source) = (read_theory(&theory, "--examples", &examples)?, Source::open(&examples)?);
+    let state = learning.stored()?;
+    let guessing = learn::State::guessing(state.as_ref());
+    let theory = read_theory(&theory, guessing, "--examples", &examples)?;
+    let source = Source::open(&examples)?.guessing(guessing);
     let file = source.name().to_owned();
-    let learned = learning
-        .learn(|state, progress| Ok(learn::learn(theory, progress.reading(source), &options, state, progress)?))?;
+    let learned =
+        learning.learn(|progress| Ok(learn::learn(theory, progress.reading(source), &options, state, progress)?))?;
 
     let (theory, order) = (&learned.theory, learning.chosen(&learned.verdict));
     let files = learning.files(&learned.state, || theory.encoding().encode(&theory.rewritten(order)));

@@ -7,7 +7,7 @@ mod summary;
 use std::path::Path;
 
 use clap::ValueEnum;
-use palo_files::Source;
+use palo_files::{Guessing, Source};
 use theorist::{Semantics, Theory};
 
 use crate::failure::{EXIT_CODES, Failure, to_stderr};
@@ -53,15 +53,15 @@ pub fn run(args: Args) -> Result<(), Failure> {
 }
 
 /// Reads the theory, unless it would use up the standard input that `option` needs.
-fn read_theory(theory: &Path, option: &str, other: &Path) -> Result<Theory, Failure> {
+fn read_theory(theory: &Path, guessing: Guessing, option: &str, other: &Path) -> Result<Theory, Failure> {
     if theory == Path::new("-") && other == theory {
         return Err(Failure::input(format_args!("the theory is on standard input, so {option} must name a file")));
     }
-    open_theory(theory)
+    open_theory(theory, guessing)
 }
 
-fn open_theory(path: &Path) -> Result<Theory, Failure> {
-    let theory = Theory::read(Source::open(path)?)?;
+fn open_theory(path: &Path, guessing: Guessing) -> Result<Theory, Failure> {
+    let theory = Theory::read(Source::open(path)?.guessing(guessing))?;
     theory.caution().inspect(|caution| to_stderr(format_args!("note: {caution}")));
     Ok(theory)
 }

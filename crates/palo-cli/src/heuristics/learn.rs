@@ -101,8 +101,9 @@ fn from_examples<D: Domain>(domain: &D, world: &World, path: &Path, args: &Args)
         group: learning.group.clone(),
         setting: serde_json::to_string(&world.setting()).map_err(Failure::run)?,
     };
+    let state = learning.stored()?;
     let source = Source::open(path)?;
-    learning.learn(|state, progress| Ok(pollyanna::learn(domain, progress.reading(source), &options, state, progress)?))
+    learning.learn(|progress| Ok(pollyanna::learn(domain, progress.reading(source), &options, state, progress)?))
 }
 
 fn from_outcomes(arena: &impl Arena, args: &Args) -> Result<Verdict<Heuristic>, Failure> {

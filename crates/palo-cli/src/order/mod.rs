@@ -84,7 +84,8 @@ pub fn run(args: Args) -> Result<(), Failure> {
     files.extend(args.start.iter().map(PathBuf::from).filter(|start| start.is_file()));
     let files: Vec<&Path> = files.iter().map(PathBuf::as_path).collect();
     learning.prepare(&files, &[])?;
-    let learned = learning.learn(|state, progress| Ok(palo_order::learn(inputs, &options, state, progress)?))?;
+    let state = learning.stored()?;
+    let learned = learning.learn(|progress| Ok(palo_order::learn(inputs, &options, state, progress)?))?;
 
     let (file, parts) = (learned.answer.file(learning.unproven), summary::parts(&learned, &options));
     let mut summary = parts.summary(learning);

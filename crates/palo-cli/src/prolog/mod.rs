@@ -69,16 +69,17 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let inputs: Vec<&Path> = files.iter().chain([&queries]).map(PathBuf::as_path).collect();
     learning.prepare(&inputs, &[("--dot", dot.as_deref())])?;
 
-    let source = Source::open(&queries)?;
+    let state = learning.stored()?;
+    let open = |path| Source::open(path).map(|source| source.guessing(palo_prolog::State::guessing(state.as_ref())));
+    let source = open(&queries)?;
     let file = source.name().to_owned();
-    let program = Program::read(files.iter().map(Source::open).collect::<Result<Vec<_>, _>>()?)?;
+    let program = Program::read(files.iter().map(open).collect::<Result<Vec<_>, _>>()?)?;
     learning.exports.spare(|| program.loaded_files())?;
     for (place, name) in program.unread_files() {
         to_stderr(format_args!("note: {place}: this loads {name:?}, which is not read unless you name its file too"));
     }
-    let learned = learning.learn(|state, progress| {
-        Ok(palo_prolog::learn(&program, progress.reading(source), &options, state, progress)?)
-    })?;
+    let learned = learning
+        .learn(|progress| Ok(palo_prolog::learn(&program, progress.reading(source), &options, state, progress)?))?;
 
     let drawn = |graph: infgraph::Graph| graph.dot(&graph.start());
     let mut files = learning.files(&learned.state, || program.encoding().encode(&learned.rewritten(learning.unproven)));

@@ -93,8 +93,8 @@ pub fn run(args: Args) -> Result<(), Failure> {
     learning.prepare(&[&table], &[])?;
     let source = Source::open(&table)?;
     let file = source.name().to_owned();
-    let learned =
-        learning.learn(|state, progress| Ok(rules::learn(progress.reading(source), &options, state, progress)?))?;
+    let state = learning.stored()?;
+    let learned = learning.learn(|progress| Ok(rules::learn(progress.reading(source), &options, state, progress)?))?;
 
     let order = learning.chosen(&learned.verdict);
     let files = learning.files(&learned.state, || learned.order_file(order).to_string());

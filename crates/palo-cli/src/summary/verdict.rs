@@ -37,13 +37,16 @@ impl Summary {
         if certificate.steps.is_empty() {
             return;
         }
+        // A step from a state of version 1 may be proven with no bound of its own.
+        let low = |scale| if gain.low > 0.0 { at_least(gain.low, scale) } else { "above 0".to_owned() };
         let Some(estimate) = gain.estimate else {
-            let (low, problems) = (at_least(gain.low, gain.low), plural(nouns.problem));
-            return self.say("gain", format_args!("at least {low}; no {problems} were left to measure it on"));
+            let (low, problems) =
+                (if gain.low > 0.0 { "at least " } else { "" }.to_owned() + &low(gain.low), plural(nouns.problem));
+            return self.say("gain", format_args!("{low}; no {problems} were left to measure it on"));
         };
         // Rounding must not narrow the interval.
         let scale = gain.high.abs().max(estimate.abs());
-        let (low, high) = (at_least(gain.low, scale), signed(gain.high, scale, f64::ceil));
+        let (low, high) = (low(scale), signed(gain.high, scale, f64::ceil));
         let (confidence, fresh) = (percent(gain.confidence.min(1.0 - 1e-9)), count(gain.problems, nouns.problem));
         let (interval, estimate) =
             (format!("{low} to {high} ({confidence} interval)"), signed(estimate, scale, f64::round));

@@ -9,7 +9,7 @@ mod times;
 
 use std::path::{Path, PathBuf};
 
-use palo_files::Source;
+use palo_files::{Guessing, Source};
 use serde::Serialize;
 
 pub use self::numbers::MOST_COST;
@@ -82,13 +82,15 @@ pub(crate) struct Runs {
 
 impl Runs {
     pub fn open(
-        input: Input,
+        (input, guessing): (Input, Guessing),
         options: &Options,
         items: &mut Items,
         watcher: &mut impl TableWatcher,
     ) -> Result<Self, Error> {
         let paths = match input {
-            Input::Table(source) => return Self::of_tables(vec![watcher.reading(source)?], options, items),
+            Input::Table(source) => {
+                return Self::of_tables(vec![watcher.reading(source.guessing(guessing))?], options, items);
+            }
             Input::Paths(paths) => paths,
         };
         let first = paths.first().ok_or_else(|| Error::usage("there are no runs to read"))?;
@@ -105,17 +107,21 @@ impl Runs {
             return whole(Kind::Portfolio, Some(cutoff), runs);
         }
         if first.is_dir() || reports::is_xml(first) {
-            return whole(Kind::Tests, None, reports::read(&paths, None, options.choices.stream, items, watcher)?);
+            return whole(
+                Kind::Tests,
+                None,
+                reports::read((&paths, guessing), None, options.choices.stream, items, watcher)?,
+            );
         }
-        let (source, top) = Source::open(first)?.peek();
+        let (source, top) = Source::open(first)?.guessing(guessing).peek();
         if top.trim_start().starts_with('<') {
             return whole(
                 Kind::Tests,
                 None,
-                reports::read(&paths, Some(source), options.choices.stream, items, watcher)?,
+                reports::read((&paths, guessing), Some(source), options.choices.stream, items, watcher)?,
             );
         }
-        let rest = paths[1..].iter().map(Source::open);
+        let rest = paths[1..].iter().map(|path| Ok(Source::open(path)?.guessing(guessing)));
         let sources = [watcher.reading(source)].into_iter().chain(rest).collect::<Result<_, _>>()?;
         Self::of_tables(sources, options, items)
     }

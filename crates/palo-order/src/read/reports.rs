@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use palo_core::Watcher;
-use palo_files::{Error, Fingerprint, Source};
+use palo_files::{Error, Fingerprint, Guessing, Source};
 use rayon::prelude::*;
 
 use super::{
@@ -25,7 +25,7 @@ pub(super) fn is_xml(path: &Path) -> bool {
 
 /// A run for each path, or for each thing in a lone folder. `first` is the first path, if that is open already.
 pub(super) fn read(
-    paths: &[PathBuf],
+    (paths, guessing): (&[PathBuf], Guessing),
     first: Option<Source>,
     keeps_order: bool,
     items: &mut Items,
@@ -45,7 +45,7 @@ pub(super) fn read(
     let mut real_paths = foldhash::HashSet::default();
     places.retain(|path| real_paths.insert(path.canonicalize().unwrap_or_else(|_| path.clone())));
     for batch in places.chunks(BATCH) {
-        let parsed: Vec<_> = batch.par_iter().map(|path| reports_at(path, lone_folder.is_none())).collect();
+        let parsed: Vec<_> = batch.par_iter().map(|path| reports_at(path, lone_folder.is_none(), guessing)).collect();
         for reports in parsed {
             runs.extend(Some(reports?).filter(|reports| !reports.is_empty()).map(|reports| join(reports, items)));
         }
@@ -102,11 +102,11 @@ fn join(mut reports: Vec<Report>, items: &mut Items) -> TimedRun {
 }
 
 /// The reports in a file, or anywhere under a folder. Other XML is passed over, unless the user named it.
-fn reports_at(path: &Path, is_named: bool) -> Result<Vec<Report>, Error> {
+fn reports_at(path: &Path, is_named: bool, guessing: Guessing) -> Result<Vec<Report>, Error> {
     if is_named && !path.is_dir() {
-        return Ok(vec![named_report(Source::open(path)?)?]);
+        return Ok(vec![named_report(Source::open(path)?.guessing(guessing))?]);
     }
-    let read = |file: &PathBuf| Source::open(file).and_then(junit::read).transpose();
+    let read = |file: &PathBuf| Source::open(file).and_then(|it| junit::read(it.guessing(guessing))).transpose();
     let reports = files_at(path)?.iter().filter_map(read).collect::<Result<Vec<_>, _>>()?;
     if is_named && reports.is_empty() { Err(no_reports(path)) } else { Ok(reports) }
 }

@@ -11,7 +11,7 @@ impl Space {
     }
 
     /// The configuration with these values. A parameter that has none takes its default, if it is active.
-    pub(crate) fn configuration(&self, texts: &BTreeMap<&str, String>) -> Result<Configuration, String> {
+    pub fn configuration(&self, texts: &BTreeMap<&str, String>) -> Result<Configuration, String> {
         if let Some(name) = texts.keys().find(|name| self.names().all(|known| known != **name)) {
             return Err(format!("there is no parameter called {name:?}"));
         }

@@ -58,6 +58,7 @@ pub fn learn(
     state: Option<State>,
     watcher: &mut impl Watcher,
 ) -> Result<Learned, Error> {
+    let votes = votes.guessing(State::guessing(state.as_ref()));
     let (mut session, kept) = Session::open(state, options.choices)?;
     let (known, abstain, stored) =
         kept.map_or_else(Default::default, |it| (Some(it.known), it.abstain, Some(it.learner)));

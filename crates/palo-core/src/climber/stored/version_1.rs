@@ -64,8 +64,9 @@ pub(super) fn upgrade<E: Clone>(stored: &mut Stored<E>) {
     stored.inherited_gain = stored.inherited_gain.max(quoted);
 
     let budget = stored.budget.to_mut();
-    let mut convert = |Duel { entry, gains, range, better, keeps_up, raw_total }| {
+    let mut convert = |Duel { entry, gains, range, better, keeps_up, raw_total }: Duel| {
         let better = match better {
+            Some(test) if *range.start() >= 0.0 => LowerBound::continuing_above(&test, floor(&range), gains.moments()),
             Some(test) => LowerBound::continuing(test, gains.moments()),
             None => LowerBound::new(0.0, floor(&range), budget.take(BOUND_STAKE).part(0.5)),
         };

@@ -194,6 +194,7 @@ impl Entries for Examples {
 
     /// The next labelled row.
     fn next_entry(&mut self) -> Result<Option<(Marks, Case)>, Error> {
+        let is_text = self.votes.is_named_by_text;
         while let Some(row) = self.votes.next_row()? {
             let Some(label) = row.label else {
                 self.unlabelled += 1;
@@ -212,7 +213,8 @@ impl Entries for Examples {
             let case = Case::new(row.votes.iter().map(|&(rule, class)| (rule, class == label)));
             let case = case.with_majority(majority(&mut self.ballot, label));
             let content = row.classes[label].fingerprint.then(row.raw.group.unwrap_or_default()).with(votes);
-            let likeness = row.name.map(|name| Likeness { name, content: votes });
+            let likeness =
+                row.name.map(|name| Likeness { name: if is_text { name.then(votes) } else { name }, content: votes });
             return Ok(Some((Marks { id: row.raw.id, group: row.raw.group, content, likeness }, case)));
         }
         Ok(None)

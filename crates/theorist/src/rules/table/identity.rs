@@ -43,6 +43,8 @@ pub(super) fn identifying_column(sheet: &Sheet, pending: &Pending, earlier: Opti
         }
         let allowed = RARELY * contents.chance_to_differ * f64::from(again);
         let identifies = match is_likely {
+            // A noisy rule may vote otherwise on some copies of a text.
+            true if columns.has_sentence(column) && firsts.len() >= FEWEST_VALUES => true,
             true => !firsts.is_empty() && f64::from(differing) <= allowed,
             false => firsts.len() >= FEWEST_VALUES && (again == 0 || f64::from(differing) < allowed),
         };

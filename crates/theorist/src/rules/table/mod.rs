@@ -61,6 +61,8 @@ pub(crate) struct Votes {
     usual_abstentions: Vec<ClassId>,
     never_abstaining: Vec<String>,
     identifying: Option<usize>,
+    /// Whether that column holds sentences, which unlike ids are never used again for other rows.
+    is_named_by_text: bool,
     any_fired: bool,
     /// Whether a later row has shown that the survey may have guessed wrong.
     is_in_doubt: bool,
@@ -95,7 +97,7 @@ impl Votes {
         let survey = Survey::of(&sheet, &pending);
         survey.assign_roles(&mut sheet, &known.not_rules);
         survey.settle_abstentions(&mut sheet, &pending)?;
-        if reading.abstain.is_none() && known.rules.is_empty() {
+        if reading.abstain.is_none() && (known.rules.is_empty() || purpose == Purpose::Apply) {
             survey.check_zero(&sheet)?;
         }
         let mut rule_of = vec![None; sheet.columns.roles.len()];
@@ -107,6 +109,7 @@ impl Votes {
             }
         }
         let identifying = identity::identifying_column(&sheet, &pending, known.identifying.as_deref());
+        let is_named_by_text = identifying.is_some_and(|column| sheet.columns.has_sentence(column));
         identifying.into_iter().for_each(|column| sheet.columns.hash(column));
         let classes = &sheet.columns.classes;
         let voted = survey.votes(&sheet).into_iter().map(|id| &classes[id]);
@@ -128,6 +131,7 @@ impl Votes {
             usual_abstentions,
             never_abstaining,
             identifying,
+            is_named_by_text,
             any_fired,
             is_in_doubt: false,
             current: Vec::new(),
