@@ -55,6 +55,12 @@ pub(crate) enum Event {
     Opened {
         risk: f64,
         clip: f64,
+        /// Where instances have clips of their own, those. Each is then drawn in proportion to it, and `clip` is their mean.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        own_clips: Vec<(usize, f64)>,
+        /// Whether the test bets on a steady win.
+        #[serde(default)]
+        is_bold: bool,
     },
     Concluded(Finding),
     /// The try or the request for a proof is left unfinished. A cost out of range voids the proof that it came in.

@@ -1,5 +1,7 @@
 //! One version against the start: the check on the listed instances, the test on fresh pairs, and what may veto it.
 
+use std::collections::BTreeMap;
+
 use palo_core::{Duel, Gain};
 use palo_stats::Moments;
 
@@ -11,6 +13,9 @@ const CLEARANCE: f64 = 1.5;
 /// deviations.
 const CLIPS: [(f64, f64); 5] = [(1.0, 2.0), (1.0, 0.5), (0.9, 0.0), (0.75, 0.0), (0.5, 0.0)];
 
+/// Gains are uneven if the largest is this many times their mean size.
+const UNEVEN: f64 = 4.0;
+
 #[derive(Default)]
 pub(crate) struct Proof {
     pub version: usize,
@@ -18,8 +23,9 @@ pub(crate) struct Proof {
     pub checked: Vec<f64>,
     /// Those of every pair on a listed instance.
     pub listed: Differences,
-    /// The scores of the start and of the version, in the pairs of the test.
+    /// The scores of the start and of the version, in the pairs of the test and in those of the check.
     pub scores: [Moments; 2],
+    pub checked_scores: [Moments; 2],
     /// The runs of each that failed, in the check or the test.
     pub failures: [u64; 2],
     /// The runs of each that were made again, to see that costs repeat exactly.
@@ -34,9 +40,12 @@ pub(crate) struct Proof {
 pub(crate) struct Test {
     pub duel: Duel<usize>,
     pub clip: f64,
+    /// An instance with a clip of its own is drawn in proportion to it, and its gain is weighed by the inverse. So what
+    /// is tested is still the mean clipped gain, with each instance counting equally.
+    pub own_clips: BTreeMap<usize, f64>,
     /// The first of the held-back groups that are its own.
     pub first_held_back: usize,
-    /// Each problem's gain, unclipped.
+    /// Each problem's gain, weighed but not clipped.
     pub gains: Moments,
     pub ties: u64,
     pub has_hidden_loss: bool,
@@ -49,6 +58,10 @@ impl Proof {
     pub fn count_check(&mut self, (instance, scores): Pair) {
         self.count_failures(scores);
         let gain = scores[0].zip(scores[1]).map_or(0.0, |(start, new)| new - start);
+        if let [Some(start), Some(new)] = scores {
+            self.checked_scores[0].observe(start);
+            self.checked_scores[1].observe(new);
+        }
         self.checked.push(gain);
         self.listed.observe(instance, gain);
     }
@@ -63,16 +76,17 @@ impl Proof {
         let test = self.test.as_mut().ok_or(Error::Setting("a proof has pairs before it is opened".into()))?;
         let mut total = 0.0;
         for &(instance, scores) in pairs {
+            let clip = test.own_clips.get(&instance).copied().unwrap_or(test.clip);
             let gain = match scores {
                 [Some(start), Some(new)] => {
                     self.scores[0].observe(start);
                     self.scores[1].observe(new);
                     new - start
                 }
-                [Some(_), None] => -test.clip,
+                [Some(_), None] => -clip,
                 [None, _] => 0.0,
             };
-            total += gain;
+            total += gain * (test.clip / clip);
             if is_listed {
                 self.listed.observe(instance, gain);
             }
@@ -100,6 +114,14 @@ impl Proof {
         });
         let fewest = options.iter().map(|(_, needed)| *needed).min()?;
         options.into_iter().find(|(_, needed)| *needed <= pairs.max(fewest.saturating_add(fewest / 10))).map(|it| it.0)
+    }
+
+    /// A clip for each checked instance, if the gains are uneven. One clip for all would then make most pairs worthless.
+    pub fn own_clips(&self) -> Vec<(usize, f64)> {
+        let sizes = || self.listed.each().map(|(instance, gain)| (instance, gain.abs()));
+        let usual = sizes().map(|(_, size)| size).collect::<Moments>().mean();
+        let is_uneven = sizes().any(|(_, size)| size > UNEVEN * usual);
+        sizes().filter(|_| is_uneven).map(|(instance, size)| (instance, 1.2 * size + 0.5 * usual)).collect()
     }
 
     /// Whether its test has passed, though something may veto it.

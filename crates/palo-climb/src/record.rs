@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use palo_run::Measured;
+use palo_run::{Ending, Measured};
 use palo_stats::Moments;
 
 use crate::{Outputs, Run, Settings};
@@ -22,6 +22,8 @@ pub(crate) struct Record {
     varying: [bool; 2],
     pub seconds: Moments,
     pub longest_of_start: f64,
+    /// Whether any run has ended before its timeout.
+    pub has_finished: bool,
 }
 
 #[derive(Default)]
@@ -44,6 +46,7 @@ pub(crate) struct Cell {
 impl Record {
     pub fn count(&mut self, run: &Run, measured: &Measured, settings: &Settings) {
         self.seconds.observe(measured.seconds);
+        self.has_finished |= measured.ending != Ending::TimedOut;
         if run.version == 0 {
             self.longest_of_start = self.longest_of_start.max(measured.seconds);
         }

@@ -158,12 +158,12 @@ fn held_back_groups_serve_only_proofs_each_once_and_expose_overfitting() {
         climb.carry_out(listed_only).unwrap();
         for _ in 0..3 {
             tried(&mut climb, listed_only);
-            let verdict = proved(&mut climb, Some(100), |run| {
+            proved(&mut climb, Some(100), |run| {
                 *served.entry(run.instance).or_insert(0) += u32::from(hidden[run.instance]);
                 score(run)
             });
-            certified += u32::from(verdict.outcome == Outcome::Improved);
         }
+        certified += u32::from(climb.verdict().outcome == Outcome::Improved);
         assert!(
             climb.kept() > 0 && served.values().all(|runs| [0, 2].contains(runs)) && served.values().any(|it| *it == 2)
         );
@@ -262,4 +262,41 @@ fn a_climb_recalled_after_any_fact_ends_as_it_would_have_whatever_order_results_
         }
         assert!(Climb::recall(settings, stored[1..].to_vec()).is_err());
     }
+}
+
+#[test]
+fn the_guess_at_the_gain_does_not_add_up_the_luck_of_kept_changes() {
+    let guess = |seed: u64| {
+        let measure = |run: &Run| Measured::cost(noise(seed, run.id));
+        let mut climb = started(Settings { try_cost: Some(1.0), ..listing(1, seed) }, measure);
+        (0..60).for_each(|_| _ = tried(&mut climb, measure));
+        climb.verdict().guessed_gain
+    };
+    // The best of sixty runs would show 2.3.
+    let mean = (0..30).map(guess).sum::<f64>() / 30.0;
+    assert!(mean < 1.2, "{mean}");
+}
+
+#[test]
+fn uneven_gains_are_proven_and_a_steady_one_takes_few_runs() {
+    let on_three: fn(usize) -> [f64; 2] = |instance| [100.0, if instance < 3 { 40.0 } else { 100.0 }];
+    let of_all_sizes: fn(usize) -> [f64; 2] = |instance| [1.0, 0.8].map(|it| it * 1.3f64.powi(instance as i32));
+    for (seed, costs) in (0..20).zip([on_three, of_all_sizes].into_iter().cycle()) {
+        let measure = |run: &Run| Measured::cost(costs(run.instance)[run.version] * (1.0 + 0.02 * noise(seed, run.id)));
+        let mut climb = started(listing(30, seed), measure);
+        tried(&mut climb, measure);
+        let verdict = proved(&mut climb, None, measure);
+        let truth = (0..30).map(|instance| costs(instance)[0] - costs(instance)[1]).sum::<f64>() / 30.0;
+        assert!((0.1 * truth..truth).contains(&verdict.certificate.gain.low), "seed {seed}: {verdict:?}");
+    }
+    let measure = |run: &Run| Measured::cost([100.0, 20.0][run.version] + noise(0, run.id));
+    let mut climb = started(Settings::default(), measure);
+    tried(&mut climb, measure);
+    assert_eq!(proved(&mut climb, Some(18), measure).outcome, Outcome::Improved);
+}
+
+#[test]
+fn a_start_that_always_times_out_is_an_error() {
+    let mut climb = Climb::new("start", Settings { worst_cost: Some(9.0), ..Settings::default() }).unwrap();
+    assert!(matches!(climb.carry_out(|_| Measured::new(Ending::TimedOut, 9.0)), Err(Error::StartFailed(_))));
 }

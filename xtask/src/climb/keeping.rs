@@ -66,7 +66,7 @@ impl World for Stream {
 
 pub fn run(record: &mut Record) -> Result<()> {
     record.table(format_args!("a change costs | noise | drift a try | {}", TITLES.join(" | ")));
-    let (seeds, mut ratios) = (FIRST_SEED..FIRST_SEED + record.size(20, 1000), Vec::new());
+    let (seeds, mut ratios) = (FIRST_SEED..FIRST_SEED + record.size(10, 500), Vec::new());
     let steady = TRY_COSTS.into_iter().flat_map(|try_cost| [0.5, 1.0, 2.0, 4.0].map(|noise| (try_cost, noise, 0.0)));
     for (try_cost, noise, drift) in steady.chain([(1.0, 1.0, 0.5), (1.0, 1.0, 3.0)]) {
         let stream = |seed| Stream { noise, drift, seed, truths: vec![0.0], machine: 0.0, runs: 0 };

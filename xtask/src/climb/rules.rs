@@ -48,6 +48,17 @@ pub fn compare<W: World>(
     (0..TITLES.len()).map(means).collect()
 }
 
+/// The mean true gain of a judge that needs no runs and is never wrong.
+pub fn ceiling<W: World>(try_cost: f64, seeds: std::ops::Range<u64>, world: impl Fn(u64) -> W) -> f64 {
+    mean(seeds.map(world).map(|mut world| {
+        let kept = (0..(BUDGET / try_cost) as u64).fold(world.start(), |kept, _| {
+            let change = world.change(kept);
+            if world.true_gain(change) > world.true_gain(kept) { change } else { kept }
+        });
+        world.true_gain(kept)
+    }))
+}
+
 /// Our true gain over that of the best of the three rules, and over that of three seeds.
 pub fn ratios(gains: &[[f64; 2]]) -> [f64; 2] {
     [gains[3][0] / gains[0][0].max(gains[1][0]).max(gains[2][0]), gains[3][0] / gains[2][0]]

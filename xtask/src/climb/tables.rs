@@ -57,7 +57,7 @@ impl World for Replay<'_> {
 pub fn run(record: &mut Record) -> Result<()> {
     let mut folders: Vec<_> = std::fs::read_dir(support::data("tuning")?)?.flatten().map(|it| it.path()).collect();
     folders.sort();
-    record.table(format_args!("table | instances | a change costs | {}", TITLES.join(" | ")));
+    record.table(format_args!("table | instances | a change costs | {} | a perfect judge", TITLES.join(" | ")));
     let (seeds, mut ratios) = (FIRST_SEED..FIRST_SEED + record.size(3, 100), [Vec::new(), Vec::new()]);
     for folder in folders {
         let (table, neighbours) = (Table::read(&folder)?, RefCell::default());
@@ -72,7 +72,8 @@ pub fn run(record: &mut Record) -> Result<()> {
                 seed: seed << 20,
             };
             let gains = rules::compare(try_cost, seeds.clone(), replay)?;
-            let cells: Vec<String> = gains.iter().map(|[truth, _]| format!("{truth:.2}")).collect();
+            let truths = gains.iter().map(|[truth, _]| *truth).chain([rules::ceiling(try_cost, seeds.clone(), replay)]);
+            let cells: Vec<String> = truths.map(|truth| format!("{truth:.2}")).collect();
             record.row(format_args!("{} | {} | {try_cost} | {}", table.name, table.instances, cells.join(" | ")));
             ratios[usize::from(table.instances > 1)].push(rules::ratios(&gains));
         }

@@ -34,7 +34,7 @@ fn overfitted(now: &Moment) -> f64 {
     f64::from(gauss((now.trial, now.run.version, now.run.instance)) + learned > 0.0)
 }
 
-fn cases() -> [Case; 6] {
+fn cases() -> [Case; 7] {
     let one = Settings { maximise: true, try_cost: Some(1.0), ..Settings::default() };
     let listed = Settings { instances: 20, range: Some((0.0, 1.0)), ..one.clone() };
     let held = Settings { instances: 440, held_back: 400, ..listed.clone() };
@@ -51,6 +51,12 @@ fn cases() -> [Case; 6] {
             "do nothing, with right-or-wrong scores that seldom vary",
             &listed,
             |now| f64::from(noise(now) > -1.5),
+            0.0,
+        ),
+        case(
+            "gain on 19 instances what they lose on one",
+            &Settings { range: None, ..listed.clone() },
+            |now| noise(now) + now.depth * if now.run.instance == 0 { -19.0 } else { 1.0 },
             0.0,
         ),
         case("overfit 40 listed instances, with 400 held back", &held, overfitted, 0.0),

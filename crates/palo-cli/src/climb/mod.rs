@@ -139,7 +139,7 @@ fn open(args: &ProveArgs) -> Result<Session, Failure> {
     args.jobs.into_iter().for_each(|jobs| session.set_jobs(jobs.get()));
     check_exports(&args.exports, session.status(), &args.state.folder, args.output.as_deref())?;
     if let Some(path) = &args.output {
-        if path == Path::new("-") {
+        if path == Path::new("-") || outputs::is_printed_to(path) {
             return Err(Failure::input("--output needs the name of a file or a folder"));
         }
         session.check_output(session.status().climb.kept(), path).map_err(failure)?;

@@ -20,22 +20,18 @@ pub fn sections(verdict: &Verdict, climb: &Climb) -> Markup {
 }
 
 fn chart(verdict: &Verdict, climb: &Climb) -> Chart {
-    // Each version's guessed gain on the start.
-    let mut heights = vec![0.0];
-    let (mut kept, mut discarded, mut line) = (Vec::new(), Vec::new(), vec![[0.0, 0.0]]);
+    let (mut kept, mut discarded, mut line, mut before) = (Vec::new(), Vec::new(), vec![[0.0, 0.0]], 0.0);
     for each in climb.tries() {
-        let (x, before) = (each.number as f64, heights[each.against]);
-        let point = [x, before + each.gain.unwrap_or(0.0)];
-        heights.push(point[1]);
-        line.extend([[x - 1.0, before], [x, before]]);
+        let x = each.number as f64;
         match (each.gain, each.decision) {
             (None, _) => {}
-            (_, Some(Decision::Keep)) => [&mut kept, &mut line].into_iter().for_each(|points| points.push(point)),
-            _ => discarded.push(point),
+            (_, Some(Decision::Keep)) => kept.push([x, each.kept_gain]),
+            (Some(gain), _) => discarded.push([x, each.kept_gain + gain]),
         }
+        line.extend([[x, std::mem::replace(&mut before, each.kept_gain)], [x, each.kept_gain]]);
     }
     let end = climb.tries().len() as f64 + 0.5;
-    line.extend([end - 0.5, end].map(|x| [x, heights[climb.kept()]]));
+    line.push([end, verdict.guessed_gain]);
     let ends = verdict.bounds.iter().skip(1).map(|next| next.after_tries as f64).chain([end]);
     let bounds = verdict.bounds.iter().zip(ends).flat_map(|(it, end)| [[it.after_tries as f64, it.low], [end, it.low]]);
     let bounds: Vec<[f64; 2]> = bounds.collect();
@@ -52,7 +48,7 @@ fn chart(verdict: &Verdict, climb: &Climb) -> Chart {
         Series::new("a kept try", Tone::Unproven, Shape::Dots(kept)),
     ];
     series.extend((!bounds.is_empty()).then(|| Series::new("proven, at least", Tone::Proven, Shape::Line(bounds))));
-    let caption = "The kept line adds up the guesses by which changes were kept. Only the proven line comes from a \
+    let caption = "The kept line is the guess at each time, which later runs correct. Only the proven line comes from a \
                    certificate. A try that failed or was seen before has no dot, and one far below the start is drawn higher.";
     Chart { x: Axis::counting("try", end), y, series, level: Some((0.0, "the start")), caption: caption.into() }
 }

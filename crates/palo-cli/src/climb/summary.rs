@@ -89,6 +89,9 @@ fn kept(summary: &mut Summary, verdict: &Verdict, climb: &Climb) {
         kept if kept == verdict.result => {
             summary.say("kept", format_args!("{name}, which is proven better than the start"))
         }
+        _ if verdict.guessed_gain <= 0.0 => {
+            summary.say("kept", format_args!("{name}, unproven: perhaps no better than the start"))
+        }
         _ => summary.say("kept", format_args!("{name}, unproven: perhaps {gain} better than the start")),
     }
 }
@@ -135,8 +138,8 @@ fn proven(summary: &mut Summary, verdict: &Verdict, claim: &Claim, climb: &Climb
         summary.say("proven", format_args!("from {from}; the chance that it is false is at most {risk}"));
     }
     summary.say("measure", &certificate.measure);
-    if let Basis::Clipped(_) = claim.basis {
-        let rate = 100.0 * (1.0 - certificate.delta.powf(1.0 / problems as f64));
+    if claim.basis != Basis::Plain {
+        let rate = 100.0 * (1.0 - certificate.delta.powf(1.0 / claim.exposure));
         gaps.push(format!("that it is never far worse: so few runs could miss a rate of {}%", figures(rate)));
     }
     if verdict.held_back == 0 && verdict.listed > 1 {

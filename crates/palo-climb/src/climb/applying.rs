@@ -12,6 +12,9 @@ use crate::{
     proof::{Pair, Proof, Test},
 };
 
+/// The problems of a proof that make its mean the best guess at the gain.
+const ENOUGH_TO_GUESS: u64 = 10;
+
 impl Climb {
     pub(super) fn note(&mut self, event: Event) -> Result<(), Error> {
         if !self.can_follow(&event) {
@@ -56,10 +59,22 @@ impl Climb {
             }
             Event::Ready => self.task = None,
             Event::Offered { key, note, seconds } => {
-                let (number, against) = (self.keys.len(), self.kept());
+                let (number, against, kept_gain) = (self.keys.len(), self.kept(), self.guess);
                 let (decision, reason, gain, cost, runs, withdrawn) = Default::default();
                 self.keys.push(key);
-                self.tries.push(Try { number, note, decision, reason, against, gain, cost, runs, withdrawn, seconds });
+                self.tries.push(Try {
+                    number,
+                    note,
+                    decision,
+                    reason,
+                    against,
+                    gain,
+                    kept_gain,
+                    cost,
+                    runs,
+                    withdrawn,
+                    seconds,
+                });
                 self.task = Some(Task::Try(Box::new(self.new_trial())));
             }
             Event::Planned { purpose, runs } => {
@@ -81,16 +96,21 @@ impl Climb {
                 self.task = Some(Task::Proof(Request { runs, least_pairs, made: 0, heard: 0 }));
                 self.take_up_proof();
             }
-            Event::Opened { risk, clip } => {
+            Event::Opened { risk, clip, own_clips, is_bold } => {
                 let (duel, first_held_back) =
                     (self.duels.reopen(self.kept(), -clip..=clip, risk)?, self.held_back_used);
+                let duel = if is_bold { duel.bold() } else { duel };
                 let (gains, ties, has_hidden_loss) = Default::default();
                 let proof = self.proofs.last_mut().expect("there is a current proof");
-                proof.test = Some(Test { duel, clip, first_held_back, gains, ties, has_hidden_loss });
+                let own_clips = own_clips.into_iter().collect();
+                proof.test = Some(Test { duel, clip, own_clips, first_held_back, gains, ties, has_hidden_loss });
             }
             Event::Concluded(finding) => {
                 if let Some(proof) = self.proofs.last_mut().filter(|_| finding != Finding::NothingKept) {
                     (proof.finding, proof.after_tries) = (Some(finding), self.tries.len());
+                    // No choice has seen these runs, so they guess better than those by which changes were kept.
+                    let fresh = proof.test.as_ref().map(|test| test.gains).filter(|it| it.count() >= ENOUGH_TO_GUESS);
+                    self.guess = fresh.map_or(self.guess, |gains| gains.mean());
                 }
                 self.task = None;
             }
@@ -175,7 +195,9 @@ impl Climb {
     fn end_try(&mut self, decision: Decision, reason: Reason, gain: Option<f64>) {
         let (number, task) = (self.tries.len(), self.task.take());
         match (&reason, task) {
-            (Reason::Estimated | Reason::Exact, Some(Task::Try(trial))) => self.learn(&trial, decision),
+            (Reason::Estimated | Reason::Exact, Some(Task::Try(trial))) => {
+                self.learn(&trial, decision, gain.unwrap_or(0.0))
+            }
             (Reason::Failed(_), _) => self.close_case(number),
             _ => {}
         }
@@ -184,13 +206,14 @@ impl Climb {
             self.lineage.extend((decision == Decision::Keep).then_some(number));
         }
         let open = &mut self.tries[number - 1];
-        (open.decision, open.reason, open.gain) = (Some(decision), Some(reason), gain);
+        (open.decision, open.reason, open.gain, open.kept_gain) = (Some(decision), Some(reason), gain, self.guess);
     }
 
     fn withdraw(&mut self, version: usize, cause: String) {
         self.close_case(version);
         self.tries[version - 1].withdrawn = Some(cause);
         self.lineage.retain(|kept| *kept != version);
+        self.guess = self.kept().checked_sub(1).map_or(0.0, |place| self.tries[place].kept_gain);
         self.workload.forget_level();
         let mut task = self.task.take();
         if let Some(Task::Try(trial)) = &mut task {
@@ -207,10 +230,17 @@ impl Climb {
         let is_spent = |proof: &Proof| proof.test.is_none() && proof.finding == Some(Finding::NoGain);
         let current = self.current_proof().filter(|proof| !is_spent(proof));
         let heard = current.map(|proof| proof.test.as_ref().map_or(0, |test| test.duel.problems() - test.ties));
-        let version = self.kept();
-        if let Some(Task::Proof(request)) = &mut self.task {
-            request.heard = heard.unwrap_or(0);
-            self.proofs.extend((heard.is_none() && version != 0).then(|| Proof { version, ..Proof::default() }));
+        let Some(Task::Proof(request)) = &mut self.task else { return };
+        request.heard = heard.unwrap_or(0);
+        if heard.is_none() && self.kept() != 0 {
+            let mut proof = Proof { version: self.kept(), ..Proof::default() };
+            // No claim will rest on the list then, so exact costs that are on record serve as its check.
+            for &instance in self.listed.iter().filter(|_| self.repeats_exactly() && !self.held_back.is_empty()) {
+                if let scores @ [Some(_), Some(_)] = [0, proof.version].map(|it| self.record.mean(it, instance)) {
+                    proof.count_check((instance, scores));
+                }
+            }
+            self.proofs.push(proof);
         }
     }
 }

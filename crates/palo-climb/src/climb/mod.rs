@@ -44,6 +44,8 @@ pub struct Climb {
     tries: Vec<Try>,
     /// The versions that were kept and have not been blamed, the start first.
     lineage: Vec<usize>,
+    /// What the kept version is thought to gain on the start.
+    guess: f64,
     task: Option<Task>,
     round: Option<Round>,
     runs_planned: u64,
@@ -93,6 +95,8 @@ pub struct Try {
     pub against: usize,
     /// What it is thought to gain on that version, in the cost's units. Above 0 is better. This is not proven.
     pub gain: Option<f64>,
+    /// What the kept version was thought to gain on the start when it ended. This is not proven either.
+    pub kept_gain: f64,
     /// The mean of its own runs in the try, which may have been on a part of the list.
     pub cost: Option<f64>,
     /// The runs that the try took, of any version.
@@ -147,6 +151,7 @@ impl Climb {
             held_back_used: 0,
             tries: Vec::new(),
             lineage: vec![0],
+            guess: 0.0,
             task: Some(Task::Opening),
             round: None,
             runs_planned: 0,

@@ -15,6 +15,8 @@ impl Climb {
     pub(super) fn open(&self) -> Result<Event, Error> {
         if let Some(cause) = self.start_failures.first() {
             return Err(Error::StartFailed(cause.clone()));
+        } else if self.runs_made > 0 && !self.record.has_finished {
+            return Err(Error::StartFailed("it timed out".into()));
         } else if let Some(part) = self.record.varying_part().filter(|_| self.settings.outputs == Outputs::Same) {
             let cause = format!("its {part} differs between runs on one instance and seed, so it cannot be compared");
             return Err(Error::StartFailed(cause));

@@ -1,7 +1,7 @@
 //! A request for a proof: settle it exactly if costs repeat, or else check the list and then test on fresh pairs.
 
 use palo_stats::Moments;
-use rand::RngExt;
+use rand::{RngExt, distr::weighted::WeightedIndex};
 
 use super::{Climb, draw_seed, pair};
 use crate::{
@@ -19,7 +19,7 @@ const USEFUL_BOUND: f64 = 0.3;
 const FEWEST_CHECKED: u64 = 4;
 /// A version is not given up until so many pairs have differed.
 const FAIR_HEARING: u64 = 16;
-/// The most repeats of the kept version that go to show that its costs repeat exactly.
+/// The most repeats of the kept version that go to show that its costs repeat exactly, and to meet a rare bad run.
 const MOST_REPEATS: u64 = 20;
 
 pub(super) struct Request {
@@ -88,7 +88,7 @@ impl Climb {
             let needed = self.record.agreements_needed();
             let made = self.current_proof()?.repeats;
             for (side, (version, needed)) in
-                [(0, needed), (kept, needed.max(MOST_REPEATS.min(request.runs / 40)))].into_iter().enumerate()
+                [(0, needed), (kept, needed.max(MOST_REPEATS.min(request.runs / 10)))].into_iter().enumerate()
             {
                 let instances = gains.iter().cycle().take(needed as usize).skip(made[side] as usize);
                 wanted.extend(instances.map(|(instance, _)| (version, *instance)));
@@ -109,7 +109,9 @@ impl Climb {
         let fewest = if request.runs < 10 * FEWEST_CHECKED { FEWEST_CHECKED / 2 } else { FEWEST_CHECKED };
         let wanted = fewest.max(if 4 * listed <= request.runs { listed } else { request.runs / 8 });
         if made < wanted && left >= 2 {
-            let order = self.order("check", self.proofs.len());
+            let mut order = self.order("check", self.proofs.len());
+            // Those that are checked come first, so that the places after them hold the rest.
+            order.sort_by_key(|instance| !proof.listed.has(*instance));
             let pairs = (wanted - made).min(left / 2).min(self.settings.jobs.max(made as usize / 8).max(1) as u64);
             let runs = (made..made + pairs).flat_map(|place| {
                 let mut random = self.random(&format!("check {}", self.runs_planned), place);
@@ -118,13 +120,18 @@ impl Climb {
             return self.plan(Purpose::Check, runs);
         }
         let means = proof.listed.means();
-        let is_whole = means.count() == listed;
-        let error = if is_whole { (2.0 * self.record.noise() / made as f64).sqrt() } else { means.standard_error() };
-        if listed > 1 && (is_whole || made >= FAIR_HEARING) && means.mean() + 2.5 * error < 0.0 {
+        let of_part = || (listed > 1 && made >= FAIR_HEARING).then(|| (means.mean(), means.standard_error()));
+        if self.whole_list_gain(proof).or_else(of_part).is_some_and(|(gain, error)| gain + 2.5 * error < 0.0) {
             return Event::Concluded(Finding::NoGain);
         } else if left < 2 {
             return Event::Concluded(Finding::OutOfRuns);
         }
+        self.open_test(proof, request, left)
+    }
+
+    /// Fixes the share of δ and the clips, before any of the test's runs.
+    fn open_test(&self, proof: &Proof, request: &Request, left: u64) -> Event {
+        let listed = self.listed.len() as u64;
         // The shares of δ are 1/2, 1/6, 1/12 and so on, so a late proof needs little more evidence than an early one.
         let risk = self.duels.preview(1.0 / (2 + self.proofs.iter().filter(|it| it.test.is_some()).count()) as f64);
         let unused = self.held_back.len() - self.held_back_used;
@@ -133,7 +140,21 @@ impl Climb {
         let clip = self.settings.range.map(|(low, high)| high - low).or_else(chosen);
         // After nothing but ties, the size of a cost is the only scale that there is.
         let clip = clip.or(Some(self.start_cost().0.abs()).filter(|size| *size > 0.0)).unwrap_or(1.0);
-        Event::Opened { risk: risk.get(), clip }
+        let may_weigh =
+            self.held_back.is_empty() && self.settings.range.is_none() && proof.listed.instances() == self.listed.len();
+        let own_clips = if may_weigh { proof.own_clips() } else { Vec::new() };
+        if !own_clips.is_empty() {
+            let clip = own_clips.iter().map(|(_, clip)| *clip).collect::<Moments>().mean();
+            return Event::Opened { risk: risk.get(), clip, own_clips, is_bold: false };
+        }
+        let is_steady = !proof.checked.is_empty() && proof.checked.iter().all(|gain| *gain > 0.7 * clip);
+        Event::Opened { risk: risk.get(), clip, own_clips, is_bold: is_steady && affordable < LEAST_PAIRS / 2 }
+    }
+
+    /// The mean gain and its standard error, if there is a list and the proof has had a pair on all of it.
+    fn whole_list_gain(&self, proof: &Proof) -> Option<(f64, f64)> {
+        let listed = Some(self.listed.len()).filter(|listed| *listed > 1 && *listed == proof.listed.instances())?;
+        Some((proof.listed.means().mean(), (2.0 * self.record.noise() / listed as f64).sqrt()))
     }
 
     fn go_on_testing(&self, proof: &Proof, test: &Test, request: &Request, left: u64) -> Event {
@@ -146,7 +167,9 @@ impl Climb {
 
         let has_passed = proof.has_won() && !proof.is_vetoed(is_listed);
         let heard = problems - test.ties - request.heard;
-        let is_losing = test.gains.mean() + 0.5 * test.gains.standard_error() <= 0.0;
+        // A gain that lies in a few instances shows in the whole list long before they are drawn.
+        let is_promising = is_listed && self.whole_list_gain(proof).is_some_and(|(gain, error)| gain > 3.0 * error);
+        let is_losing = !is_promising && test.gains.mean() + 0.5 * test.gains.standard_error() <= 0.0;
         // Held-back instances that cannot win this test are better saved for a later version.
         let reach = if is_listed { left / 2 } else { unused.len() as u64 };
         let is_hopeless = heard >= 2 * FAIR_HEARING && test.duel.more_problems().is_some_and(|more| more / 4 > reach);
@@ -159,16 +182,18 @@ impl Climb {
             Finding::NoGain
         } else if count == 0 && proof.has_won() {
             Finding::Vetoed
-        } else if count == 0 || is_hopeless && !proof.has_won() {
+        } else if count == 0 || is_hopeless && !is_promising && !proof.has_won() {
             if !is_listed && (unused.is_empty() || count > 0) { Finding::OutOfInstances } else { Finding::OutOfRuns }
         } else {
             // The draws depend on the candidate, so it cannot have been fitted to them.
             let what = format!("proof {} of {}", self.proofs.len(), self.keys[proof.version]);
+            let weights = WeightedIndex::new(test.own_clips.values()).ok();
             let runs = (0..count).flat_map(|place| {
                 let mut random = self.random(&what, problems + place);
-                let instances = match is_listed {
-                    true => vec![self.listed[random.random_range(0..self.listed.len())]],
-                    false => unused[place as usize].clone(),
+                let instances = match &weights {
+                    Some(weights) => vec![self.listed[random.sample(weights)]],
+                    None if is_listed => vec![self.listed[random.random_range(0..self.listed.len())]],
+                    None => unused[place as usize].clone(),
                 };
                 instances.into_iter().flat_map(move |instance| pair([0, proof.version], instance, &mut random))
             });

@@ -120,7 +120,7 @@ impl Climb {
             if would_keep && is_stale {
                 // However steady the machine has been, it may have changed since the kept version last ran.
                 true
-            } else if !is_spent && rule.wants_more(workload) {
+            } else if !is_spent && (workload.wants_repeat() || rule.wants_more(workload)) {
                 workload.wants_kept()
             } else {
                 let gain = rule.gain(workload);
@@ -213,15 +213,17 @@ impl Climb {
         trial.order = self.order("try", self.tries.len());
     }
 
-    /// Learns from a try that its runs have decided.
-    pub(super) fn learn(&mut self, trial: &Trial, decision: Decision) {
+    /// Learns from a try that its runs have decided, and that was thought to `gain` so much.
+    pub(super) fn learn(&mut self, trial: &Trial, decision: Decision, gain: f64) {
         if trial.differences.pairs > 0 {
             let means = trial.differences.means();
+            self.guess += if decision == Decision::Keep { gain } else { 0.0 };
             self.changes.push(self.sample(trial).estimate());
             self.spreads.push(squares(&means) / (means.count().max(2) - 1) as f64);
         } else if self.workload.candidate.count() > 0 && self.workload.has_level() {
             let (rule, estimate) = (self.rule(trial), self.workload.estimate());
-            self.workload.end_try(&rule.changes, decision == Decision::Keep);
+            let climbed = self.workload.end_try(&rule.changes, decision == Decision::Keep);
+            self.guess += if self.is_logarithmic() { self.kept_seconds() * climbed.exp_m1() } else { climbed };
             self.changes.push(estimate);
         }
     }

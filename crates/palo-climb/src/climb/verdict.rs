@@ -49,6 +49,9 @@ pub struct Claim {
     pub costs: [f64; 2],
     /// How many of the listed instances the proof ran both on.
     pub checked: usize,
+    /// How many runs of the result the proof made where a rare disaster could show, counted as if all instances had the
+    /// same chance.
+    pub exposure: f64,
     /// How many of all the result's runs have failed.
     pub failures: u64,
 }
@@ -63,6 +66,8 @@ pub enum Basis {
     Plain,
     /// The mean with each problem's gain clipped to plus or minus this.
     Clipped(f64),
+    /// The same with a clip for each instance, of which this is the mean.
+    ClippedEach(f64),
 }
 
 /// The least that a version is proven to gain on the start.
@@ -95,7 +100,7 @@ impl Climb {
             outcome: certificate.outcome(),
             result: *certificate.result(),
             best_guess: self.kept(),
-            guessed_gain: self.lineage[1..].iter().filter_map(|kept| self.tries[kept - 1].gain).fold(0.0, |a, b| a + b),
+            guessed_gain: if self.kept() == 0 { 0.0 } else { self.guess },
             certificate: certificate.about(Population::Sample, Some(self.settings.seed)),
             claim: proven.last().map(|(_, claim)| *claim),
             finding: if self.kept() == 0 {
@@ -126,6 +131,10 @@ impl Climb {
     fn claim(&self, proof: &Proof) -> Claim {
         let failures = self.record.cells(proof.version).map(|cell| cell.failures).sum();
         let (basis, scores, checked) = match &proof.test {
+            // The test's own pairs are then no fair sample of the list.
+            Some(test) if !test.own_clips.is_empty() => {
+                (Basis::ClippedEach(test.clip), proof.checked_scores, self.listed.len())
+            }
             Some(test) => {
                 let basis = if self.settings.range.is_some() { Basis::Plain } else { Basis::Clipped(test.clip) };
                 (basis, proof.scores, proof.listed.instances())
@@ -136,7 +145,13 @@ impl Climb {
                 (Basis::Exact(self.record.agreements), scores, self.listed.len())
             }
         };
-        Claim { basis, costs: scores.map(|scores: Moments| self.settings.oriented(scores.mean())), checked, failures }
+        let exposure = proof.test.as_ref().map_or((self.listed.len() as u64 + proof.repeats[1]) as f64, |test| {
+            let least = test.own_clips.values().copied().fold(test.clip, f64::min);
+            let checked = if self.held_back.is_empty() { proof.checked.len() } else { 0 };
+            checked as f64 + test.duel.problems() as f64 * least / test.clip
+        });
+        let costs = scores.map(|scores: Moments| self.settings.oriented(scores.mean()));
+        Claim { basis, costs, checked, exposure, failures }
     }
 
     fn certificate(&self, proof: &Proof, claim: &Claim) -> Certificate<usize> {
@@ -156,12 +171,13 @@ impl Climb {
             (true, 1) => String::new(),
             (true, listed) => format!(" over the {listed} listed instances"),
         };
+        let rounded = |clip: f64| format!("{clip:.2e}").parse::<f64>().expect("it is a number");
         let how = match basis {
             Basis::Exact(repeats) => format!(", taken to repeat exactly, as it did in all {repeats} repeats"),
             Basis::Plain => String::new(),
-            Basis::Clipped(clip) => {
-                let rounded: f64 = format!("{clip:.2e}").parse().expect("it is a number");
-                format!(", with each difference clipped to ±{rounded}")
+            Basis::Clipped(clip) => format!(", with each difference clipped to ±{}", rounded(clip)),
+            Basis::ClippedEach(clip) => {
+                format!(", with each difference clipped to a bound for its instance (±{} on average)", rounded(clip))
             }
         };
         format!("mean {noun}{over}{how}")

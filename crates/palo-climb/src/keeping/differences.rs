@@ -28,8 +28,17 @@ impl Differences {
         self.losses += u64::from(gain < 0.0);
     }
 
+    pub fn has(&self, instance: usize) -> bool {
+        self.by_instance.contains_key(&instance)
+    }
+
     pub fn instances(&self) -> usize {
         self.by_instance.len()
+    }
+
+    /// Each instance with its mean gain.
+    pub fn each(&self) -> impl Iterator<Item = (usize, f64)> {
+        self.by_instance.iter().map(|(instance, gains)| (*instance, gains.mean()))
     }
 
     /// The moments of the instances' mean gains.
