@@ -300,3 +300,6 @@ fn a_start_that_always_times_out_is_an_error() {
     let mut climb = Climb::new("start", Settings { worst_cost: Some(9.0), ..Settings::default() }).unwrap();
     assert!(matches!(climb.carry_out(|_| Measured::new(Ending::TimedOut, 9.0)), Err(Error::StartFailed(_))));
 }
+
+/// Bindings to other languages share a climb between threads.
+const _: fn(&Climb) -> &(dyn Send + Sync) = |climb| climb;

@@ -1,6 +1,6 @@
 //! One try: which runs to make, and when to decide.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use palo_stats::Moments;
 
@@ -29,7 +29,7 @@ pub(super) struct Trial {
     try_cost: f64,
     /// The variance of a run of the workload, or of a pair's gain on the list, as it seemed before the try.
     noise: f64,
-    rule: OnceCell<Rule>,
+    rule: OnceLock<Rule>,
     differences: Differences,
     /// The runs of the candidate and of the kept version.
     made: [u64; 2],
