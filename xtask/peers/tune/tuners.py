@@ -47,13 +47,15 @@ def suggest(trial: Any) -> Values:
 def study(peer: str, instances: int, runs: int, seed: int) -> Values:
     """Optuna on up to 30 problems under the Wilcoxon pruner, and otherwise on up to 10. A short search has fewer."""
     import optuna
-    import scipy.stats
 
-    # On tied costs SciPy tries every permutation, so its answers are remembered.
-    test = cache(scipy.stats.wilcoxon)
-    scipy.stats.wilcoxon = lambda differences, **options: test(tuple(differences), **options)
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     prunes, rng = peer == "optuna-wilcoxon", random.Random(seed)
+    if prunes:
+        import scipy.stats
+
+        # On tied costs SciPy tries every permutation, so its answers are remembered.
+        test = cache(scipy.stats.wilcoxon)
+        scipy.stats.wilcoxon = lambda differences, **options: test(tuple(differences), **options)
     width = min(instances, min(30, runs // 8) if prunes else 3 if runs <= 50 else 5 if runs <= 150 else 10)
     problems = [(instance, rng.randrange(10**9)) for instance in rng.sample(range(instances), width)]
     sampler = optuna.samplers.GPSampler if peer == "optuna-gp" else optuna.samplers.TPESampler

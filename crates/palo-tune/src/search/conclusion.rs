@@ -1,16 +1,10 @@
-//! What the model concludes: its best configuration, and what each change in that is worth.
+//! What the search concludes: its best configuration, and what each change in that is worth.
 
 use std::collections::HashSet;
 
-use super::{
-    RECENT_STATES, STATES, Search,
-    data::Scale,
-    surface::{Point, Surface},
-};
+use super::{Search, point::Point};
 use crate::{Configuration, Space};
 
-/// A change that is worth less than this share of the gain is undone.
-const NEGLIGIBLE: f64 = 0.003;
 /// The evenly spaced values at which a parameter's effect is shown.
 const SWEPT: usize = 7;
 
@@ -20,9 +14,11 @@ pub(crate) struct Guess {
     pub configuration: Configuration,
     /// What it saves on the default.
     pub gain: f64,
-    /// The standard deviation of that saving in one pair of runs.
+    /// The standard deviation of that saving between pairs of runs on one instance.
     pub noise: f64,
-    /// Whether those two are shares of the default's cost on the instance, or in the cost's own units.
+    /// The same between instances.
+    pub spread: f64,
+    /// Whether those are shares of the default's cost on the instance, or in the cost's own units.
     pub is_relative: bool,
 }
 
@@ -36,47 +32,45 @@ impl Guess {
 impl Search {
     /// A quick estimate, for planning.
     pub fn outlook(&self) -> Guess {
-        self.guess(&self.surface(RECENT_STATES), &self.best)
+        self.splines.as_ref().map_or_else(|| self.process.outlook(), |splines| splines.outlook(&self.evidence))
     }
 
-    /// The best configuration that is not `banned`, without the changes that do not seem to matter.
+    /// The best configuration that is not `banned`, or else the default.
     ///
-    /// With `only_tried`, it is one that has run without fault.
-    pub fn conclude(&mut self, space: &Space, banned: &HashSet<Configuration>, only_tried: bool) -> Guess {
-        self.sample(STATES / self.chains.len());
-        let mut best = self.descend(space, usize::MAX, 500);
-        let surface = self.surface(usize::MAX);
-        let mut allowance = -surface.excess(&best) * NEGLIGIBLE;
-        for place in 0..self.categories.len() {
-            let Some(plainer) = self.reverted(space, &best, place) else { continue };
-            let loss = surface.excess(&plainer) - surface.excess(&best);
-            if loss <= allowance {
-                (best, allowance) = (plainer, allowance - loss.max(0.0) / 4.0);
-            }
+    /// Unless runs are noisy it is one that has been tried, and with `only_tried` it always is. Among those, one
+    /// that has run on `least_checked` instances is preferred.
+    pub fn conclude(
+        &mut self,
+        space: &Space,
+        banned: &HashSet<Configuration>,
+        only_tried: bool,
+        least_checked: usize,
+    ) -> Guess {
+        self.update(space, 0.0);
+        self.refit(space);
+        let may_offer = |configuration: &Configuration| !banned.contains(configuration);
+        match &mut self.splines {
+            Some(splines) => splines.conclude(space, &self.evidence, &may_offer, only_tried, &mut self.rng),
+            None => self.process.conclude(&self.evidence, &may_offer, least_checked, &mut self.rng),
         }
-        if only_tried || banned.contains(&best.configuration) {
-            let allowed =
-                self.sound.iter().filter(|point| !banned.contains(&point.configuration)).chain([&self.default]);
-            let lowest = allowed.map(|point| (surface.excess(point), point)).min_by(|a, b| a.0.total_cmp(&b.0));
-            best = lowest.map_or(best, |(_, point)| point.clone());
-        }
-        self.guess(&surface, &best)
+    }
+
+    /// Calls `work` with the model's guess for any point.
+    fn guessing<T>(&self, work: impl FnOnce(&dyn Fn(&Point) -> Guess) -> T) -> T {
+        let Some(splines) = &self.splines else { return self.process.guessing(work) };
+        let surface = splines.surface(&self.evidence, usize::MAX).shunning(false);
+        work(&|point| splines.guess(&self.evidence, &surface, point))
     }
 
     /// For each parameter that `configuration` changes, the share of its gain that undoing the change would lose.
     pub fn importance(&self, space: &Space, configuration: &Configuration) -> Vec<(usize, Option<f64>)> {
-        let (surface, point) = (self.surface(usize::MAX), Point::new(space, configuration.clone()));
-        let excess = surface.excess(&point);
+        let point = Point::new(space, configuration.clone());
         let changed = (0..self.categories.len()).filter(|place| !configuration.agrees_on(space.default(), *place));
-        let share = |undone: Point| (excess < 0.0).then(|| (1.0 - surface.excess(&undone) / excess).clamp(0.0, 1.0));
-        changed.map(|place| (place, self.reverted(space, &point, place).and_then(share))).collect()
-    }
-
-    /// The point with one parameter back at its default, if that is allowed and changes anything.
-    fn reverted(&self, space: &Space, point: &Point, place: usize) -> Option<Point> {
-        let mut values = point.configuration.0.clone();
-        values[place] = space.default().0[place];
-        space.settle(values).filter(|undone| *undone != point.configuration).map(|undone| Point::new(space, undone))
+        self.guessing(|guess| {
+            let gain = guess(&point).gain;
+            let share = |undone: Point| (gain > 0.0).then(|| (1.0 - guess(&undone).gain / gain).clamp(0.0, 1.0));
+            changed.map(|place| (place, point.reverted(space, place).and_then(share))).collect()
+        })
     }
 
     /// `configuration` with one parameter at its own value, at the default's and at some others, in their order.
@@ -89,27 +83,8 @@ impl Search {
         let mut raws: Vec<f64> = spaced.chain([configuration.0[place], space.default().0[place]]).collect();
         raws.sort_by(f64::total_cmp);
         raws.dedup();
-        let surface = self.surface(usize::MAX).shunning(false);
-        let guess = |raw: f64| {
-            let mut values = configuration.0.clone();
-            values[place] = raw;
-            let varied = space.settle(values).filter(|varied| varied.0[place] == raw)?;
-            Some(self.guess(&surface, &Point::new(space, varied)))
-        };
-        raws.into_iter().filter_map(guess).collect()
-    }
-
-    fn guess(&self, surface: &Surface, point: &Point) -> Guess {
-        let gain = -surface.excess(point);
-        let (is_relative, new_size) = match self.data.scale {
-            Scale::Log(sign) => (true, 1.0 - sign * gain),
-            Scale::Linear => (false, 1.0),
-        };
-        Guess {
-            configuration: point.configuration.clone(),
-            gain,
-            noise: self.noise() * new_size.hypot(1.0),
-            is_relative,
-        }
+        let point = Point::new(space, configuration.clone());
+        let varied = |raw: f64| point.with(space, place, raw).filter(|varied| varied.configuration.0[place] == raw);
+        self.guessing(|guess| raws.into_iter().filter_map(varied).map(|varied| guess(&varied)).collect())
     }
 }

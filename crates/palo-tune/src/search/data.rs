@@ -1,4 +1,4 @@
-//! The runs that the model is fitted to, in groups that shared an instance and a seed.
+//! The runs that the splines and the hazards are fitted to, in groups that shared an instance and a seed.
 //!
 //! Only differences within a group count, which removes the instance's hardness.
 
@@ -65,14 +65,24 @@ impl Data {
         Self { columns, groups, problems, targets, counted, shares, scale: Scale::Linear, unit: 1.0, classes: None }
     }
 
-    pub fn push(&mut self, positions: &[Vec<f32>], group: Vec<Sighting>, problem: Problem) {
-        for (place, column) in self.columns.iter_mut().enumerate() {
-            column.push(std::array::from_fn(|run| {
-                *positions.get(run).and_then(|all| all.get(place)).unwrap_or(&f32::NAN)
-            }));
-        }
-        self.groups.push(group);
+    /// Opens a group with the default's run.
+    pub fn open(&mut self, default: &[f32], seen: Sighting, problem: Problem) {
+        self.columns.iter_mut().for_each(|column| column.push([f32::NAN; GROUP]));
+        self.groups.push(Vec::new());
         self.problems.push(problem);
+        self.add(self.groups.len() - 1, default, seen);
+    }
+
+    /// The latest group on a problem, unless it is full.
+    pub fn with_room(&self, problem: Problem) -> Option<usize> {
+        let is_same = |other: &Problem| (other.instance, other.seed) == (problem.instance, problem.seed);
+        self.problems.iter().rposition(is_same).filter(|group| self.groups[*group].len() < GROUP)
+    }
+
+    pub fn add(&mut self, group: usize, positions: &[f32], seen: Sighting) {
+        let run = self.groups[group].len();
+        self.columns.iter_mut().zip(positions).for_each(|(column, position)| column[group][run] = *position);
+        self.groups[group].push(seen);
     }
 
     pub fn remove(&mut self, group: usize) {

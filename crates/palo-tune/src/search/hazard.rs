@@ -3,6 +3,8 @@
 //! A model of log cost cannot see a rare hang, and a cliff would bend it, so failures get this model of their own.
 
 use palo_stats::Moments;
+use rand::RngExt;
+use rand_pcg::Pcg64;
 
 use super::data::{Data, GROUP};
 
@@ -15,6 +17,8 @@ const UNBOUNDED_LOSS: f64 = 30.0;
 const QUIET_WEIGHT: f64 = 0.05;
 /// Failures in fewer of the runs than this are taken to need a certain instance or seed.
 const RARE: f64 = 0.4;
+/// The chance that a proposal ignores a hazard.
+const DOUBT: f64 = 0.1;
 
 /// The positions of one parameter from `low` to `high`, in bins or categories.
 #[derive(Clone, Copy, Debug)]
@@ -36,12 +40,19 @@ pub(super) struct Hazard {
     sides: Vec<Side>,
     /// The mean loss inside, as a multiple of the default's mean cost.
     pub loss: f64,
+    /// The instances and seeds on which runs have failed inside.
+    pub traps: Vec<(usize, u64)>,
 }
 
 impl Hazard {
     pub fn covers(&self, position: impl Fn(usize) -> f32) -> bool {
         self.sides.iter().all(|side| side.holds(position(side.column)))
     }
+}
+
+/// The hazards that a proposal heeds. Some are doubted, or one that was blamed in error would never be cleared.
+pub(super) fn heeded(hazards: &[Hazard], rng: &mut Pcg64) -> Vec<Hazard> {
+    hazards.iter().filter(|_| !rng.random_bool(DOUBT)).cloned().collect()
 }
 
 #[derive(Clone, Copy)]
@@ -100,7 +111,9 @@ impl Tally {
 }
 
 /// Covers the failures greedily. A later box speaks only of what the earlier ones leave.
-pub(super) fn fit(data: &Data, categories: &[Option<usize>], typical_cost: f64) -> Vec<Hazard> {
+pub(super) fn fit(data: &Data, categories: &[Option<usize>]) -> Vec<Hazard> {
+    let defaults: Moments = data.groups.iter().filter_map(|group| group[0].cost.map(f64::abs)).collect();
+    let typical_cost = defaults.mean().max(f64::MIN_POSITIVE);
     let runs = data.groups.iter().enumerate().flat_map(|(group, runs)| runs.iter().zip(group * GROUP..));
     let problem = |place: usize| (data.problems[place / GROUP].instance, data.problems[place / GROUP].seed);
     let mut rows: Vec<Row> =
@@ -142,7 +155,9 @@ pub(super) fn fit(data: &Data, categories: &[Option<usize>], typical_cost: f64) 
         let mean_loss =
             |rows: &[Row]| rows.iter().map(|row| row.loss.map_or(0.0, relative)).collect::<Moments>().mean();
         let losses = inside.chunk_by(|a, b| a.problem == b.problem).map(mean_loss);
-        let hazard = Hazard { sides, loss: losses.collect::<Moments>().mean() };
+        let mut traps: Vec<_> = inside.iter().filter(|row| row.loss.is_some()).map(|row| row.problem).collect();
+        traps.dedup();
+        let hazard = Hazard { sides, loss: losses.collect::<Moments>().mean(), traps };
         rows.retain(|row| !hazard.covers(|column| data.columns[column].as_flattened()[row.place]));
         hazards.push(hazard);
     }

@@ -1,183 +1,168 @@
-//! The free search: a model of the mean cost, and the configurations that are worth running next.
+//! The free search: models of the mean cost, and the runs that are worth making next.
+//!
+//! It begins one run at a time, with a Gaussian [`process`], and stays with that while runs are quiet. Where they are
+//! noisy, or the parameters very many, it goes on in groups of runs, with [`splines`].
 //!
 //! It only proposes. A poor proposal costs runs, and never the truth of a certificate.
 
-mod chain;
 mod conclusion;
 mod data;
 mod hazard;
-mod surface;
-mod term;
+mod point;
+mod process;
+mod splines;
 
 use std::collections::VecDeque;
 
-use palo_stats::Moments;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
-use self::{
-    chain::Chain,
-    data::{Data, Scale},
-    hazard::Hazard,
-    surface::{Point, Surface},
-    term::Term,
-};
 pub(crate) use self::{
     conclusion::Guess,
     data::{GROUP, Problem, Sighting},
+    process::Request,
+};
+use self::{
+    data::{Data, Scale},
+    hazard::Hazard,
+    point::Point,
+    process::Process,
+    splines::Splines,
 };
 use crate::{Configuration, Space};
 
+/// The runs after which a noisy search goes on in groups, if it will make at least `LONG` in all.
+const TRIAL_RUNS: f64 = 40.0;
+const LONG: f64 = 200.0;
+/// With more parameters than this, it is in groups from the start, until the runs left are a share of those made.
+const WIDE: usize = 40;
+const LAST_SHARE: f64 = 0.15;
 /// Past this many groups, old ones are forgotten, so that a run costs the same however long the search is.
 const MOST_GROUPS: usize = 400;
-/// Separate chains settle on different explanations, and their average is better than any one.
-const CHAINS: usize = 3;
-/// The states behind a quick estimate.
-const RECENT_STATES: usize = 12;
-/// Steps of the chains times groups of data, for one round of sampling.
-const WORK: usize = 80_000;
-/// The states behind the final choice.
-const STATES: usize = 90;
-/// The share of the parameters that a proposal moves off its lowest point.
-const VARIED_SHARE: f64 = 0.25;
-/// The most that it moves, on average.
-const MOST_VARIED: f64 = 12.0;
-/// The chance that a proposal ignores a hazard.
-const DOUBT: f64 = 0.1;
-/// How far it moves them, as a share of the range.
-const REACH: f64 = 0.25;
 
 /// Whether a configuration may be proposed.
 type MayRun<'a> = &'a dyn Fn(&Configuration) -> bool;
 
-#[derive(Clone)]
 pub(crate) struct Search {
     rng: Pcg64,
     categories: Vec<Option<usize>>,
+    evidence: Evidence,
+    process: Process,
+    /// There are some while the search goes in groups.
+    splines: Option<Splines>,
+    /// Whether the runs have been found too noisy for the process.
+    is_noisy: bool,
+    has_new_runs: bool,
+}
+
+/// What both models may use.
+struct Evidence {
+    default: Point,
     data: Data,
-    chains: Vec<Chain>,
     hazards: Vec<Hazard>,
     /// Whether a hazard is shunned even if it seems worth its losses, since it has cost a candidate its proof.
     is_wary: bool,
-    /// The chains' latest states, whose average is the prediction.
-    states: VecDeque<Vec<Term>>,
-    default: Point,
-    /// The lowest point of the prediction so far.
-    best: Point,
     /// Recent configurations that ran without fault.
     sound: VecDeque<Point>,
 }
 
 impl Search {
-    pub fn new(space: &Space, seed: u64) -> Self {
+    /// A search on so many `instances`, of a program that may or may not take a seed.
+    pub fn new(space: &Space, instances: usize, is_seeded: bool, seed: u64) -> Self {
         let categories: Vec<_> = space.parameters().iter().map(|parameter| parameter.categories()).collect();
-        let default = Point::new(space, space.default().clone());
+        let (default, data) = (Point::new(space, space.default().clone()), Data::new(categories.len()));
         Self {
             rng: Pcg64::seed_from_u64(seed),
-            data: Data::new(categories.len()),
-            chains: vec![Chain::new([&categories[..], &[None]].concat()); CHAINS],
+            process: Process::new(&categories, &default, instances, is_seeded),
+            evidence: Evidence { default, data, hazards: Vec::new(), is_wary: false, sound: VecDeque::new() },
             categories,
-            hazards: Vec::new(),
-            is_wary: false,
-            states: VecDeque::new(),
-            best: default.clone(),
-            default,
-            sound: VecDeque::new(),
+            splines: None,
+            is_noisy: false,
+            has_new_runs: false,
         }
     }
 
-    /// Records runs that shared an instance and a seed, the default's first.
+    /// Records runs that shared an instance and a seed. `default` is the run that they are judged by, which may be an
+    /// earlier one. Nothing is fitted until it is needed, so a long past is quickly told.
     pub fn observe<'a>(
         &mut self,
         space: &Space,
-        group: impl Iterator<Item = (&'a Configuration, Sighting)>,
+        runs: impl Iterator<Item = (&'a Configuration, Sighting)>,
+        default: Sighting,
         problem: Problem,
     ) {
-        let (points, sightings): (Vec<_>, Vec<_>) =
-            group.map(|(run, seen)| (Point::new(space, run.clone()), seen)).unzip();
-        self.sound.extend(
-            points.iter().zip(&sightings).skip(1).filter(|(_, seen)| seen.loss.is_none()).map(|(at, _)| at.clone()),
-        );
-        self.sound.drain(..self.sound.len().saturating_sub(MOST_GROUPS));
-        self.data.push(&points.into_iter().map(|point| point.positions).collect::<Vec<_>>(), sightings, problem);
-        if self.data.groups.len() > MOST_GROUPS {
-            self.data.remove(self.rng.random_range(0..MOST_GROUPS * 3 / 4));
+        let Evidence { data, sound, default: start, .. } = &mut self.evidence;
+        let mut group = data.with_room(problem);
+        for (configuration, seen) in runs {
+            let point = Point::new(space, configuration.clone());
+            self.process.observe(&point, problem, seen, &mut self.rng);
+            if point.print == start.print {
+                group = None;
+                continue;
+            }
+            let place = group.filter(|group| data.groups[*group].len() < GROUP).unwrap_or_else(|| {
+                data.open(&start.positions, default, problem);
+                data.groups.len() - 1
+            });
+            data.add(place, &point.positions, seen);
+            group = Some(place);
+            sound.extend(seen.loss.is_none().then_some(point));
+        }
+        sound.drain(..sound.len().saturating_sub(MOST_GROUPS));
+        while data.groups.len() > MOST_GROUPS {
+            data.remove(self.rng.random_range(0..MOST_GROUPS * 3 / 4));
+        }
+        self.has_new_runs = true;
+    }
+
+    /// Chooses the model for a search that has `room` for so many more runs, and brings it up to date.
+    pub fn update(&mut self, space: &Space, room: f64) {
+        let made = self.process.runs() as f64;
+        let is_long = made >= TRIAL_RUNS && made + room >= LONG;
+        self.is_noisy = self.is_noisy || is_long && self.process.is_noisy();
+        // The splines find the few parameters that matter, and the last runs then choose among what was really tried.
+        let is_wide = self.categories.len() > WIDE && made > 8.0 && room > LAST_SHARE * made;
+        if !(self.is_noisy || is_wide) {
+            self.splines.take().into_iter().for_each(|splines| self.process.suggest(splines.best));
+        } else if self.splines.is_none() {
+            self.splines = Some(Splines::new(&self.categories, self.process.best().clone()));
+            self.has_new_runs = true;
+        }
+        if self.splines.is_some() || !self.process.has_runs_ready() {
+            self.refit(space);
         }
     }
 
-    /// Refits the model to all that has been observed.
-    pub fn update(&mut self, space: &Space) {
-        let defaults: Moments = self.data.groups.iter().filter_map(|group| group[0].cost.map(f64::abs)).collect();
-        let hazards = hazard::fit(&self.data, &self.categories, defaults.mean().max(f64::MIN_POSITIVE));
-        let is_covered = |place| {
-            hazards.iter().any(|hazard| hazard.covers(|column| self.data.columns[column].as_flattened()[place]))
-        };
-        let runs = self.data.groups.iter().enumerate().flat_map(|(group, runs)| runs.iter().zip(group * GROUP..));
+    fn refit(&mut self, space: &Space) {
+        if !std::mem::take(&mut self.has_new_runs) {
+            return;
+        }
+        let Evidence { data, hazards, .. } = &mut self.evidence;
+        *hazards = hazard::fit(data, &self.categories);
+        let Some(splines) = &mut self.splines else { return };
+        let is_covered =
+            |place| hazards.iter().any(|hazard| hazard.covers(|column| data.columns[column].as_flattened()[place]));
+        let runs = data.groups.iter().enumerate().flat_map(|(group, runs)| runs.iter().zip(group * GROUP..));
         let explained: Vec<usize> =
             runs.filter(|(run, place)| run.loss.is_some() && is_covered(*place)).map(|(_, place)| place).collect();
-        self.data.prepare(|group, run| explained.binary_search(&(group * GROUP + run)).is_ok());
-        self.hazards = hazards;
-        self.chains.iter_mut().for_each(|chain| chain.refresh(&self.data));
-        self.sample(1);
-        self.best = self.descend(space, RECENT_STATES, 30);
+        data.prepare(|group, run| explained.binary_search(&(group * GROUP + run)).is_ok());
+        splines.update(space, &self.evidence, &mut self.rng);
     }
 
-    /// Moves each chain on `rounds` times, and remembers its states.
-    fn sample(&mut self, rounds: usize) {
-        let steps = WORK / (self.data.groups.len() + 50) / self.chains.len();
-        for _ in 0..rounds {
-            for chain in &mut self.chains {
-                chain.advance(&self.data, steps, &mut self.rng);
-                self.states.push_front(chain.terms.clone());
-            }
-        }
-        self.states.truncate(STATES);
+    /// Whether it wants groups of runs, from [`propose`](Self::propose), or single ones, from [`next`](Self::next).
+    pub fn is_in_groups(&self) -> bool {
+        self.splines.is_some()
     }
 
-    fn surface(&self, states: usize) -> Surface<'_> {
-        let states: Vec<&[Term]> = self.states.iter().take(states).map(Vec::as_slice).collect();
-        Surface::new(&states, &self.data, &self.hazards, &self.default).shunning(self.is_wary)
-    }
-
-    /// The lowest point that can be found on the average of the latest `states`.
-    fn descend(&mut self, space: &Space, states: usize, steps: usize) -> Point {
-        let mut rng = Pcg64::from_rng(&mut self.rng);
-        let surface = self.surface(states);
-        let starts = self.sound.iter().rev().take(GROUP + steps / 8).chain([&self.best, &self.default]);
-        let start = starts.map(|point| (surface.excess(point), point)).min_by(|a, b| a.0.total_cmp(&b.0));
-        surface.descend(space, start.map_or(&self.best, |(_, point)| point), steps, &mut rng)
+    /// The run that is most worth making, if any is.
+    pub fn next(&mut self, space: &Space, request: &Request) -> Option<(Configuration, usize, u64)> {
+        self.process.next(space, &self.evidence, request, &mut self.rng)
     }
 
     /// Up to `count` different configurations to run beside the default.
-    ///
-    /// Each is near the lowest point of one state, and off it in several parameters at once, to learn their slopes.
     pub fn propose(&mut self, space: &Space, count: usize, may_run: MayRun) -> Vec<Configuration> {
-        let mut chosen = Vec::new();
-        let share = VARIED_SHARE.min(MOST_VARIED / self.categories.len() as f64);
-        for attempt in 0..4 * count {
-            if chosen.len() == count {
-                break;
-            }
-            if attempt.is_multiple_of(self.chains.len()) && attempt > 0 && attempt < count {
-                self.sample(1);
-            }
-            let state = self.states.get(attempt % self.chains.len()).map_or(&[][..], Vec::as_slice);
-            // A hazard is sometimes doubted, or one that was blamed in error would never be cleared.
-            let hazards: Vec<Hazard> = self.hazards.iter().filter(|_| !self.rng.random_bool(DOUBT)).cloned().collect();
-            let surface = Surface::new(&[state], &self.data, &hazards, &self.default).shunning(self.is_wary);
-            let centre = surface.descend(space, &self.best, 30, &mut self.rng);
-            let around = (0..20).filter_map(|_| centre.varied(space, share, REACH, &mut self.rng)).take(2);
-            let point = around.map(|point| (surface.excess(&point), point)).min_by(|a, b| a.0.total_cmp(&b.0));
-            let options = point.map(|(_, point)| point).into_iter().chain([centre]).map(|point| point.configuration);
-            let new = options.into_iter().find(|option| may_run(option) && !chosen.contains(option));
-            chosen.extend(new);
-        }
-        // In a small space, all that is near may be banned.
-        if chosen.is_empty() && count > 0 {
-            let anywhere = (0..100).filter_map(|_| self.default.varied(space, 0.5, 0.5, &mut self.rng));
-            chosen.extend(anywhere.map(|point| point.configuration).find(|option| may_run(option)));
-        }
-        chosen
+        let propose = |splines: &mut Splines| splines.propose(space, &self.evidence, count, may_run, &mut self.rng);
+        self.splines.as_mut().map(propose).unwrap_or_default()
     }
 
     /// Up to `count` configurations between the default and one that failed, to learn which change was to blame.
@@ -200,24 +185,23 @@ impl Search {
     }
 
     pub fn knows_hazards(&self) -> bool {
-        !self.hazards.is_empty()
+        !self.evidence.hazards.is_empty()
     }
 
     pub fn shun_hazards(&mut self) {
-        self.is_wary = true;
+        self.evidence.is_wary = true;
     }
 
     /// Whether some instances count for much more of the mean than others.
     pub fn instances_differ(&self) -> bool {
-        self.data.classes.is_some() && self.data.scale != Scale::Linear
+        self.evidence.data.classes.is_some() && self.evidence.data.scale != Scale::Linear
     }
 
-    /// The standard deviation of one run's log cost, if costs are positive.
+    /// The standard deviation of one run's log cost, if costs are positive and that is known.
     pub fn log_noise(&self) -> Option<f64> {
-        (self.data.scale == Scale::Log(1.0)).then(|| self.noise())
-    }
-
-    fn noise(&self) -> f64 {
-        self.chains.iter().map(|chain| f64::from(chain.plain_noise)).collect::<Moments>().mean().sqrt() * self.data.unit
+        match &self.splines {
+            Some(splines) => (self.evidence.data.scale == Scale::Log(1.0)).then(|| splines.noise(&self.evidence)),
+            None => self.process.log_noise(),
+        }
     }
 }

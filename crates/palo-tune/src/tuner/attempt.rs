@@ -37,10 +37,19 @@ impl Tuner {
             conclusion => conclusion,
         };
         self.note_guess(candidate, forecast);
-        if self.leader == *self.space.default() || self.design().expected_gain <= self.settings.epsilon {
-            return self.end();
+        if self.leader == *self.space.default() || !self.can_pay_for(&self.design()) {
+            return self.search_on();
         }
         self.begin_check()
+    }
+
+    /// With nothing that could be proven, the rest of the budget goes to the search, unless that has nothing to try.
+    fn search_on(&mut self) -> Result<(), Error> {
+        if self.planned_runs == self.search_began || self.runs_left() < 1.0 {
+            return self.end();
+        }
+        self.search_again();
+        Ok(())
     }
 
     /// What to offer when even the default is not allowed, having broken the limit. It is the default if nothing is.
@@ -65,7 +74,7 @@ impl Tuner {
         let pairs = if self.unfinished_proof().is_some() { 0.0 } else { FEWEST_PAIRS };
         let can_prove = check + 2.0 * pairs <= self.runs_left() && pairs <= self.pairs_left();
         let can_settle = self.runs_to_settle(&self.leader).is_some_and(|runs| runs <= self.runs_left());
-        if can_prove || can_settle { self.note(Fact::Chosen { whole_list }) } else { self.end() }
+        if can_prove || can_settle { self.note(Fact::Chosen { whole_list }) } else { self.search_on() }
     }
 
     /// Goes on under a larger budget. A little more goes to the best guess's proof, and a lot to the search first.

@@ -136,7 +136,9 @@ impl Tuner {
             (0..results.len()).filter(|run| plan.configurations[*run] != *self.space.default()).collect();
         let failed: Vec<usize> = rivals.iter().copied().filter(|run| sightings[*run].loss.is_some()).collect();
         let Some(first) = failed.first() else { return };
-        let share = failed.len() as f64 / rivals.len() as f64;
+        // One run of the search cannot show whether the instance is to blame, or only a wild configuration.
+        let is_lone = rivals.len() == 1 && matches!(plan.purpose, Purpose::Search { .. });
+        let share = if is_lone { 0.0 } else { failed.len() as f64 / rivals.len() as f64 };
         let is_wrong_answer = results.iter().any(|run| matches!(run.ending, Ending::Rejected(_)));
         self.history.note_trap(Trap { instance: plan.instance, seed: plan.seed, share, is_wrong_answer });
         let is_inquiry = matches!(plan.purpose, Purpose::Search { choice: Choice::Inquiry, .. });

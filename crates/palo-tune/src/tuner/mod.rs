@@ -82,7 +82,7 @@ pub struct Tuner {
     /// What looks best so far. From its check on, that is the candidate.
     leader: Configuration,
     forecast: Forecast,
-    /// The latest estimates of the runs that a proof will need, each after the runs that were planned when it was made.
+    /// The latest estimates of the runs to keep beyond a whole check, each after the runs that were planned when it was made.
     reserves: VecDeque<(u64, f64)>,
     failures: Failures,
     /// The runs that a guard or a cutoff ended otherwise than they were told.
@@ -92,7 +92,6 @@ pub struct Tuner {
     proofs: Vec<Proof>,
     /// The candidates that were proven, the latest last.
     wins: Vec<Win>,
-    has_new_data: bool,
 }
 
 enum Stage {
@@ -126,7 +125,7 @@ impl Tuner {
         let mut training: Vec<usize> = (0..settings.instances).collect();
         training.shuffle(&mut rng);
         Ok(Self {
-            search: Search::new(&space, !settings.seed),
+            search: Search::new(&space, settings.instances, settings.is_seeded, !settings.seed),
             guard: Guard::new(&settings),
             record: Record::new(&space, &settings),
             leader: space.default().clone(),
@@ -156,7 +155,6 @@ impl Tuner {
             unexplained: None,
             proofs: Vec::new(),
             wins: Vec::new(),
-            has_new_data: false,
         })
     }
 

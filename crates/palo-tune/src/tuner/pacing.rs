@@ -5,13 +5,13 @@ use super::{
     design::{Allowance, Design, PLAIN_MARGIN},
     history::MOST_RECHECKS,
 };
+use crate::Configuration;
 
 /// The share of what is left of δ that one proof takes. The rest is for later candidates, and larger budgets.
 pub(super) const STAKE: f64 = 0.85;
 /// No test can pass on fewer pairs at the usual δ.
 pub(super) const FEWEST_PAIRS: f64 = 6.0;
-/// The most of the budget that is kept back for a proof, and for a check and a proof together.
-const MOST_FOR_PROOF: f64 = 0.5;
+/// The most of the budget that is kept back for a check and a proof together.
 const MOST_RESERVED: f64 = 0.75;
 /// A list is checked whole if the budget has this many runs for each instance.
 const RUNS_PER_INSTANCE: f64 = 3.0;
@@ -23,7 +23,13 @@ const PLAIN_PAIRS: f64 = 0.1;
 /// For every so many runs of the budget, a proof makes one pair, even if it has already passed.
 const RUNS_PER_COVERING_PAIR: f64 = 20.0;
 /// The same for the pairs that are kept for a proof's bad luck. The last runs of a search add little to its result.
-const RUNS_PER_SPARE_PAIR: f64 = 50.0;
+const RUNS_PER_SPARE_PAIR: f64 = 75.0;
+/// The pairs that are kept for each that a proof should need past the fewest.
+const BAD_LUCK: f64 = 1.7;
+/// A proof is begun unless it should need more than this many times the pairs that are left.
+const GOOD_LUCK: f64 = 1.5;
+/// The share of a proof's runs that a new leader's check must leave.
+const LEAST_KEPT: f64 = 0.85;
 /// The reserve is the median of so many estimates, since a single high one would end the search.
 const ESTIMATES: usize = 5;
 
@@ -54,27 +60,44 @@ impl Tuner {
                 self.note_guess(best, forecast);
             }
             self.forecast = forecast;
-            self.reserves.push_front((self.planned_runs, self.runs_to_reserve()));
+            let beyond_check = (self.runs_to_reserve() - self.whole_check(&self.leader)).max(0.0);
+            self.reserves.push_front((self.planned_runs, beyond_check));
             self.reserves.truncate(ESTIMATES);
         }
+        let runs = self.reserve_beyond_check();
+        if runs > 0.0 { runs + self.whole_check(&self.leader) } else { 0.0 }
+    }
+
+    fn reserve_beyond_check(&self) -> f64 {
         let mut latest: Vec<f64> = self.reserves.iter().map(|(_, runs)| *runs).collect();
         latest.sort_by(f64::total_cmp);
-        latest[latest.len() / 2]
+        latest.get(latest.len() / 2).copied().unwrap_or(0.0)
+    }
+
+    /// The runs that a configuration's check must have, which are none unless the whole list is checked.
+    fn whole_check(&self, configuration: &Configuration) -> f64 {
+        if self.checks_whole_list() { self.runs_to_check(configuration) } else { 0.0 }
+    }
+
+    /// The instances on which a configuration must have run, for the runs that are left to pay for the rest of its check
+    /// and its proof. Without this, a late rival that is hardly better would cost the leader its proof.
+    pub(super) fn least_checked(&self) -> usize {
+        let is_exact = self.runs_to_settle(&self.leader).is_some();
+        let proof = self.reserve_beyond_check();
+        let proof = if is_exact { proof } else { (LEAST_KEPT * proof).max(2.0 * FEWEST_PAIRS) };
+        let check = self.whole_check(&self.leader) + self.record.checked(&self.leader) as f64;
+        if self.checks_whole_list() { (check + proof - self.runs_left()).ceil() as usize } else { 0 }
     }
 
     fn runs_to_reserve(&self) -> f64 {
         let (total, design) = (self.total_runs(), self.design());
         let fewest = 2.0 * FEWEST_PAIRS;
-        // A budget that cannot pay for any proof all goes to the search.
-        if total < fewest + 2.0 {
-            return 0.0;
-        }
-        let is_hopeful = design.expected_gain > self.settings.epsilon && design.expected_pairs < 1.5 * total;
+        let is_hopeful = self.can_pay_for(&design);
         let pairs = if is_hopeful { self.pairs_to_keep(&design) } else { FEWEST_PAIRS + 1.0 };
         let (whole, is_whole) = (self.runs_to_check(&self.leader), self.checks_whole_list());
         let proof = match self.runs_to_settle(&self.leader) {
             Some(runs) if is_whole && self.record.agreements > 1 => runs - whole,
-            _ => (2.0 * pairs).min(MOST_FOR_PROOF * total).max(fewest),
+            _ => (2.0 * pairs).min(most_for_proof(total - self.whole_check(&self.leader))).max(fewest),
         };
         let rechecks = self.history.worst_traps(MOST_RECHECKS).len() as f64;
         let check = match is_whole {
@@ -90,13 +113,23 @@ impl Tuner {
             _ => 0.0,
         };
         let most = (MOST_RESERVED * total).max((fewest + 2.0).min(total - 4.0)).max(fewest);
-        ((check.max(0.0) + proof + again) * self.runs_per_pair() / 2.0).min(most)
+        let runs = ((check.max(0.0) + proof + again) * self.runs_per_pair() / 2.0).min(most);
+        // Once the last chance of a proof has passed, the rest can only improve the best guess.
+        if is_hopeful || runs + 1.0 <= self.runs_left() { runs } else { 0.0 }
     }
 
-    /// Enough for some bad luck. A plain gain has little, and a faint one may need twice what is expected.
+    /// Whether the runs that are left might pay for the leader's check and proof.
+    pub(super) fn can_pay_for(&self, design: &Design) -> bool {
+        let check = self.whole_check(&self.leader);
+        let pairs = (design.expected_pairs / GOOD_LUCK).max(FEWEST_PAIRS);
+        let needed = (check + 2.0 * pairs).min(self.runs_to_settle(&self.leader).unwrap_or(f64::INFINITY));
+        design.expected_gain > self.settings.epsilon && needed <= self.runs_left()
+    }
+
+    /// Enough for some bad luck. A plain gain has little, and a faint one may need much more than is expected.
     fn pairs_to_keep(&self, design: &Design) -> f64 {
         let (expected, total) = (design.expected_pairs, self.total_runs());
-        let needed = if design.clips.is_plain { PLAIN_MARGIN } else { 2.0 } * (expected - FEWEST_PAIRS).max(0.0);
+        let needed = if design.clips.is_plain { PLAIN_MARGIN } else { BAD_LUCK } * (expected - FEWEST_PAIRS).max(0.0);
         let spare = (total / RUNS_PER_SPARE_PAIR).min(expected).max(1.0);
         (FEWEST_PAIRS + needed + spare).floor().max(self.least_pairs()).min(self.unseen_left())
     }
@@ -141,7 +174,7 @@ impl Tuner {
         let held_back = if self.settings.held_back > 0 { self.settings.held_back as f64 } else { f64::INFINITY };
         let checked = if self.checks_whole_list() { self.settings.instances as f64 - 1.0 } else { 0.0 };
         let covering = self.total_runs() / RUNS_PER_COVERING_PAIR;
-        (covering - checked).max(covering / 2.0).clamp(FEWEST_PAIRS, 300.0).min(held_back)
+        (covering - checked).clamp(FEWEST_PAIRS, 300.0).min(held_back)
     }
 
     fn unseen_left(&self) -> f64 {
@@ -174,4 +207,10 @@ impl Tuner {
     pub(super) fn runs_left(&self) -> f64 {
         self.total_runs() - self.planned_runs as f64
     }
+}
+
+/// The most of some `runs` that are kept for a proof: half of a few, and towards a quarter of many. A gain that is faint
+/// early in a search usually grows, so keeping all that it would need now would end the search too soon.
+fn most_for_proof(runs: f64) -> f64 {
+    (runs / 2.0).min(runs / 4.0 + 20.0)
 }

@@ -9,47 +9,93 @@ use super::{
 };
 use crate::{
     Configuration, Measured,
-    search::{GROUP, Guess, Problem, Sighting},
+    search::{GROUP, Guess, Problem, Request, Sighting},
 };
 
 /// The share of the groups that return to where runs have failed, to learn where the failures begin.
 const TO_TRAPS: f64 = 0.1;
 /// The share that return to a costly instance.
-const TO_COSTLY: f64 = 0.35;
-/// The updates that bring the model back after a journal has been read.
-const CATCHING_UP: usize = 20;
+const TO_COSTLY: f64 = 0.25;
+/// The single runs that are out at once, so that up to this many jobs give the same result as one.
+const SINGLE_RUNS_OUT: usize = 4;
 
 impl Tuner {
-    /// Plans a group or closes the search, unless it must first hear of the runs that are out.
+    /// Plans some runs or closes the search, unless it must first hear of the runs that are out.
     pub(super) fn plan_search(&mut self) -> bool {
-        self.refit();
         let room = self.runs_left() - self.reserve();
-        // A small budget is spread over smaller groups, so that the search can still learn as it goes.
-        let size = room.min(self.total_runs() / 12.0).clamp(4.0, GROUP as f64).min(room) as usize;
-        // The cause of a failure is worth a part of the reserve, or the next candidate might fail in the same way.
-        let asking = if size < 4 && self.runs_left() >= 6.0 * GROUP as f64 { GROUP } else { size };
-        let (space, history, search) = (&self.space, &self.history, &mut self.search);
-        let may_run = |option: &Configuration| option != space.default() && history.may_run(option);
-        let suspects =
-            |(problem, failed)| (problem, search.suspects(space, &failed, asking.saturating_sub(1), &may_run));
-        // With a single suspect there is nothing to ask.
-        let (asked, rivals) = match self.unexplained.take().map(suspects).filter(|(_, suspects)| suspects.len() > 1) {
-            Some((problem, suspects)) => (Some((problem.instance, Some(problem.seed), Choice::Inquiry)), suspects),
-            None => (None, search.propose(space, size.saturating_sub(1), &may_run)),
-        };
-        if !rivals.is_empty() {
-            let (instance, seed, choice) = asked.unwrap_or_else(|| self.next_problem());
-            let group = [self.space.default().clone()].into_iter().chain(rivals).collect();
-            self.push(Purpose::Search { patience: self.patience(), choice }, instance, seed, group);
-        } else if size > 1 && !self.batches.is_empty() {
+        self.search.update(&self.space, room);
+        let is_planned = self.plan_inquiry(room)
+            || if self.search.is_in_groups() { self.plan_group(room) } else { room >= 1.0 && self.plan_run(room) };
+        // What is out may give the search more to try, or show that less must be kept back.
+        if !is_planned && !self.batches.is_empty() {
             return false;
-        } else {
+        }
+        if !is_planned {
             self.stage = Stage::Closing;
         }
         true
     }
 
-    /// The search goes round the instances, and returns to those that say the most. A seed is given if it matters.
+    fn plan_run(&mut self, room: f64) -> bool {
+        let (space, history) = (&self.space, &self.history);
+        let traps: Vec<usize> = history.worst_traps(MOST_RECHECKS).iter().map(|trap| trap.instance).collect();
+        let plans = self.batches.iter().map(|batch| &batch.plan);
+        let request = Request {
+            training: &self.training,
+            traps: &traps,
+            checks_all: self.checks_whole_list(),
+            least_checked: self.least_checked(),
+            out: plans.flat_map(|plan| plan.configurations.iter().map(|it| (it, plan.problem()))).collect(),
+            room,
+            may_run: &|option| option != space.default() && history.may_run(option),
+        };
+        let Some((configuration, instance, seed)) = self.search.next(space, &request) else { return false };
+        let is_in_turn = configuration == *space.default() && self.record.first_seed(instance).is_none();
+        let choice = if is_in_turn { Choice::InTurn } else { Choice::Return };
+        self.push(Purpose::Search { patience: self.patience(), choice }, instance, Some(seed), vec![configuration]);
+        true
+    }
+
+    /// A small budget is spread over smaller groups, so that the search can still learn as it goes.
+    fn group_size(&self, room: f64) -> usize {
+        room.min(self.total_runs() / 12.0).clamp(4.0, GROUP as f64).min(room) as usize
+    }
+
+    fn plan_group(&mut self, room: f64) -> bool {
+        let (space, history, size) = (&self.space, &self.history, self.group_size(room));
+        let may_run = |option: &Configuration| option != space.default() && history.may_run(option);
+        let rivals = self.search.propose(space, size.saturating_sub(1), &may_run);
+        let is_planned = !rivals.is_empty();
+        if is_planned {
+            let (instance, seed, choice) = self.next_problem();
+            self.push_group(choice, instance, seed, rivals);
+        }
+        is_planned
+    }
+
+    /// Plans a group that asks which change was to blame for a failure, if one is unexplained.
+    fn plan_inquiry(&mut self, room: f64) -> bool {
+        let Some((problem, failed)) = self.unexplained.take() else { return false };
+        // The cause of a failure is worth a part of the reserve, or the next candidate might fail in the same way.
+        let size = self.group_size(room);
+        let size = if size < 4 && self.runs_left() >= 6.0 * GROUP as f64 { GROUP } else { size };
+        let (space, history) = (&self.space, &self.history);
+        let may_run = |option: &Configuration| option != space.default() && history.may_run(option);
+        let suspects = self.search.suspects(space, &failed, size.saturating_sub(1), &may_run);
+        // With a single suspect there is nothing to ask.
+        let is_planned = suspects.len() > 1;
+        if is_planned {
+            self.push_group(Choice::Inquiry, problem.instance, Some(problem.seed), suspects);
+        }
+        is_planned
+    }
+
+    fn push_group(&mut self, choice: Choice, instance: usize, seed: Option<u64>, rivals: Vec<Configuration>) {
+        let group = [self.space.default().clone()].into_iter().chain(rivals).collect();
+        self.push(Purpose::Search { patience: self.patience(), choice }, instance, seed, group);
+    }
+
+    /// A search in groups goes round the instances, and returns to those that say the most. A seed is given if it matters.
     fn next_problem(&mut self) -> (usize, Option<u64>, Choice) {
         if self.search.knows_hazards()
             && self.rng.random_bool(TO_TRAPS)
@@ -70,9 +116,7 @@ impl Tuner {
 
     /// Tells the search of a counted batch of any purpose. `default` is the run that the others were judged by.
     pub(super) fn teach(&mut self, plan: &Plan<Configuration>, default: Option<&Measured>, sightings: Vec<Sighting>) {
-        let Some(default) = default.filter(|_| plan.configurations.last() != Some(self.space.default())) else {
-            return;
-        };
+        let Some(default) = default else { return };
         // Close to the worst cost, the runs that do worse than the default all look alike.
         let has_room = |cost: &f64| self.settings.worst().is_none_or(|worst| cost + cost.abs() <= worst);
         if let Some(cost) =
@@ -80,18 +124,13 @@ impl Tuner {
         {
             self.history.note_cost(plan.instance, cost);
         }
-        let earlier = (self.space.default(), sighting(default, Some(default), f64::INFINITY, &self.settings));
-        let earlier = Some(earlier).filter(|_| plan.configurations[0] != *self.space.default());
-        let group = earlier.into_iter().chain(plan.configurations.iter().zip(sightings));
-        self.search.observe(&self.space, group, plan.problem());
-        self.has_new_data = true;
+        let default = sighting(default, Some(default), f64::INFINITY, &self.settings);
+        self.search.observe(&self.space, plan.configurations.iter().zip(sightings), default, plan.problem());
     }
 
     /// Fits the model to the batches of a journal, of which it has been told all at once.
     pub(super) fn catch_up(&mut self) {
-        for _ in 0..if self.has_new_data { CATCHING_UP } else { 0 } {
-            self.search.update(&self.space);
-        }
+        self.conclude();
     }
 
     /// What looks best now, by a quick estimate.
@@ -101,14 +140,8 @@ impl Tuner {
 
     /// The search's choice of a candidate.
     pub(super) fn conclude(&mut self) -> (Configuration, Forecast) {
-        self.refit();
-        forecast(self.search.conclude(&self.space, &self.history.banned, self.failures.rejected > 0))
-    }
-
-    pub(super) fn refit(&mut self) {
-        if std::mem::take(&mut self.has_new_data) {
-            self.search.update(&self.space);
-        }
+        let least_checked = self.least_checked();
+        forecast(self.search.conclude(&self.space, &self.history.banned, self.failures.rejected > 0, least_checked))
     }
 
     /// How many times the default's cost a run may take before it is a failure, and not just noise.
@@ -116,8 +149,11 @@ impl Tuner {
         self.search.log_noise().map_or(5.0, |noise| (5.0 * noise).exp().clamp(4.0, 50.0))
     }
 
-    /// The batches of the search that may be out at once.
+    /// The batches that may be out at once.
     pub(super) fn lookahead(&self) -> usize {
+        if matches!(self.stage, Stage::Searching) && !self.search.is_in_groups() {
+            return self.settings.jobs.min(self.total_runs() as usize / 4).max(SINGLE_RUNS_OUT);
+        }
         let usual = (self.total_runs() / 60.0).clamp(2.0, 4.0) as usize;
         let for_jobs = if self.settings.jobs > 4 { self.settings.jobs.min(self.total_runs() as usize / 24) } else { 0 };
         usual.max(for_jobs)
@@ -132,5 +168,5 @@ impl Plan<Configuration> {
 }
 
 fn forecast(guess: Guess) -> (Configuration, Forecast) {
-    (guess.configuration, Forecast::new(guess.gain, guess.noise, 0.0, guess.is_relative))
+    (guess.configuration, Forecast::new(guess.gain, guess.noise, guess.spread, guess.is_relative))
 }

@@ -7,10 +7,8 @@ use rand::{RngExt, seq::IndexedRandom};
 use rand_distr::StandardNormal;
 use rand_pcg::Pcg64;
 
-use super::{
-    data::{Data, GROUP, Lanes},
-    term::{MOST_SHAPES, Shape, Term},
-};
+use super::term::{MOST_SHAPES, Shape, Term};
+use crate::search::data::{Data, GROUP, Lanes};
 
 /// The prior's standard deviations for a weight, in the data's unit.
 const SIZES: [f32; 4] = [0.3, 0.7, 1.5, 4.0];

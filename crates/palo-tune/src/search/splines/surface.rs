@@ -1,65 +1,19 @@
 //! The mean cost that some states of the chain predict, failures included, and the descent to its lowest point.
 
 use rand::RngExt;
-use rand_distr::StandardNormal;
 use rand_pcg::Pcg64;
 
-use super::{
-    data::{CLASSES, Data, Scale},
-    hazard::Hazard,
-    term::{MOST_SHAPES, Shape, Term},
+use super::term::{MOST_SHAPES, Shape, Term};
+use crate::{
+    Space,
+    search::{
+        data::{CLASSES, Data, Scale},
+        hazard::Hazard,
+        point::Point,
+    },
 };
-use crate::{Configuration, Space};
 
-/// A configuration with its parameters' positions.
-#[derive(Clone)]
-pub(super) struct Point {
-    pub configuration: Configuration,
-    pub positions: Vec<f32>,
-}
-
-impl Point {
-    pub fn new(space: &Space, configuration: Configuration) -> Self {
-        let positions =
-            (0..configuration.0.len()).map(|place| space.position(&configuration.0, place) as f32).collect();
-        Self { configuration, positions }
-    }
-
-    /// Changes each active parameter with probability `share`, and at least one, by about `reach` of its range.
-    ///
-    /// A parameter that wakes takes any value. There is no point if the result is forbidden.
-    pub fn varied(&self, space: &Space, share: f64, reach: f64, rng: &mut Pcg64) -> Option<Self> {
-        let mut values = self.configuration.0.clone();
-        let surely = (0..8).map(|_| rng.random_range(0..values.len())).find(|place| !values[*place].is_nan());
-        for (place, parameter) in space.parameters().iter().enumerate() {
-            let old = f64::from(self.positions[place]);
-            if !(old.is_nan() || Some(place) == surely || share > 0.0 && rng.random_bool(share)) {
-                continue;
-            }
-            let position = match parameter.categories() {
-                Some(count) if old.is_nan() || count == 1 => rng.random_range(0..count) as f64,
-                Some(count) => ((old as usize + rng.random_range(1..count)) % count) as f64,
-                None if old.is_nan() => rng.random(),
-                None => within_bounds(old + reach * rng.sample::<f64, _>(StandardNormal)),
-            };
-            values[place] = space.raw_at(&values, place, position);
-        }
-        let configuration = space.settle(values)?;
-        let position = |place| match configuration.agrees_on(&self.configuration, place) {
-            true => self.positions[place],
-            false => space.position(&configuration.0, place) as f32,
-        };
-        Some(Self { positions: (0..self.positions.len()).map(position).collect(), configuration })
-    }
-}
-
-/// A small overshoot lands on the bound, where the best value often is, and a large one bounces back.
-fn within_bounds(position: f64) -> f64 {
-    let overshoot = position - position.clamp(0.0, 1.0);
-    (position - overshoot - (overshoot - overshoot.clamp(-0.1, 0.1))).clamp(0.0, 1.0)
-}
-
-pub(super) struct Surface<'a> {
+pub(in crate::search) struct Surface<'a> {
     /// Each term's shapes over parameters, and its weight on each class of instance.
     terms: Vec<([Option<Shape>; MOST_SHAPES], [f32; CLASSES])>,
     hazards: &'a [Hazard],
@@ -72,7 +26,7 @@ pub(super) struct Surface<'a> {
 
 impl<'a> Surface<'a> {
     /// The average of some states.
-    pub fn new(states: &[&[Term]], data: &Data, hazards: &'a [Hazard], default: &Point) -> Self {
+    pub(super) fn new(states: &[&[Term]], data: &Data, hazards: &'a [Hazard], default: &Point) -> Self {
         let (hardness, classes) = (default.positions.len(), data.classes.unwrap_or([0.5; CLASSES]));
         let split = |term: &Term| {
             let of_hardness =
@@ -109,6 +63,11 @@ impl<'a> Surface<'a> {
         let per_loss = if self.scale == Scale::Linear { self.unit } else { 1.0 };
         self.effects(point).map(excess).iter().sum::<f64>() / CLASSES as f64
             + hazard.map_or(0.0, |hazard| (hazard.loss + self.dread) * per_loss)
+    }
+
+    pub fn lowest<'p>(&self, points: impl IntoIterator<Item = &'p Point>) -> Option<&'p Point> {
+        let lowest = points.into_iter().map(|point| (self.excess(point), point)).min_by(|a, b| a.0.total_cmp(&b.0));
+        lowest.map(|(_, point)| point)
     }
 
     /// Takes those of `steps` random steps that do not go uphill.

@@ -6,7 +6,7 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 use rand_pcg::Pcg64;
 
-use super::data::Lanes;
+use crate::search::data::Lanes;
 
 /// A function of one position, between 0 and 1. It is 0 where the parameter is inactive, unless it is inverted.
 #[derive(Clone, Copy, Debug)]

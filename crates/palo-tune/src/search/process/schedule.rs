@@ -1,0 +1,112 @@
+//! The runs that are made by rule and not by the model: new instances, a scattered start, and a few repeats.
+
+use rand::RngExt;
+use rand_pcg::Pcg64;
+
+use super::{Process, Request, cost::Costs, pick::Ledger, pool::MOST_SCATTERED};
+use crate::{Space, search::point::Point};
+
+/// After n runs, this many times nᵖ instances are open.
+const WIDTH: f64 = 1.15;
+const WIDTH_POWER: f64 = 0.55;
+/// The scattered start has this many more configurations than there are parameters, within a share of the search.
+const EXTRA_STARTS: f64 = 4.0;
+const START_SHARE: f64 = 0.3;
+/// Once the runs that are left are this share of those made, the other share of them goes to checking the best.
+const CHECKING_FROM: f64 = 0.4;
+const CHECKS: f64 = 0.5;
+/// The most instances that the process compares configurations on.
+const MOST_OPEN: usize = 64;
+
+impl Process {
+    /// The instances that may be run on. Their number grows about as the square root of the runs, and when it is time
+    /// for another, the default's run there is booked.
+    pub(super) fn open_instances(&self, request: &Request, ledger: &mut Ledger, rng: &mut Pcg64) -> Vec<usize> {
+        let made = (self.runs() + ledger.out) as f64;
+        let due = (WIDTH * made.powf(WIDTH_POWER)).min(1.0 + made / 2.0) as usize;
+        let mut open = request.traps.to_vec();
+        for (rank, &instance) in request.training.iter().enumerate().take(MOST_OPEN) {
+            if ledger.has_run(&self.default, instance) {
+                open.extend((!open.contains(&instance)).then_some(instance));
+            } else if rank < due && request.room > 3.0 && ledger.booked() == 0 {
+                ledger.book(&self.default, instance, rng);
+            }
+        }
+        // Where the default has no cost, nothing can be compared with it.
+        let is_pending = |instance: usize| self.sample.seeds(self.default.print, instance).next().is_none();
+        open.retain(|instance| self.sample.levels.contains_key(instance) || is_pending(*instance));
+        open
+    }
+
+    /// Books a run that is due whatever the model hopes for, unless one is booked. It returns the repeats so far.
+    pub(super) fn book_duties(
+        &self,
+        space: &Space,
+        request: &Request,
+        (costs, best): (&Costs, &Point),
+        open: &[usize],
+        ledger: &mut Ledger,
+        rng: &mut Pcg64,
+    ) -> u64 {
+        let repeats = self.repeats.max(if self.is_seeded { self.noise.of_seeds } else { self.noise.of_runs });
+        if ledger.booked() > 0 || open.is_empty() {
+            return repeats;
+        }
+        let made = self.runs() + ledger.out;
+        let mut others: Vec<&Point> = costs.fit.tried().chain(ledger.runs.iter().map(|(point, _)| point)).collect();
+        others.sort_by_key(|point| point.print);
+        others.dedup_by_key(|point| point.print);
+        let start = ((made as f64 + request.room) * START_SHARE)
+            .min(EXTRA_STARTS + best.positions.len() as f64)
+            .clamp(3.0, 16.0);
+        if others.len() as f64 <= start
+            && made < 3 * start as usize
+            && let Some(point) = self.scattered(space, request, &others, rng)
+        {
+            ledger.book(&point, open[(others.len() - 1) % open.len()], rng);
+        } else if repeats < self.repeats_due(made) && request.room > 3.0 {
+            // The first is the default's, whose run on a new seed is needed in any case.
+            let point = if repeats == 0 { &self.default } else { best };
+            let instance = open.iter().find(|instance| ledger.has_run(point, **instance)).unwrap_or(&open[0]);
+            ledger.book(point, *instance, rng);
+            return repeats + 1;
+        } else if let Some(instance) = self.next_check(request, costs, best, ledger).filter(|_| rng.random_bool(CHECKS))
+        {
+            ledger.book(best, instance, rng);
+        } else if self.instances == 1 && request.room < 2.0 && made >= 20 {
+            // The last run tries the best without the changes that do not seem to matter.
+            let plainer = best.clone().plainer(space, |point| -costs.guess(point).gain);
+            if !ledger.has_run(&plainer, open[0]) && (request.may_run)(&plainer.configuration) {
+                ledger.book(&plainer, open[0], rng);
+            }
+        }
+        repeats
+    }
+
+    /// Near the end, the costliest instance on which the best has not run, if it would have to run there as a candidate.
+    /// Such a run is free unless it shows another to be better, and then there is still time to change.
+    fn next_check(&self, request: &Request, costs: &Costs, best: &Point, ledger: &Ledger) -> Option<usize> {
+        let is_due = request.checks_all && request.room < CHECKING_FROM * self.runs() as f64;
+        let can_run = is_due && best.print != self.default.print && (request.may_run)(&best.configuration);
+        let missing = request.training.iter().take(MOST_OPEN).filter(|it| can_run && !ledger.has_run(best, **it));
+        missing.copied().max_by(|a, b| costs.fit.share(*a).total_cmp(&costs.fit.share(*b)))
+    }
+
+    /// Of a few random configurations, the one that is least like the `others`.
+    fn scattered(&self, space: &Space, request: &Request, others: &[&Point], rng: &mut Pcg64) -> Option<Point> {
+        let (share, columns) =
+            ((MOST_SCATTERED / self.default.positions.len() as f64).min(1.0), self.kernel.columns(others));
+        let crowding =
+            |point: &Point| self.kernel.alike(point, &columns, others.len()).iter().map(|it| it.powi(4)).sum::<f32>();
+        let is_new =
+            |point: &Point| (request.may_run)(&point.configuration) && others.iter().all(|it| it.print != point.print);
+        let options = (0..200).filter_map(|_| self.default.scattered(space, share, rng)).filter(is_new).take(4);
+        options.min_by(|a, b| crowding(a).total_cmp(&crowding(b)))
+    }
+
+    /// Repeats are few for as long as they agree, or nearly so beside what configurations do.
+    fn repeats_due(&self, made: usize) -> u64 {
+        let rare = [0, 24, 96, 384].iter().filter(|runs| made >= **runs).count();
+        (if self.kernel.noise > 0.01 { rare.max((made / 10).min(6)) } else { rare }) as u64
+    }
+}
