@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{experiments::Record, support};
 
-const SEEDS: u64 = 8;
+const SEEDS: u64 = 6;
 
 /// Each model with its usual ranges, and scikit-learn's defaults. That of `gamma` is what `scale` comes to here.
 fn models() -> [(&'static str, Vec<Knob>); 2] {
@@ -87,7 +87,8 @@ fn tune(
     mut error: impl FnMut(&Values) -> Result<f64>,
 ) -> Result<(Values, Outcome)> {
     let space = space(knobs)?;
-    let mut tuner = Tuner::new(space.clone(), Settings { runs: Some(runs), seed, ..Settings::default() })?;
+    let settings = Settings { runs: Some(runs), is_seeded: false, seed, ..Settings::default() };
+    let mut tuner = Tuner::new(space.clone(), settings)?;
     while let Some(run) = tuner.ask() {
         tuner.tell(run.id, Measured::cost(error(&values(&space, &run.configuration))?))?;
     }

@@ -6,12 +6,15 @@ mod compare;
 mod learner;
 mod overhead;
 mod peers;
+mod plain;
 mod problems;
 mod regret;
+mod regret_of_peers;
 mod replay;
 mod simulated;
 mod slurm;
 mod solver;
+mod suites;
 pub mod table;
 mod validity;
 pub mod world;
@@ -22,7 +25,9 @@ pub const EXPERIMENTS: &[Experiment] = &[
     Experiment::new("tune-tables", "regret on tables of real measurements, beside Optuna and irace", replay::run),
     Experiment::new("tune-learner", "a scikit-learn model's error after a few runs, beside Optuna", learner::run)
         .without_quick_size(),
-    Experiment::new("tune-regret", "regret on simulated programs, beside irace, Optuna and SMAC", regret::run),
+    Experiment::new("tune-plain", "how often a plain gain is proven in a few runs", plain::run),
+    Experiment::new("tune-regret", "regret on simulated programs, beside the first release's", regret::run),
+    Experiment::new("tune-peers", "the regret of irace, Optuna and SMAC on the same programs", regret_of_peers::run),
     Experiment::new("tune-validity", "results that are worse than an optimal default", validity::run),
     Experiment::new("tune-solver", "cadical's time on unseen instances, beside irace and Optuna", solver::run)
         .without_quick_size(),

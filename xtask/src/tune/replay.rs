@@ -9,22 +9,25 @@ use super::{
     FIRST_SEED,
     peers::{GP, IRACE, Job, Peer, TPE, WILCOXON},
     simulated::values,
+    suites::overall,
     table::Table,
 };
 use crate::{
     experiments::{Plot, Record},
-    support::{self, least, mean},
+    support::{self, least},
 };
 
 const BUDGETS: [u64; 3] = [50, 150, 500];
+const SEEDS: u64 = 30;
+const QUICK_SEEDS: u64 = 2;
 /// The search was designed on these tables alone.
 const DESIGNED_ON: [&str; 4] = ["7z-time", "conv-a100", "conv-6gpus", "svm-50sets"];
 /// Each peer with its seeds. The slower have fewer.
-const PEERS: [(Peer, u64); 4] = [(TPE, 10), (WILCOXON, 10), (GP, 5), (IRACE, 5)];
+const PEERS: [(Peer, u64); 4] = [(TPE, 5), (WILCOXON, 5), (GP, 3), (IRACE, 5)];
 /// Optuna's Gaussian process takes minutes for more trials than this.
 const MOST_GP_TRIALS: u64 = 150;
-const OURS: [&str; 2] = ["ours, proven", "our best guess"];
-/// For one workload and for many, then for each of `OURS` and each budget: the share of the best peer's regret allowed.
+const OURS: [&str; 3] = ["ours, proven", "our best guess", "proven, no seed"];
+/// For one workload and for many, then the first two of `OURS` and each budget: the share of the best peer's regret allowed.
 const GOALS: [[[Option<f64>; 3]; 2]; 2] =
     [[[Some(1.0), Some(0.5), Some(0.5)], [None; 3]], [[None, Some(1.0), Some(0.5)], [Some(1.0), Some(0.5), Some(0.5)]]];
 
@@ -69,19 +72,20 @@ pub fn run(record: &mut Record) -> Result<()> {
         }
     }
     record.plot(&plot)?;
-    record.goal(worse == 0, format_args!("no proven result is worse than the default: {worse} are"));
+    let trials = 2 * tables.len() * record.size(QUICK_SEEDS, SEEDS * BUDGETS.len() as u64) as usize;
+    record.goal(worse == 0, format_args!("no proven result is worse than the default: {worse} of {trials} are"));
     Ok(())
 }
 
 /// Adds to `worse` our results that are worse than the default.
 fn measure(table: &Table, runs: u64, record: &mut Record, worse: &mut usize) -> Result<Row> {
-    let mut ours = [Moments::default(); 2];
-    for seed in FIRST_SEED..FIRST_SEED + record.size(2, 20) {
-        let verdict = table.tune(runs, seed)?;
-        let regrets =
-            [verdict.result, verdict.best_guess].map(|it| table.regret(table.row(&values(&table.space, &it))));
+    let mut ours = [Moments::default(); 3];
+    for seed in FIRST_SEED..FIRST_SEED + record.size(QUICK_SEEDS, SEEDS) {
+        let (seeded, unseeded) = (table.tune(runs, seed, true)?, table.tune(runs, seed, false)?);
+        let regrets = [seeded.result, seeded.best_guess, unseeded.result]
+            .map(|it| table.regret(table.row(&values(&table.space, &it))));
         ours.iter_mut().zip(regrets).for_each(|(all, regret)| all.observe(regret));
-        *worse += usize::from(regrets[0] > 1.0);
+        *worse += usize::from(regrets[0] > 1.0) + usize::from(regrets[2] > 1.0);
     }
     let mut row = ours.to_vec();
     row.push((0..record.size(2, 100)).map(|seed| table.regret(random_search(table, runs, seed))).collect());
@@ -111,11 +115,6 @@ fn random_search(table: &Table, runs: u64, seed: u64) -> usize {
     let rows = index::sample(&mut rng, table.row_count(), table.row_count().min(runs as usize / width - 1));
     let total = |row: &usize| instances.iter().map(|instance| table.cost(*row, instance, seed)).sum::<f64>();
     rows.iter().chain([table.default_row]).min_by(|a, b| total(a).total_cmp(&total(b))).unwrap_or(table.default_row)
-}
-
-/// A column's mean over tables, if it was run on each.
-fn overall(rows: &[Row], column: usize) -> Option<f64> {
-    rows.iter().all(|row| row[column].count() > 0).then(|| mean(rows.iter().map(|row| row[column].mean())))
 }
 
 fn cells(rows: &[Row]) -> String {

@@ -10,7 +10,7 @@ use rand_pcg::Pcg64;
 
 use super::{
     FIRST_SEED,
-    peers::{Job, PEERS},
+    peers::{GP, Job, PEERS},
     simulated::{space, values},
     world::{Knob, Values, default_values},
 };
@@ -111,7 +111,7 @@ impl Solver {
 
 pub fn run(record: &mut Record) -> Result<()> {
     support::require("cadical", Command::new("cadical").arg("--version"))?;
-    let (solver, peers) = (Solver::new()?, &PEERS[..3]);
+    let (solver, peers) = (Solver::new()?, &[PEERS[0], PEERS[1], PEERS[2], GP]);
     let titles: Vec<&str> = ["ours, proven"].into_iter().chain(peers.iter().map(|peer| peer.title)).collect();
     record.table(format_args!("seed | {}", titles.join(" | ")));
     let mut shares = vec![Vec::new(); titles.len()];
@@ -139,7 +139,9 @@ pub fn run(record: &mut Record) -> Result<()> {
     let cells: Vec<String> = means.iter().map(|it| format!("{:.3} ± {:.3}", it.mean(), it.standard_error())).collect();
     record.row(format_args!("**mean** | {}", cells.join(" | ")));
     record.figure("ours", format_args!("{:.2}", means[0].mean()));
-    record.figure("peer", format_args!("{:.2}", support::least(means[1..].iter().map(Moments::mean))));
+    let (ours, peer) = (means[0].mean(), support::least(means[1..].iter().map(Moments::mean)));
+    record.figure("peer", format_args!("{peer:.2}"));
+    record.goal(ours < peer, format_args!("ahead of every peer: {ours:.3} against {peer:.3}"));
     let worst = shares[0].iter().copied().fold(0.0, f64::max);
     record.goal(
         means[0].mean() < 0.9,

@@ -136,11 +136,17 @@ impl Table {
         (self.means[row] - best) / (self.means[self.default_row] - best)
     }
 
-    /// Our tuner, as `palo tune --cost stdout` sets it up.
-    pub fn tune(&self, runs: u64, seed: u64) -> Result<Verdict> {
+    /// Our tuner, as `palo tune --cost stdout` sets it up for a command that has `{seed}` or not.
+    pub fn tune(&self, runs: u64, seed: u64, is_seeded: bool) -> Result<Verdict> {
         let worst_cost = self.costs.iter().flatten().any(Option::is_none).then_some(self.failure_cost);
-        let settings =
-            Settings { runs: Some(runs), instances: self.instances, worst_cost, seed, ..Settings::default() };
+        let settings = Settings {
+            runs: Some(runs),
+            instances: self.instances,
+            worst_cost,
+            is_seeded,
+            seed,
+            ..Settings::default()
+        };
         Ok(Tuner::new(self.space.clone(), settings)?.run(|space, run| {
             let cell = self.cell(self.row(&values(space, &run.configuration)), run.instance, run.seed);
             cell.map_or_else(|| Measured::new(Ending::Crashed("it failed".into()), 0.0), Measured::cost)
