@@ -213,11 +213,11 @@ fn a_timeout_or_a_signal_ends_the_whole_group() {
 
 #[test]
 fn a_killed_search_resumes_to_the_same_result() {
-    let folder = folder(&format!("echo >> runs; [ -f hold ] && [ $(wc -l < runs) -gt 30 ] && sleep 600; {BOWL}"));
+    let folder = folder(&format!("echo >> runs; [ -f hold ] && [ $(wc -l < runs) -gt 10 ] && sleep 600; {BOWL}"));
     let tune = |options: &str| format!("{TUNE} --json -j 2 --timeout 300 {options} -- sh run.sh {{x}}");
     let mut child =
         folder.write("hold", "").command(&tune("--state journal")).env("TMPDIR", folder.path("")).spawn().unwrap();
-    eventually(|| lines(&folder, "runs") > 30);
+    eventually(|| lines(&folder, "runs") > 10);
     folder.palo(&tune("--state journal")).refused("another run is using it");
     child.kill().unwrap();
     child.wait().unwrap();

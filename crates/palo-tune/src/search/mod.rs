@@ -184,6 +184,11 @@ impl Search {
         chosen
     }
 
+    /// Whether some configuration has both failed and beaten the default on one instance.
+    pub fn fails_by_chance(&self) -> bool {
+        self.process.fails_by_chance()
+    }
+
     pub fn knows_hazards(&self) -> bool {
         !self.evidence.hazards.is_empty()
     }

@@ -132,7 +132,7 @@ impl Tuner {
         let proof = &self.proofs[number];
         let (candidate, has_hung) = (proof.duel.candidate().clone(), proof.has_unshared_hangs());
         // Once one candidate has hung, a very short proof of its neighbour would only be luck.
-        let is_rushed = self.proofs[..number].iter().any(Proof::has_unshared_hangs)
+        let is_rushed = (self.history.has_rare_failures || self.proofs[..number].iter().any(Proof::has_unshared_hangs))
             && 2.0 * (proof.pairs() as f64) < self.least_pairs();
         let is_dearer = !proof.clips.of_limit && self.record.beside_default(&candidate).savings.mean() <= 0.0;
         let is_won = proof.has_passed() && !is_rushed && !is_dearer;

@@ -1,5 +1,7 @@
 //! Counting a finished batch: its guards, its failures, and its part in a check or a proof.
 
+use palo_stats::Moments;
+
 use super::{
     Choice, Plan, Purpose, Stage, Tuner,
     course::Round,
@@ -10,6 +12,8 @@ use crate::{Configuration, Ending, Error, Measured, search::Sighting};
 
 /// A default that finishes none of this many instances has failed.
 const FIRST_CHANCES: u64 = 4;
+/// The instances on which a configuration must have done well, for its failure on another to count as a rare one.
+const FEWEST_SOUND: u64 = 2;
 
 impl Tuner {
     /// Counts the oldest batch if all its results are in, and says whether it did.
@@ -137,14 +141,26 @@ impl Tuner {
         let failed: Vec<usize> = rivals.iter().copied().filter(|run| sightings[*run].loss.is_some()).collect();
         let Some(first) = failed.first() else { return };
         // One run of the search cannot show whether the instance is to blame, or only a wild configuration.
-        let is_lone = rivals.len() == 1 && matches!(plan.purpose, Purpose::Search { .. });
+        let is_rare = failed.iter().any(|run| self.has_done_well(&plan.configurations[*run], plan.instance));
+        let is_lone = rivals.len() == 1 && matches!(plan.purpose, Purpose::Search { .. }) && !is_rare;
         let share = if is_lone { 0.0 } else { failed.len() as f64 / rivals.len() as f64 };
         let is_wrong_answer = results.iter().any(|run| matches!(run.ending, Ending::Rejected(_)));
+        self.history.has_rare_failures |= is_rare && !is_wrong_answer;
         self.history.note_trap(Trap { instance: plan.instance, seed: plan.seed, share, is_wrong_answer });
         let is_inquiry = matches!(plan.purpose, Purpose::Search { choice: Choice::Inquiry, .. });
         if share > 0.5 && !is_inquiry && self.settings.instances > 1 {
             self.unexplained = Some((plan.problem(), plan.configurations[*first].clone()));
         }
+    }
+
+    /// Whether a configuration beats the default on several other instances, or has finished on the only one.
+    fn has_done_well(&self, configuration: &Configuration, instance: usize) -> bool {
+        if self.settings.instances == 1 {
+            return self.record.cells(configuration).values().any(|cell| cell.seeds.len() as u64 > cell.failures);
+        }
+        let others = self.record.savings(configuration).filter(|(other, ..)| *other != instance);
+        let savings: Moments = others.map(|(.., saving)| saving).collect();
+        savings.count() >= FEWEST_SOUND && savings.mean() > 0.0
     }
 
     fn note_round(&mut self, plan: &Plan<Configuration>, default: &Measured, results: &[Measured]) {

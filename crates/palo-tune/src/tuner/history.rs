@@ -27,6 +27,8 @@ pub(super) struct History {
     traps: VecDeque<Trap>,
     /// The latest instances to have had their turn, each with the default's cost there.
     costs: VecDeque<(usize, f64)>,
+    /// Whether a configuration that was doing well has failed, so that a few good runs show little.
+    pub has_rare_failures: bool,
     /// The instances on which the default hung, and another configuration did not.
     pub default_hangs: HashSet<usize>,
 }

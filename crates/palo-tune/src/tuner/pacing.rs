@@ -22,7 +22,9 @@ const CHECKING_ANSWERS: f64 = 0.65;
 const PLAIN_PAIRS: f64 = 0.1;
 /// For every so many runs of the budget, a proof makes one pair, even if it has already passed.
 const RUNS_PER_COVERING_PAIR: f64 = 20.0;
-/// The same for the pairs that are kept for a proof's bad luck. The last runs of a search add little to its result.
+/// The pairs that it makes once a rare failure has been seen, if the budget is large enough.
+const WARY_PAIRS: f64 = 30.0;
+/// For every so many runs, one pair is kept for a proof's bad luck. The last runs of a search add little to its result.
 const RUNS_PER_SPARE_PAIR: f64 = 75.0;
 /// The pairs that are kept for each that a proof should need past the fewest.
 const BAD_LUCK: f64 = 1.7;
@@ -129,9 +131,10 @@ impl Tuner {
     /// Enough for some bad luck. A plain gain has little, and a faint one may need much more than is expected.
     fn pairs_to_keep(&self, design: &Design) -> f64 {
         let (expected, total) = (design.expected_pairs, self.total_runs());
-        let needed = if design.clips.is_plain { PLAIN_MARGIN } else { BAD_LUCK } * (expected - FEWEST_PAIRS).max(0.0);
+        let clipped = FEWEST_PAIRS + BAD_LUCK * (expected - FEWEST_PAIRS).max(0.0);
+        let needed = if design.clips.is_plain { (PLAIN_MARGIN * expected).max(FEWEST_PAIRS) } else { clipped };
         let spare = (total / RUNS_PER_SPARE_PAIR).min(expected).max(1.0);
-        (FEWEST_PAIRS + needed + spare).floor().max(self.least_pairs()).min(self.unseen_left())
+        (needed + spare).floor().max(self.least_pairs()).min(self.unseen_left())
     }
 
     /// The runs that the check of a long list must leave: for the proof, and for another candidate's rechecks.
@@ -173,8 +176,10 @@ impl Tuner {
     pub(super) fn least_pairs(&self) -> f64 {
         let held_back = if self.settings.held_back > 0 { self.settings.held_back as f64 } else { f64::INFINITY };
         let checked = if self.checks_whole_list() { self.settings.instances as f64 - 1.0 } else { 0.0 };
-        let covering = self.total_runs() / RUNS_PER_COVERING_PAIR;
-        (covering - checked).clamp(FEWEST_PAIRS, 300.0).min(held_back)
+        let covering = self.total_runs() / RUNS_PER_COVERING_PAIR - checked;
+        // A search picks those that have been spared a failure by chance, so only fresh runs say that one is safe.
+        let wary = if self.history.has_rare_failures { (self.total_runs() / 7.0).min(WARY_PAIRS) } else { 0.0 };
+        covering.max(wary).clamp(FEWEST_PAIRS, 300.0).min(held_back)
     }
 
     fn unseen_left(&self) -> f64 {

@@ -126,6 +126,7 @@ impl Tuner {
         }
         let default = sighting(default, Some(default), f64::INFINITY, &self.settings);
         self.search.observe(&self.space, plan.configurations.iter().zip(sightings), default, plan.problem());
+        self.history.has_rare_failures |= self.search.fails_by_chance();
     }
 
     /// Fits the model to the batches of a journal, of which it has been told all at once.

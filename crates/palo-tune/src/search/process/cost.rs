@@ -29,13 +29,18 @@ pub(super) struct Costs<'a> {
 impl<'a> Costs<'a> {
     /// What hazards add to a configuration's cost, as a share of the default's.
     ///
-    /// A hazard's box is only a guess, so a configuration is cleared by running well where others in it failed.
+    /// A hazard's box is only a guess, so a configuration is cleared by running well where others in it failed,
+    /// unless failures come by chance.
     pub fn risk(&self, point: &Point) -> f64 {
         let Some(hazard) = self.hazards.iter().find(|it| it.covers(|column| point.positions[column])) else {
             return 0.0;
         };
         let sample = self.fit.targets.sample;
-        let open = hazard.traps.iter().filter(|(instance, _)| sample.cost(point.print, *instance).is_none()).count();
+        let open = hazard
+            .traps
+            .iter()
+            .filter(|(at, _)| sample.fails_by_chance || sample.cost(point.print, *at).is_none())
+            .count();
         if self.is_wary { hazard.loss + 1.0 } else { hazard.loss * open as f64 / hazard.traps.len() as f64 }
     }
 

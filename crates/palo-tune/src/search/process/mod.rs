@@ -151,6 +151,10 @@ impl Process {
         targets.noise.of_runs >= 3 && targets.noise() > NOISY
     }
 
+    pub fn fails_by_chance(&self) -> bool {
+        self.sample.fails_by_chance
+    }
+
     pub fn log_noise(&self) -> Option<f64> {
         (self.noise.of_runs >= 3 && self.sample.scale().is_log).then(|| self.noise.variance.sqrt())
     }
@@ -221,6 +225,11 @@ impl Process {
                     break;
                 }
             }
+        }
+        // In a small space, all may have been run on the instances that are open.
+        let closed = request.training.iter().take(schedule::MOST_OPEN).find(|it| !ledger.has_run(default, **it));
+        if let Some(&instance) = closed.filter(|_| ledger.booked() == 0 && request.room > 3.0) {
+            ledger.book(default, instance, rng);
         }
         self.queue = ledger.runs.split_off(ledger.out).into();
         (self.best, self.outlook, self.milestone, self.leads, self.repeats) =

@@ -40,6 +40,9 @@ pub(super) struct Sample {
     repeated: Vec<(u64, usize)>,
     /// The configurations that have had a failure which no gain could repay.
     pub ruined: BTreeSet<u64>,
+    /// The runs of other configurations that have failed, and whether one of those has also beaten the default there.
+    pub failures: usize,
+    pub fails_by_chance: bool,
     /// The default's costs on each instance.
     pub levels: BTreeMap<usize, Moments>,
     lowest: f64,
@@ -59,9 +62,22 @@ pub(super) struct Noise {
 
 impl Sample {
     pub fn new(default: u64) -> Self {
-        let (rows, count, cells, repeated, ruined, levels) = Default::default();
+        let (rows, count, cells, repeated, ruined, failures, fails_by_chance, levels) = Default::default();
         let (lowest, highest, finest) = (f64::MAX, f64::MIN, f64::MAX);
-        Self { rows, count, default, cells, repeated, ruined, levels, lowest, highest, finest }
+        Self {
+            rows,
+            count,
+            default,
+            cells,
+            repeated,
+            ruined,
+            failures,
+            fails_by_chance,
+            levels,
+            lowest,
+            highest,
+            finest,
+        }
     }
 
     pub fn add(&mut self, point: &Point, problem: Problem, seen: Sighting) {
@@ -82,6 +98,11 @@ impl Sample {
             (self.lowest, self.highest) = (self.lowest.min(cost), self.highest.max(cost));
             self.finest = if cost > 0.0 { self.finest.min(cost) } else { self.finest };
         }
+        if site.print != self.default {
+            let is_cheaper = self.levels.get(&site.instance).is_some_and(|level| cell.by_run.mean() < level.mean());
+            self.fails_by_chance |= cell.has_failed && cell.by_run.count() > 0 && is_cheaper;
+            self.failures += usize::from(seen.loss.is_some());
+        }
         self.rows.push(Row { point: point.clone(), site, seen });
         self.count += 1;
     }
@@ -89,6 +110,17 @@ impl Sample {
     /// The seeds with which a configuration has run on an instance.
     pub fn seeds(&self, print: u64, instance: usize) -> impl Iterator<Item = u64> {
         self.cells.get(&(print, instance)).into_iter().flat_map(|cell| &cell.seeds).copied()
+    }
+
+    /// Whether a remembered run of another configuration did as well as the default on an instance.
+    pub fn is_matched(&self, instance: usize) -> bool {
+        let level = self.levels.get(&instance).map_or(f64::INFINITY, Moments::mean);
+        let mut rivals = self.rows.iter().filter(|row| row.site.instance == instance && row.site.print != self.default);
+        rivals.any(|row| row.seen.loss.is_none() && row.seen.cost.is_some_and(|cost| cost <= level))
+    }
+
+    pub fn latest_failure(&self) -> Option<&Row> {
+        self.rows.iter().rfind(|row| row.seen.loss.is_some() && row.site.print != self.default)
     }
 
     pub fn instances_run(&self, print: u64) -> usize {

@@ -3,7 +3,7 @@
 use rand::RngExt;
 use rand_pcg::Pcg64;
 
-use super::{Process, Request, cost::Costs, pick::Ledger, pool::MOST_SCATTERED};
+use super::{Process, Request, cost::Costs, pick::Ledger, pool::MOST_SCATTERED, sample::Row};
 use crate::{Space, search::point::Point};
 
 /// After n runs, this many times nᵖ instances are open.
@@ -15,8 +15,13 @@ const START_SHARE: f64 = 0.3;
 /// Once the runs that are left are this share of those made, the other share of them goes to checking the best.
 const CHECKING_FROM: f64 = 0.4;
 const CHECKS: f64 = 0.5;
+/// The runs without a new gain after which the best is tried where nothing has done well.
+const SETTLED: f64 = 5.0;
+/// Which failures are run again, in a search of at least so many runs.
+const REPEATED_FAILURES: [usize; 3] = [1, 4, 12];
+const LONG_ENOUGH_TO_REPEAT: f64 = 60.0;
 /// The most instances that the process compares configurations on.
-const MOST_OPEN: usize = 64;
+pub(super) const MOST_OPEN: usize = 64;
 
 impl Process {
     /// The instances that may be run on. Their number grows about as the square root of the runs, and when it is time
@@ -70,7 +75,10 @@ impl Process {
             let instance = open.iter().find(|instance| ledger.has_run(point, **instance)).unwrap_or(&open[0]);
             ledger.book(point, *instance, rng);
             return repeats + 1;
-        } else if let Some(instance) = self.next_check(request, costs, best, ledger).filter(|_| rng.random_bool(CHECKS))
+        } else if let Some(row) = self.failure_to_repeat(request, ledger) {
+            ledger.book(&row.point, row.site.instance, rng);
+        } else if let Some(instance) =
+            self.next_check(request, (costs, best), open, ledger).filter(|_| rng.random_bool(CHECKS))
         {
             ledger.book(best, instance, rng);
         } else if self.instances == 1 && request.room < 2.0 && made >= 20 {
@@ -83,13 +91,32 @@ impl Process {
         repeats
     }
 
-    /// Near the end, the costliest instance on which the best has not run, if it would have to run there as a candidate.
-    /// Such a run is free unless it shows another to be better, and then there is still time to change.
-    fn next_check(&self, request: &Request, costs: &Costs, best: &Point, ledger: &Ledger) -> Option<usize> {
-        let is_due = request.checks_all && request.room < CHECKING_FROM * self.runs() as f64;
-        let can_run = is_due && best.print != self.default.print && (request.may_run)(&best.configuration);
-        let missing = request.training.iter().take(MOST_OPEN).filter(|it| can_run && !ledger.has_run(best, **it));
-        missing.copied().max_by(|a, b| costs.fit.share(*a).total_cmp(&costs.fit.share(*b)))
+    /// A few failures are run again, to learn whether they come by chance.
+    fn failure_to_repeat(&self, request: &Request, ledger: &Ledger) -> Option<&Row> {
+        let is_long = self.runs() as f64 + request.room >= LONG_ENOUGH_TO_REPEAT;
+        let is_due = is_long && REPEATED_FAILURES.contains(&self.sample.failures) && !self.sample.fails_by_chance;
+        let row = self.sample.latest_failure().filter(|_| is_due)?;
+        let is_new = ledger.seeds(row.site.print, row.site.instance).count() == 1;
+        (is_new && request.room > 3.0 && (request.may_run)(&row.point.configuration)).then_some(row)
+    }
+
+    /// Where the best should run before it is a candidate: on a trap, where nothing has yet matched the default, and near
+    /// the end on the rest of a list that will be checked. A bad surprise then leaves time to find another.
+    fn next_check(
+        &self,
+        request: &Request,
+        (costs, best): (&Costs, &Point),
+        open: &[usize],
+        ledger: &Ledger,
+    ) -> Option<usize> {
+        let can_run = best.print != self.default.print && (request.may_run)(&best.configuration);
+        let is_missing = |instance: &&usize| can_run && !ledger.has_run(best, **instance);
+        let is_stalled = self.runs().saturating_sub(self.milestone.1) as f64 >= SETTLED;
+        let unmatched = || open.iter().filter(is_missing).find(|it| is_stalled && !self.sample.is_matched(**it));
+        let is_ending = request.checks_all && request.room < CHECKING_FROM * self.runs() as f64;
+        let listed = request.training.iter().take(if is_ending { MOST_OPEN } else { 0 }).filter(is_missing);
+        let costliest = listed.max_by(|a, b| costs.fit.share(**a).total_cmp(&costs.fit.share(**b)));
+        request.traps.iter().find(is_missing).or_else(unmatched).or(costliest).copied()
     }
 
     /// Of a few random configurations, the one that is least like the `others`.
