@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{experiments::Record, support};
 
-const SEEDS: u64 = 6;
+const SEEDS: u64 = 4;
 
 /// Each model with its usual ranges, and scikit-learn's defaults. That of `gamma` is what `scale` comes to here.
 fn models() -> [(&'static str, Vec<Knob>); 2] {

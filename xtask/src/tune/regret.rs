@@ -34,7 +34,7 @@ pub fn run(record: &mut Record) -> Result<()> {
 fn measure(world: &World, _: usize, record: &mut Record) -> Result<Vec<Moments>> {
     let with_budget = |(runs, _)| {
         let regret = |seed| Ok(world.regret(&tune(world, in_runs(runs, seed))?.0));
-        (FRESH_SEED..FRESH_SEED + record.size(2, 20)).map(regret).collect()
+        (FRESH_SEED..FRESH_SEED + record.size(2, 12)).map(regret).collect()
     };
     BUDGETS.into_iter().map(with_budget).collect()
 }

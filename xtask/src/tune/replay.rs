@@ -18,7 +18,7 @@ use crate::{
 };
 
 const BUDGETS: [u64; 3] = [50, 150, 500];
-const SEEDS: u64 = 30;
+const SEEDS: u64 = 20;
 const QUICK_SEEDS: u64 = 2;
 /// The search was designed on these tables alone.
 const DESIGNED_ON: [&str; 4] = ["7z-time", "conv-a100", "conv-6gpus", "svm-50sets"];

@@ -20,7 +20,7 @@ const VARIABLES: usize = 140;
 const RUNS: u64 = 400;
 const TRAINING: usize = 100;
 const UNSEEN: usize = 200;
-const SEEDS: u64 = 8;
+const SEEDS: u64 = 4;
 const TIMEOUT: f64 = 5.0;
 
 fn knobs() -> Vec<Knob> {

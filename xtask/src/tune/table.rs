@@ -148,7 +148,9 @@ impl Table {
             ..Settings::default()
         };
         Ok(Tuner::new(self.space.clone(), settings)?.run(|space, run| {
-            let cell = self.cell(self.row(&values(space, &run.configuration)), run.instance, run.seed);
+            // The luck of a program that gets no seed is new in each run.
+            let luck = if is_seeded { run.seed } else { run.seed ^ run.id << 32 };
+            let cell = self.cell(self.row(&values(space, &run.configuration)), run.instance, luck);
             cell.map_or_else(|| Measured::new(Ending::Crashed("it failed".into()), 0.0), Measured::cost)
         })?)
     }

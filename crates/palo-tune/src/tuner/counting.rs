@@ -153,11 +153,8 @@ impl Tuner {
         }
     }
 
-    /// Whether a configuration beats the default on several other instances, or has finished on the only one.
+    /// Whether a configuration beats the default on several other instances.
     fn has_done_well(&self, configuration: &Configuration, instance: usize) -> bool {
-        if self.settings.instances == 1 {
-            return self.record.cells(configuration).values().any(|cell| cell.seeds.len() as u64 > cell.failures);
-        }
         let others = self.record.savings(configuration).filter(|(other, ..)| *other != instance);
         let savings: Moments = others.map(|(.., saving)| saving).collect();
         savings.count() >= FEWEST_SOUND && savings.mean() > 0.0
