@@ -34,7 +34,7 @@ fn of_filled_target(target: &Target, instances: &[String], choices: Vec<(&str, V
 /// Those of the compared commands, their scripts and their instances.
 pub fn of_comparison(Field { entrants, harness, .. }: &Field) -> Vec<PathBuf> {
     let own = entrants.iter().flat_map(|entrant| entrant.prepare.iter().chain([&entrant.command]));
-    let texts = own.chain(&harness.setup).chain(&harness.cleanup).map(String::as_str).collect();
+    let texts = own.chain(&harness.shell).chain(&harness.setup).chain(&harness.cleanup).map(String::as_str).collect();
     CommandLines { texts, folder: None, instances: &harness.instances, choices: Vec::new() }.files()
 }
 
@@ -49,7 +49,7 @@ struct CommandLines<'a> {
 }
 
 impl CommandLines<'_> {
-    /// The files that they may name, and the instances that are folders.
+    /// The files that they may name, and the folders whose files they may read.
     fn files(&self) -> Vec<PathBuf> {
         let folder = self.folder.unwrap_or(Path::new(""));
         let values = self.choices.iter().flat_map(|(_, choices)| choices).chain(self.instances).map(String::as_str);
@@ -66,7 +66,8 @@ impl CommandLines<'_> {
         let search_path = std::env::var_os("PATH").unwrap_or_default();
         files.extend(programs.flat_map(|name| std::env::split_paths(&search_path).map(move |it| it.join(name))));
         files.extend(matches);
-        files.retain(|file| file.is_file());
+        // A folder that a command only works in holds its outputs too.
+        files.retain(|file| file.is_file() || file.is_dir() && !folders.contains(file));
         files.extend(self.instances.iter().map(|instance| folder.join(instance)).filter(|instance| instance.is_dir()));
         files
     }
@@ -78,12 +79,20 @@ impl CommandLines<'_> {
         let choices = self.choices.iter().map(|(name, choices)| (*name, choices.as_slice()));
         for (name, values) in choices.chain([("instance", self.instances)]).filter(|_| word.contains('{')) {
             let placeholder = &format!("{{{name}}}");
-            if word.contains(placeholder) {
+            if word.contains(placeholder) && !values.is_empty() {
                 let each = words.iter().flat_map(|word| values.iter().map(move |it| word.replace(placeholder, it)));
                 words = each.take(MOST).collect();
             }
         }
-        words
+        // What is left stands for a number, such as a range's value. Alone, it would match too much.
+        let pattern = |word: &String| {
+            let (before, rest) = word.split_once('{')?;
+            let (name, after) = rest.split_once('}')?;
+            let is_name =
+                !name.is_empty() && name.chars().all(|letter| letter.is_alphanumeric() || "_-.".contains(letter));
+            (is_name && before.len() + after.len() > 0).then(|| format!("{before}[0-9-]*{after}"))
+        };
+        words.into_iter().flat_map(|word| std::iter::successors(Some(word), pattern)).collect()
     }
 }
 

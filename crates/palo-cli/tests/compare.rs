@@ -59,7 +59,7 @@ fn a_timeout_shows_only_that_a_run_takes_at_least_that_long() {
 fn hooks_run_around_pairs_in_random_order() {
     let folder = Folder::new();
     let hooks = ["-s", "printf s >> log", "-p", "printf a >> log", "-p", "printf b >> log", "-c", "printf c >> log"];
-    let more = [&hooks[..], &["echo 2 '|`'", "echo 1"]].concat();
+    let more = [&hooks[..], &["-n", "echo 2 '|`'", "echo 2 '|`'", "echo 1"]].concat();
     compare(&folder, "--cost stdout --warmup 3 --export-markdown table.md", &more).succeeded();
     let log = folder.read("log");
     let pairs: Vec<&[u8]> = log.strip_prefix('s').unwrap().strip_suffix('c').unwrap().as_bytes().chunks(2).collect();
@@ -113,6 +113,22 @@ fn a_name_replaces_its_command_everywhere() {
     for broken in ["false SECRET", "echo SECRET | cat", "echo 'SECRET"] {
         let run = compare(&folder, "-n old -n new", &["true", broken]);
         assert!(run.code > 0 && !run.stderr.contains("SECRET") && run.stderr.contains("new"), "{run:?}");
+    }
+}
+
+#[test]
+fn files_hold_no_arguments_and_outlive_a_cleanup_that_fails() {
+    let options = "--cost stdout -S sh -c false --export-json j --report r --export-markdown m";
+    for (commands, name) in [
+        (&["KEY='a SECRET' /bin/echo 12", "echo SECRET 11"][..], "echo #0"),
+        (&["-L", "n", "13,12,11", "echo SECRET {n}"], "echo n=12"),
+    ] {
+        let folder = Folder::new();
+        let run = compare(&folder, options, commands);
+        assert!(run.code == 1 && run.stdout.contains("SECRET") && run.stderr.contains("the cleanup failed"), "{run:?}");
+        for text in ["j", "r", "m"].map(|file| folder.read(file)) {
+            assert!(!text.contains("SECRET") && text.contains(name), "{text}");
+        }
     }
 }
 

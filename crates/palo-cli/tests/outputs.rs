@@ -117,10 +117,15 @@ fn a_file_that_a_command_names_is_never_replaced() {
     ] {
         folder.shell(&format!("{TUNE} -o in/a.ini {rest}")).refused("would replace");
     }
-    for rest in ["true 'cat in/a.ini'", "--prepare 'cat in/a.ini' true true"] {
+    for rest in ["true 'cat in/a.ini'", "--prepare 'cat in/a.ini' true true", "true 'ls in'", "-S in/a.ini true true"] {
         folder.shell(&format!("palo compare --export-json in/a.ini {rest}")).refused("would replace");
     }
+    folder
+        .write("d2.txt", "kept")
+        .shell(&format!("{TUNE} -o d2.txt -p n=1..3 -- echo d{{n}}.txt {{x}}"))
+        .refused("would replace");
     assert_eq!(folder.read("in/a.ini"), "kept");
+    folder.shell("palo compare -r 1 -S sh --export-json in/a.ini true 'cd in && ls . ..'").succeeded();
     folder.shell(&format!("{TUNE} -o best -- echo --best in/a.ini . {{x}}")).succeeded();
 }
 

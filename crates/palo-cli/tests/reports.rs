@@ -42,7 +42,8 @@ const CASES: &[Case] = &[
     case("pollyanna", "pollyanna learn leads.jsonl", "future := 0", 2),
     case("tune", "tune --space space.txt --runs 200 --cost stdout -- sh solver.sh 100 {seed} {params}", NAME, 3),
     case("untuned", "tune --space space.txt --runs 20 --cost stdout -- echo {params} 7", "", 1),
-    case("compare", "compare --cost stdout --shell sh sh<slow sh<fast", "sh<slow", 3),
+    case("compare", "compare --cost stdout --shell sh -n sh<slow -n new sh<slow sh<fast", "sh<slow", 3),
+    case("many", "compare --scores scores.csv", NAME, 1),
 ];
 
 /// The bundled examples with one name in each replaced, and every case's page and Markdown beside what it printed.
@@ -65,6 +66,7 @@ fn exported() -> (Folder, Vec<String>) {
         .write("space.txt", example("tune/parameters.txt").replace("(\"\", ", &format!("(\"{NAME}\", ")))
         .write("solver.sh", example("tune/solver.sh"))
         .write("slow", "echo 9.$$")
+        .write("scores.csv", format!("old,{NAME},other\n{}", "0,1,0\n".repeat(20)))
         .write("fast", "echo 5")
         .write("clauses.txt", example("horn/queries.txt"));
     folder.palo("pollyanna teach most-cards-out --examples 60 --output leads.jsonl").succeeded();

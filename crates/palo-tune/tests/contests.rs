@@ -101,6 +101,7 @@ fn read(text: &str) -> Result<ScoreTable, String> {
 fn every_layout_of_a_table_gives_the_same_scores() {
     for text in [
         "id,z,a\n7,1,0.5\n9,0,1\n",
+        "id,z,a\n7,1,0.5\n9,0,1\nAverage,0.5,0.75\n",
         "z,a\n1,.5\n0,1\n",
         ",z,a\n0,True,50%\n1,False,100%\n",
         "Text;z;topic;a\r\nwhy?;1;x;0,5\r\n\r\nhow?;0;y;1\r\n",
@@ -113,6 +114,12 @@ fn every_layout_of_a_table_gives_the_same_scores() {
         let table = read(text).unwrap();
         assert!(table.names == ["z", "a"] && table.columns == [[1.0, 0.0], [0.5, 1.0]], "{text} {table:?}");
     }
+}
+
+#[test]
+fn a_column_that_numbers_the_rows_is_no_candidate() {
+    let text = format!("n,z,a\n{}", (1..9).map(|row| format!("{row},0,1\n")).collect::<String>());
+    assert_eq!(ScoreTable::read(Source::from_bytes("t", text), &Columns::default(), None).unwrap().names, ["z", "a"]);
 }
 
 #[test]

@@ -126,7 +126,7 @@ fn gates(record: &mut Record) -> Result<()> {
         for seed in 0..trials {
             let commands = Commands {
                 commands: [
-                    "echo $((100 * (950 + {seed} % 101)))".into(),
+                    "echo {instance} $((100 * (950 + {seed} % 101)))".into(),
                     format!("echo $((({percent}) * (950 + {{seed}} / 101 % 101)))"),
                 ],
                 shell: Some("sh".into()),

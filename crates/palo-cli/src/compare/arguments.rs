@@ -140,6 +140,15 @@ impl TableArgs {
     }
 }
 
+/// The name of a command's program, if its first word after any variables is plainly that.
+fn program(command: &str) -> String {
+    let word = shlex::Shlex::new(command).find(|word| !word.contains('=')).unwrap_or_default();
+    let is_plain = !word.is_empty()
+        && !command.contains(['$', '`'])
+        && word.chars().all(|it| it.is_alphanumeric() || "._-+/".contains(it));
+    word.rsplit('/').next().filter(|_| is_plain).unwrap_or("command").to_owned()
+}
+
 /// A bare 5 would be 500%, which would let nearly anything through.
 fn tolerance(text: &str) -> Result<f64, String> {
     share(text).and_then(|share| {
@@ -266,6 +275,25 @@ impl Args {
             fewest_runs: self.min_runs.unwrap_or(0),
             most_runs: self.runs,
         })
+    }
+
+    /// What files call each command, as its arguments may hold a secret: its name, or else its program and what tells it
+    /// from the others.
+    pub fn public_names(&self, field: &Field) -> Result<Vec<String>, Failure> {
+        let commands = self.typed().0;
+        let combinations = self.combinations(&commands)?;
+        let unnamed = |place: usize| {
+            let values = combinations[place / commands.len()].iter();
+            let values = values.map(|(name, value)| format!(" {}={value}", name.trim_matches(['{', '}'])));
+            let number = (commands.len() > 1).then(|| format!(" #{place}"));
+            [program(&field.entrants[place].command)].into_iter().chain(values).chain(number).collect()
+        };
+        Ok(field
+            .entrants
+            .iter()
+            .enumerate()
+            .map(|(place, it)| it.name.clone().unwrap_or_else(|| unnamed(place)))
+            .collect())
     }
 
     /// A field of two, to be run in pairs.

@@ -22,7 +22,6 @@ use crate::{
     progress::Progress,
     summary::Summary,
     tune::running::{failure, stop_on_signal},
-    wording::{count, names},
 };
 
 pub fn run(args: Args) -> Result<(), Failure> {
@@ -35,67 +34,84 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let instances = field.harness.instances.iter().map(Path::new);
     args.exports.check(&args.run.instances.as_deref().into_iter().chain(instances).collect::<Vec<_>>(), &json_file)?;
     args.exports.spare(|| named_files::of_comparison(&field))?;
-    if field.entrants.len() == 2 { run_two(&args.pair(field)?, &args) } else { run_many(&field, &args) }
+    let (public, whole) = (args.public_names(&field)?, field.entrants.clone());
+    let names = Names {
+        printed: whole.iter().map(Entrant::label).collect(),
+        exported: public.iter().map(String::as_str).collect(),
+    };
+    if whole.len() == 2 { run_two(&args.pair(field)?, &names, &args) } else { run_many(&field, &names, &args) }
 }
 
+/// What the candidates are called on standard output, and in files.
+struct Names<'a> {
+    printed: Vec<&'a str>,
+    exported: Vec<&'a str>,
+}
+
+/// Writes the files and prints the verdict. `tell` gives it under some names, in words and as JSON.
 fn finish(
     args: &Args,
-    summary: Summary,
+    names: &Names,
+    tell: impl Fn(&[&str]) -> (Summary, serde_json::Value),
     sections: impl FnOnce() -> Markup,
-    json: serde_json::Value,
 ) -> Result<(), Failure> {
+    let (summary, json) = tell(&names.exported);
     let file = outputs::file(&args.export_json, || format!("{json:#}\n"));
-    args.exports.finish("compare", [file], summary, sections, &json)
+    args.exports.finish_with("compare", [file], summary, sections, |exported| {
+        // The exported one knows which files were written.
+        let (mut summary, (whole, json)) = (exported.clone(), tell(&names.printed));
+        (summary.facts, summary.tables) = (whole.facts, whole.tables);
+        print(args, (summary, json))
+    })
 }
 
-fn run_two(commands: &Commands, args: &Args) -> Result<(), Failure> {
+fn print(args: &Args, (summary, json): (Summary, serde_json::Value)) -> Result<(), Failure> {
+    if args.exports.json { outputs::print_json(&json) } else { outputs::print(&summary.text()) }
+}
+
+fn run_two(commands: &Commands, names: &Names, args: &Args) -> Result<(), Failure> {
     let (comparison, mut progress) = (args.comparison().map_err(failure)?, Progress::new());
     let pairs = commands.compare(comparison, stop_on_signal()?, |pairs| progress.count("pairs", pairs, None));
     drop(progress);
-    let pairs = pairs.map_err(failure)?;
+    let mut pairs = pairs.map_err(failure)?;
+    let failed_cleanup = pairs.failed_cleanup.take();
     if pairs.is_interrupted {
         args.exports.write_nothing();
     }
-    let account = Account { pairs: &pairs, commands, args };
-    let printed = finish(args, account.summary(), || account.sections(), account.json());
+    let account = Account { pairs: &pairs, commands, names: &names.exported, args };
+    let tell = |names: &[&str]| {
+        let account = Account { names, ..account };
+        (account.summary(), account.json())
+    };
+    let printed = finish(args, names, tell, || account.sections());
+    let printed = failed_cleanup.map_or(printed, |cause| Err(failure(cause)));
 
     // The gate stands even if nobody reads the output.
     let fails = pairs.comparison.exceeds_tolerance().unwrap_or(args.require_proof) && !pairs.is_interrupted;
     account.gate().filter(|_| fails).map_or(printed, |cause| Err(Failure::Gate(cause)))
 }
 
-fn run_many(field: &Field, args: &Args) -> Result<(), Failure> {
+fn run_many(field: &Field, names: &Names, args: &Args) -> Result<(), Failure> {
     let (terms, mut progress) = (args.terms(args.run.maximise), Progress::new());
     let raced = field.race(terms, stop_on_signal()?, |runs| progress.count("runs", runs, Some(field.budget)));
     drop(progress);
-    let raced = raced.map_err(failure)?;
+    let mut raced = raced.map_err(failure)?;
+    let (cut_short, failed_cleanup) = (raced.cut_short.take(), raced.failed_cleanup.take());
 
     let origin = Origin::Runs { is_time: field.harness.cost.is_time(), instances: field.harness.instances.len() };
-    let labels: Vec<&str> = field.entrants.iter().map(Entrant::label).collect();
-    let standings = Standings { ranking: &raced.ranking, names: labels.clone(), terms, origin };
-    let (mut summary, mut json) = (standings.summary(), standings.json());
-    if raced.repeats_exactly && !raced.ranking.is_exact {
-        summary.say("repeats", "each cost exactly what it had before, so they may be one measurement repeated");
-    }
-    let differing: Vec<&str> = raced.differing.iter().map(|place| labels[*place]).collect();
-    if !differing.is_empty() {
-        summary.quote("output", format_args!("differs from the first's: {}", names(&differing)));
-    }
-    let timeouts = labels.iter().zip(&raced.timeouts).filter(|(_, runs)| **runs > 0);
-    let timeouts: Vec<String> = timeouts.map(|(name, runs)| format!("{} of {name}", count(*runs, "run"))).collect();
-    summary.quote_lines("timeouts", timeouts.into_iter());
-    (json["outputs_differ"], json["timeouts"]) = ((!differing.is_empty()).into(), raced.timeouts.as_slice().into());
-
-    match raced.cut_short {
+    let standings = Standings { ranking: &raced.ranking, names: names.exported.clone(), terms, origin };
+    let tell = |names: &[&str]| Standings { names: names.to_vec(), ..standings }.of_commands(&raced);
+    match cut_short {
         Some(Error::Interrupted) => args.exports.write_nothing(),
         // The files of a run that failed stay as they are, and only the terminal gets what was known.
         Some(cause) => {
-            _ = if args.exports.json { outputs::print_json(&json) } else { outputs::print(&summary.text()) };
+            _ = print(args, tell(&names.printed));
             return Err(failure(cause));
         }
         None => {}
     }
-    finish(args, summary, || standings.sections(), json)
+    let printed = finish(args, names, tell, || standings.sections());
+    failed_cleanup.map_or(printed, |cause| Err(failure(cause)))
 }
 
 fn judge_table(path: &Path, args: &Args) -> Result<(), Failure> {
@@ -114,5 +130,7 @@ fn judge_table(path: &Path, args: &Args) -> Result<(), Failure> {
     let standings = Standings { ranking: &ranking, names: names.iter().map(String::as_str).collect(), terms, origin };
     let mut summary = standings.summary();
     summary.notes = notes;
-    finish(args, summary, || standings.sections(), standings.json())
+    let json = standings.json();
+    let file = outputs::file(&args.export_json, || format!("{json:#}\n"));
+    args.exports.finish("compare", [file], summary, || standings.sections(), &json)
 }

@@ -1,19 +1,20 @@
 //! What `palo compare` prints and exports of many commands, or of a table of scores.
 
 use maud::{Markup, html};
-use palo_tune::{Choice, Place, Ranking, Terms, figures};
+use palo_tune::{Choice, Place, Raced, Ranking, Terms, figures};
 use serde_json::json;
 
 use crate::{
     report::{Axis, Bar, Chart, LEAST_EVIDENCE, Series, Shape, Tone, bars, section},
     summary::{Column, Summary, Table},
-    wording::{at_least, count, percent, signed},
+    wording::{at_least, count, names, percent},
 };
 
 /// The most rows in the table. The first candidate's is shown besides.
 const MOST_SHOWN: usize = 20;
 
 /// Where the scores came from.
+#[derive(Clone, Copy)]
 pub enum Origin {
     /// Runs of commands, which may be timed, on so many instances.
     Runs { is_time: bool, instances: usize },
@@ -86,6 +87,24 @@ impl Standings<'_> {
         summary
     }
 
+    /// The summary and the JSON, with what only commands can show.
+    pub fn of_commands(&self, raced: &Raced) -> (Summary, serde_json::Value) {
+        let (mut summary, mut json) = (self.summary(), self.json());
+        if raced.repeats_exactly && !raced.ranking.is_exact {
+            summary.say("repeats", "each cost exactly what it had before, so they may be one measurement repeated");
+        }
+        let differing: Vec<&str> = raced.differing.iter().map(|place| self.names[*place]).collect();
+        if !differing.is_empty() {
+            summary.quote("output", format_args!("differs from the first's: {}", names(&differing)));
+        }
+        let timeouts = self.names.iter().zip(&raced.timeouts).filter(|(_, runs)| **runs > 0);
+        let timeouts: Vec<String> = timeouts.map(|(name, runs)| format!("{} of {name}", count(*runs, "run"))).collect();
+        summary.quote_lines("timeouts", timeouts.into_iter());
+        json["outputs_differ"] = (!differing.is_empty()).into();
+        json["timeouts"] = raced.timeouts.as_slice().into();
+        (summary, json)
+    }
+
     fn claim(&self) -> String {
         let better = if matches!(self.origin, Origin::Runs { is_time: true, .. }) { "faster" } else { "better" };
         let scope = match self.origin {
@@ -103,24 +122,23 @@ impl Standings<'_> {
     }
 
     fn gain(&self) -> String {
-        let (gain, first) = (self.ranking.certificate.gain, self.place_of(0));
-        let means = format!("{} → {}", self.figure(first.mean), self.figure(self.place_of(self.ranking.result()).mean));
-        match self.terms.range {
-            _ if self.ranking.is_exact => format!("{means}; every repeat cost exactly the same, so no test was used"),
-            Some(_) => {
-                let estimate = gain.estimate.unwrap_or(gain.low);
-                format!(
-                    "{means}; {} a {}, and at least {}",
-                    signed(estimate, estimate, f64::round),
-                    self.unit(),
-                    at_least(gain.low, estimate)
-                )
+        let (ranking, unit) = (self.ranking, self.unit());
+        let (gain, first, result) = (ranking.certificate.gain, self.place_of(0), self.place_of(ranking.result()));
+        // Means over different problems cannot be set side by side.
+        let means = match first.difference.filter(|_| first.runs != result.runs && result.index == ranking.best_guess) {
+            Some(gap) => {
+                format!("{} in the {} that both ran", self.figure(Some(gap.abs())), count(gain.problems, unit))
             }
-            None => format!(
-                "{means}; its wins outnumber its losses by at least {} in 100 {}s",
-                at_least(100.0 * gain.low, 100.0).trim_start_matches('+'),
-                self.unit()
-            ),
+            None => format!("{} → {}", self.figure(first.mean), self.figure(result.mean)),
+        };
+        let low = at_least(gain.low, gain.estimate.unwrap_or(gain.low));
+        match self.terms.range {
+            _ if ranking.is_exact => format!("{means}; every repeat cost exactly the same, so no test was used"),
+            Some(_) => format!("{means}; the mean gain is at least {low} a {unit}"),
+            None if gain.low < 0.01 => format!("{means}; it wins more {unit}s than it loses"),
+            None => {
+                format!("{means}; in 100 {unit}s it wins at least {} more than it loses", (100.0 * gain.low).floor())
+            }
         }
     }
 

@@ -17,18 +17,15 @@ const MOST_SUSPECTS: usize = 3;
 pub struct Account<'a> {
     pub pairs: &'a Pairs,
     pub commands: &'a Commands,
+    pub names: &'a [&'a str],
     pub args: &'a Args,
 }
 
 impl Account<'_> {
-    fn name(&self, side: usize) -> &str {
-        self.commands.names[side].as_ref().unwrap_or(&self.commands.commands[side])
-    }
-
     pub fn summary(&self) -> Summary {
         let (pairs, comparison) = (self.pairs, &self.pairs.comparison);
         let mut summary = Summary::new(comparison.finding(), self.claim());
-        LETTERS.iter().enumerate().for_each(|(side, letter)| summary.quote(letter, self.name(side)));
+        LETTERS.iter().enumerate().for_each(|(side, letter)| summary.quote(letter, self.names[side]));
         summary.say("B / A", self.ratio());
         summary.say("pairs", self.evidence());
         if comparison.exact_repeats().is_some() && !comparison.is_exact() && comparison.instances_run() == 1 {
@@ -183,7 +180,7 @@ impl Account<'_> {
         let (pairs, comparison) = (self.pairs, &self.pairs.comparison);
         let command = |side: usize| {
             let mut command = json!(pairs.summary(side));
-            command["command"] = self.name(side).into();
+            command["command"] = self.names[side].into();
             command["costs"] = pairs.costs[side].as_slice().into();
             command["timeouts"] = pairs.timeouts[side].into();
             command
@@ -193,7 +190,7 @@ impl Account<'_> {
             instance["instance"] = self.commands.instances[benchmark.instance].as_str().into();
             instance
         };
-        let mut certificate = comparison.certificate().map(|side| self.name(side));
+        let mut certificate = comparison.certificate().map(|side| self.names[side]);
         certificate.seed = Some(self.args.proof.seed());
         let mut certificate = json!(certificate);
         certificate["pairs"] = comparison.pairs().into();
@@ -203,7 +200,7 @@ impl Account<'_> {
         let (proven, suspects) = self.slower_instances();
         let means = comparison.mean_ratio();
         let leader = usize::from(means != 1.0 && (means > 1.0) == self.args.run.maximise);
-        let place = |side: usize| json!({"index": side, "name": self.name(side), "mean": pairs.summary(side).mean, "runs": pairs.costs[side].len()});
+        let place = |side: usize| json!({"index": side, "name": self.names[side], "mean": pairs.summary(side).mean, "runs": pairs.costs[side].len()});
         json!({
             "outcome": comparison.finding(),
             "result": usize::from(comparison.finding() == Finding::SecondBetter),

@@ -15,6 +15,7 @@ pub use verdict::{Nouns, flattery};
 
 use crate::wording::line;
 
+#[derive(Clone)]
 pub struct Summary {
     /// As in the JSON, such as `improved`.
     pub outcome: String,

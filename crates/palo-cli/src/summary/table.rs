@@ -2,6 +2,7 @@
 
 use palo_files::printable;
 
+#[derive(Clone)]
 pub struct Table {
     pub columns: Vec<Column>,
     pub rows: Vec<Vec<String>>,

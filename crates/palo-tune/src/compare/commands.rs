@@ -51,7 +51,7 @@ pub struct Commands {
 }
 
 /// The pairs of runs that were made, and what they prove.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Pairs {
     /// What is proven.
     pub comparison: Comparison,
@@ -63,6 +63,8 @@ pub struct Pairs {
     pub timeouts: [u64; 2],
     /// Whether the user stopped the work before it was done.
     pub is_interrupted: bool,
+    /// Why the cleanup failed, if it did.
+    pub failed_cleanup: Option<Error>,
     /// For each pair, whether its instance was run again for what it showed, so that it is not a fair sample.
     rechecks: Vec<bool>,
 }
@@ -98,11 +100,12 @@ impl Commands {
         let (harness, entrants) = self.parts();
         let harness = Runs::new(&harness, &entrants)?;
         let comparison = comparison.on(self.instances.len(), self.most_pairs as usize, harness.may_be_exact());
-        let (costs, differing_pairs, timeouts, is_interrupted, rechecks) = Default::default();
-        let mut pairs = Pairs { comparison, costs, differing_pairs, timeouts, is_interrupted, rechecks };
+        let (costs, differing_pairs, timeouts, is_interrupted, failed_cleanup, rechecks) = Default::default();
+        let mut pairs =
+            Pairs { comparison, costs, differing_pairs, timeouts, is_interrupted, failed_cleanup, rechecks };
         match harness.around(stop, || self.run_pairs(&harness, &mut pairs, stop, watch)) {
             Err(Error::Interrupted) if !pairs.rechecks.is_empty() => Ok(Pairs { is_interrupted: true, ..pairs }),
-            ended => ended.map(|()| pairs),
+            ended => ended.map(|failed_cleanup| Pairs { failed_cleanup, ..pairs }),
         }
     }
 

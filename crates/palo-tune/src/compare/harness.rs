@@ -73,11 +73,12 @@ impl<'a> Runs<'a> {
         !self.harness.cost.is_time() && !self.mentions("seed")
     }
 
-    /// Does `work` between the setup and the cleanup.
-    pub fn around(&self, stop: &AtomicBool, work: impl FnOnce() -> Result<(), Error>) -> Result<(), Error> {
+    /// Does `work` between the setup and the cleanup. A cleanup that fails spoils no work, so its error is a result.
+    pub fn around(&self, stop: &AtomicBool, work: impl FnOnce() -> Result<(), Error>) -> Result<Option<Error>, Error> {
         self.script("the setup", &self.harness.setup, &|_| None, stop)?;
         let worked = work();
-        worked.and(self.script("the cleanup", &self.harness.cleanup, &|_| None, &AtomicBool::new(false)))
+        let cleaned = self.script("the cleanup", &self.harness.cleanup, &|_| None, &AtomicBool::new(false));
+        worked.map(|()| cleaned.err())
     }
 
     /// A run that ends with a cost or at the timeout. A crash is an error.

@@ -31,6 +31,9 @@ impl Sheet {
     /// `wanted` are columns by which a header below some titles can be found.
     pub fn open(source: Source, wanted: &[&str]) -> Result<Self, Error> {
         let (source, top) = source.peek();
+        if top.is_empty() {
+            return Err(Error::new(source.name(), "it has no scores"));
+        }
         let top = top.trim_start_matches('\u{feff}').trim_start();
         if top.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with(['{', '['])) {
             return Err(Error::new(

@@ -269,18 +269,17 @@ impl Contest {
         let leader = ranked(estimates.iter().map(|estimate| estimate.mean))[0];
         let doubt = DOUBT * (left / budget).sqrt();
         let hope = |candidate: usize| estimates[candidate].mean + doubt * estimates[candidate].error;
-        let mut order = ranked((0..candidates).map(|it| if it == leader { f64::INFINITY } else { hope(it) }));
+        let order = ranked((0..candidates).map(|it| if it == leader { f64::INFINITY } else { hope(it) }));
         // A short list is one of benchmarks, any of which may rule the total, so everyone runs them all.
         let is_survey = round < problems && (3 * candidates * problems) as f64 <= budget;
         if is_survey || round < self.plan.fewest_rounds.max(2) as usize {
             return order;
         }
         if self.seems_exact() && round >= problems {
-            order.retain(|candidate| self.has_run_all(*candidate, round));
-            if order.contains(&0) && order.contains(&leader) {
-                return order;
+            let repeating: Vec<usize> = order.iter().copied().filter(|it| self.has_run_all(*it, round)).collect();
+            if repeating.contains(&0) && repeating.contains(&leader) {
+                return repeating;
             }
-            order = ranked((0..candidates).map(|it| if it == leader { f64::INFINITY } else { hope(it) }));
         }
 
         let bar = estimates[leader].mean - doubt * estimates[leader].error;
@@ -289,8 +288,16 @@ impl Contest {
         let to_spend_all = (left / (self.most_rounds() - round) as f64) as usize;
         let wanted = contenders.min(most).max(fewest).max(to_spend_all).max(2);
 
-        let (mut entrants, mut others) = (vec![leader], Vec::new());
+        // One that has lost every round is soon proven worse, which is worth a third of the budget at most.
+        let rounds_to_prove = 2.0 * (candidates as f64 / self.terms.delta.sqrt()).log2() + 4.0;
+        let proves_losers = 3.0 * rounds_to_prove * candidates as f64 <= budget;
+
+        let (mut entrants, mut losers) = (vec![leader], Vec::new());
         for candidate in order.into_iter().skip(1) {
+            let may_stay = proves_losers && self.scores.get(candidate, round - 1).is_some();
+            if candidate != 0 && entrants.len() >= wanted && !may_stay {
+                continue;
+            }
             let rivalry = self.tests.between(leader, candidate, &self.scores);
             if rivalry.is_won() {
                 continue;
@@ -299,13 +306,11 @@ impl Contest {
                 entrants.insert(1, 0);
             } else if entrants.len() < wanted {
                 entrants.push(candidate);
-            } else if rivalry.is_one_sided() && self.scores.get(candidate, round - 1).is_some() {
-                others.push(candidate);
+            } else if may_stay && rivalry.is_one_sided() {
+                losers.push(candidate);
             }
         }
-        // One that has lost every round is soon proven worse, which is worth a small share of the budget.
-        let proof = 2.0 * (candidates as f64 / self.terms.delta.sqrt()).ln() / 2f64.ln() + 4.0;
-        entrants.extend(others.into_iter().filter(|_| 3.0 * proof * candidates as f64 <= budget));
+        entrants.extend(losers);
         entrants
     }
 }

@@ -44,6 +44,8 @@ pub struct Raced {
     pub repeats_exactly: bool,
     /// What ended it early, if anything did.
     pub cut_short: Option<Error>,
+    /// Why the cleanup failed, if it did.
+    pub failed_cleanup: Option<Error>,
 }
 
 impl Field {
@@ -94,9 +96,10 @@ impl Field {
             }
             Ok(())
         });
-        let cut_short = match ended {
+        let (failed_cleanup, cut_short) = match ended {
             Err(cause) if contest.rounds() == 0 => return Err(cause),
-            ended => ended.err(),
+            Err(cause) => (None, Some(cause)),
+            Ok(failed_cleanup) => (failed_cleanup, None),
         };
         let differing = (0..candidates).filter(|candidate| differs[*candidate]).collect();
         Ok(Raced {
@@ -105,6 +108,7 @@ impl Field {
             differing,
             repeats_exactly: contest.repeats_exactly(),
             cut_short,
+            failed_cleanup,
         })
     }
 }

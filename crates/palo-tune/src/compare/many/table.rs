@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use palo_files::{Source, composed, plain_number, quoted_list};
+use palo_files::{Source, composed, folded, plain_number, quoted_list};
 use rand::{SeedableRng, seq::SliceRandom};
 use rand_pcg::Pcg64;
 
@@ -18,6 +18,8 @@ use crate::{Error, compare::pair::check_range};
 
 /// The most candidates times problems.
 const MOST_CELLS: usize = 200_000_000;
+/// How the name of a row of totals ends.
+const TOTALS: &str = "total sum mean average avg overall";
 
 /// A table of scores, of which the first candidate is the one to beat.
 ///
@@ -218,8 +220,34 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
+    /// Leaves out a spreadsheet's last row of totals, and a first column that only numbers the rows.
+    fn drop_margins(&mut self) {
+        let Shape::Wide { .. } = self.layout.shape else { return };
+        let (table, last) = (&mut self.table, self.lines.len() - 1);
+        let is_total =
+            |name: &str| TOTALS.split(' ').any(|total| folded(name).trim_end_matches([':', 's']).ends_with(total));
+        let sums_up = |column: &Vec<f64>| {
+            let sum: f64 = column[..last].iter().sum();
+            [sum, sum / last as f64].iter().any(|total| (total - column[last]).abs() <= 0.01 * total.abs().max(1.0))
+        };
+        let is_named = self.rows.0.iter().any(|((_, name), row)| *row == last && is_total(name));
+        if is_named && last > 1 && self.repeats.is_empty() && table.columns.iter().all(sums_up) {
+            table.columns.iter_mut().for_each(|column| column.truncate(last));
+            table.groups.iter_mut().for_each(|groups| groups.truncate(last));
+            table.notes.push(format!("line {} sums up the others, and was left out", self.lines.remove(last)));
+        }
+        let counts_up = table.columns[0].windows(2).all(|pair| pair[1] == pair[0] + 1.0);
+        if counts_up && self.lines.len() > 4 && self.layout.problem.is_none() && table.columns.len() > 2 {
+            table.columns.remove(0);
+            table
+                .notes
+                .push(format!("the column {:?} numbers the rows, and is not a candidate", table.names.remove(0)));
+        }
+    }
+
     /// A fault comes with its line.
     fn finish(mut self) -> Result<ScoreTable, (u64, String)> {
+        self.drop_margins();
         let rows = self.lines.len();
         let is_mostly_scores =
             |column: &usize| self.scores_in_texts.get(column).is_some_and(|scores| 2 * scores > rows);
