@@ -13,7 +13,7 @@ const ROWS: [&[&str]; 7] = [
     &["infgraph", "theorist", "horn", "pollyanna", "palo-tune", "palo-climb"],
     &["palo-order", "palo-prolog"],
     &["palo-cli"],
-    &["xtask", "palo-benches"],
+    &["xtask", "palo-benches", "palo-python"],
 ];
 /// What a program that depends on `palo-core` alone must not compile.
 const NOT_IN_CORE: [&str; 5] = ["clap", "csv", "palo-files", "petgraph", "varisat"];

@@ -10,6 +10,7 @@ mod layers;
 mod order;
 mod packages;
 mod prolog;
+mod python;
 mod speed;
 mod support;
 mod tune;
@@ -45,6 +46,7 @@ fn all_experiments() -> Vec<Experiment> {
         heuristics::EXPERIMENTS,
         tune::EXPERIMENTS,
         climb::EXPERIMENTS,
+        python::EXPERIMENTS,
         speed::EXPERIMENTS,
     ]
     .concat()

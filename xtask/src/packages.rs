@@ -11,6 +11,10 @@ use cargo_metadata::{MetadataCommand, Package};
 
 use crate::support::{output, root, target};
 
+const VENV: &str = "python3 -m venv .venv\n. .venv/bin/activate\n";
+const USE_WHEEL: &str = "palo rules ../tickets.csv | head -n 1
+    python -c 'import palo; print(palo.compare({0: 0, 1: 1}, lambda it, n: it * n, range(1, 30)).outcome)'";
+
 /// An empty machine's worth of folders, with a clone of the last commit.
 struct Elsewhere {
     folder: tempfile::TempDir,
@@ -21,7 +25,9 @@ struct Elsewhere {
 pub fn check() -> Result<()> {
     let page = fs::read_to_string(root().join("docs/install.md"))?;
     let blocks: Vec<&str> = page.split("```sh\n").skip(1).filter_map(|rest| rest.split("```").next()).collect();
-    let [from_git, pack, from_archives, manuals] = blocks[..] else { anyhow::bail!("the page has other blocks now") };
+    let [from_git, pack, from_archives, manuals, pip_git, pip_wheel] = blocks[..] else {
+        anyhow::bail!("the page has other blocks now")
+    };
     let there = Elsewhere { folder: tempfile::tempdir()?, builds: target()?.join("packages") };
     output(Command::new("git").args(["clone", "--quiet"]).arg(root()).arg(there.path("clone")))?;
     fs::copy(root().join("examples/tickets.csv"), there.path("tickets.csv"))?;
@@ -34,6 +40,14 @@ pub fn check() -> Result<()> {
         println!("{}: its example runs in a project that has no other dependency", library.name);
     }
     there.shell("git", from_git)?;
+    there.shell("clone", &format!("{VENV}{pip_wheel}"))?;
+    for (way, install) in
+        [("pip-git", pip_git), ("pip-clone", "pip install ../clone"), ("pip-wheel", "pip install ../clone/wheels/*")]
+    {
+        let printed = there.shell(way, &format!("{VENV}{{\n{install}\n}} >&2\n{USE_WHEEL}"))?;
+        ensure!(printed.matches("improved").count() == 2, "the package printed {printed}");
+        println!("installed by {way}: the package and its command run");
+    }
     there.shell("clone", pack)?;
     there.shell("archives", &format!("cp ../clone/packed/package/*.crate .\n{from_archives}"))?;
     // The archives' sources go too, so that a file which is read from them would be missed.

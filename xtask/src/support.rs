@@ -33,7 +33,7 @@ pub fn data(folder: &str) -> Result<PathBuf> {
 
 /// Builds the `palo` binary with optimisation, and returns its path.
 pub fn palo() -> Result<PathBuf> {
-    let build = ["build", "--quiet", "--release", "--package", "palo-cli"];
+    let build = ["build", "--quiet", "--release", "--workspace", "--bin", "palo"];
     output(Command::new(env!("CARGO")).current_dir(root()).args(build))?;
     Ok(target()?.join("release/palo"))
 }

@@ -3,7 +3,6 @@
 use std::{
     fmt::Display,
     io::{self, Write},
-    process::ExitCode,
 };
 
 use palo_files::{CutShort, printable};
@@ -41,19 +40,19 @@ impl Failure {
         Self::Run(cause.to_string())
     }
 
-    pub fn report(self) -> ExitCode {
+    pub fn report(self) -> u8 {
         let (cause, code) = match self {
             Self::Input(cause) => (cause, 2),
             Self::CutShort(cut) => (cut.to_string(), 2),
             Self::Run(cause) => (cause, 1),
             Self::Gate(cause) => (cause, 3),
-            Self::Discarded => return ExitCode::from(3),
-            Self::Unwritten => return ExitCode::FAILURE,
-            Self::Interrupted => return ExitCode::from(INTERRUPTED),
-            Self::ClosedPipe => return ExitCode::SUCCESS,
+            Self::Discarded => return 3,
+            Self::Unwritten => return 1,
+            Self::Interrupted => return INTERRUPTED,
+            Self::ClosedPipe => return 0,
         };
         to_stderr(format_args!("error: {cause}"));
-        ExitCode::from(code)
+        code
     }
 }
 

@@ -1,9 +1,9 @@
 //! `palo climb`.
 
 mod arguments;
-mod report;
+pub mod report;
 mod setup;
-mod summary;
+pub mod summary;
 
 use std::{path::Path, sync::atomic::AtomicBool};
 

@@ -1,7 +1,7 @@
 //! `palo compare`.
 
 mod arguments;
-mod ranking;
+pub mod ranking;
 mod report;
 mod summary;
 

@@ -1,7 +1,7 @@
 //! `palo rules`.
 
 mod apply;
-mod summary;
+pub mod summary;
 
 use std::path::PathBuf;
 
@@ -98,7 +98,8 @@ pub fn run(args: Args) -> Result<(), Failure> {
 
     let order = learning.chosen(&learned.verdict);
     let files = learning.files(&learned.state, || learned.order_file(order).to_string());
-    let summary = summary::of(&learned, &options, &learning, &file);
+    let mut summary = summary::of(&learned, &options, learning.state.is_some(), &file);
+    learning.wrote(&mut summary, "the order");
     learning.exports.finish(
         "rules",
         files,

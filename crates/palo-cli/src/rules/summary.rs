@@ -9,7 +9,6 @@ use serde::Serialize;
 use theorist::rules::{Learned, LeftOut, Options, Scores};
 
 use crate::{
-    learning::LearningArgs,
     report,
     summary::{Column, Nouns, Summary, Table, flattery},
     wording::{count, names},
@@ -67,7 +66,7 @@ fn nouns(options: &Options) -> Nouns {
     Nouns { element: "order", problem: if options.reading.group.is_some() { "group" } else { "row" } }
 }
 
-pub fn of(learned: &Learned, options: &Options, learning: &LearningArgs, file: &str) -> Summary {
+pub fn of(learned: &Learned, options: &Options, has_state: bool, file: &str) -> Summary {
     let (verdict, nouns, dropped) = (&learned.verdict, nouns(options), dropped(learned));
     let mut summary = Summary::of(verdict, nouns);
     summary.quote("order", names(&verdict.result));
@@ -75,8 +74,7 @@ pub fn of(learned: &Learned, options: &Options, learning: &LearningArgs, file: &
         summary.quote("dropped", names(&dropped));
     }
     summary.findings(verdict, nouns, |order| names(order));
-    summary.next_step(verdict, nouns, learning.state.is_some());
-    learning.wrote(&mut summary, "the order");
+    summary.next_step(verdict, nouns, has_state);
     summary.tables.push(score_table(learned, options.wrong_cost.unwrap_or(1.0)));
     summary.notes = notes(learned, file);
     summary

@@ -3,12 +3,12 @@
 pub mod arguments;
 pub mod gain;
 mod next_step;
-mod report;
+pub mod report;
 pub mod running;
 mod runs_table;
 mod setup;
 mod status;
-mod summary;
+pub mod summary;
 mod watch;
 
 use std::{

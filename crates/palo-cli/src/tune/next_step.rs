@@ -2,7 +2,7 @@
 
 use palo_tune::{Session, Tuned, Verdict, palo_run::template::quoted};
 
-use crate::{summary::Summary, wording::count};
+use crate::{invocation, summary::Summary, wording::count};
 
 /// Hardly any gain can be proven on so few.
 const FEW_INSTANCES: u64 = 10;
@@ -33,7 +33,7 @@ pub fn add(summary: &mut Summary, tuned: &Tuned, session: &Session) {
     summary.say("next", format_args!("{advice}; {how}:"));
     // A search that starts again may find another candidate, and must pay for all of its proof.
     let options = budget(verdict, session, if has_journal { more } else { more.max(verdict.runs) });
-    let line = quoted(&with_options(std::env::args_os().map(|word| word.to_string_lossy().into_owned()), &options));
+    let line = quoted(&with_options(invocation::words(), &options));
     summary.quote_privately("", format_args!("the same command with {}", quoted(&options)), &line);
 }
 

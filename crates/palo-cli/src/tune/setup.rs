@@ -135,6 +135,6 @@ fn worker() -> Result<Vec<String>, Failure> {
     if std::env::var_os("SLURM_JOB_ID").is_none() {
         return Err(Failure::input("--slurm needs an allocation; run this under sbatch or salloc"));
     }
-    let program = std::env::current_exe().map_err(Failure::run)?;
-    Ok(vec![program.display().to_string(), "tune".into(), "--slurm-step".into()])
+    let launcher = crate::invocation::launcher().map_err(Failure::run)?;
+    Ok([launcher, vec!["tune".into(), "--slurm-step".into()]].concat())
 }

@@ -1,0 +1,81 @@
+//! The `palo` command: arguments, progress and printing. It holds no algorithm.
+//!
+//! It is a library so that the Python package can hold the same command, and [show](shown) the same verdicts.
+//!
+//! ```
+//! let arguments = ["palo", "completions", "bash"].map(Into::into);
+//! assert_eq!(palo_cli::run(arguments.into(), None), 0);
+//! ```
+
+mod climb;
+mod cnf;
+mod compare;
+mod defaults;
+mod exports;
+mod failure;
+mod heuristics;
+mod interrupt;
+mod invocation;
+mod learning;
+mod manual;
+mod named_files;
+mod order;
+mod outputs;
+mod progress;
+mod prolog;
+mod report;
+mod rules;
+pub mod shown;
+mod summary;
+mod tune;
+mod wording;
+
+use std::ffi::OsString;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+/// Hill-climbing that proves each step: hand it something that works and the problems that it really meets, and get
+/// back something better with a certificate, or a plain "cannot tell".
+#[derive(Parser)]
+#[command(name = "palo", version, max_term_width = 120, after_help = failure::EXIT_CODES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "there is only ever one")]
+enum Command {
+    Rules(rules::Args),
+    Order(order::Args),
+    Prolog(prolog::Args),
+    Theorist(defaults::Args),
+    Horn(cnf::Args),
+    Pollyanna(heuristics::Args),
+    Tune(tune::Args),
+    Climb(climb::Args),
+    Compare(compare::Args),
+    Completions(manual::CompletionsArgs),
+    Man(manual::ManArgs),
+}
+
+/// Runs the command, once in a process, and gives its exit code. Bad usage and `--help` end the process.
+///
+/// The `launcher` is the words that start `palo`, if this program by itself does not.
+pub fn run(arguments: Vec<OsString>, launcher: Option<Vec<String>>) -> u8 {
+    invocation::note(&arguments, launcher);
+    let finished = match Cli::parse_from(arguments).command {
+        Command::Rules(args) => rules::run(args),
+        Command::Order(args) => order::run(args),
+        Command::Prolog(args) => prolog::run(args),
+        Command::Theorist(args) => defaults::run(args),
+        Command::Horn(args) => cnf::run(args),
+        Command::Pollyanna(args) => heuristics::run(args),
+        Command::Tune(args) => tune::run(args),
+        Command::Climb(args) => climb::run(args),
+        Command::Compare(args) => compare::run(args),
+        Command::Completions(args) => manual::completions(&args, Cli::command()),
+        Command::Man(args) => manual::man(&args, Cli::command()),
+    };
+    finished.map_or_else(failure::Failure::report, |()| 0)
+}

@@ -1,0 +1,76 @@
+"""Questions about a CNF theory, such as a feature model."""
+
+import array
+import functools
+import sys
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from . import _native
+from ._errors import ConflictError, InputError
+from ._objects import short
+from ._study import Path
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+Literal: TypeAlias = str | int
+LARGEST = 2**31 - 1
+
+
+class Theory:
+    """A theory that learns from the questions as it answers them. Every answer is exact.
+
+    A literal is a name such as `"Towbar"` or `"!Towbar"`, or a DIMACS number.
+    """
+
+    def __init__(self, path: Path) -> None:
+        """Reads any file that `palo horn ask` does."""
+        self._theory = _native.Theory(path)
+        self._named = functools.cache(self._theory.number)
+
+    @property
+    def variables(self) -> int:
+        return self._theory.variables()
+
+    def entails(self, clause: Iterable[Literal]) -> bool:
+        """Whether at least one of these literals holds in every model."""
+        return bool(self._theory.entails(self._packed([clause]), None)[0])
+
+    def entails_all(self, clauses: "Iterable[Iterable[Literal]] | NDArray[Any]") -> "NDArray[np.bool_]":
+        """The same for many clauses. The fastest form is an array of DIMACS numbers, with rows padded by 0."""
+        import numpy as np
+
+        if isinstance(clauses, np.ndarray) and clauses.ndim == 2 and clauses.dtype.kind == "i" and clauses.size:
+            fitted = clauses if clauses.itemsize <= 4 else clauses.clip(-LARGEST, LARGEST)
+            answers = self._theory.entails(fitted.astype("<i4", copy=False).tobytes(), clauses.shape[1])
+        else:
+            answers = self._theory.entails(self._packed(clauses), None)
+        return np.frombuffer(answers, dtype=np.bool_)
+
+    def forces(self, choices: Iterable[Literal] = ()) -> list[str]:
+        """The other literals that hold wherever these do. It raises `ConflictError` if they cannot all hold."""
+        is_conflict, literals = self._theory.forces(self._numbers(choices))
+        if is_conflict:
+            raise ConflictError(literals)
+        return literals
+
+    def _numbers(self, literals: Iterable[Literal]) -> list[int]:
+        words = [literals] if isinstance(literals, str) else literals
+        numbers = [self._named(literal) if isinstance(literal, str) else literal for literal in words]
+        if 0 in numbers:
+            raise InputError(f"0 is not a literal, in {short(numbers)}")
+        return numbers
+
+    def _packed(self, clauses: Iterable[Iterable[Literal]]) -> bytes:
+        numbers = array.array("i")
+        for clause in clauses:
+            try:
+                numbers.fromlist(self._numbers(clause))
+            except (TypeError, OverflowError):
+                raise InputError(f"{short(clause)} is not a list of names or DIMACS numbers") from None
+            numbers.append(0)
+        if sys.byteorder == "big":
+            numbers.byteswap()
+        return numbers.tobytes()
