@@ -128,3 +128,16 @@ fn the_frontier_holds_what_nothing_beats_in_both_measures() {
     assert_eq!(points.collect::<Value>(), json!([[1.0, 90.0], [2.0, 60.0], [4.0, 20.0]]));
     assert!(folder.read("page").contains("The frontier of the two measures"));
 }
+
+#[test]
+fn a_larger_budget_withdraws_a_result_that_its_runs_refute() {
+    let script = "case $1$2 in b7) c=100000;; b*) c=500;; *) c=1000;; esac; echo $((c + $3 % 5))";
+    let outcomes = |seed| {
+        let (folder, tune) = (program(script, 60), format!("tune --seed {seed} -p m=a,b --instances list --state j"));
+        let run = |runs| format!("{tune} --runs {runs} --cost stdout --json -- sh run.sh {{m}} {{instance}} {{seed}}");
+        let [short, long] = [40, 400].map(|runs| folder.palo(&run(runs)).json()["outcome"].take());
+        assert_eq!([&long, &folder.json("tune status --state j")["outcome"]], ["undecided", "undecided"]);
+        short
+    };
+    assert!((0..3).map(outcomes).filter(|short| short == "improved").count() > 0);
+}

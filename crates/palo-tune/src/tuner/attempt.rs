@@ -22,8 +22,14 @@ impl Tuner {
             Win::Exact(candidate) => self.repeats_exactly().then_some((candidate, None)),
         });
         wins.find(|(candidate, proof)| {
-            !self.history.banned.contains(candidate) && proof.is_none_or(|proof| proof.duel.is_won())
+            let is_refuted = self.history.banned.contains(candidate) || self.is_dearer(candidate, *proof);
+            !is_refuted && proof.is_none_or(|proof| proof.duel.is_won())
         })
+    }
+
+    /// Whether its plain mean over all its runs is no better than the default's, which a clip can hide from a proof.
+    fn is_dearer(&self, candidate: &Configuration, proof: Option<&Proof>) -> bool {
+        proof.is_none_or(|proof| !proof.clips.of_limit) && self.record.beside_default(candidate).savings.mean() <= 0.0
     }
 
     pub(super) fn note_guess(&mut self, configuration: Configuration, forecast: Forecast) {
@@ -134,7 +140,7 @@ impl Tuner {
         // Once one candidate has hung, a very short proof of its neighbour would only be luck.
         let is_rushed = (self.history.has_rare_failures || self.proofs[..number].iter().any(Proof::has_unshared_hangs))
             && 2.0 * (proof.pairs() as f64) < self.least_pairs();
-        let is_dearer = !proof.clips.of_limit && self.record.beside_default(&candidate).savings.mean() <= 0.0;
+        let is_dearer = self.is_dearer(&candidate, Some(proof));
         let is_won = proof.has_passed() && !is_rushed && !is_dearer;
         let is_lost = proof.is_lost(false) || proof.has_passed() && is_dearer;
         self.note(Fact::Closed { number, how: if is_won { Closing::Won } else { Closing::Unsettled } })?;
