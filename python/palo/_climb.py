@@ -62,7 +62,7 @@ class Climb(Study[T]):
         state: Path | None = None,
         jobs: int = 1,
     ) -> None:
-        super().__init__(has_problems=problems is not None, seeded=seeded, range=range, budget=budget)
+        super().__init__(has_problems=problems is not None, seeded=seeded, range=range, budget=budget, state=state)
         self._problems = Problems(problems, group, keep_repeats)
         held_back = self._problems.share(hold_back)
         terms: dict[str, Any] = {"range": range, "maximise": maximise, "held_back": held_back, "is_seeded": seeded}
@@ -83,10 +83,11 @@ class Climb(Study[T]):
         self._state: State | None = None
         if state is not None:
             prints = {"start": fingerprint(start), "problems": self._problems.fingerprint()}
-            self._recall(State(state, {"arguments": "propose"} | terms | prints), settings)
+            self._state = State(state, {"arguments": "propose"} | terms | prints)
+            with self._state.closed_on_error():
+                self._recall(self._state, settings)
 
     def _recall(self, state: State, settings: str) -> None:
-        self._state = state
         self._climb = _native.Climb(settings, "0", [json.dumps(fact) for (fact,) in state.earlier("fact")])
         # A kill can part a candidate from its try, which then gets another.
         candidates = {number: text for number, text in state.earlier("candidate")}

@@ -42,7 +42,7 @@ class Comparison(Study[K]):
         self._keys, self._candidates = list(candidates), list(candidates.values())
         self._problems = Problems(problems, group, keep_repeats)
         budget = len(candidates) * (len(self._problems) + SPARE_CALLS) if budget is None else budget
-        super().__init__(has_problems=problems is not None, seeded=seeded, range=range, budget=budget)
+        super().__init__(has_problems=problems is not None, seeded=seeded, range=range, budget=budget, state=state)
         names = [str(key) for key in candidates]
         terms: dict[str, Any] = {"range": range, "budget": int(budget), "maximise": maximise, "seeded": seeded}
         terms |= {"delta": delta, "seed": seed}

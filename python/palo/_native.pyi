@@ -5,7 +5,6 @@ from typing import TypeAlias, final
 _Path: TypeAlias = str | PathLike[str]
 _Forms: TypeAlias = tuple[str, str, str, list[str]]
 
-__all__: list[str]
 VERSION: str
 
 def main(arguments: Sequence[str], launcher: Sequence[str]) -> int: ...

@@ -1,7 +1,8 @@
 """The state of a comparison or a climb."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from . import _native
@@ -24,3 +25,12 @@ class State:
 
     def close(self) -> None:
         self._log.close()
+
+    @contextmanager
+    def closed_on_error(self) -> Iterator[None]:
+        """A notebook keeps the last traceback, which would otherwise keep the lock."""
+        try:
+            yield
+        except BaseException:
+            self.close()
+            raise

@@ -7,7 +7,7 @@ import time
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor, Future, wait
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from os import PathLike
@@ -50,14 +50,16 @@ class Study(ABC, Generic[T]):
     'zero'
     """
 
-    def __init__(self, *, has_problems: bool, seeded: bool, range: Range | None, budget: int | None) -> None:
+    def __init__(
+        self, *, has_problems: bool, seeded: bool, range: Range | None, budget: int | None, state: Path | None
+    ) -> None:
         if range is not None and not (len(range) == 2 and -math.inf < range[0] < range[1] < math.inf):
             raise InputError(f"range is {range}; give two finite numbers, the lower one first")
         if budget is not None and not (budget >= 1 and float(budget).is_integer()):
             raise InputError(f"the budget is {budget}; give a whole number above 0")
         self._has_problems, self._seeded, self._range, self._budget = has_problems, seeded, range, budget
         self._out: dict[int, Trial] = {}
-        self._told = 0
+        self._told, self._has_state = 0, state is not None
 
     def ask(self) -> Trial | None:
         """The next trial. There is none if the study is `done`, or must first be told of those that are out."""
@@ -145,12 +147,14 @@ class Study(ABC, Generic[T]):
                 future = finished.get()
                 self._finish(running.pop(future), future.result())
                 show(self._told)
-        finally:
-            self._salvage(running)
+        except BaseException as cause:
+            self._salvage(running, waits=self._has_state and isinstance(cause, Exception))
+            raise
 
-    def _salvage(self, running: dict[Future[tuple[Any, float]], Trial]) -> None:
-        """After an error or Ctrl-C, keeps the calls that have finished, and starts no more."""
-        for future in [future for future in running if not future.cancel() and future.done()]:
+    def _salvage(self, running: dict[Future[tuple[Any, float]], Trial], waits: bool) -> None:
+        """Starts no more calls, and keeps those that have finished. Ctrl-C does not wait for the others."""
+        begun = [future for future in running if not future.cancel()]
+        for future in wait(begun, timeout=None if waits else 0).done:
             # The first error is the one that is raised.
             with suppress(Exception):
                 self._finish(running[future], future.result())

@@ -37,7 +37,7 @@ class Tuner(Study[dict[str, Any]]):
     ) -> None:
         if runs is None and time is None:
             raise InputError("there is no budget; give runs or time")
-        super().__init__(has_problems=instances is not None, seeded=seeded, range=range, budget=runs)
+        super().__init__(has_problems=instances is not None, seeded=seeded, range=range, budget=runs, state=state)
         self._space, self._instances = Space(space), Problems(instances, keep_repeats=not hold_back, noun="instances")
         settings = {"runs": runs and int(runs), "seconds": time, "instances": max(len(self._instances), 1)}
         question = {

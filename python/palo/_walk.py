@@ -39,7 +39,7 @@ class LocalSearch(Study[T]):
     ) -> None:
         if range is None or problems is None:
             raise InputError("a climb with neighbours needs problems, and the range of a score, such as range=(0, 1)")
-        super().__init__(has_problems=True, seeded=False, range=range, budget=budget)
+        super().__init__(has_problems=True, seeded=False, range=range, budget=budget, state=state)
         self._neighbours, self._elements = neighbours, Numbered(start)
         self._problems = Problems(problems, group, keep_repeats)
         rows: dict[int, list[int]] = {}
@@ -61,10 +61,11 @@ class LocalSearch(Study[T]):
         self._walk = _native.Walk(as_json(options))
         if state is not None:
             prints = {"start": fingerprint(start), "problems": self._problems.fingerprint()}
-            self._recall(State(state, {"arguments": "neighbours", "budget": budget is not None} | terms | prints))
+            self._state = State(state, {"arguments": "neighbours", "budget": budget is not None} | terms | prints)
+            with self._state.closed_on_error():
+                self._recall(self._state)
 
     def _recall(self, state: State) -> None:
-        self._state = state
         numbers = [0, *(self._elements.number(restored(text)) for (text,) in state.earlier("candidate"))]
         self._places, self._places_taken = {number: place for place, number in enumerate(numbers)}, len(numbers)
         self._earlier = {(numbers[place], row): score for place, row, score in state.earlier("score")}

@@ -45,6 +45,23 @@ def test_an_exception_in_another_process_keeps_its_traceback():
     assert "in fail_on_the_last" in str(raised.value.__cause__)
 
 
+def test_calls_that_are_running_when_another_fails_are_not_lost(tmp_path):
+    finished, is_broken = [], True
+
+    def score(accuracy, question):
+        if is_broken and accuracy == 40:
+            raise OSError
+        time.sleep(0.1 * is_broken)
+        finished.append((accuracy, question))
+        return worlds.is_right(accuracy, question)
+
+    run = functools.partial(palo.compare, worlds.ACCURACY, score, worlds.QUESTIONS, budget=40, state=tmp_path / "s")
+    with ThreadPoolExecutor(4) as threads, pytest.raises(OSError):
+        run(executor=threads)
+    is_broken = False
+    assert len(run().runs) == len(finished)
+
+
 @pytest.fixture(scope="module")
 def dask():
     cluster = LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
