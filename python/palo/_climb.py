@@ -1,6 +1,5 @@
 """Keeping or discarding a proposer's changes, and proving what the kept ones gain."""
 
-import copy
 import json
 from collections import deque
 from collections.abc import Callable, Iterable
@@ -10,7 +9,7 @@ from typing import Any, Generic, TypeVar
 
 from . import _native
 from ._errors import InputError
-from ._objects import Numbered, as_json, fingerprint, restored, short, stored
+from ._objects import Numbered, as_json, copied, fingerprint, restored, short, stored
 from ._problems import Group, Problems
 from ._state import State
 from ._study import Path, Range, Study, Trial, wants_seed
@@ -51,7 +50,7 @@ class Climb(Study[T]):
         range: Range | None = None,
         hold_back: float = 0,
         tries: int | None = None,
-        try_cost: float = 1.0,
+        try_cost: float | None = None,
         maximise: bool = True,
         group: Group = None,
         keep_repeats: bool = False,
@@ -66,19 +65,22 @@ class Climb(Study[T]):
         self._problems = Problems(problems, group, keep_repeats)
         held_back = self._problems.share(hold_back)
         terms: dict[str, Any] = {"range": range, "maximise": maximise, "held_back": held_back, "is_seeded": seeded}
-        terms |= {"try_cost": try_cost, "epsilon": epsilon, "delta": delta, "seed": seed}
+        terms |= {"epsilon": epsilon, "delta": delta, "seed": seed}
         sizes = {"instances": max(len(self._problems), 1), "groups": self._problems.groups or [], "jobs": jobs}
-        settings = as_json(terms | sizes)
+        try_cost = (max(budget / (2 * tries), 1.0) if tries else 1.0) if try_cost is None else try_cost
+        settings = as_json(terms | sizes | {"try_cost": try_cost})
         self._climb = _native.Climb(settings, "0", [])
 
         # A proof pairs the start and the result on each held-back problem, or else on the list and some more.
         for_proof = min(2 * held_back, budget // 2) if held_back else min(2 * len(self._problems) + 60, budget // 3)
         self._propose, self._most_tries, self._total, self._for_tries = propose, tries, budget, budget - for_proof
-        self._elements, self._history = Numbered(start), [Version(start, kept=True)]
+        # The history is the proposer's to read, so it has copies of its own.
+        self._elements, self._candidates, self._history = Numbered(start), [start], [Version(copied(start), kept=True)]
         self._runs: dict[int, tuple[int, int, int, float]] = {}
         self._asked: dict[int, tuple[int, int, int]] = {}
         self._waiting: deque[tuple[int, int, int, int]] = deque()
         self._unshown: list[int] = []
+        self._runs_when_asked = 0
         self._settled, self._repeats, self._is_proving, self._is_done = 1, 0, False, False
         self._state: State | None = None
         if state is not None:
@@ -92,8 +94,7 @@ class Climb(Study[T]):
         # A kill can part a candidate from its try, which then gets another.
         candidates = {number: text for number, text in state.earlier("candidate")}
         for each in json.loads(self._climb.tries(1)):
-            self._history.append(Version(restored(candidates[each["try"]]), kept=False))
-            self._elements.number(self._history[-1].candidate)
+            self._add(restored(candidates[each["try"]]))
         self._runs = {
             id: (version, problem, seed, score) for id, version, problem, seed, score in state.earlier("score")
         }
@@ -103,8 +104,8 @@ class Climb(Study[T]):
             if id in self._runs:
                 self._climb.tell(id, self._runs[id][3])
         self._told = len(self._runs)
-        self._is_proving = [self._total] in state.earlier("proving")
-        self._is_done = [self._total] in state.earlier("ended")
+        self._is_proving = [self._total, self._most_tries] in state.earlier("proving")
+        self._is_done = [self._total, self._most_tries] in state.earlier("ended")
         self._save()
 
     @property
@@ -114,11 +115,11 @@ class Climb(Study[T]):
     def verdict(self) -> Verdict[T]:
         def row(version: int, problem: int, seed: int, score: float) -> dict[str, Any]:
             on = {"problem": self._problems.at(problem)} if self._has_problems else {}
-            return {"try": version, "candidate": self._history[version].candidate, **on, "seed": seed, "score": score}
+            return {"try": version, "candidate": self._candidates[version], **on, "seed": seed, "score": score}
 
         shown = [run for _, run in sorted(self._runs.items()) if not self._climb.is_held_back(run[1])]
-        forms = self._climb.verdict([short(version.candidate) for version in self._history])
-        return verdict_of(forms, lambda version: self._history[version].candidate, [row(*run) for run in shown])
+        forms = self._climb.verdict([short(candidate) for candidate in self._candidates])
+        return verdict_of(forms, lambda version: self._candidates[version], [row(*run) for run in shown])
 
     def close(self) -> None:
         if self._state:
@@ -131,7 +132,7 @@ class Climb(Study[T]):
             return None
         id, version, problem, seed = self._waiting.popleft()
         self._asked[id] = (version, problem, seed)
-        return Trial(id, self._history[version].candidate, self._problems.at(problem), seed)
+        return Trial(id, self._candidates[version], self._problems.at(problem), seed)
 
     def _plan(self) -> None:
         """Takes the climb's next round, or else begins the next try, or the proof, or ends."""
@@ -139,32 +140,46 @@ class Climb(Study[T]):
         room = (self._for_tries if is_trying else self._total) - len(self._runs)
         if 0 < len(wanted) <= room:
             self._waiting.extend(wanted)
+        elif self._is_proving and not wanted and self._may_prove_yet(room):
+            self._climb.prove(room)
+            self._save()
         elif not is_trying:
             self._is_done = True
-            self._save(["ended", self._total])
+            self._save(["ended", self._total, self._most_tries])
         elif wanted or room <= 0 or not self._try_proposal():
             self._is_proving = True
             if self._total > len(self._runs):
                 self._climb.prove(self._total - len(self._runs))
-            self._save(["proving", self._total])
+            self._save(["proving", self._total, self._most_tries])
+
+    def _may_prove_yet(self, room: int) -> bool:
+        """A proof stops when it looks hopeless, to save problems for later versions. Here none will follow."""
+        has_run, self._runs_when_asked = len(self._runs) > self._runs_when_asked, len(self._runs)
+        verdict = json.loads(self._climb.verdict([""] * len(self._candidates))[2])
+        is_open = verdict["finding"] in ("out-of-runs", "out-of-instances", "no-gain") and verdict["more_problems"]
+        return has_run and room > 1 and bool(is_open)
 
     def _try_proposal(self) -> bool:
         self._update_history()
         if self._repeats >= MOST_REPEATS or (self._most_tries is not None and len(self._history) > self._most_tries):
             return False
-        current = self._history[self._climb.kept()].candidate
-        candidate = self._propose(_copy(current), list(self._history))
+        current = self._candidates[self._climb.kept()]
+        candidate = self._propose(copied(current), list(self._history))
         if candidate is None:
             return False
         if self._state:
             self._state.add([["candidate", len(self._history), stored(candidate)]])
         known = len(self._elements.all)
-        number = self._elements.number(candidate)
+        number = self._add(copied(candidate))
         self._repeats = 0 if number == known else self._repeats + 1
         self._climb.offer(str(number), short(candidate))
-        self._history.append(Version(candidate, kept=False))
         self._save()
         return True
+
+    def _add(self, candidate: T) -> int:
+        self._candidates.append(candidate)
+        self._history.append(Version(copied(candidate), kept=False))
+        return self._elements.number(candidate)
 
     def _take(self, trial: Trial, score: float, seconds: float) -> None:
         self._runs[trial.id] = run = (*self._asked.pop(trial.id), score)
@@ -191,14 +206,6 @@ class Climb(Study[T]):
             self._state.add([*facts, *more], must_last=self._is_proving and len(facts) > 1)
 
 
-def _copy(candidate: T) -> T:
-    """A proposer that edits its argument must not change the kept version."""
-    try:
-        return copy.deepcopy(candidate)
-    except TypeError:
-        return candidate
-
-
 def climb(
     start: T,
     score: Callable[..., Any],
@@ -210,7 +217,7 @@ def climb(
     budget: int | None = None,
     hold_back: float = 0,
     tries: int | None = None,
-    try_cost: float = 1.0,
+    try_cost: float | None = None,
     maximise: bool = True,
     group: Group = None,
     keep_repeats: bool = False,
@@ -239,6 +246,7 @@ def climb(
             unseen problems like them, and otherwise about the listed ones.
         tries: The most calls of `propose`.
         try_cost: What a call of `propose` costs, in calls of `score`. Dearer changes are measured with more care.
+            By default it is 1, or with `tries` half of the budget for each.
         maximise: Whether a higher score is better.
         group: Problems that are not independent, and count as one: a field's name, a function, or a value for each.
         keep_repeats: Whether problems with the same text are independent, and not copies.

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any, TypeAlias
 
 from ._errors import InputError
-from ._objects import fingerprint, identity, short
+from ._objects import DEEPEST, fingerprint, identity, parts, short
 
 Group: TypeAlias = str | Callable[[Any], Hashable] | Iterable[Hashable] | None
 
@@ -67,10 +67,7 @@ def _rows(given: Any, noun: str) -> list[Any]:
 
 def _groups(problems: list[Any], group: Any) -> list[int]:
     if isinstance(group, str):
-        lacking = [problem for problem in problems if not (isinstance(problem, Mapping) and group in problem)]
-        if lacking:
-            raise InputError(f"group is {group!r}, but the problem {short(lacking[0])} has no such field")
-        names = [problem[group] for problem in problems]
+        names = [_field(problem, group) for problem in problems]
     else:
         names = [group(problem) for problem in problems] if callable(group) else list(group)
     if len(names) != len(problems) or not names:
@@ -82,9 +79,20 @@ def _groups(problems: list[Any], group: Any) -> list[int]:
     return [numbers.setdefault(name, len(numbers)) for name in names]
 
 
+def _field(problem: Any, name: str) -> Any:
+    try:
+        return problem[name] if isinstance(problem, Mapping) else getattr(problem, name)
+    except (KeyError, AttributeError):
+        raise InputError(f"group is {name!r}, but the problem {short(problem)} has no such field") from None
+
+
 def _has_text(problem: object) -> bool:
     """Whether it is a name or holds a sentence, and is not just numbers and labels."""
-    if isinstance(problem, Mapping | list | tuple):
-        parts = problem.values() if isinstance(problem, Mapping) else problem
-        return any(isinstance(part, str) and (" " in part or len(part) >= 12) for part in parts)
-    return isinstance(problem, str)
+    return isinstance(problem, str) or _has_sentence(problem, DEEPEST)
+
+
+def _has_sentence(thing: object, depth: int) -> bool:
+    if isinstance(thing, str):
+        return " " in thing or len(thing) >= 12
+    inner = thing.values() if isinstance(thing, Mapping) else parts(thing)
+    return depth > 0 and any(_has_sentence(part, depth - 1) for part in inner)

@@ -1,10 +1,12 @@
 """Ordering labelling rules."""
 
+import json
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from . import _native
-from ._objects import as_json
+from ._errors import InputError
+from ._objects import as_json, short
 from ._study import Path
 from ._verdict import Verdict, verdict_of
 
@@ -15,7 +17,10 @@ if TYPE_CHECKING:
 class RuleOrder(list[Any]):
     """The rules, first to last: a data frame's column names, or an array's column numbers."""
 
-    _file: str
+    # The lines of its file that say how votes are read, and each rule's name there.
+    _directives: list[str]
+    _names: dict[Any, str]
+    _width: int | None
     _classes: dict[str, Any]
     _abstain: Any
 
@@ -27,13 +32,22 @@ class RuleOrder(list[Any]):
         from ._votes import Table, labels
 
         table = Table(votes)
-        classes, codes = _native.apply_rules(self._file, table.native())
+        if not table.is_frame and self._width not in (None, len(table.names)):
+            raise InputError(
+                f"the order was learned from {self._width} columns, but these votes have {len(table.names)}"
+            )
+        classes, codes = _native.apply_rules(self._file(), table.native())
         values = table.values() | self._classes
         return labels([values.get(name, name) for name in classes], codes, self._abstain)
 
     def save(self, path: Path) -> None:
         """Writes it as `palo rules apply` reads it."""
-        _native.write(path, self._file)
+        _native.write(path, self._file())
+
+    def _file(self) -> str:
+        return "\n".join(
+            ["# An order of rules.", *self._directives, *(json.dumps(self._names[key]) for key in self), ""]
+        )
 
 
 def rules(
@@ -80,6 +94,8 @@ def rules(
     from ._votes import Table, cell
 
     table = Table(votes)
+    rule, ignore = ([keys] if isinstance(keys, str) else keys for keys in (rule, ignore))
+    width, voted = len(table.names), {name.lower() for name in table.values()}
     ignored = [table.name_of(key) for key in ignore]
     forced = [table.name_of(key) for key in rule] if table.is_frame else [it for it in table.names if it not in ignored]
     pairs = [f"{table.name_of(first)}:{table.name_of(second)}" for first, second in before]
@@ -88,16 +104,23 @@ def rules(
     options |= {"rule": forced, "ignore": ignored, "before": pairs, "drop": drop, "wrong_cost": wrong_cost}
     options |= {"abstain": None if abstain is None else cell(abstain), "match_case": match_case}
     options |= {"keep_repeats": keep_repeats, "epsilon": epsilon, "delta": delta, "seed": seed, "all_new": all_new}
+    classes = {name: value for name, value in table.values(options["label"]).items() if name}
+    if not voted & {name.lower() for name in classes}:
+        raise InputError(
+            f"no vote is ever a label: the votes are {short(sorted(voted))}, and the labels {short([*classes])}"
+        )
     forms, files = _native.learn_rules(table.native(), as_json(options), state)
 
-    classes = {name: value for name, value in table.values(options["label"]).items() if name}
-    is_whole = all(isinstance(value, int) and not isinstance(value, bool) for value in classes.values())
+    is_whole = all(name.lstrip("-").isdecimal() and not isinstance(value, str) for name, value in classes.items())
+    classes = {name: int(value) for name, value in classes.items()} if is_whole else classes
     silence = abstain if abstain is not None else -1 if is_whole and "-1" not in classes else None
     keys = {name.strip(): key for name, key in table.keys.items()}
 
     def order(names: list[str]) -> RuleOrder:
         order = RuleOrder(keys[name] for name in names)
-        order._file, order._classes, order._abstain = files.pop(0), classes, silence
+        order._directives = [line for line in files[0].splitlines() if line.startswith("#!")]
+        order._names, order._width = {key: name for name, key in keys.items()}, None if table.is_frame else width
+        order._classes, order._abstain = classes, silence
         return order
 
     return verdict_of(forms, order, [])

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from numbers import Integral
+from enum import Enum
+from numbers import Integral, Number
 from typing import Any, TypeAlias
 
 from ._errors import InputError
-from ._objects import identity, overrides, short
+from ._objects import fingerprint, identity, short
 
 _FIRST: Any = object()
 
@@ -93,13 +94,19 @@ Parameter: TypeAlias = Int | Real | Choice
 
 def _word(value: Any) -> str:
     """A choice as the journal and the verdict spell it, with none of the signs of a space's notation."""
-    is_plain = overrides(value, "__repr__")
-    text = getattr(value, "__name__", None) or (str(value) if is_plain else type(value).__name__)
-    return re.sub(r"[^\w.+-]+|\.\.+", "_", text).strip("_")[:60] or "empty"
+    name = getattr(value, "__name__", None)
+    if value is None or isinstance(value, str | Number | tuple | list | Enum):
+        text = str(value)
+    elif name and name.isidentifier() and not (hasattr(value, "__func__") or getattr(value, "__closure__", None)):
+        text = name
+    else:
+        # A journal must be able to tell that such an object has changed.
+        text = f"{type(value).__name__}_{fingerprint(value)[:6]}"
+    return re.sub(r" at 0x\w+|[^\w.+-]+|\.\.+", "_", text).strip("_")[:60] or "empty"
 
 
 class Space:
-    def __init__(self, given: Mapping[str, Parameter | Sequence[Any]]) -> None:
+    def __init__(self, given: Mapping[str, Any]) -> None:
         if not isinstance(given, Mapping) or not given:
             raise InputError(f"the space must be a dict of parameters, by name, not {short(given)}")
         self.parameters: dict[str, Parameter] = {}

@@ -83,7 +83,7 @@ class Study(ABC, Generic[T]):
 
     @abstractmethod
     def verdict(self) -> Verdict[T]:
-        """What is proven so far."""
+        """What is proven so far. It ends a `LocalSearch`."""
 
     @abstractmethod
     def close(self) -> None:
@@ -187,14 +187,15 @@ class Caught:
 
 
 def wants_seed(function: Callable[..., Any], problems: object) -> bool:
-    """Whether it has a parameter called `seed` with no default, after those for the candidate and any problem."""
+    """Whether it has a parameter called `seed`, after those for the candidate and any problem, that is not bound."""
     if not callable(function):
         raise InputError(f"expected a function, not {short(function)}")
     try:
         parameters = list(inspect.signature(function).parameters.values())
     except ValueError:
         return False
-    return any(it.name == "seed" and it.default is it.empty for it in parameters[1 if problems is None else 2 :])
+    is_bound = "seed" in getattr(function, "keywords", ())
+    return not is_bound and any(it.name == "seed" for it in parameters[1 if problems is None else 2 :])
 
 
 @contextmanager

@@ -3,8 +3,10 @@
 import array
 import functools
 import sys
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, TypeAlias
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import Future
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from . import _native
 from ._errors import ConflictError, InputError
@@ -16,18 +18,33 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 Literal: TypeAlias = str | int
+T = TypeVar("T")
 LARGEST = 2**31 - 1
+
+
+def _aside(work: Callable[..., T], *arguments: Any) -> T:
+    """A solver cannot be interrupted, but waiting for one can."""
+    answer: Future[T] = Future()
+
+    def carry_out() -> None:
+        try:
+            answer.set_result(work(*arguments))
+        except BaseException as cause:  # noqa: BLE001
+            answer.set_exception(cause)
+
+    threading.Thread(target=carry_out, daemon=True).start()
+    return answer.result()
 
 
 class Theory:
     """A theory that learns from the questions as it answers them. Every answer is exact.
 
-    A literal is a name such as `"Towbar"` or `"!Towbar"`, or a DIMACS number.
+    A literal is a name such as `"Towbar"` or `"!Towbar"`, or a DIMACS number. `{"Towbar": False}` is a list of literals too.
     """
 
     def __init__(self, path: Path) -> None:
         """Reads any file that `palo horn ask` does."""
-        self._theory = _native.Theory(path)
+        self._theory = _aside(_native.Theory, path)
         self._named = functools.cache(self._theory.number)
 
     @property
@@ -36,7 +53,7 @@ class Theory:
 
     def entails(self, clause: Iterable[Literal]) -> bool:
         """Whether at least one of these literals holds in every model."""
-        return bool(self._theory.entails(self._packed([clause]), None)[0])
+        return bool(_aside(self._theory.entails, self._packed([clause]), None)[0])
 
     def entails_all(self, clauses: "Iterable[Iterable[Literal]] | NDArray[Any]") -> "NDArray[np.bool_]":
         """The same for many clauses. The fastest form is an array of DIMACS numbers, with rows padded by 0."""
@@ -44,19 +61,21 @@ class Theory:
 
         if isinstance(clauses, np.ndarray) and clauses.ndim == 2 and clauses.dtype.kind == "i" and clauses.size:
             fitted = clauses if clauses.itemsize <= 4 else clauses.clip(-LARGEST, LARGEST)
-            answers = self._theory.entails(fitted.astype("<i4", copy=False).tobytes(), clauses.shape[1])
+            answers = _aside(self._theory.entails, fitted.astype("<i4", copy=False).tobytes(), clauses.shape[1])
         else:
-            answers = self._theory.entails(self._packed(clauses), None)
+            answers = _aside(self._theory.entails, self._packed(clauses), None)
         return np.frombuffer(answers, dtype=np.bool_)
 
     def forces(self, choices: Iterable[Literal] = ()) -> list[str]:
         """The other literals that hold wherever these do. It raises `ConflictError` if they cannot all hold."""
-        is_conflict, literals = self._theory.forces(self._numbers(choices))
+        is_conflict, literals = _aside(self._theory.forces, self._numbers(choices))
         if is_conflict:
             raise ConflictError(literals)
         return literals
 
     def _numbers(self, literals: Iterable[Literal]) -> list[int]:
+        if isinstance(literals, Mapping):
+            return [self._numbers([name])[0] * (1 if holds else -1) for name, holds in literals.items()]
         words = [literals] if isinstance(literals, str) else literals
         numbers = [self._named(literal) if isinstance(literal, str) else literal for literal in words]
         if 0 in numbers:

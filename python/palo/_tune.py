@@ -1,7 +1,7 @@
 """Choosing a function's parameters."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
 from typing import Any
 
@@ -9,8 +9,8 @@ from . import _native
 from ._errors import InputError
 from ._objects import as_json
 from ._problems import Problems
-from ._space import Parameter, Space
-from ._study import Catch, Caught, Path, Range, Study, Trial, wants_seed
+from ._space import Space
+from ._study import Caught, Path, Range, Study, Trial, wants_seed
 from ._verdict import Verdict, verdict_of
 
 
@@ -19,7 +19,7 @@ class Tuner(Study[dict[str, Any]]):
 
     def __init__(
         self,
-        space: Mapping[str, Parameter | Sequence[Any]],
+        space: Mapping[str, Any],
         *,
         runs: int | None = None,
         time: float | None = None,
@@ -94,7 +94,7 @@ class Tuner(Study[dict[str, Any]]):
 
 def tune(
     objective: Callable[..., Any],
-    space: Mapping[str, Parameter | Sequence[Any]],
+    space: Mapping[str, Any],
     *,
     runs: int | None = None,
     time: float | None = None,
@@ -104,7 +104,7 @@ def tune(
     maximise: bool = False,
     forbid: Iterable[str] = (),
     try_first: Iterable[Mapping[str, Any]] = (),
-    catch: Catch = (),
+    catch: type[Exception] | Iterable[type[Exception]] = (),
     delta: float = 0.05,
     seed: int = 0,
     state: Path | None = None,
@@ -150,4 +150,4 @@ def tune(
         state=state,
         jobs=jobs,
     )
-    return study._run(objective, executor, progress, catch)
+    return study._run(objective, executor, progress, (catch,) if isinstance(catch, type) else tuple(catch))

@@ -15,10 +15,10 @@ WIDEST = 255
 
 
 def cell(value: Any) -> str:
-    """As in a file: 1.0 is the class 1, and a missing value is empty."""
+    """As in a file: 1.0 and True are the class 1, and a missing value is empty."""
     if isinstance(value, float) and (math.isnan(value) or value.is_integer()):
         return "" if math.isnan(value) else str(int(value))
-    return "" if value is None else str(value)
+    return "" if value is None else str(int(value) if isinstance(value, bool) else value)
 
 
 class Table:
@@ -29,6 +29,7 @@ class Table:
         self.keys: dict[str, Any] = {}
         self._blocks: list[tuple[NDArray[Any], list[Any]]] = []
         self.is_frame = hasattr(votes, "itertuples")
+        self._index = votes.index if self.is_frame else None
         if self.is_frame:
             self.rows = len(votes)
             for place, key in enumerate(votes.columns):
@@ -47,6 +48,8 @@ class Table:
         codes, known = _coded(values if hasattr(values, "factorize") else _array(values))
         if codes.shape != (self.rows,):
             raise InputError(f"there are {self.rows} rows of votes, but {name} has the shape {codes.shape}")
+        if self._index is not None and hasattr(values, "iloc") and not values.index.equals(self._index):
+            raise InputError(f"{name} has another index than the votes; align them, or pass an array")
         if name in self.keys:
             raise InputError(f"two columns are called {name!r}")
         self.names.append(name)
@@ -106,5 +109,5 @@ def _coded(values: Any) -> tuple[NDArray[Any], list[Any]]:
 def labels(classes: list[Any], codes: bytearray, abstain: Any) -> NDArray[Any]:
     """Each row's class, where code 0 is no answer."""
     known = [abstain, *classes]
-    is_whole = all(isinstance(value, int) and not isinstance(value, bool) for value in known)
+    is_whole = all(isinstance(value, int) for value in known)
     return np.take(np.array(known, dtype=np.int64 if is_whole else object), np.frombuffer(codes, np.dtype("<u4")))

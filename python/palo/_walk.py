@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from . import _native
 from ._errors import InputError
-from ._objects import Numbered, as_json, fingerprint, restored, short, stored
+from ._objects import Numbered, as_json, copied, fingerprint, restored, short, stored
 from ._problems import Group, Problems
 from ._state import State
 from ._study import Path, Range, Study, Trial
@@ -91,8 +91,8 @@ class LocalSearch(Study[T]):
         while not self._is_spent and (asked := self._walk.ask()):
             id, element, row = asked
             if row is None:
-                neighbours = self._neighbours(self._elements.all[element])
-                self._walk.tell_neighbours(id, [self._elements.number(neighbour) for neighbour in neighbours])
+                neighbours = self._neighbours(copied(self._elements.all[element]))
+                self._walk.tell_neighbours(id, [self._elements.number(copied(neighbour)) for neighbour in neighbours])
             elif (call := (element, row)) in self._scores:
                 self._walk.tell(id, self._scores[call])
             elif call in self._waiting:

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import traceback
+import types
 
 import pytest
 import worlds
@@ -126,3 +127,30 @@ palo.tune(cost, {{"x": palo.Real(0, 1, default=0.5)}}, runs=10**9, executor={exe
         assert all(child.stdout.readline() for _ in range(30))
         child.send_signal(signal.SIGINT)
         assert b"KeyboardInterrupt" in child.communicate(timeout=120)[1]
+
+
+@pytest.mark.parametrize(
+    "candidate",
+    [
+        "Ridge(alpha=1).fit([[0], [1]], [0, n])",
+        "Ridge().fit([[0], [1]], [0, n]).predict",
+        "(lambda k: lambda: k)(n)",
+        "functools.partial(max, n)",
+        "make_pipeline(SelectKBest(chi2, k=n), Ridge())",
+        "types.SimpleNamespace(words={'a', 'b', 'c', n})",
+    ],
+)
+def test_a_state_knows_a_candidate_that_is_built_again_and_refuses_one_that_differs(candidate, tmp_path):
+    from sklearn.feature_selection import SelectKBest, chi2
+    from sklearn.linear_model import Ridge
+    from sklearn.pipeline import make_pipeline
+
+    names = {"Ridge": Ridge, "SelectKBest": SelectKBest, "chi2": chi2, "make_pipeline": make_pipeline}
+    built = [eval(candidate, names | {"functools": functools, "types": types, "n": n}) for n in (1, 1, 2)]
+    for run in [
+        lambda it: palo.compare({"a": None, "b": it}, lambda _: 1, budget=4, state=tmp_path / "compare"),
+        lambda it: palo.tune(lambda _: 1, {"x": [it, None]}, runs=4, state=tmp_path / "tune"),
+    ]:
+        assert run(built[0]).details == run(built[1]).details
+        with pytest.raises(palo.StateError):
+            run(built[2])

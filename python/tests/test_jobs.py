@@ -1,5 +1,7 @@
 """Each job finds what is known to be best, and says what the command line says."""
 
+import dataclasses
+import functools
 import html
 import pickle
 import random
@@ -99,7 +101,7 @@ def test_climb_agrees_with_the_command(tmp_path, command):
         return changes[len(history) - 1]
 
     ours = palo.climb(
-        50, worlds.is_right, range(100), propose=propose, tries=4, range=(0, 1), budget=1000, hold_back=50
+        50, worlds.is_right, range(100), propose=propose, tries=4, try_cost=1, range=(0, 1), budget=1000, hold_back=50
     )
     assert (theirs["result"], ours.result) == (4, 90) and theirs["certificate"] == ours.certificate
 
@@ -228,3 +230,50 @@ def test_asking_for_all_and_telling_backwards_changes_nothing():
 def test_a_progress_bar_counts_the_calls(capsys):
     palo.compare({"a": 1, "b": 1}, lambda _: time.sleep(0.05) or random.random(), budget=20, progress=True)
     assert "/20" in capsys.readouterr().err
+
+
+@dataclasses.dataclass
+class Question:
+    text: str
+
+
+@pytest.mark.parametrize("form", [Question, lambda text: {"chat": [{"content": text}]}, lambda text: np.array([text])])
+def test_a_proposer_that_memorises_gains_nothing_from_copies(form):
+    def memorise(_, history):
+        return {str(problem) for version in history for problem, _ in version.scores}
+
+    problems = [form(f"what is {n % 100} times two?") for n in range(400)]
+    with pytest.warns(UserWarning, match="300 problems repeat"):
+        verdict = palo.climb(
+            set(), lambda known, it: str(it) in known, problems, propose=memorise, budget=900, hold_back=0.3
+        )
+    assert not verdict.improved
+
+
+def test_candidates_may_be_edited_in_place():
+    def neighbours(order):
+        for change in (1, -2):
+            order["loaves"] += change
+            yield order
+
+    def score(order, demand):
+        return worlds.profit(min(max(order["loaves"], 0), 12), demand)
+
+    def propose(_, history):
+        history[-1].candidate["loaves"] += 1
+        return history[-1].candidate
+
+    start = {"loaves": 2}
+    for way in [{"neighbours": neighbours}, {"propose": propose, "tries": 5}]:
+        verdict = palo.climb(start, score, worlds.DEMANDS[:300], range=(-12, 24), budget=3000, **way)
+        assert start == {"loaves": 2} and verdict.result["loaves"] >= 5
+
+
+def test_a_seed_with_a_default_is_given_unless_it_is_bound():
+    seeds = set()
+
+    def cost(it, seed=0):
+        return seeds.add(seed) or it["depth"]
+
+    palo.tune(functools.partial(cost, seed=7), SPACE, runs=5)
+    assert seeds == {7} and palo.tune(cost, SPACE, runs=5) and len(seeds) > 2

@@ -41,6 +41,10 @@ def test_an_order_labels_new_rows_by_the_first_rule_that_fires():
     assert verdict.improved and verdict.result == [3, 2, 1, 0]
     firsts = [next((vote for vote in row[::-1] if vote != -1), -1) for row in votes]
     assert list(pickle.loads(pickle.dumps(verdict.result)).predict(votes)) == firsts
+    with pytest.raises(palo.InputError, match="from 4 columns"):
+        verdict.result.predict(np.column_stack([votes[:, 0], votes]))
+    verdict.result.reverse()
+    assert list(verdict.result.predict(votes)) == [next((vote for vote in row if vote != -1), -1) for row in votes]
 
 
 def test_every_form_of_the_same_votes_gives_the_same_certificate():
@@ -64,6 +68,12 @@ def test_every_form_of_the_same_votes_gives_the_same_certificate():
         assert (verdict.result, verdict.gain) == (expected.result, expected.gain)
 
 
+def test_true_is_the_class_1():
+    votes, labels = snorkel_votes(600)
+    votes, labels = np.minimum(votes, 1), np.minimum(labels, 1)
+    assert palo.rules(votes, labels.astype(bool)) == palo.rules(votes, labels)
+
+
 def test_a_state_of_rules_counts_no_row_twice(tmp_path):
     votes, labels = snorkel_votes(400)
     used = [palo.rules(votes[:n], labels[:n], state=tmp_path / "s").details["problems_used"] for n in (200, 200, 400)]
@@ -77,6 +87,8 @@ def test_bad_votes_are_named():
         ((votes[:0], labels[:0]), "votes is empty"),
         ((labels, labels), "a row for each example"),
         ((votes + 1, labels + 1), "abstain=0"),
+        ((votes, labels.astype(str).astype(object) + "x"), "no vote is ever a label"),
+        ((pd.DataFrame(votes)[::-1], pd.Series(labels)), "another index"),
         ((pd.DataFrame(votes), "answer"), "no column 'answer'"),
     ]:
         with pytest.raises(palo.InputError, match=message):
@@ -126,6 +138,7 @@ def test_a_theory_lists_what_a_choice_forces(tmp_path):
     (tmp_path / "car.cnf").write_text(names + "p cnf 4 4\n1 2 0\n-1 -2 0\n-2 -3 0\n-4 3 0\n")
     car = palo.Theory(tmp_path / "car.cnf")
     assert car.forces(["Towbar"]) == ["Petrol", "!Electric", "Manual"] and car.entails(["!Towbar", "Petrol"])
+    assert car.forces({"Petrol": False}) == car.forces(["!Petrol"])
     with pytest.raises(palo.ConflictError, match="Towbar, Electric|Electric, Towbar"):
         car.forces(["Towbar", "Electric"])
     for literal in ["Sunroof", 5, 0, 2**40]:
