@@ -7,15 +7,15 @@ pub enum Error {
     #[error("{0}")]
     Setting(String),
     /// A run's cost is outside the range that was given, or is not a finite number. It is not counted.
-    #[error("a run of {} gave {cost}, which is {}", crate::name_of(*version), match range {
+    #[error("a run of {} gave {}, which is {}", crate::name_of(*version), cost.map_or("a held-back cost".to_owned(), |it| it.to_string()), match range {
         Some((low, high)) => format!("outside the range {low}..{high}"),
         None => "not a number of a size that can be counted".to_owned(),
     })]
     OutOfRange {
         /// What was run.
         version: usize,
-        /// What it gave.
-        cost: f64,
+        /// What it gave, unless that is held back.
+        cost: Option<f64>,
         /// The range.
         range: Option<(f64, f64)>,
     },

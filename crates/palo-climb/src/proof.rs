@@ -133,7 +133,10 @@ impl Proof {
     pub fn is_vetoed(&self, speaks_of_list: bool) -> bool {
         let Some(test) = &self.test else { return false };
         let has_hidden_loss = test.has_hidden_loss || self.checked.iter().any(|gain| *gain < -test.clip);
-        has_hidden_loss && test.gains.mean() <= CLEARANCE * test.gains.standard_error()
+        let mut pooled = test.gains;
+        // Listed instances are like the held-back ones, so a loss that the check met counts against those too.
+        self.checked.iter().filter(|_| !speaks_of_list).for_each(|gain| pooled.observe(*gain));
+        has_hidden_loss && [test.gains, pooled].iter().any(|it| it.mean() <= CLEARANCE * it.standard_error())
             || speaks_of_list && self.listed.means().mean() <= 0.0
             || self.failures[1] > self.failures[0]
     }

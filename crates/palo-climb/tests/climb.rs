@@ -303,3 +303,52 @@ fn a_start_that_always_times_out_is_an_error() {
 
 /// Bindings to other languages share a climb between threads.
 const _: fn(&Climb) -> &(dyn Send + Sync) = |climb| climb;
+
+#[test]
+fn a_disaster_on_a_listed_instance_withholds_a_claim_about_held_back_ones() {
+    let mut certified = 0;
+    for seed in 0..10 {
+        let mut climb = started(Settings { held_back: 200, ..listing(260, seed) }, |run| {
+            Measured::cost(100.0 + noise(seed, run.id))
+        });
+        tried(&mut climb, |run| Measured::cost([100.0, 80.0][run.version] + noise(seed, run.id)));
+        let bad = (0..260).find(|instance| !climb.is_held_back(*instance)).unwrap();
+        let cost = |run: &Run| if (run.version, run.instance) == (1, bad) { 1e4 } else { [100.0, 80.0][run.version] };
+        let verdict = proved(&mut climb, None, |run| Measured::cost(cost(run) + noise(seed, run.id)));
+        certified += usize::from(verdict.outcome == Outcome::Improved);
+    }
+    assert_eq!(certified, 0);
+}
+
+#[test]
+fn a_disaster_that_a_later_try_meets_withdraws_the_proof_and_the_better_change_is_kept() {
+    for seed in 0..10 {
+        let usual = |run: &Run| Measured::cost([100.0, 80.0, 70.0][run.version] + noise(seed, run.id));
+        let mut climb = started(listing(400, seed), usual);
+        tried(&mut climb, usual);
+        let mut met = Vec::new();
+        let verdict = proved(&mut climb, Some(100), |run| (met.push(run.instance), usual(run)).1);
+        assert_eq!(verdict.result, 1);
+        let mut bad = None;
+        let later = tried(&mut climb, |run| {
+            let is_bad =
+                run.version == 1 && !met.contains(&run.instance) && *bad.get_or_insert(run.instance) == run.instance;
+            if is_bad { Measured::cost(1e6) } else { usual(run) }
+        });
+        assert_eq!((later.decision, climb.verdict().result), (Some(Decision::Keep), 0), "seed {seed}");
+    }
+}
+
+#[test]
+fn a_held_back_cost_that_is_out_of_range_is_not_shown_and_wastes_no_more_instances() {
+    let usual = |run: &Run| Measured::cost([0.9, 0.1][run.version]);
+    let mut climb = started(Settings { held_back: 50, range: Some((0.0, 1.0)), ..listing(60, 0) }, usual);
+    tried(&mut climb, usual);
+    let hidden: Vec<bool> = (0..60).map(|instance| climb.is_held_back(instance)).collect();
+    climb.prove(None).unwrap();
+    let error =
+        climb.carry_out(|run| if hidden[run.instance] { Measured::cost(7.25) } else { usual(run) }).unwrap_err();
+    assert!(matches!(error, Error::OutOfRange { cost: None, .. }) && !error.to_string().contains("7.25"));
+    let left = climb.verdict().held_back_left;
+    assert!(climb.prove(None).is_err() && climb.verdict().held_back_left == left);
+}

@@ -102,7 +102,7 @@ pub fn of(verdict: &Verdict, climb: &Climb) -> Summary {
         (None, ..) => "nothing is proven better than the start".to_owned(),
         (Some(_), 0, 1) => format!("try {} is better than the start", verdict.result),
         (Some(_), 0, listed) => {
-            format!("try {} is better than the start on the {listed} listed instances", verdict.result)
+            format!("try {} is better than the start, on average over the {listed} listed instances", verdict.result)
         }
         (Some(_), ..) => format!("try {} is better than the start on unseen instances", verdict.result),
     };

@@ -229,6 +229,11 @@ impl Climb {
     /// Asking again for the same version goes on with the same test. If that has passed, only a number of `runs` makes
     /// more, which raise the bound. However often this is called, all the certificates together have the one δ.
     pub fn prove(&mut self, runs: Option<u64>) -> Result<(), Error> {
+        if !self.held_back.is_empty() && self.proofs.last().is_some_and(|it| it.is_void && it.version == self.kept()) {
+            let cause = "a held-back cost was out of range, and another proof of this version would waste more of them; \
+                         keep another change, or start again with a wider range";
+            return Err(Error::Setting(cause.into()));
+        }
         let request = self.request(runs);
         if !matches!(&self.task, Some(Task::Proof(open)) if open.runs == request.runs) {
             self.make_way()?;
@@ -262,6 +267,7 @@ impl Climb {
                 // Were the run simply made again, the test would see only the costs that suit it.
                 self.note(Event::Abandoned { voids_proof: purpose == Purpose::Proof })?;
             }
+            let cost = Some(cost).filter(|_| !self.is_held_back(run.instance) || !cost.is_finite());
             return Err(Error::OutOfRange { version: run.version, cost, range: self.settings.range });
         }
         self.note(Event::Ran { id, measured })?;

@@ -52,12 +52,29 @@ impl Climb {
         let left = request.runs.saturating_sub(request.made);
         match self.current_proof() {
             None => Event::Concluded(Finding::NothingKept),
+            Some(proof) if let Some(instance) = self.unchecked_disaster(proof) => match left {
+                2.. => self.plan(
+                    Purpose::Check,
+                    pair([0, proof.version], instance, &mut self.random("disaster", self.runs_planned)),
+                ),
+                _ => Event::Concluded(Finding::OutOfRuns),
+            },
             Some(proof @ Proof { test: Some(test), .. }) => self.go_on_testing(proof, test, request, left),
             Some(_) if !self.held_back.is_empty() && self.held_back_used == self.held_back.len() => {
                 Event::Concluded(Finding::OutOfInstances)
             }
             Some(proof) => self.settle(request, left).unwrap_or_else(|| self.check(proof, request, left)),
         }
+    }
+
+    /// A listed instance that a won test and its check both missed, and on which a try found the version so far below
+    /// anything that the start has scored that its whole gain may be gone.
+    pub(super) fn unchecked_disaster(&self, proof: &Proof) -> Option<usize> {
+        let test = proof.test.as_ref().filter(|test| test.duel.is_won())?;
+        let worst = self.listed.iter().filter_map(|at| self.record.mean(0, *at)).reduce(f64::min)?;
+        let bar = worst - test.gains.mean().max(0.0) * self.listed.len() as f64;
+        let is_disaster = |at: &usize| self.record.mean(proof.version, *at).is_some_and(|score| score < bar);
+        self.listed.iter().copied().find(|at| !proof.listed.has(*at) && is_disaster(at))
     }
 
     /// What a version gains on each listed instance, by the record. Where either has no score, that is nothing.

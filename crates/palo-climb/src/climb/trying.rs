@@ -22,6 +22,8 @@ const STALEST: f64 = 40.0;
 const FEWEST_INSTANCES: usize = 4;
 /// Only a clear loser is decided on fewer than this, since a change may help or break on just a few.
 const FAIR_HEARING: usize = 32;
+/// A candidate that has won so many pairs, and lost none, is kept.
+const SWEEP: u64 = 8;
 
 pub(super) struct Trial {
     /// The instances, in the order of their use.
@@ -157,11 +159,17 @@ impl Climb {
                 // With a candidate that changes only some instances, the law of changes must not outvote its runs.
                 let (gain, seen) = (rule.gain(&sample), sample.estimate().gain);
                 let gain = if gain * seen > 0.0 { gain } else { seen.min(gain) };
-                return decided(
-                    seen > 0.0 && rule.would_keep(&sample),
-                    Reason::Estimated,
-                    if is_all_ties { 0.0 } else { gain },
-                );
+                // One huge win makes the mean look unsure, however steady the others are.
+                let is_sweep = differences.losses == 0 && differences.wins >= SWEEP && seen > self.settings.epsilon;
+                let keeps = seen > 0.0 && rule.would_keep(&sample);
+                let gain = if is_all_ties {
+                    0.0
+                } else if is_sweep && !keeps {
+                    seen
+                } else {
+                    gain
+                };
+                return decided(keeps || is_sweep, Reason::Estimated, gain);
             }
         }
         // Rounds grow with the pairs, so that a long list is not weighed after every one.

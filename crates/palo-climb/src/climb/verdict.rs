@@ -122,7 +122,10 @@ impl Climb {
     fn stands(&self, proof: &Proof) -> bool {
         let holds = match proof.finding {
             Some(Finding::Settled) => self.repeats_exactly(),
-            Some(Finding::Proven) => proof.has_won() && !proof.is_vetoed(self.held_back.is_empty()),
+            Some(Finding::Proven) => {
+                let is_vetoed = proof.is_vetoed(self.held_back.is_empty());
+                proof.has_won() && !is_vetoed && self.unchecked_disaster(proof).is_none()
+            }
             _ => false,
         };
         holds && !proof.is_void && self.lineage.contains(&proof.version)
