@@ -90,7 +90,8 @@ fn learn(price: i32, lines: Vec<String>, state: Option<&str>) -> Result<(Verdict
 }
 
 fn main() -> Result<(), Error> {
-    let days = |count: u32| (0..count).map(|day| (1 + day % 10).to_string()).collect();
+    // A demand from 1 to 10, scrambled: days that came round again would look like a file that was used before.
+    let days = |count: u64| (0..count).map(|day| (1 + day.pow(3) % 10_007 % 10).to_string()).collect();
     let (_, state) = learn(3, days(50), None)?;
 
     // The file has grown, and only its new lines are counted.
