@@ -182,6 +182,13 @@ fn the_gate_fails_on_a_total_that_a_few_runs_raise() {
     let second = "echo $(({seed} % 4 ? 100 : 500))";
     let run = compare(&Folder::new(), "--cost stdout -S sh --fail-if-slower 5%", &["echo 100", second]);
     assert!(run.code == 3 && run.stdout.starts_with("first-better"), "{run:?}");
+
+    // These slow runs are rarer than the tolerance.
+    let second = "echo $(({seed} % 12 ? 100 : 2000))";
+    assert_eq!(
+        compare(&Folder::new(), "--cost stdout -S sh -r 400 --fail-if-slower 10%", &["echo 100", second]).code,
+        3
+    );
 }
 
 #[test]

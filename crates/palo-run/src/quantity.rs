@@ -166,6 +166,12 @@ pub fn parse_quantity(text: &str) -> Option<f64> {
     Quantity::whole(text)?.value().ok()
 }
 
+/// Whether a text is a time or a size with its unit, such as `950ms` or `4MiB`.
+pub fn is_time_or_size(text: &str) -> bool {
+    let quantity = Quantity::whole(text).and_then(|quantity| quantity.dimension);
+    quantity == Some(Dimension::Time) || quantity == Some(Dimension::Amount) && text.trim_end().ends_with('B')
+}
+
 /// Spellings of units of every size, to try whether a pattern allows for more than one.
 pub(crate) fn other_units() -> impl Iterator<Item = &'static str> {
     let times = TIMES.iter().flat_map(|(spellings, _)| spellings.split(' '));

@@ -106,6 +106,7 @@ fn every_layout_of_a_table_gives_the_same_scores() {
         ",z,a\n0,True,50%\n1,False,100%\n",
         "Text;z;topic;a\r\nwhy?;1;x;0,5\r\n\r\nhow?;0;y;1\r\n",
         "id,z,a\n7,1,0\n9,0,1\n7,1,1\n",
+        "model,seed,task,score\nz,1,x,1\nz,1,y,0\na,1,x,0\na,1,y,1\nz,2,x,1\nz,2,y,0\na,2,x,1\na,2,y,1\n",
         "model,task_id,correct\nz,7,1\nz,9,0\na,9,1\na,7,0.5\n",
         "{\"id\": 7, \"z\": true, \"a\": 0.5}\n\n{\"a\": 1, \"z\": 0, \"id\": 9}\n",
         "{\"name\":\"z\",\"q\":\"x\",\"score\":1}\n{\"name\":\"a\",\"q\":\"x\",\"score\":\"0.5\",\"note\":[]}\n\
@@ -132,6 +133,7 @@ fn a_table_s_faults_have_their_line() {
         ("id,a,b,c\nx,crashed,0,1\ny,1,1,1\nz,0,1,1\n", "t:2: the column \"a\" mostly holds scores"),
         ("id,a,a\nx,1,0\n", "two columns are named \"a\""),
         ("model,id,score\na,x,1\nb,x,1\na,y,0\n", "t:4: \"b\" has no score for this row's problem"),
+        ("model,id,metric,value\na,x,f1,1\na,x,loss,0\n", "t:3: the column \"metric\" has both"),
         ("model,id,score\na,x,1\n", "the only candidate"),
         ("{\"a\":1,\"b\":0}\n{\"a\":1,\"b\":0,\"c\":1}\n", "t:2: \"c\" is not in the first row"),
         ("{\"a\":1,\"b\":0}\n{\"a\":1,\"b\":null}\n", "t:2: \"b\" has no score"),
@@ -141,5 +143,44 @@ fn a_table_s_faults_have_their_line() {
     ] {
         let fault = read(text).unwrap_err();
         assert!(fault.contains(expected), "{fault}");
+    }
+}
+
+#[test]
+fn a_table_s_header_and_units_say_which_way_is_better_or_else_nothing_does() {
+    let maximise = |text: String, score: Option<&str>| {
+        let named = Columns { score: score.map(Into::into), ..Columns::default() };
+        ScoreTable::read(Source::from_bytes("t", text), &named, None).unwrap().maximise
+    };
+    let long = |name| maximise(format!("model,id,{name}\na,x,1\nb,x,2\n"), Some(name));
+    assert_eq!(["latency_ms", "Wall Time", "val_loss", "RMSE", "time (s)"].map(long), [Some(false); 5]);
+    assert_eq!(["score", "macro_f1", "value"].map(long), [Some(true); 3]);
+    assert_eq!(["points", "tokens/s", "rows_per_sec", "error_score", "neg_loss"].map(long), [None; 5]);
+    let others = ["a,b\n2ms,1s\n", "old_ms,new_ms\n1,2\n", "model,id,metric,value\na,x,loss,1\nb,x,loss,2\n"];
+    assert_eq!(others.map(|text| maximise(text.into(), None)), [Some(false); 3]);
+    assert_eq!(maximise("gpt-s,gpt-l\n1,2\n".into(), None), Some(true));
+}
+
+#[test]
+fn a_third_candidate_s_outliers_do_not_hide_a_plain_winner() {
+    for seed in 0..40 {
+        let score = |it: Trial| {
+            let is_outlier = it.candidate == 2 && uniform([seed, 3, it.id]) < 0.04;
+            [-100.0, -80.0, -70.0][it.candidate] + uniform([seed, 0, it.id]) - if is_outlier { 1e5 } else { 0.0 }
+        };
+        let ranking = race(Plan { candidates: 3, budget: 400, ..Plan::default() }, seed, false, score);
+        assert!(ranking.best_guess != 0 && ranking.outcome == Choice::Improved, "{seed} {:?}", ranking.places);
+    }
+}
+
+#[test]
+fn a_leader_whose_mean_is_ruined_by_a_few_listed_instances_is_not_chosen() {
+    for seed in 0..20 {
+        let score = |it: Trial| {
+            let is_spike = it.candidate == 1 && it.instance % 25 == 7;
+            [-100.0, -60.0, -120.0][it.candidate] + uniform([seed, 0, it.id]) - if is_spike { 5000.0 } else { 0.0 }
+        };
+        let ranking = race(Plan { candidates: 3, instances: 100, budget: 400, ..Plan::default() }, seed, false, score);
+        assert_eq!(ranking.result(), 0, "{seed} {:?}", ranking.places);
     }
 }

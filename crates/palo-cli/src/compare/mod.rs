@@ -121,7 +121,10 @@ fn judge_table(path: &Path, args: &Args) -> Result<(), Failure> {
     if let Some(name) = &args.table.baseline {
         table = table.against(name).map_err(failure)?;
     }
-    let terms = args.terms(args.run.maximise || !args.table.minimise && !table.is_of_costs);
+    let told = (args.run.maximise || args.table.minimise).then_some(args.run.maximise);
+    let unknown = "its header does not say whether higher or lower is better; give --maximise or --minimise";
+    let maximise = told.or(table.maximise).ok_or_else(|| Failure::input(format!("{}: {unknown}", path.display())))?;
+    let terms = args.terms(maximise);
     let (names, notes) = (table.names.clone(), table.notes.clone());
     let origin = Origin::Table { is_grouped: table.groups.is_some() };
     let ranking = table.rank(terms).map_err(failure)?;

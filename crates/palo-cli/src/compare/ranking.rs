@@ -77,6 +77,13 @@ impl Standings<'_> {
             Origin::Runs { .. } => summary.say("runs", format_args!("{} in {problems}", ranking.evaluations())),
             Origin::Table { .. } => summary.say("scores", format_args!("{problems}; {better} is better")),
         }
+        if let Origin::Runs { instances, .. } = self.origin
+            && ranking.outcome == Choice::Improved
+            && ranking.certificate.gain.problems < instances as u64
+        {
+            let checked = ranking.certificate.gain.problems;
+            summary.say("checked", format_args!("beside the first on {checked} of the {instances} instances"));
+        }
         if ranking.outcome == Choice::Undecided {
             let more = ranking.more_problems.map(|more| count(more, &format!("more {}", self.unit())));
             let means = if matches!(self.origin, Origin::Runs { .. }) { "; raise --total-runs" } else { "" };

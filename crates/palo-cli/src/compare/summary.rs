@@ -66,9 +66,7 @@ impl Account<'_> {
             Finding::FirstBetter => format!("A is {better} than B {when}"),
             Finding::SecondBetter => format!("B is {better} than A {when}"),
             Finding::Equivalent => format!("{scope} B is within {} of A", percent(self.args.epsilon())),
-            Finding::Undecided if comparison.exceeds_tolerance() == Some(true) => {
-                "neither wins the typical run, but B fails the gate".into()
-            }
+            Finding::Undecided if comparison.exceeds_tolerance() == Some(true) => "B fails the gate".into(),
             Finding::Undecided if comparison.mean_disagrees() => "the median and the mean disagree".into(),
             Finding::Undecided => "nothing is proven".into(),
         }
@@ -142,7 +140,10 @@ impl Account<'_> {
             (comparison.instances_run() < listed).then(|| format!("; it ran {}", of_list(comparison.instances_run())));
         let found = match comparison.exceeds_tolerance() {
             Some(true) => format!("B is proven {worse} than A by more than {tolerance}{place}"),
-            Some(false) => format!("B is proven to be at most {tolerance} {worse} than A{place}"),
+            Some(false) if comparison.is_exact() || self.args.run.range.is_some() => {
+                format!("B is proven to be at most {tolerance} {worse} than A")
+            }
+            Some(false) => format!("B is proven to be at most {tolerance} {worse} than A in the typical run"),
             None => format!("B is not proven to be at most {tolerance} {worse} than A, nor to be more"),
         };
         Some(found + &unrun.unwrap_or_default())

@@ -9,6 +9,8 @@ use palo_core::{Duel, Gain};
 
 use super::pair::{Pair, ratio_of};
 
+const LARGEST_MULTIPLE: f64 = 10.0;
+
 /// In a certificate, `true` is whichever is proven better, and `false` the other.
 pub(super) type SideDuel = Duel<bool>;
 
@@ -19,6 +21,9 @@ pub(super) enum Statistic {
     Median { tie: f64 },
     /// The mean of each pair's difference, as a share of the larger cost. Identical commands gain 0 at a ratio of 1.
     Shares,
+    /// The mean of each pair's difference, as a multiple of the smaller cost, up to [`LARGEST_MULTIPLE`]. It lets a rare
+    /// run that is far slower outweigh many that are level. Identical commands gain 0 at a ratio of 1.
+    Multiples,
     /// The ratio of the plain means, of costs that lie within these bounds.
     Means { low: f64, high: f64 },
 }
@@ -52,6 +57,10 @@ impl Claim {
             Statistic::Median { .. } => side * (seen - ratio).signum(),
             Statistic::Shares if seen > ratio => side * (1.0 - ratio / seen),
             Statistic::Shares => side * (ratio_of([ratio, seen]) - 1.0),
+            Statistic::Multiples => {
+                let factor = ratio_of([seen.min(ratio), seen.max(ratio)]);
+                side * ((factor - 1.0) / LARGEST_MULTIPLE).min(1.0).copysign(seen - ratio)
+            }
             Statistic::Means { low, high } => {
                 let widest = (ratio * high - low).max(high - ratio * low);
                 side * (high - low) * ((costs[1] - ratio * costs[0]) / widest).clamp(-1.0, 1.0)

@@ -18,7 +18,7 @@ const PLAIN_FACTOR: f64 = 5.0;
 /// The stake on a side that the uncounted pairs plainly favour. With it, six wins prove that side at δ = 5%.
 const PLAIN_STAKE: f64 = 0.9;
 /// The shares of δ for a gate's tests of the total, and of all the single instances together.
-const TOTAL_STAKE: f64 = 0.2;
+const TOTAL_STAKES: [(Statistic, f64); 2] = [(Statistic::Shares, 0.15), (Statistic::Multiples, 0.1)];
 const INSTANCES_STAKE: f64 = 0.3;
 /// The repeats that must agree on a list of marks.
 const MARK_REPEATS: u64 = 12;
@@ -77,7 +77,7 @@ pub struct Comparison {
     /// The same claims of the mean shares. They only veto, where ties say little of the median.
     guards: Vec<Bound>,
     /// That the total is beyond the tolerance, though most pairs may not be.
-    total: Option<Bound>,
+    totals: Vec<Bound>,
 
     /// The pairs that were drawn at random, which alone are tested.
     pub(super) drawn: Vec<Pair>,
@@ -98,7 +98,7 @@ impl Comparison {
         if epsilon >= 1.0 {
             return Err(Error::Setting("epsilon is a share of the cost here, so it must be below 1".into()));
         }
-        let (maximise, tolerance, range, may_be_exact, sides, bounds, guards, total) = Default::default();
+        let (maximise, tolerance, range, may_be_exact, sides, bounds, guards, totals) = Default::default();
         let (drawn, benchmarks, extremes, ties, near_ties, counted) = Default::default();
         let duels = Duels::new(false, settings);
         let comparison = Self {
@@ -112,7 +112,7 @@ impl Comparison {
             sides,
             bounds,
             guards,
-            total,
+            totals,
             drawn,
             benchmarks,
             extremes,
@@ -148,11 +148,12 @@ impl Comparison {
             let duel = duels.reopen(true, claim.statistic.gains(), stake * self.settings.delta().get());
             duel.ok().map(|duel| Bound { claim, duel })
         };
-        let of_total = self.beyond(Statistic::Shares).filter(|_| self.range.is_none());
+        let of_total = |statistic| self.beyond(statistic).filter(|_| self.range.is_none());
         let of_instance = self.beyond(Statistic::Median { tie: -1.0 });
-        let total = of_total.and_then(|claim| open(claim, TOTAL_STAKE));
+        let totals =
+            TOTAL_STAKES.into_iter().filter_map(|(statistic, stake)| open(of_total(statistic)?, stake)).collect();
         let gates = (0..gated).filter_map(|_| open(of_instance?, INSTANCES_STAKE / gated as f64)).collect();
-        (self.duels, self.total, self.benchmarks.spare_gates) = (duels, total, gates);
+        (self.duels, self.totals, self.benchmarks.spare_gates) = (duels, totals, gates);
         self.open_sides();
         self
     }
@@ -228,7 +229,7 @@ impl Comparison {
         if self.drawn.is_empty() {
             self.open_sides();
         }
-        for bound in self.bounds.iter_mut().chain(&mut self.guards).chain(&mut self.total) {
+        for bound in self.bounds.iter_mut().chain(&mut self.guards).chain(&mut self.totals) {
             bound.observe(pair);
         }
         self.drawn.push(pair);
@@ -349,7 +350,7 @@ impl Comparison {
             return beyond.admits(means);
         }
         self.bounds[4].is_proven() && (means - 1.0) * beyond.side > 0.0
-            || self.total.as_ref().is_some_and(Bound::is_proven) && beyond.admits(means)
+            || self.totals.iter().any(Bound::is_proven) && beyond.admits(means)
     }
 
     /// The listed instances on which it is worse than the tolerance or seems to be, the proven ones first.

@@ -162,6 +162,10 @@ impl<'a> Cells<'a> {
         str::from_utf8(self.bytes(column)).unwrap_or_default()
     }
 
+    pub fn has_unit_of_cost(&self, column: usize) -> bool {
+        palo_run::is_time_or_size(self.text(column))
+    }
+
     /// A finite number, which may have a unit or a decimal comma; or a word for right or wrong.
     #[inline]
     pub fn score(&self, column: usize) -> Option<f64> {

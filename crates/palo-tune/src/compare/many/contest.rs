@@ -181,15 +181,16 @@ impl Contest {
 
     /// What the complete rounds show. It may be asked for at any time, and as often as wanted.
     pub fn ranking(&self) -> Ranking {
-        let (exact, estimates) = (self.exact(), self.estimates.all());
-        let mut order = ranked(estimates.iter().map(|estimate| estimate.mean));
+        let (exact, mut tests) = (self.exact(), self.tests.clone());
+        let mut order = ranked(self.estimates.all().iter().map(|estimate| estimate.mean));
+        tests.correct_leader(&mut order, &self.scores);
         // Exact candidates keep their places in the order, and are sorted among them by their means over the list.
         let mean = |&candidate: &usize| self.scores.mean(exact.problems, |it| self.scores.get(candidate, it)).0;
         let sorted =
             ranked(exact.candidates.iter().map(|candidate| self.terms.sign() * mean(candidate).unwrap_or(0.0)));
         let places = order.iter_mut().filter(|candidate| exact.candidates.contains(candidate));
         places.zip(sorted).for_each(|(place, best)| *place = exact.candidates[best]);
-        Ranking::new(&order, &self.scores, &exact, &mut self.tests.clone(), &self.terms)
+        Ranking::new(&order, &self.scores, &exact, &mut tests, &self.terms)
     }
 
     fn seems_exact(&self) -> bool {
@@ -266,7 +267,9 @@ impl Contest {
         let [budget, left] = [self.plan.budget, self.plan.budget - self.issued].map(|runs| runs as f64 / size);
 
         let estimates = self.estimates.all();
-        let leader = ranked(estimates.iter().map(|estimate| estimate.mean))[0];
+        let mut by_mean = ranked(estimates.iter().map(|estimate| estimate.mean));
+        self.tests.correct_leader(&mut by_mean, &self.scores);
+        let leader = by_mean[0];
         let doubt = DOUBT * (left / budget).sqrt();
         let hope = |candidate: usize| estimates[candidate].mean + doubt * estimates[candidate].error;
         let order = ranked((0..candidates).map(|it| if it == leader { f64::INFINITY } else { hope(it) }));
@@ -292,8 +295,11 @@ impl Contest {
         let rounds_to_prove = 2.0 * (candidates as f64 / self.terms.delta.sqrt()).log2() + 4.0;
         let proves_losers = 3.0 * rounds_to_prove * candidates as f64 <= budget;
 
-        let (mut entrants, mut losers) = (vec![leader], Vec::new());
-        for candidate in order.into_iter().skip(1) {
+        // Any one instance may rule a mean of unbounded costs, so the first stays beside the leader for the whole list.
+        let checks_list = round < problems && self.terms.range.is_none() && !self.has_only_marks && leader != 0;
+
+        let (mut entrants, mut losers) = (if checks_list { vec![leader, 0] } else { vec![leader] }, Vec::new());
+        for candidate in order.into_iter().skip(1).filter(|candidate| !checks_list || *candidate != 0) {
             let may_stay = proves_losers && self.scores.get(candidate, round - 1).is_some();
             if candidate != 0 && entrants.len() >= wanted && !may_stay {
                 continue;

@@ -2,14 +2,20 @@
 
 use palo_files::{folded, quoted_list};
 
-use super::cells::Cells;
+use super::{
+    cells::Cells,
+    direction::{is_among, is_higher_better, is_higher_better_in_all},
+};
 
 const CANDIDATES: &str = "candidate model system method variant agent config configuration solver algorithm command \
     model_name prompt name";
 const PROBLEMS: &str = "problem instance id example item task question case test benchmark query sample input dataset \
-    qid uid idx index row fold seed run trial";
+    qid uid idx index row";
+/// What names a problem only where nothing else does, as it usually numbers a problem's repeats.
+const REPEATS: &str = "fold seed run trial";
+/// What says which measure a long table's row holds.
+const MEASURES: &str = "metric metric_name measure scorer evaluator statistic";
 const SCORES: &str = "score correct is_correct accuracy acc reward passed resolved success value result metric";
-/// Scores for which lower is better.
 const COSTS: &str = "cost loss error time seconds runtime latency duration";
 /// What stands where a score is missing.
 const MISSING: &str = "na n/a nan none null nil - ? error #n/a inf -inf";
@@ -46,21 +52,27 @@ pub(super) struct Layout {
     pub shape: Shape,
     pub problem: Option<usize>,
     pub group: Option<usize>,
-    /// Whether the score's column has the name of a cost.
-    pub is_of_costs: bool,
+    /// The column that says what each score measures.
+    pub measure: Option<usize>,
+    /// Whether higher is better, if the header and the units tell.
+    pub maximise: Option<bool>,
 }
 
 fn key(name: &str) -> String {
     folded(name).replace([' ', '-'], "_")
 }
 
-fn is_among(name: &str, names: &str) -> bool {
-    names.split_whitespace().any(|known| known == name)
-}
-
 /// `id`, `task_id`, or the nameless index of a data frame.
 fn names_problems(key: &str) -> bool {
-    key.is_empty() || key.ends_with("_id") || key.starts_with("unnamed:") || is_among(key, PROBLEMS)
+    key.is_empty()
+        || key.ends_with("_id")
+        || key.starts_with("unnamed:")
+        || is_among(key, PROBLEMS)
+        || names_repeats(key)
+}
+
+fn names_repeats(key: &str) -> bool {
+    is_among(key.trim_end_matches("_id"), REPEATS)
 }
 
 impl Layout {
@@ -84,19 +96,22 @@ impl Layout {
             names.split_whitespace().find_map(|name| free.iter().copied().find(|column| keys[*column] == name))
         };
         let by_name = |free: &[usize]| {
-            let mut named = free.iter().copied().filter(|column| !keys[*column].is_empty());
-            usual(free, "problem instance id").or_else(|| named.find(|column| names_problems(&keys[*column])))
+            let named = free.iter().copied().filter(|it| !keys[*it].is_empty() && names_problems(&keys[*it]));
+            usual(free, "problem instance id").or_else(|| named.min_by_key(|column| names_repeats(&keys[*column])))
         };
 
         let candidate = candidate.or_else(|| usual(&free, CANDIDATES));
         match (candidate, score.or_else(|| usual(&free, SCORES)).or_else(|| usual(&free, COSTS))) {
             (Some(candidate), Some(score)) => {
                 free.retain(|column| ![candidate, score].contains(column));
+                let measure = usual(&free, MEASURES);
+                free.retain(|column| Some(*column) != measure);
                 let problem = problem.or_else(|| by_name(&free)).or(free.first().copied().filter(|_| free.len() == 1));
                 let problem =
                     problem.or(group).ok_or("no column says which problem a score is of; name it with --problem")?;
-                let is_of_costs = is_among(&keys[score], COSTS);
-                Ok(Self { shape: Shape::Long { candidate, score }, problem: Some(problem), group, is_of_costs })
+                let name = measure.map_or_else(|| keys[score].clone(), |column| key(first.text(column)));
+                let maximise = if first.has_unit_of_cost(score) { Some(false) } else { is_higher_better(&name) };
+                Ok(Self { shape: Shape::Long { candidate, score }, problem: Some(problem), group, measure, maximise })
             }
             _ if is_long => Err("a long table needs both its columns named: --candidate and --score".into()),
             _ => {
@@ -113,7 +128,11 @@ impl Layout {
                     let hint = "for a row for each score, name its columns with --candidate, --problem and --score";
                     return Err(format!("fewer than two of the columns {} hold scores; {hint}", quoted_list(header)));
                 }
-                Ok(Self { shape: Shape::Wide { candidates, texts, guessed }, problem, group, is_of_costs: false })
+                let maximise = match candidates.iter().any(|column| first.has_unit_of_cost(*column)) {
+                    true => Some(false),
+                    false => is_higher_better_in_all(candidates.iter().map(|column| keys[*column].as_str())),
+                };
+                Ok(Self { shape: Shape::Wide { candidates, texts, guessed }, problem, group, measure: None, maximise })
             }
         }
     }

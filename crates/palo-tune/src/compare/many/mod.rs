@@ -2,6 +2,7 @@
 
 mod cells;
 mod contest;
+mod direction;
 mod estimates;
 mod field;
 mod layout;

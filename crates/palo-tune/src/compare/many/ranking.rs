@@ -92,7 +92,7 @@ impl Ranking {
         let mut beats = |a: usize, b: usize| {
             gain(a, b) > 0.0 && (is_exact(a) && is_exact(b) || tests.between(a, b, scores).is_won())
         };
-        let chosen = order.iter().copied().take_while(|candidate| *candidate != 0).find(|it| beats(*it, 0));
+        let chosen = order.iter().copied().find(|candidate| beats(*candidate, 0));
         let place = |&index: &usize| {
             let mean = |problems| scores.mean(problems, |problem| scores.get(index, problem));
             Place {

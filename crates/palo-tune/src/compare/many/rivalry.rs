@@ -13,6 +13,7 @@ use crate::Error;
 
 /// The share of δ for the claims that a candidate beats the first. The rest is for those between all other pairs.
 const CHOICE_STAKE: f64 = 0.75;
+const NEAR_THE_LEAD: usize = 6;
 
 #[derive(Clone, Debug)]
 pub(super) struct Rivalry {
@@ -35,6 +36,11 @@ impl Rivalry {
         self.duel.is_won() && self.gains.mean() > 0.0 && (self.is_of_means || has_small_losses || is_clear)
     }
 
+    /// Whether the challenger's mean is plainly the better one, though that may not be proven.
+    fn is_ahead(&self) -> bool {
+        self.is_won() || self.gains.count() >= 6 && self.gains.mean() > 3.0 * self.gains.standard_error()
+    }
+
     /// Whether the challenger has won every problem.
     pub fn is_one_sided(&self) -> bool {
         self.wins.count() == self.gains.count()
@@ -55,6 +61,16 @@ impl Rivalries {
             return Err(Error::Setting("a comparison needs two candidates or more".into()));
         }
         Ok(Self { duels: Duels::new(0, terms.settings()?), terms, candidates, open: HashMap::new() })
+    }
+
+    /// Puts first any of the next few that is plainly ahead of the first of `order`, on the problems that they share. An
+    /// estimate can be far out, as one candidate's outlier flatters whoever ran beside it.
+    pub fn correct_leader(&mut self, order: &mut [usize], scores: &Scores) {
+        for place in 1..order.len().min(NEAR_THE_LEAD) {
+            if self.between(order[place], order[0], scores).is_ahead() {
+                order[..=place].rotate_right(1);
+            }
+        }
     }
 
     /// Where `challenger` stands against `rival`. Only a test against the first goes on once it has passed, as that

@@ -41,8 +41,8 @@ pub struct ScoreTable {
     pub columns: Vec<Vec<f64>>,
     /// For each row, any number that it shares with those of its group. A group is one problem.
     pub groups: Option<Vec<usize>>,
-    /// Whether its header calls the scores costs, times or losses.
-    pub is_of_costs: bool,
+    /// Whether higher is better, if its header or its units tell.
+    pub maximise: Option<bool>,
     /// What to know of how it was read.
     pub notes: Vec<String>,
 }
@@ -118,6 +118,8 @@ impl<T: Eq + std::hash::Hash> Numbering<T> {
 struct Reader<'a> {
     header: &'a [String],
     layout: Layout,
+    /// The column that names the measure, and what the first row has there.
+    measure: Option<(usize, String)>,
     range: Option<(f64, f64)>,
     table: ScoreTable,
     candidates: Numbering<String>,
@@ -136,7 +138,8 @@ impl<'a> Reader<'a> {
     fn new(header: &'a [String], first: &Cells, named: &Columns, range: Option<(f64, f64)>) -> Result<Self, String> {
         let layout = Layout::find(header, first, named)?;
         let mut table = ScoreTable { groups: layout.group.map(|_| Vec::new()), ..ScoreTable::default() };
-        table.is_of_costs = layout.is_of_costs;
+        table.maximise = layout.maximise;
+        let measure = layout.measure.map(|column| (column, first.text(column).to_owned()));
         let (mut candidates, groups, rows, lines, repeats, scores_in_texts): (Numbering<String>, _, _, _, _, _) =
             Default::default();
         if let Shape::Wide { candidates: columns, texts, .. } = &layout.shape {
@@ -152,7 +155,7 @@ impl<'a> Reader<'a> {
                 (!texts.is_empty()).then(|| format!("these columns are not candidates: {}", quoted_list(&texts))),
             );
         }
-        Ok(Self { header, layout, range, table, candidates, groups, rows, lines, repeats, scores_in_texts })
+        Ok(Self { header, layout, measure, range, table, candidates, groups, rows, lines, repeats, scores_in_texts })
     }
 
     fn label(&self, row: &Cells, column: usize) -> Result<String, String> {
@@ -164,6 +167,12 @@ impl<'a> Reader<'a> {
     }
 
     fn take(&mut self, row: &Cells) -> Result<(), String> {
+        if let Some((column, first)) =
+            self.measure.as_ref().filter(|(it, first)| !row.text(*it).eq_ignore_ascii_case(first))
+        {
+            let (name, other) = (&self.header[*column], row.text(*column));
+            return Err(format!("the column {name:?} has both {first:?} and {other:?}; keep the rows of one measure"));
+        }
         let group = self.layout.group.map(|column| self.label(row, column)).transpose()?;
         let group = group.map_or(0, |group| self.groups.of(group));
         let problem = self.layout.problem.map(|column| self.label(row, column)).transpose()?;
