@@ -269,3 +269,17 @@ fn a_switch_that_was_seen_to_cost_a_thousand_times_more_is_not_offered() {
     }
     assert!(witnessed >= 10, "{witnessed}");
 }
+
+#[test]
+fn a_gain_that_each_seed_makes_larger_or_smaller_is_left_enough_pairs() {
+    let is_proven = |seed: &u64| {
+        let cost = |space: &Space, run: &Run| {
+            let mut luck = Pcg64::seed_from_u64(run.seed);
+            let (level, gain) = (luck.random_range(0.7..1.3), luck.random_range(-0.05..0.55));
+            level * if values(space, &run.configuration).1 { 1.0 - gain } else { 1.0 }
+        };
+        tune(Settings { runs: Some(100), seed: *seed, ..Settings::default() }, cost).outcome == Outcome::Improved
+    };
+    let proven = (0..20).filter(is_proven).count();
+    assert!(proven >= 15, "{proven}");
+}

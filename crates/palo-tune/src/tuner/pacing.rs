@@ -28,6 +28,10 @@ const WARY_PAIRS: f64 = 30.0;
 const RUNS_PER_SPARE_PAIR: f64 = 75.0;
 /// The pairs that are kept for each that a proof should need past the fewest.
 const BAD_LUCK: f64 = 1.7;
+/// One workload is noisy if the gain is less than this many times the noise of a run.
+const QUIET: f64 = 8.0;
+/// Its proof is then kept a pair for every so many runs, up to so many pairs.
+const NOISY_PAIRS: (f64, f64) = (4.5, 25.0);
 /// A proof is begun unless it should need more than this many times the pairs that are left.
 const GOOD_LUCK: f64 = 1.5;
 /// The share of a proof's runs that a new leader's check must leave.
@@ -123,7 +127,9 @@ impl Tuner {
     /// Whether the runs that are left might pay for the leader's check and proof.
     pub(super) fn can_pay_for(&self, design: &Design) -> bool {
         let check = self.whole_check(&self.leader);
-        let pairs = (design.expected_pairs / GOOD_LUCK).max(FEWEST_PAIRS);
+        // A few unlucky seeds can as well make a plain gain look faint.
+        let pairs = if self.is_noisy_workload(design) { 0.0 } else { design.expected_pairs / GOOD_LUCK };
+        let pairs = pairs.max(FEWEST_PAIRS);
         let needed = (check + 2.0 * pairs).min(self.runs_to_settle(&self.leader).unwrap_or(f64::INFINITY));
         design.expected_gain > self.settings.epsilon && needed <= self.runs_left()
     }
@@ -134,7 +140,14 @@ impl Tuner {
         let clipped = FEWEST_PAIRS + BAD_LUCK * (expected - FEWEST_PAIRS).max(0.0);
         let needed = if design.clips.is_plain { (PLAIN_MARGIN * expected).max(FEWEST_PAIRS) } else { clipped };
         let spare = (total / RUNS_PER_SPARE_PAIR).min(expected).max(1.0);
-        (needed + spare).floor().max(self.least_pairs()).min(self.unseen_left())
+        // The search of one workload shares a few seeds, so it takes their luck for a part of the leader's gain.
+        let for_luck = if self.is_noisy_workload(design) { (total / NOISY_PAIRS.0).min(NOISY_PAIRS.1) } else { 0.0 };
+        (needed + spare).max(for_luck).floor().max(self.least_pairs()).min(self.unseen_left())
+    }
+
+    fn is_noisy_workload(&self, design: &Design) -> bool {
+        let noise = |(_, cost): (usize, f64)| self.record.relative_noise() * cost.abs();
+        self.settings.instances == 1 && self.record.baseline().any(|it| QUIET * noise(it) > design.expected_gain)
     }
 
     /// The runs that the check of a long list must leave: for the proof, and for another candidate's rechecks.

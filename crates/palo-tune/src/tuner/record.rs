@@ -20,6 +20,8 @@ pub(super) struct Record {
     /// The runs that cost exactly what the same configuration had before on that instance, and those that did not.
     pub agreements: u64,
     pub disagreements: u64,
+    /// The squares of the shares by which repeats differed from their earlier mean, scaled to stand for one run.
+    squared_noise: Moments,
     values: Vec<f64>,
 }
 
@@ -49,9 +51,9 @@ pub(super) struct Beside {
 
 impl Record {
     pub fn new(space: &Space, settings: &Settings) -> Self {
-        let (cells, default_runs, first_seeds, agreements, disagreements, values) = Default::default();
+        let (cells, default_runs, first_seeds, agreements, disagreements, squared_noise, values) = Default::default();
         let (default, is_seeded) = (space.default().clone(), settings.is_seeded);
-        Self { default, is_seeded, cells, default_runs, first_seeds, agreements, disagreements, values }
+        Self { default, is_seeded, cells, default_runs, first_seeds, agreements, disagreements, squared_noise, values }
     }
 
     /// Counts a run. `default` is the one that it was compared with, which for the default is itself.
@@ -79,11 +81,20 @@ impl Record {
         cell.is_checked |= default.is_some();
         run.also.into_iter().for_each(|also| cell.also.observe(also));
         let Some(cost) = cost else { return };
+        if let (earlier @ 1.., 0) = (cell.costs.count(), cell.failures) {
+            let share = (cost - cell.costs.mean()) / cost.abs().max(cell.costs.mean().abs()).max(f64::MIN_POSITIVE);
+            self.squared_noise.observe(share.powi(2) * earlier as f64 / (earlier + 1) as f64);
+        }
         cell.costs.observe(cost);
         default.and_then(cost_of).into_iter().for_each(|default| cell.savings.observe(default - cost));
         if self.values.len() < VARIED && !self.values.contains(&cost) {
             self.values.push(cost);
         }
+    }
+
+    /// The standard deviation between one configuration's runs on one instance, as a share of their cost.
+    pub fn relative_noise(&self) -> f64 {
+        self.squared_noise.mean().sqrt()
     }
 
     /// The default's run on the same problem, if it has had one. The seed matters only if the program gets it.
