@@ -102,6 +102,8 @@ pub struct Contest {
 
     has_varied: bool,
     has_only_marks: bool,
+    /// Whether every score has been a mark or a share, or lies in a known range.
+    seems_bounded: bool,
 }
 
 impl Contest {
@@ -127,6 +129,7 @@ impl Contest {
             scores: Scores { columns: vec![Vec::new(); plan.candidates], sizes: Vec::new() },
             estimates: Estimates::new(plan.candidates),
             has_only_marks: true,
+            seems_bounded: true,
             plan,
             terms,
             rng,
@@ -157,6 +160,8 @@ impl Contest {
         self.awaited.remove(&id);
         self.told.insert(id, (candidate, score));
         self.has_only_marks &= is_mark(score, self.terms.maximise);
+        let is_share = self.terms.maximise && (0.0..=1.0).contains(&score);
+        self.seems_bounded &= is_share || self.has_only_marks || self.terms.range.is_some();
         if self.is_over() {
             self.end_round();
             self.begin_round();
@@ -296,7 +301,7 @@ impl Contest {
         let proves_losers = 3.0 * rounds_to_prove * candidates as f64 <= budget;
 
         // Any one instance may rule a mean of unbounded costs, so the first stays beside the leader for the whole list.
-        let checks_list = round < problems && self.terms.range.is_none() && !self.has_only_marks && leader != 0;
+        let checks_list = round < problems && !self.seems_bounded && leader != 0;
 
         let (mut entrants, mut losers) = (if checks_list { vec![leader, 0] } else { vec![leader] }, Vec::new());
         for candidate in order.into_iter().skip(1).filter(|candidate| !checks_list || *candidate != 0) {
