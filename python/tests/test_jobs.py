@@ -276,4 +276,4 @@ def test_a_seed_with_a_default_is_given_unless_it_is_bound():
         return seeds.add(seed) or it["depth"]
 
     palo.tune(functools.partial(cost, seed=7), SPACE, runs=5)
-    assert seeds == {7} and palo.tune(cost, SPACE, runs=5) and len(seeds) > 2
+    assert seeds == {7} and palo.tune(cost, SPACE, runs=30) and len(seeds) > 2

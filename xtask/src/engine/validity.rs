@@ -7,7 +7,7 @@ use std::{
     sync::Arc,
 };
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use palo_core::{Baseline, Certificate, Choices, Method, Outcome};
 use palo_files::Source;
 use rand::{RngExt, SeedableRng};
@@ -88,7 +88,8 @@ pub fn run(record: &mut Record) -> Result<()> {
         for trap in traps::all(epsilon) {
             let mut row = format!("{} | {method} | {epsilon}", trap.name);
             for feed in [Feed::File, Feed::Stream, Feed::Batches] {
-                let one = |seed| audit(&trap, method, epsilon, feed, seed);
+                let one =
+                    |seed| audit(&trap, method, epsilon, feed, seed).with_context(|| format!("{feed:?}, seed {seed}"));
                 let total = (0..runs)
                     .into_par_iter()
                     .map(one)
@@ -115,9 +116,10 @@ pub fn run(record: &mut Record) -> Result<()> {
 fn audit(trap: &Trap, method: Method, epsilon: f64, feed: Feed, seed: u64) -> Result<Audit> {
     // Figure 1 cannot halt on fewer than about 4,000 rows.
     let rows = if method == Method::Betting { 1500 } else { 5000 };
+    // Naming a rule lets a first batch through in which it never fires, or in which a few rows are all there is to see.
+    let named = (0..if trap.has_copies { trap.world.rules() } else { 1 }).map(|rule| format!("r{rule}")).collect();
     let mut options = Options {
-        // Naming a rule lets a first batch through in which none happens to fire.
-        reading: Reading { rule: vec!["r0".to_owned()], ignore: vec!["id".to_owned()], ..Reading::default() },
+        reading: Reading { rule: named, ignore: vec!["id".to_owned()], ..Reading::default() },
         drop: trap.wrong_cost.is_some(),
         wrong_cost: trap.wrong_cost,
         choices: Choices {
