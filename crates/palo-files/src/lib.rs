@@ -33,6 +33,7 @@ mod source;
 mod spelling;
 mod table;
 mod temporary;
+mod unzip;
 
 pub use atomic::Replacement;
 pub use blocks::Blocks;

@@ -6,11 +6,7 @@ use std::{
     path::Path,
 };
 
-use flate2::read::MultiGzDecoder;
-
-use crate::{Error, Guessing, decode, place, spelling::size};
-
-const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
+use crate::{Error, Guessing, decode, place, spelling::size, unzip};
 
 /// Something to read, with the name that errors give it.
 pub struct Source {
@@ -63,8 +59,12 @@ impl Source {
     }
 
     /// The same source, and as much of its text as one read gives, by which its format can be told.
-    pub fn peek(self) -> (Self, String) {
+    pub fn peek(mut self) -> (Self, String) {
         let (mut bytes, mut top) = (BufReader::new(self.bytes), Vec::new());
+        if unzip::needs_whole_blocks(bytes.fill_buf().unwrap_or_default()) {
+            let unzipped = unzip::unzipped(Box::new(bytes)).expect("its first bytes are in the buffer");
+            (bytes, self.len) = (BufReader::new(unzipped), None);
+        }
         let first = Self::from_bytes("", bytes.fill_buf().unwrap_or_default());
         // A failure comes again for the real reader, which names the file.
         let _ = first.into_text().map(|text| text.take(1 << 10).read_to_end(&mut top));
@@ -95,10 +95,7 @@ impl Source {
     }
 
     fn unzipped(self) -> Result<Box<dyn Read + Send>, Error> {
-        let (mut rest, mut magic) = (self.bytes, Vec::new());
-        rest.by_ref().take(2).read_to_end(&mut magic).map_err(|cause| Error::new(&self.name, cause))?;
-        let (zipped, bytes) = (magic == GZIP_MAGIC, Cursor::new(magic).chain(rest));
-        Ok(if zipped { Box::new(MultiGzDecoder::new(bytes)) } else { Box::new(bytes) })
+        unzip::unzipped(self.bytes).map_err(|cause| Error::new(&self.name, cause))
     }
 }
 

@@ -229,3 +229,18 @@ fn peeking_sees_through_gzip_and_takes_nothing() {
     let (source, top) = bytes(gzip(&long)).peek();
     assert!(top.starts_with("<0/>") && source.read_text(1 << 20).unwrap() == long);
 }
+
+#[test]
+fn xz_and_bzip2_are_undone_and_text_that_begins_like_them_is_not() {
+    use std::io::Write;
+    let text: String = (0..40_000u64).map(|row| format!("BZh9,{}\n", row.pow(3))).collect();
+    let mut xz = lzma_rust2::XzWriter::new(Vec::new(), Default::default()).unwrap();
+    let mut bzip2 = bzip2::write::BzEncoder::new(Vec::new(), Default::default());
+    xz.write_all(text.as_bytes()).and_then(|()| bzip2.write_all(text.as_bytes())).unwrap();
+    for bytes in [xz.finish().unwrap(), bzip2.finish().unwrap()] {
+        let (source, top) = Source::from_bytes("t", &*bytes).peek();
+        assert!(top.starts_with("BZh9,0") && source.read_text(1 << 30).unwrap() == text);
+        assert!(Source::from_bytes("t", &bytes[..bytes.len() / 2]).read_text(1 << 30).is_err());
+    }
+    assert_eq!(Source::from_bytes("t", &*text).read_text(1 << 30).unwrap(), text);
+}
