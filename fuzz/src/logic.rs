@@ -69,6 +69,9 @@ fn horn(input: &[u8]) -> Attempt {
     if theory.clauses().lits().iter().any(|lit| lit.var().index() > 10_000) {
         return Ok(());
     }
+    if let Ok(defects) = horn::Defects::of(&theory) {
+        defects.redundant.iter().for_each(|redundant| drop(redundant.reason(&theory)));
+    }
     let (mut cascade, mut queries) = (horn::Cascade::new(&theory)?, Queries::open(&theory, source(queries))?);
     while let Some(batch) = queries.next_batch()? {
         for query in batch.iter().filter(|query| query.iter().all(|lit| lit.var().index() <= 10_000)) {
@@ -81,9 +84,15 @@ fn horn(input: &[u8]) -> Attempt {
 }
 
 fn horn_seeds() -> Vec<String> {
+    let xml = "<featureModel><struct><alt name='A'><feature name='B'/><and name='C'><or name='D' mandatory='true'/></and>\
+               </alt></struct><constraints><rule><imp><not><var>B</var></not><atmost1><var>C</var><conj><var>A</var>\
+               </conj></atmost1></imp></rule></constraints></featureModel>";
     let names = "c 1 \"a b\"\r\nc 2$ 3\r\nc 3 É bool\r\np cnf 4 2\r\n1 -2\t0 c Note\r\n3\r\n4 0\r\n%\r\n0\r\n";
     vec![
         [&sample("examples/horn/car.cnf", 100), "-4 6 0\n1 2 -3 4 0\n!Touring navigation # Note\n"].join(JOINT),
+        [&sample("examples/horn/car.uvl", 100), "!\"Cruise control\" Automatic\n"].join(JOINT),
+        ["/* A */ features\n A {x [1], constraints [!(A <=> B)]}\n\t[1..*]\n\t\tB\n\t\tC\n", "A\n"].join(JOINT),
+        [xml, "A !B\n"].join(JOINT),
         [names, "p cnf 4 1\r~\"a b\",é\r+03 ¬3\r"].join(JOINT),
     ]
 }

@@ -1,12 +1,15 @@
-//! Why a literal is forced, or choices are in conflict, in terms of the choices and the theory's own clauses.
+//! Why a literal is forced, or choices are in conflict, in terms of the choices and the theory's own rules.
 //!
-//! Each clause gets a switch, a new variable that must be true for the clause to count. A conflict then blames
+//! Each rule gets a switch, a new variable that must be true for its clauses to count. A conflict then blames
 //! switches and choices alike.
 
 use foldhash::{HashMap, HashSet};
 use palo_sat::{Hybrid, Lit, Mark, Propagator, Solver, Var, Varisat};
 
-use crate::{Theory, renumbering::Renumbering};
+use crate::{
+    Theory,
+    renumbering::{Renumbering, tidy},
+};
 
 /// The most choices and clauses, together, from which a [`Reason`] is cut down to a minimal one.
 pub const LONGEST_MINIMISED: usize = 100;
@@ -16,7 +19,7 @@ pub const LONGEST_MINIMISED: usize = 100;
 pub struct Reason {
     /// In the order in which they were made.
     pub choices: Vec<Lit>,
-    /// Places in [`Theory::clauses`], from 0 and ascending.
+    /// Places among the [rules](Theory::rules), from 0 and ascending. For a CNF file, those are [`Theory::clauses`].
     pub clauses: Vec<usize>,
 }
 
@@ -38,7 +41,7 @@ impl<'a> Explainer<'a> {
     /// Propagates the choices once, for all the explanations to come.
     pub fn new(theory: &'a Theory, choices: &'a [Lit]) -> Self {
         let numbers = Renumbering::of(theory.clauses().lits().iter().chain(choices));
-        let switches = (0..theory.clauses().len()).map(|clause| Var::new(numbers.count() + clause).positive());
+        let switches = (0..theory.rules()).map(|rule| Var::new(numbers.count() + rule).positive());
         let assumptions: Vec<Lit> = switches.chain(choices.iter().map(|&lit| numbers.lit(lit))).collect();
         let premises = assumptions.iter().copied().enumerate().rev().map(|(place, lit)| (lit, place)).collect();
         let mut propagator = Propagator::default();
@@ -50,16 +53,26 @@ impl<'a> Explainer<'a> {
     /// Why no model has the choices, or `None` if one does.
     pub fn conflict(&mut self) -> Option<Reason> {
         let premises = if self.assumed.is_none() { self.trace(self.propagator.clash()) } else { self.solve(&[])? };
-        Some(self.conclude(premises, None))
+        Some(self.conclude(premises, &[]))
     }
 
     /// Why every model with the choices has `lit`, or `None` if one does not.
     pub fn forced(&mut self, lit: Lit) -> Option<Reason> {
-        let (Some(assumed), Some(denial)) = (self.assumed, self.numbers.get(!lit)) else { return self.conflict() };
-        let traced = (!self.propagator.assume(denial)).then(|| self.trace(self.propagator.clash()));
+        self.entailed(&[lit])
+    }
+
+    /// Why every model with the choices satisfies a clause, or `None` if one does not.
+    pub fn entailed(&mut self, clause: &[Lit]) -> Option<Reason> {
+        let Some(assumed) = self.assumed else { return self.conflict() };
+        let mut denial: Vec<Lit> = clause.iter().map(|&lit| !lit).collect();
+        if !tidy(&mut denial) {
+            return Some(Reason::default());
+        }
+        let numbered: Vec<Lit> = denial.iter().filter_map(|&lit| self.numbers.get(lit)).collect();
+        let traced = (!self.propagator.assume_all(&numbered)).then(|| self.trace(self.propagator.clash()));
         self.propagator.undo(assumed);
-        let premises = traced.or_else(|| self.solve(&[denial]))?;
-        Some(self.conclude(premises, Some(!lit)))
+        let premises = traced.or_else(|| self.solve(&numbered))?;
+        Some(self.conclude(premises, &denial))
     }
 
     /// The premises behind some false literals.
@@ -86,31 +99,36 @@ impl<'a> Explainer<'a> {
         Some(solver.core(fixed, &self.assumptions)?.iter().map(|lit| self.premises[lit]).collect())
     }
 
-    fn conclude(&self, mut premises: Vec<usize>, denial: Option<Lit>) -> Reason {
+    fn conclude(&self, mut premises: Vec<usize>, denial: &[Lit]) -> Reason {
         premises.sort_unstable();
         premises.dedup();
         if premises.len() <= LONGEST_MINIMISED {
             premises = self.minimise(&premises, denial);
         }
-        let clauses = self.theory.clauses().len();
+        let clauses = self.theory.rules();
         let chosen = premises.split_off(premises.partition_point(|&premise| premise < clauses));
         Reason { choices: chosen.iter().map(|premise| self.choices[premise - clauses]).collect(), clauses: premises }
     }
 
     /// Works on these premises alone, so that its cost does not depend on the theory.
-    fn minimise(&self, premises: &[usize], denial: Option<Lit>) -> Vec<usize> {
-        let (clauses, mut solver, mut vars) = (self.theory.clauses(), Hybrid::default(), HashMap::default());
+    fn minimise(&self, premises: &[usize], denial: &[Lit]) -> Vec<usize> {
+        let (rules, mut solver, mut vars) = (self.theory.rules(), Hybrid::default(), HashMap::default());
         let mut local = |lit: Lit| {
             let next = Var::new(premises.len() + vars.len());
             vars.entry(lit.var()).or_insert(next).lit(lit.is_positive())
         };
         let switches: Vec<Lit> = (0..premises.len()).map(|place| Var::new(place).positive()).collect();
         for (&premise, &switch) in premises.iter().zip(&switches) {
-            let lits =
-                premise.checked_sub(clauses.len()).map_or_else(|| &clauses[premise], |at| &self.choices[at..=at]);
-            solver.add_clause(&lits.iter().map(|&lit| local(lit)).chain([!switch]).collect::<Vec<_>>());
+            let mut add = |lits: &[Lit]| {
+                solver.add_clause(&lits.iter().map(|&lit| local(lit)).chain([!switch]).collect::<Vec<_>>());
+            };
+            match premise.checked_sub(rules) {
+                Some(at) => add(&self.choices[at..=at]),
+                None => self.theory.clauses_of(premise).for_each(add),
+            }
         }
-        let needed = solver.minimal_core(denial.map(local).as_slice(), &switches).expect("the premises are enough");
+        let denial: Vec<Lit> = denial.iter().map(|&lit| local(lit)).collect();
+        let needed = solver.minimal_core(&denial, &switches).expect("the premises are enough");
         needed.iter().map(|switch| premises[switch.var().index()]).collect()
     }
 }
@@ -118,9 +136,10 @@ impl<'a> Explainer<'a> {
 /// Hands over each clause with its switch.
 fn switched(theory: &Theory, numbers: &Renumbering, mut add: impl FnMut(&[Lit])) {
     let mut lits = Vec::new();
-    for (switch, clause) in (numbers.count()..).map(Var::new).zip(theory.clauses().iter()) {
+    for (rule, clause) in (0..theory.rules()).flat_map(|rule| theory.clauses_of(rule).map(move |clause| (rule, clause)))
+    {
         lits.clear();
-        lits.extend(clause.iter().map(|&lit| numbers.lit(lit)).chain([switch.negative()]));
+        lits.extend(clause.iter().map(|&lit| numbers.lit(lit)).chain([Var::new(numbers.count() + rule).negative()]));
         add(&lits);
     }
 }

@@ -23,14 +23,19 @@
 //! | read queries from a file or a pipe | [`Queries`] |
 //! | answer a batch on several threads | [`Team`] |
 //! | say why a literal is forced | [`Explainer`] |
+//! | choose and undo, as a configurator does | [`Configurator`] |
+//! | find what is wrong with a feature model | [`Defects`] |
 //! | learn the paper's one S and one W, with a certificate | [`Compiler`], or [`compile`] for a file |
 //! | answer from those two alone | [`Compiled::bracket`] |
 
 mod answer;
 mod bounds;
 mod cascade;
+mod configurator;
+mod defects;
 mod error;
 mod explain;
+mod features;
 mod lists;
 mod queries;
 mod renumbering;
@@ -43,11 +48,14 @@ pub use bounds::{
     Options, Proof, State, compile,
 };
 pub use cascade::{Cascade, Consequences, Stage, Tally, Team};
+pub use configurator::Configurator;
+pub use defects::{Defects, FalseOptional, Redundant};
 pub use error::{Error, Unsatisfiable};
 pub use explain::{Explainer, LONGEST_MINIMISED, Reason};
+pub use features::{DEEPEST_CONSTRAINT, MOST_FEATURES};
 pub use palo_sat::{Cnf, Lit, Var};
-pub use queries::{LONGEST_QUERY, Queries};
-pub use theory::{LONGEST_THEORY, MOST_VARIABLES, Theory, UnknownLiteral};
+pub use queries::{LONGEST_QUERY, Queries, words};
+pub use theory::{LONGEST_THEORY, MOST_VARIABLES, Origin, Theory, UnknownLiteral};
 
 // Their types are in this API, so a program needs no other dependency.
 pub use palo_core;

@@ -35,8 +35,9 @@ fn every_dialect_gives_the_same_theory() {
         CLEAN.replace(' ', "\t"),
         CLEAN.replace('\n', " \n\n "),
         CLEAN.trim_end().to_owned(),
+        format!("c 3 variables\nc 2 clauses\n{CLEAN}c 2 clauses\nc 1 thing to do\n"),
         format!("\u{feff}{CLEAN}%\n0\n\n"),
-        "c a title\np  cnf 3 2\n-1\n+2 0 1 -2\nc 1$ Roof\n3 0 c the last\nc 2 Glass bool\nc 1 -2 0\n".to_owned(),
+        "c a title\np  cnf 3 2\n-1\n+2 0 1 -2\nc 1 Roof\n3 0 c the last\nc 2 Glass bool\nc 1 -2 0\n".to_owned(),
     ];
     for bytes in texts.map(String::into_bytes).into_iter().chain([zipped.finish().unwrap(), utf16]) {
         assert_eq!(read(bytes).unwrap().to_dimacs(), CLEAN);
@@ -161,4 +162,22 @@ fn an_endless_line_is_refused() {
 fn a_name_is_the_same_with_its_accents_stored_apart() {
     let theory = read("c 1 Coupé\np cnf 1 0\n").unwrap();
     assert_eq!(theory.literal("!coupe\u{301}").unwrap().to_dimacs(), -1);
+}
+
+#[test]
+fn whatever_is_spelt_can_be_asked_back_and_written_again() {
+    let names = ["HOST=\"my box\"", "a\"b", "\"x\" or \"y\"z", "a,b", "#1", "-O2", "\"x bool\"", "a\u{a0}b"];
+    let comments: String = names.iter().zip(1..).map(|(name, number)| format!("c {number} {name}\n")).collect();
+    let theory = read(format!("{comments}c 9$ made up\np cnf 9 0\n")).unwrap();
+    assert_eq!(theory.name(lits(&[1])[0].var()), names[0]);
+    let again = read(theory.to_dimacs()).unwrap();
+    for lit in (0..18).map(horn::Lit::from_index) {
+        let line = theory.spell_clause(&[lit, lit]);
+        assert_eq!(
+            all_queries(&again, Source::from_bytes("q", &*line)),
+            (Cnf::from_iter([[lit, lit]]), None),
+            "{line}"
+        );
+        assert_eq!(again.is_helper(lit.var()), lit.var().index() == 8);
+    }
 }

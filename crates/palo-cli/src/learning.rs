@@ -104,9 +104,14 @@ impl LearningArgs {
 
     /// Checks the outputs, with any `more` that the command has, and applies `--jobs`.
     pub fn prepare(&self, inputs: &[&Path], more: &[(&str, Option<&Path>)]) -> Result<(), Failure> {
-        let shared = [("--state", self.state.as_deref()), ("--output", self.output.as_deref())];
-        self.exports.check(inputs, &[&shared, more].concat())?;
+        self.spare(inputs, more)?;
         start_threads(self.jobs)
+    }
+
+    /// Refuses outputs that would replace these inputs.
+    pub fn spare(&self, inputs: &[&Path], more: &[(&str, Option<&Path>)]) -> Result<(), Failure> {
+        let shared = [("--state", self.state.as_deref()), ("--output", self.output.as_deref())];
+        self.exports.check(inputs, &[&shared, more].concat())
     }
 
     /// For a command whose `problems` are lines, and no table.

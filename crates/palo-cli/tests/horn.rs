@@ -151,3 +151,76 @@ fn ask_prints_json_a_line_for_a_line() {
     let run = Folder::new().write("t.cnf", "p cnf 2 1\n1 0\n").pipe("horn ask t.cnf --json", "1 0\n2 0\n");
     assert_eq!(run.succeeded().stdout, "{\"answer\":\"yes\"}\n{\"answer\":\"no\"}\n");
 }
+
+fn car_model() -> Folder {
+    let folder = Folder::new();
+    folder.write("car.uvl", std::fs::read(support::root().join("examples/horn/car.uvl")).unwrap());
+    folder
+}
+
+#[test]
+fn a_model_s_defects_cite_its_lines_also_once_it_is_compiled() {
+    let folder = car_model();
+    folder
+        .write("q", "!Towbar Petrol\nManual Radio\n")
+        .palo("horn compile car.uvl --queries q -o car.palo")
+        .succeeded();
+    for file in ["car.uvl", "car.palo"] {
+        let json = folder.palo(&format!("horn check {file} --why --json")).json();
+        assert!(json["void"] == false && json["dead"][0]["feature"] == "Cassette", "{json}");
+        assert!(json["false_optional"][0]["feature"] == "Radio" && json["redundant"][0]["line"] == 28, "{json}");
+        let cited = json["dead"][0]["why"]["lines"].as_array().unwrap();
+        assert!(cited.iter().any(|it| it["line"] == 27 && it["text"] == "Cassette => Electric & Manual"), "{json}");
+    }
+    assert_eq!(folder.palo("horn check car.uvl --fail-on-defects").code, 3);
+}
+
+#[test]
+fn a_void_model_has_its_reason_and_helpers_are_no_features() {
+    let folder = Folder::new();
+    folder
+        .write("void.cnf", "p cnf 2 3\n1 0\n-1 2 0\n-1 -2 0\n")
+        .write("h.cnf", "c 1 A\nc 2$ _t\np cnf 2 2\n1 0\n-2 0\n");
+    assert!(
+        folder
+            .palo("horn check void.cnf")
+            .succeeded()
+            .stdout
+            .starts_with("void: no configuration is possible  by clauses 1, 2, 3")
+    );
+    let run = folder.palo("horn forces void.cnf --why");
+    assert!(run.code == 2 && run.stdout.starts_with("conflict:  by clauses 1, 2, 3"), "{run:?}");
+    assert_eq!(
+        ["", " --only _t"].map(|only| folder.palo(&format!("horn forces h.cnf{only}")).stdout),
+        ["A\n", "!_t\n"]
+    );
+}
+
+#[test]
+fn a_session_gives_a_line_for_each_and_goes_on_after_a_mistake() {
+    let input = "choose Towbr\nchoose Towbar\nfly\nchoose Electric\n\nwhy Camera\nundo Camera\nchoices\nundo\nundo\n";
+    let replies = car_model().pipe("horn session car.uvl", input).succeeded().stdout;
+    let expected = [
+        "error:",
+        "forced: Petrol !Electric",
+        "error:",
+        "conflict: Towbar Electric",
+        "open: Camera",
+        "error:",
+        "choices: Towbar",
+        "freed: Petrol !Electric Towbar",
+        "error:",
+    ];
+    assert!(
+        replies.lines().count() == 9 && replies.lines().zip(expected).all(|(it, start)| it.starts_with(start)),
+        "{replies}"
+    );
+}
+
+#[test]
+fn no_output_replaces_an_imported_model() {
+    let folder = car_model();
+    folder.write("fleet.uvl", "imports\n car\nfeatures\n Fleet\n  optional\n   car.Car\n").write("q", "Fleet\n");
+    folder.palo("horn compile fleet.uvl --queries q -o car.uvl").refused("car.uvl");
+    assert!(folder.read("car.uvl").contains("Cassette"));
+}

@@ -62,7 +62,10 @@ impl Theory {
         let spelt = |lits: Vec<Lit>| lits.into_iter().map(|lit| self.input.theory().spell(lit)).collect();
         Ok(match found {
             Consequences::Conflict(clashing) => (true, spelt(clashing)),
-            Consequences::Forced(forced) => (false, spelt(forced)),
+            Consequences::Forced(mut forced) => {
+                forced.retain(|lit| !self.input.theory().is_helper(lit.var()));
+                (false, spelt(forced))
+            }
         })
     }
 }

@@ -8,7 +8,7 @@ use super::{
     Bracket,
     parts::{Index, Lemmas, Parts},
 };
-use crate::{Cascade, Fallback, LONGEST_THEORY, Theory, Unsatisfiable};
+use crate::{Cascade, Fallback, LONGEST_THEORY, Theory, Unsatisfiable, theory::Outline};
 
 const FORMAT: Format = Format { name: "palo horn compiled theory", version: 1 };
 
@@ -77,6 +77,8 @@ pub(super) struct Learned {
 #[derive(Serialize, Deserialize)]
 struct Stored {
     dimacs: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    outline: Option<Outline>,
     learned: Learned,
 }
 
@@ -128,17 +130,17 @@ impl Compiled {
 
     /// The text to store.
     pub fn to_text(&self) -> String {
-        FORMAT.seal(&Stored { dimacs: self.theory.to_dimacs(), learned: self.learned.clone() })
+        let (dimacs, outline) = (self.theory.to_dimacs(), self.theory.outline().cloned());
+        FORMAT.seal(&Stored { dimacs, outline, learned: self.learned.clone() })
     }
 
     /// Reads a stored one. One that is damaged, or of another version, is refused.
     pub fn read(source: Source) -> Result<Self, Error> {
         let file = source.name().to_owned();
-        let Stored { dimacs, learned } = FORMAT.open(source)?;
-        let theory = Theory::parse(&file, &dimacs)?;
-        if !Parts::of(theory.clauses()).fit(&learned.bounds.strengthening, &learned.bounds.weakening) {
-            return Err(Error::new(file, "it is damaged: its bounds do not fit its theory"));
-        }
+        let Stored { dimacs, outline, learned } = FORMAT.open(source)?;
+        let fits = |it: &Theory| Parts::of(it.clauses()).fit(&learned.bounds.strengthening, &learned.bounds.weakening);
+        let theory = Theory::parse(&file, &dimacs)?.with_outline(outline).filter(fits);
+        let theory = theory.ok_or_else(|| Error::new(file, "it is damaged: its bounds do not fit its theory"))?;
         Ok(Self { theory, learned })
     }
 }
@@ -146,7 +148,7 @@ impl Compiled {
 /// A file that questions can be put to.
 #[derive(Clone, Debug)]
 pub enum Input {
-    /// DIMACS CNF.
+    /// DIMACS CNF, or a feature model.
     Plain(Theory),
     /// What [`Compiled::to_text`] wrote.
     Compiled(Box<Compiled>),

@@ -1,6 +1,6 @@
 //! Everything that a partial configuration forces: one context, and a question for each literal.
 
-use palo_sat::Lit;
+use palo_sat::{Lit, Var};
 
 use super::{Cascade, question::Question};
 use crate::{Answer, Fallback, shrink::shrink};
@@ -17,6 +17,11 @@ pub enum Consequences {
 impl Cascade {
     /// What the choices force. With none, that is a feature model's core and dead features. It is always exact.
     pub fn forces(&mut self, choices: &[Lit]) -> Consequences {
+        self.forces_among(choices, |_| true)
+    }
+
+    /// The same, for the variables that are wanted.
+    pub(crate) fn forces_among(&mut self, choices: &[Lit], is_wanted: impl Fn(Var) -> bool) -> Consequences {
         let against = |lits: &[Lit]| lits.iter().map(|&lit| !lit).collect::<Vec<_>>();
         let clause = against(choices);
         if self.entails(&clause) {
@@ -28,7 +33,7 @@ impl Cascade {
         chosen.sort_unstable();
 
         let theory = stages.theory.clone();
-        let open = theory.used().flat_map(|var| [var.positive(), var.negative()]);
+        let open = theory.used().filter(|var| is_wanted(*var)).flat_map(|var| [var.positive(), var.negative()]);
         let is_forced = |&lit: &Lit| match theory.image(!lit) {
             denial if stages.units.is_dead(denial.var()) => denial.is_positive(),
             denial => stages.answer(&Question { context, key, rest: &[denial] }, Fallback::Solve) == Answer::Yes,

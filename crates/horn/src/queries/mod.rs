@@ -7,6 +7,7 @@ use palo_sat::{Cnf, Lit};
 use rayon::prelude::*;
 
 use self::syntax::Parsed;
+pub use self::syntax::words;
 use crate::Theory;
 
 /// The most bytes in one line of queries.

@@ -104,8 +104,8 @@ fn any_line(theory: &Theory, line: &str) -> Result<Option<Vec<Lit>>, String> {
     theory.literals(&words).map(Some).map_err(|cause| cause.to_string())
 }
 
-/// Words lie between spaces and commas, other than those within double quotes.
-fn words(line: &str) -> impl Iterator<Item = &str> {
+/// The words of a line of names. They lie between spaces and commas, other than those within double quotes.
+pub fn words(line: &str) -> impl Iterator<Item = &str> {
     let mut is_quoted = false;
     let ends_word = move |letter: char| {
         is_quoted ^= letter == '"';

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use palo_files::{Error, numbered_lines, quoted_list};
 use palo_sat::{Cnf, Lit};
 
-use super::{MOST_VARIABLES, Names, Theory};
+use super::{MOST_VARIABLES, Names, Theory, needs_quotes, quoted};
 
 const HEADER: &str = "\"p cnf VARIABLES CLAUSES\"";
 
@@ -83,7 +83,8 @@ impl<'a> Reader<'a> {
                 "the header on line {line} declares {clauses} clauses, but there are {found}; is the file cut off?"
             ));
         }
-        Ok(Theory { clauses: self.clauses, variables, names: Names::from_comments(&self.comments, variables) })
+        let names = Names::from_comments(&self.comments, variables, found).into();
+        Ok(Theory { clauses: self.clauses, variables, names, outline: None })
     }
 }
 
@@ -102,7 +103,10 @@ fn header(line: u64, text: &str) -> Result<Header, String> {
 }
 
 pub(super) fn write(theory: &Theory) -> String {
-    let named = theory.names.all().map(|(var, name)| format!("c {} {name}\n", var.positive()));
+    let named = theory.names.all().map(|(var, name)| {
+        let (mark, name) = (if theory.is_helper(var) { "$" } else { "" }, name.replace(['\n', '\r'], " "));
+        format!("c {}{mark} {}\n", var.positive(), if needs_quotes(&name) { quoted(&name) } else { name })
+    });
     let mut text: String = named.chain([format!("p cnf {} {}\n", theory.variables, theory.clauses.len())]).collect();
     for clause in theory.clauses.iter() {
         clause.iter().for_each(|lit| _ = write!(text, "{lit} "));

@@ -2,11 +2,18 @@
 
 mod dimacs;
 mod names;
+mod outline;
+
+use std::{borrow::Cow, ops::Range, sync::Arc};
 
 use palo_files::{Error, Source};
 use palo_sat::{Cnf, Lit, Var};
 
-pub(crate) use self::names::Names;
+pub use self::outline::Origin;
+pub(crate) use self::{
+    names::Names,
+    outline::{Outline, Rule},
+};
 use crate::renumbering::variables_in;
 
 /// The most variables that a theory's header may declare.
@@ -29,7 +36,8 @@ pub const LONGEST_THEORY: u64 = 1 << 30;
 pub struct Theory {
     clauses: Cnf,
     variables: usize,
-    names: Names,
+    names: Arc<Names>,
+    outline: Option<Arc<Outline>>,
 }
 
 /// A word that is not a literal of the theory.
@@ -40,17 +48,23 @@ pub struct UnknownLiteral(String);
 impl Theory {
     /// A theory without names, whose last variable is the last in its clauses.
     pub fn new(clauses: Cnf) -> Self {
-        Self { variables: variables_in(clauses.lits()), clauses, names: Names::default() }
+        Self { variables: variables_in(clauses.lits()), clauses, names: Arc::default(), outline: None }
     }
 
-    /// Reads DIMACS CNF, gzipped or not, with the names in comments such as `c 12 NAME`.
+    pub(crate) fn of_model(clauses: Cnf, variables: usize, names: Names, outline: Outline) -> Self {
+        Self { clauses, variables, names: Arc::new(names), outline: Some(Arc::new(outline)) }
+    }
+
+    /// Reads DIMACS CNF with the names in comments such as `c 12 NAME`, UVL, or FeatureIDE's XML. Any may be zipped.
+    ///
+    /// UVL's imports are looked for beside the file that the source is named for.
     pub fn read(source: Source) -> Result<Self, Error> {
         let file = source.name().to_owned();
-        dimacs::parse(&file, &source.read_text(LONGEST_THEORY)?)
+        Self::parse(&file, &source.read_text(LONGEST_THEORY)?)
     }
 
     pub(crate) fn parse(file: &str, text: &str) -> Result<Self, Error> {
-        dimacs::parse(file, text)
+        crate::features::parse(file, text).unwrap_or_else(|| dimacs::parse(file, text))
     }
 
     /// The theory as DIMACS CNF, with its names.
@@ -60,7 +74,65 @@ impl Theory {
 
     /// Other clauses over the same variables and names.
     pub(crate) fn with_clauses(&self, clauses: Cnf) -> Self {
-        Self { clauses, variables: self.variables, names: self.names.clone() }
+        Self { clauses, variables: self.variables, names: self.names.clone(), outline: None }
+    }
+
+    /// The same for as many clauses, each of which belongs to the rule that it did before.
+    pub(crate) fn with_same_rules(&self, clauses: Cnf) -> Self {
+        Self { outline: self.outline.clone(), ..self.with_clauses(clauses) }
+    }
+
+    /// Gives it back a stored outline, if that fits.
+    pub(crate) fn with_outline(self, outline: Option<Outline>) -> Option<Self> {
+        let fits = outline.as_ref().is_none_or(|outline| outline.fits(self.clauses.len(), self.variables));
+        fits.then(|| Self { outline: outline.map(Arc::new), ..self })
+    }
+
+    pub(crate) fn outline(&self) -> Option<&Outline> {
+        self.outline.as_deref()
+    }
+
+    /// Whether it was read from UVL or XML, and so has a tree and constraints.
+    pub fn is_feature_model(&self) -> bool {
+        self.outline.is_some()
+    }
+
+    /// A feature model's own file, and then those that it imports.
+    pub fn files(&self) -> &[String] {
+        self.outline().map_or(&[], |outline| &outline.files)
+    }
+
+    /// How many rules there are. A CNF file's are its clauses. A feature model's are its constraints, and what each line
+    /// of its tree says.
+    pub fn rules(&self) -> usize {
+        self.outline().map_or(self.clauses.len(), |outline| outline.rules.len())
+    }
+
+    /// Where a feature model states a rule.
+    pub fn origin(&self, rule: usize) -> Option<Origin<'_>> {
+        let Rule { file, line, text, .. } = self.outline()?.rules.get(rule)?;
+        Some(Origin { file: &self.files()[*file], line: *line, text })
+    }
+
+    /// The clauses that say a rule.
+    pub(crate) fn demands(&self, rule: usize) -> Range<usize> {
+        self.outline().map_or(rule..rule + 1, |outline| outline.rules[rule].demands.clone())
+    }
+
+    /// Those, and before them the clauses that define its helper variables.
+    pub(crate) fn clauses_of(&self, rule: usize) -> impl Iterator<Item = &[Lit]> {
+        let first = rule.checked_sub(1).map_or(0, |before| self.demands(before).end);
+        (first..self.demands(rule).end).map(|clause| &self.clauses[clause])
+    }
+
+    /// Whether a variable is no feature, but was made up to turn a formula into clauses. DIMACS marks it with `$`.
+    pub fn is_helper(&self, var: Var) -> bool {
+        self.names.is_helper(var)
+    }
+
+    /// A variable's name just as it is, or else its number.
+    pub fn name(&self, var: Var) -> String {
+        self.names.of(var).map_or_else(|| self.spell(var.positive()), str::to_owned)
     }
 
     /// The clauses, as they were given.
@@ -85,10 +157,10 @@ impl Theory {
             return Ok(var.positive());
         }
         // A spreadsheet puts its quotes round the sign too.
-        let word = unquoted(word).filter(|inner| self.names.exactly(inner).is_none()).unwrap_or(word);
+        let word = unquoted(word).filter(|inner| self.names.exactly(inner).is_none()).unwrap_or(word.into());
         let negated = word.strip_prefix(['!', '-', '~', '¬', '−']);
-        let name = negated.or(word.strip_prefix('+')).unwrap_or(word);
-        let name = unquoted(name).unwrap_or(name);
+        let name = negated.or(word.strip_prefix('+')).unwrap_or(&word);
+        let name = &*unquoted(name).unwrap_or(name.into());
         let var = match self.names.exactly(name) {
             Some(var) => var,
             None if name.is_empty() => return Err(UnknownLiteral(format!("a name is missing after {word:?}"))),
@@ -121,7 +193,7 @@ impl Theory {
     pub fn spell(&self, lit: Lit) -> String {
         let sign = if lit.is_positive() { "" } else { "!" };
         match self.names.of(lit.var()) {
-            Some(name) if name.contains([' ', '\t', ',']) => format!("{sign}\"{name}\""),
+            Some(name) if needs_quotes(name) => format!("{sign}{}", quoted(name)),
             Some(name) => format!("{sign}{name}"),
             None => {
                 // Leading zeros keep a number apart from a name with the same digits.
@@ -140,8 +212,18 @@ impl Theory {
     }
 }
 
-fn unquoted(word: &str) -> Option<&str> {
-    word.strip_prefix('"')?.strip_suffix('"')
+fn needs_quotes(name: &str) -> bool {
+    name.contains(|letter: char| letter.is_whitespace() || ",\"".contains(letter))
+}
+
+/// A quote within quotes is doubled, as in CSV.
+fn quoted(name: &str) -> String {
+    format!("\"{}\"", name.replace('"', "\"\""))
+}
+
+fn unquoted(word: &str) -> Option<Cow<'_, str>> {
+    let inner = word.strip_prefix('"')?.strip_suffix('"')?;
+    Some(if inner.contains("\"\"") { inner.replace("\"\"", "\"").into() } else { inner.into() })
 }
 
 pub(crate) fn unsigned(word: &str) -> &str {

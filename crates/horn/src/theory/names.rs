@@ -1,12 +1,12 @@
-//! The names that a file's comments give its variables.
+//! The names of a theory's variables, and how a CNF file's comments give them.
 
-use std::{collections::BTreeMap, sync::OnceLock};
+use std::{borrow::Cow, collections::BTreeMap, sync::OnceLock};
 
 use foldhash::HashMap;
 use palo_files::{folded, quoted_list};
 use palo_sat::Var;
 
-use super::is_number;
+use super::{is_number, unquoted};
 
 /// Kconfig extractors write a type after the name.
 const KCONFIG_TYPES: [&str; 5] = ["bool", "choice_bool", "hidden_bool", "nonbool", "tristate"];
@@ -17,23 +17,62 @@ pub(crate) struct Names {
     /// `None` for a name that several variables have.
     by_name: HashMap<String, Option<Var>>,
     by_folded: OnceLock<HashMap<String, Vec<Var>>>,
+    /// Sorted.
+    helpers: Vec<Var>,
+}
+
+/// A comment that may name a variable.
+struct Naming<'a> {
+    var: Var,
+    name: Cow<'a, str>,
+    is_helper: bool,
+    is_quoted: bool,
 }
 
 impl Names {
-    /// From the text after the `c` of each comment. If a variable is named twice, the later name stands.
-    pub fn from_comments(comments: &[&str], variables: usize) -> Self {
-        let named = comments.iter().filter_map(|comment| naming(comment, variables));
-        let mut by_var: BTreeMap<Var, String> = named.map(|(var, name)| (var, name.to_owned())).collect();
-        // On its own, a comment such as "3 pigeons in 2 holes" is prose.
-        if by_var.len() == 1 {
-            by_var.retain(|_, name| !name.contains(char::is_whitespace));
+    /// From the text after the `c` of each comment.
+    ///
+    /// Tools write names in runs of ascending numbers, and prose such as `c 2 clauses` stands apart. So of two names for
+    /// one variable, that in the longer run stands, or else the later.
+    pub fn from_comments(comments: &[&str], variables: usize, clauses: usize) -> Self {
+        let namings: Vec<Naming> = comments.iter().filter_map(|comment| naming(comment, variables)).collect();
+        let mut runs: Vec<&[Naming]> = namings.chunk_by(|one, next| next.var.index() == one.var.index() + 1).collect();
+        runs.sort_by_key(|run| run.len());
+        let is_count = |it: &Naming| {
+            let word = it.name.split(|letter: char| !letter.is_alphabetic()).next().unwrap_or_default().to_lowercase();
+            let counts = [("variables", variables), ("vars", variables), ("clauses", clauses)];
+            counts.contains(&(&word, it.var.index() + 1)) && !it.is_quoted
+        };
+        let mut chosen: BTreeMap<Var, &Naming> = BTreeMap::new();
+        for run in runs {
+            chosen.extend(run.iter().filter(|it| run.len() > 2 || !is_count(it)).map(|it| (it.var, it)));
         }
+        // On its own, a comment such as "3 pigeons in 2 holes" is prose.
+        if chosen.len() == 1 {
+            chosen.retain(|_, it| it.is_quoted || !it.name.contains(char::is_whitespace));
+        }
+        let helpers = chosen.values().filter(|it| it.is_helper).map(|it| it.var).collect();
+        Self::new(chosen.into_iter().map(|(var, it)| (var, it.name.to_string())).collect(), helpers)
+    }
+
+    /// The features are the first variables, and the rest are helpers.
+    pub fn of_features(features: impl ExactSizeIterator<Item = String>, variables: usize) -> Self {
+        let helpers: Vec<Var> = (features.len()..variables).map(Var::new).collect();
+        let made_up = helpers.iter().map(|var| format!("helper${}", var.positive()));
+        Self::new((0..).map(Var::new).zip(features.chain(made_up)).collect(), helpers)
+    }
+
+    fn new(by_var: BTreeMap<Var, String>, helpers: Vec<Var>) -> Self {
         let mut by_name = HashMap::default();
         by_name.reserve(by_var.len());
         for (&var, name) in &by_var {
             by_name.entry(name.clone()).and_modify(|only| *only = None).or_insert(Some(var));
         }
-        Self { by_var, by_name, by_folded: OnceLock::new() }
+        Self { by_var, by_name, by_folded: OnceLock::new(), helpers }
+    }
+
+    pub fn is_helper(&self, var: Var) -> bool {
+        self.helpers.binary_search(&var).is_ok()
     }
 
     pub fn all(&self) -> impl Iterator<Item = (Var, &str)> {
@@ -79,17 +118,23 @@ impl Names {
 }
 
 /// `12 NAME`, or `12$ NAME` as some tools mark a variable that they made up.
-fn naming(comment: &str, variables: usize) -> Option<(Var, &str)> {
-    let (number, name) = comment.trim().split_once(char::is_whitespace)?;
-    let number = Some(number.trim_end_matches('$')).filter(|number| is_number(number))?;
+fn naming(comment: &str, variables: usize) -> Option<Naming<'_>> {
+    let (marked, name) = comment.trim().split_once(char::is_whitespace)?;
+    let number = Some(marked.trim_end_matches('$')).filter(|number| is_number(number))?;
     let number: usize = number.parse().ok().filter(|number| (1..=variables).contains(number))?;
     let (name, mut words) = (name.trim(), name.split_whitespace());
-    let first = words.next()?;
-    let name = match words.next() {
+    let (first, inner) = (words.next()?, unquoted(name));
+    let is_quoted = inner.is_some();
+    let name = inner.unwrap_or(Cow::Borrowed(match words.next() {
         Some(second) if KCONFIG_TYPES.contains(&second) => first,
         // A clause that was commented out.
         _ if name.split_whitespace().all(|word| is_number(word.trim_start_matches('-'))) && name.ends_with(" 0") => "",
-        _ => name.trim_matches('"'),
-    };
-    (!name.is_empty() && name != "0").then(|| (Var::new(number - 1), name))
+        _ => name,
+    }));
+    (!name.is_empty() && name != "0").then(|| Naming {
+        var: Var::new(number - 1),
+        name,
+        is_helper: marked.ends_with('$'),
+        is_quoted,
+    })
 }

@@ -23,7 +23,7 @@ use crate::{
 #[derive(clap::Args)]
 #[command(after_help = EXIT_CODES)]
 pub struct Args {
-    /// A DIMACS CNF file, or what `palo horn compile` wrote
+    /// A feature model in UVL or FeatureIDE's XML, a DIMACS CNF file, or what `palo horn compile` wrote
     theory: PathBuf,
     /// A clause on each line; - is standard input
     #[arg(long, value_name = "FILE", default_value = "-")]

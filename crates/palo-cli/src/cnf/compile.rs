@@ -1,8 +1,8 @@
 //! `palo horn compile`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use horn::Options;
+use horn::{Input, Options};
 use palo_files::Source;
 
 use super::{TheoryFile, summary};
@@ -19,7 +19,7 @@ use crate::{
 #[derive(clap::Args)]
 #[command(after_help = EXIT_CODES, mut_arg("id", |arg| arg.hide(true)), mut_arg("group", |arg| arg.hide(true)))]
 pub struct Args {
-    /// A DIMACS CNF file
+    /// A feature model in UVL or FeatureIDE's XML, or a DIMACS CNF file
     theory: PathBuf,
     /// A clause on each line, as `palo horn ask` takes them; - is standard input
     #[arg(long, value_name = "FILE")]
@@ -44,6 +44,10 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let bounds = [("--strengthening", strengthening.as_deref()), ("--weakening", weakening.as_deref())];
     learning.prepare(&[&theory, &queries], &bounds)?;
     let (file, source) = (TheoryFile::read(&theory, Some(&queries))?, Source::open(&queries)?);
+    if let Input::Plain(theory) = &file.input {
+        let imports: Vec<&Path> = theory.files().iter().skip(1).map(Path::new).collect();
+        learning.spare(&imports, &bounds)?;
+    }
 
     let state = learning.stored()?;
     let (compilation, state) = learning.learn(|progress| {

@@ -1,16 +1,17 @@
 //! `palo horn forces`.
 
 use std::{
-    collections::BTreeSet,
     io::{self, BufWriter, Write},
     path::PathBuf,
 };
 
 use horn::{Consequences, Explainer, Lit, Reason, Theory};
-use palo_files::printable;
 use serde::Serialize;
 
-use super::TheoryFile;
+use super::{
+    TheoryFile,
+    reasons::{Citations, Why, spell},
+};
 use crate::{
     failure::{EXIT_CODES, Failure, to_stderr},
     outputs,
@@ -23,12 +24,12 @@ use crate::{
 #[derive(clap::Args)]
 #[command(after_help = EXIT_CODES)]
 pub struct Args {
-    /// A DIMACS CNF file, or what `palo horn compile` wrote
+    /// A feature model in UVL or FeatureIDE's XML, a DIMACS CNF file, or what `palo horn compile` wrote
     theory: PathBuf,
     /// A name or a DIMACS number; '!NAME' or -NUMBER turns it off
     #[arg(value_name = "CHOICE", allow_negative_numbers = true)]
     choices: Vec<String>,
-    /// Give the choices and the clauses, numbered from 1 in the file's order, that each line follows from
+    /// Give the choices, and the model's lines or the numbers of the clauses, that each line follows from
     #[arg(long)]
     why: bool,
     /// List only this feature; may be repeated
@@ -50,10 +51,16 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let theory = file.input.theory();
     let literals = |words: &[String]| theory.literals(words).map_err(|cause| file.refusal(cause));
     let (choices, only) = (literals(&args.choices)?, literals(&args.only)?);
-    let (choices, found, is_conflict) = match file.cascade()?.forces(&choices) {
+    let (consequences, void) = match file.cascade() {
+        Ok(mut cascade) => (cascade.forces(&choices), Ok(())),
+        Err(void) if args.why => (Consequences::Conflict(Vec::new()), Err(void)),
+        Err(void) => return Err(void),
+    };
+    let (choices, found, is_conflict) = match consequences {
         Consequences::Conflict(clashing) => (clashing, vec![None], true),
         Consequences::Forced(mut forced) => {
-            forced.retain(|lit| only.is_empty() || only.iter().any(|wanted| wanted.var() == lit.var()));
+            let is_listed = |lit: &Lit| only.is_empty() && !theory.is_helper(lit.var());
+            forced.retain(|lit| is_listed(lit) || only.iter().any(|wanted| wanted.var() == lit.var()));
             (choices, forced.into_iter().map(Some).collect(), false)
         }
     };
@@ -70,6 +77,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
     });
     let conflict = is_conflict.then_some(&choices[..]);
     if args.json { print_json(theory, conflict, findings, args.why) } else { print_text(theory, conflict, findings) }
+        .and(void)
 }
 
 fn print_text(
@@ -77,44 +85,30 @@ fn print_text(
     conflict: Option<&[Lit]>,
     findings: impl Iterator<Item = Finding>,
 ) -> Result<(), Failure> {
-    let (mut out, mut cited) = (BufWriter::new(io::stdout().lock()), BTreeSet::new());
-    let spell = |lits: &[Lit]| printable(&theory.spell_clause(lits));
+    let (mut out, mut citations) = (BufWriter::new(io::stdout().lock()), Citations::new(theory));
     for Finding { lit, reason } in findings {
-        let mut line =
-            lit.map_or_else(|| format!("conflict: {}", spell(conflict.unwrap_or_default())), |lit| spell(&[lit]));
-        if let Some(Reason { choices, clauses }) = reason {
-            if lit.is_some() && !choices.is_empty() {
-                line += &format!("  from {}", spell(&choices));
-            }
-            if !clauses.is_empty() {
-                let numbers: Vec<String> = clauses.iter().map(|clause| (clause + 1).to_string()).collect();
-                line += &format!("  by clause{} {}", if numbers.len() == 1 { "" } else { "s" }, numbers.join(", "));
-            }
-            cited.extend(clauses);
-        }
-        writeln!(out, "{line}")?;
+        let clash = || format!("conflict: {}", spell(theory, conflict.unwrap_or_default())).trim_end().to_owned();
+        let cited = reason.map(|reason| citations.cite(&reason, lit.is_some())).unwrap_or_default();
+        writeln!(out, "{}{cited}", lit.map_or_else(clash, |lit| spell(theory, &[lit])))?;
     }
-    for (place, &clause) in cited.iter().enumerate() {
-        let lits: Vec<String> = theory.clauses()[clause].iter().map(|&lit| spell(&[lit])).collect();
-        writeln!(out, "{}clause {}: {}", if place == 0 { "\n" } else { "" }, clause + 1, lits.join(" or "))?;
-    }
+    write!(out, "{}", citations.footnotes())?;
     Ok(out.flush()?)
 }
 
 #[derive(Serialize)]
-struct Json {
+struct Json<'a> {
     conflict: Option<Vec<String>>,
     forced: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    why: Option<Vec<Why>>,
+    why: Option<Vec<Explained<'a>>>,
 }
 
 #[derive(Serialize)]
-struct Why {
+struct Explained<'a> {
     /// None for a conflict.
     literal: Option<String>,
-    choices: Vec<String>,
-    clauses: Vec<usize>,
+    #[serde(flatten)]
+    why: Why<'a>,
 }
 
 fn print_json(
@@ -128,11 +122,7 @@ fn print_json(
     for Finding { lit, reason } in findings {
         let literal = lit.map(|lit| theory.spell(lit));
         forced.extend(literal.clone());
-        why.extend(reason.map(|Reason { choices, clauses }| Why {
-            literal,
-            choices: spell(&choices),
-            clauses: clauses.into_iter().map(|clause| clause + 1).collect(),
-        }));
+        why.extend(reason.map(|reason| Explained { literal, why: Why::of(theory, &reason) }));
     }
     outputs::print_json(&Json { conflict: conflict.map(spell), forced, why: explains.then_some(why) })
 }

@@ -1,8 +1,11 @@
 //! `palo horn`.
 
 mod ask;
+mod check;
 mod compile;
 mod forces;
+mod reasons;
+mod session;
 mod summary;
 
 use std::path::Path;
@@ -12,7 +15,7 @@ use palo_files::Source;
 
 use crate::failure::{EXIT_CODES, Failure};
 
-/// Answer many questions about one CNF theory, exactly, and far faster than a SAT solver
+/// Answer many questions about one feature model or CNF theory, exactly, and far faster than a SAT solver
 #[derive(clap::Args)]
 #[command(after_help = EXIT_CODES)]
 pub struct Args {
@@ -24,6 +27,8 @@ pub struct Args {
 enum Command {
     Ask(ask::Args),
     Forces(forces::Args),
+    Check(check::Args),
+    Session(session::Args),
     Compile(Box<compile::Args>),
 }
 
@@ -31,6 +36,8 @@ pub fn run(args: Args) -> Result<(), Failure> {
     match args.command {
         Command::Ask(args) => ask::run(args),
         Command::Forces(args) => forces::run(args),
+        Command::Check(args) => check::run(args),
+        Command::Session(args) => session::run(args),
         Command::Compile(args) => compile::run(*args),
     }
 }
@@ -52,7 +59,7 @@ impl TheoryFile {
     }
 
     fn cascade(&self) -> Result<Cascade, Failure> {
-        self.input.cascade().map_err(|cause| self.refusal(cause))
+        self.input.cascade().map_err(|cause| self.refusal(format_args!("{cause}; `palo horn check` says why")))
     }
 
     fn refusal(&self, cause: impl std::fmt::Display) -> Failure {
