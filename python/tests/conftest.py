@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import pytest
+import suites
 import worlds
 
 import palo
@@ -47,3 +48,8 @@ def command(tmp_path):
         return json.loads(ended.stdout) if ended.stdout.startswith("{") else ended.stdout
 
     return run
+
+
+@pytest.fixture
+def suite(tmp_path):
+    return suites.Suite(tmp_path)

@@ -21,7 +21,7 @@ const MOST_PER_CALL: f64 = 20e-6;
 const MOST_OVER_RUST: f64 = 1.5;
 
 /// A Python with the package as it is now, and with `packages`.
-fn installed(packages: &[&str]) -> Result<PathBuf> {
+pub fn installed(packages: &[&str]) -> Result<PathBuf> {
     let python = support::python("package", &[packages, &["numpy", "tqdm"]].concat())?;
     output(Command::new(&python).args(["-m", "pip", "install", "--quiet", "--no-deps"]).arg(root()))?;
     Ok(python)

@@ -35,7 +35,7 @@ mod state;
 mod watcher;
 
 pub use error::Error;
-pub use history::{Choice, Rule, Runner, Tests};
+pub use history::{Choice, Rule, Runner, Tests, suite};
 pub use options::{Columns, Kind, Options};
 pub use portfolio::{Costs, Solvers};
 pub use read::{Input, MOST_COST, Tally};

@@ -7,6 +7,7 @@ mod contest;
 mod exchange;
 mod log;
 mod rules;
+mod suite;
 mod theory;
 mod tuner;
 mod votes;
@@ -38,6 +39,7 @@ mod _native {
         log::Log,
         main,
         rules::{apply_rules, learn_rules},
+        suite::Suite,
         theory::Theory,
         tuner::Tuner,
         votes::Votes,

@@ -5,15 +5,16 @@ usage: histories.py PALO HISTORY.csv.gz     Prints JSON: each method's time to a
 
 import csv
 import gzip
+import itertools
 import json
 import subprocess
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
-from pytest_ranking import const, plugin, rank
+from pytest_ranking import const, plugin
 
 
 class Row(NamedTuple):
@@ -62,25 +63,41 @@ def smith(cycles: list[Cycle], failed_last_first: bool) -> Key:
 
 
 class PytestRanking:
-    """The plugin's own code for its default weights, which run the quickest tests first."""
+    """The plugin's own code. These histories have no changed files, so only speed and recent failures have weights."""
+
+    # Each is speed's and then failures'. A failure's weight falls to nothing over the history's length.
+    SETTINGS = tuple(
+        itertools.product([(1, 0), (0, 1), *((10 ** (power / 2), 1) for power in range(-6, 7))], (1, 5, 20, 50, 200))
+    )
 
     def __init__(self) -> None:
-        cache: dict[str, Any] = {}
-        self.config = SimpleNamespace(cache=SimpleNamespace(get=cache.get, set=cache.__setitem__))
+        self.configs = {}
+        for _, length in self.SETTINGS:
+            cache: dict[str, Any] = {}
+            self.configs[length] = SimpleNamespace(cache=SimpleNamespace(get=cache.get, set=cache.__setitem__))
 
     def learn(self, cycle: Cycle) -> None:
         outcomes = {True: "failed", False: "passed"}
         reports = [SimpleNamespace(nodeid=row.test, duration=row.time, outcome=outcomes[row.failed]) for row in cycle]
-        plugin.compute_test_features(self.config, reports, const.DEFAULT_HIST_LEN)
+        for length, config in self.configs.items():
+            plugin.compute_test_features(config, reports, length)
 
-    def key(self, cycle: Cycle) -> Key:
-        assert const.DEFAULT_WEIGHT == "1-0-0"
-        tests = list(dict.fromkeys(row.test for row in cycle))
-        items = [SimpleNamespace(nodeid=test) for test in tests]
-        speeds = plugin.RTPRunner.load_feature(self, "last_durations", items, True)
-        scores = {test: -speed for test, speed in zip(tests, speeds, strict=True)}
-        ranks = rank.get_ranking(scores, const.DEFAULT_LEVEL, {test: place for place, test in enumerate(tests)})
-        return lambda test: ranks[test]
+    def keys(self, cycle: Cycle) -> Iterator[tuple[str, Key]]:
+        for (speed, failures), length in self.SETTINGS:
+            tests = dict.fromkeys(row.test for row in cycle)
+            items = [SimpleNamespace(nodeid=test, get_closest_marker=lambda _: None) for test in tests]
+            runner = plugin.RTPRunner.__new__(plugin.RTPRunner)
+            vars(runner).update(
+                config=self.configs[length],
+                weights=[speed / (speed + failures), failures / (speed + failures), 0],
+                level=const.DEFAULT_LEVEL,
+                replay_file=None,
+                log={},
+                chgtracker=SimpleNamespace(compute_test_suite_similarity=len, num_delta_files=0, runtime=0),
+            )
+            runner.run_rtp(items)
+            places = {item.nodeid: place for place, item in enumerate(items)}
+            yield f"`{speed:.4g}-{failures}-0`, length {length}", places.__getitem__
 
 
 def ask_palo(palo: str, cycles: list[Cycle]) -> Any:
@@ -112,13 +129,14 @@ def main(palo: str, path: str) -> None:
                 "palo": following(ask_palo(palo, cycles[:number])),
                 "smith": fitted_once,
                 "failed_last": smith(cycles[:number], failed_last_first=True),
-                "pytest_ranking": ranking.key(cycle),
+                **dict(ranking.keys(cycle)),
             }
             for method, key in keys.items():
                 totals[method] += time_to_failure(cycle, key)
         ranking.learn(cycle)
     shares = {method: total / totals["file"] for method, total in totals.items()}
-    print(json.dumps({**shares, "cycles": len(cycles), "proven_at": first_proof(palo, cycles)}))
+    best = min((method for method in shares if method.startswith("`")), key=shares.__getitem__)
+    print(json.dumps({**shares, "pytest_ranking": shares[best], "setting": best, "cycles": len(cycles), "proven_at": first_proof(palo, cycles)}))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 //! Experiments on `palo order`.
 
 mod junit;
+mod plugin;
 mod real;
 mod runners;
 mod validity;
@@ -18,6 +19,9 @@ pub const EXPERIMENTS: &[Experiment] = &[
         "Time to a first failure, beside Smith's rule and pytest-ranking",
         real::histories,
     ),
+    Experiment::new("order-faults", "pytest --palo beside pytest-ranking, on faults in real projects", plugin::faults)
+        .without_quick_size(),
+    Experiment::new("order-plugin-cost", "What pytest --palo adds to 10,000 tests", plugin::cost).without_quick_size(),
     Experiment::new("order-portfolios", "ASlib, beside the greedy order and the single best solver", real::portfolios),
     Experiment::new("order-validity", "False certificates where no order is better than the start", validity::run),
     Experiment::new("order-junit", "The counts in the JUnit reports of many producers", junit::run),

@@ -16,6 +16,7 @@ struct History {
     smith: f64,
     failed_last: f64,
     pytest_ranking: f64,
+    setting: String,
     cycles: u64,
     proven_at: Option<u64>,
 }
@@ -43,17 +44,17 @@ pub fn histories(record: &mut Record) -> Result<()> {
     let (folder, python) = (support::data("ci")?, support::python("order", &["pytest-ranking==0.3.4"])?);
     let mut plot = Plot::dots("Time to a first failure", "share of the file order's time");
     record.table(
-        "history | cycles | proven at | `palo order` | failed last, then Smith | Smith, fitted once | pytest-ranking",
+        "history | cycles | proven at | `palo order` | failed last, then Smith | Smith, fitted once | pytest-ranking | its best setting",
     );
     let histories =
         [("dune-common", "dune-debian11-gcc10"), ("IOF/ROL", "iofrol"), ("Commons Compress", "commons-compress")];
     for (name, file) in histories.into_iter().take(record.size(1, histories.len())) {
         let input = folder.join(format!("{file}.csv.gz"));
-        let History { palo, smith, failed_last, pytest_ranking, cycles, proven_at } =
+        let History { palo, smith, failed_last, pytest_ranking, setting, cycles, proven_at } =
             script(&python, "histories.py", &input, &[])?;
         let proven_at = proven_at.map_or("never".to_owned(), |cycle| cycle.to_string());
         record.row(format_args!(
-            "{name} | {cycles} | {proven_at} | {palo:.3} | {failed_last:.3} | {smith:.3} | {pytest_ranking:.3}"
+            "{name} | {cycles} | {proven_at} | {palo:.3} | {failed_last:.3} | {smith:.3} | {pytest_ranking:.3} | {setting}"
         ));
         let peers = [("failed last, then Smith", failed_last), ("Smith", smith), ("pytest-ranking", pytest_ranking)];
         [("palo order", palo)].into_iter().chain(peers).for_each(|(method, share)| plot.dot(method, name, share));

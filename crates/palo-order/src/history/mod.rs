@@ -3,6 +3,7 @@
 //! Cycles come in time order and failures come in runs, so no fixed order is best for long. What is tested is a
 //! [`Rule`], which orders each cycle from the cycles before it. The certificate speaks of the cycles tested.
 
+mod changes;
 mod coverage;
 mod lateness;
 mod past;
@@ -10,6 +11,7 @@ mod proof;
 mod rule;
 mod runner;
 mod scoring;
+pub mod suite;
 
 use palo_core::{Settings, Verdict, Watcher};
 use palo_job::{Finished, Job, Session, Taking};

@@ -15,7 +15,7 @@ use super::{Rule, scoring::Score};
 const EARLY: f64 = 0.05;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-enum StandIn {
+pub(super) enum StandIn {
     Share,
     EarlyShare,
     Relative,
@@ -37,7 +37,7 @@ pub(super) struct Proof {
 
 impl StandIn {
     /// What taking `to` and not `from` saves, between −1 and 1. It rises with `from` and falls with `to`.
-    fn saving(self, from: f64, to: f64, total: f64) -> f64 {
+    pub(super) fn saving(self, from: f64, to: f64, total: f64) -> f64 {
         let share = |saved: f64, of: f64| if of > 0.0 { (saved / of).clamp(-1.0, 1.0) } else { 0.0 };
         match self {
             Self::Share => share(from - to, total),

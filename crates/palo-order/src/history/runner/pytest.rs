@@ -6,7 +6,16 @@ use crate::{
     items::{Item, Items},
 };
 
-const PLUGIN: &str = include_str!("plugin.py");
+/// These are links into the Python package, whose `pytest --palo` uses all but the first.
+const PLUGIN: [&str; 6] = [
+    include_str!("pytest/emitted.py"),
+    include_str!("pytest/layout.py"),
+    include_str!("pytest/blocks.py"),
+    include_str!("pytest/fixtures.py"),
+    include_str!("pytest/sharing.py"),
+    include_str!("pytest/others.py"),
+];
+const FUTURE: &str = "from __future__ import annotations\n";
 
 /// The module and the class of each test.
 #[derive(Default)]
@@ -81,7 +90,10 @@ pub(super) fn plugin(plan: &Plan, items: &Items) -> String {
     // A JSON string is a Python string too, and no name can end it.
     let line = |&test: &Item| format!("    {},\n", serde_json::Value::from(items.name(test)));
     let order = format!("ORDER: list[str] = [\n{}]", plan.order.iter().map(line).collect::<String>());
-    PLUGIN.replacen("UNSEEN_AT = 0", &format!("UNSEEN_AT = {}", plan.unseen_at), 1).replacen(
+    let modules = PLUGIN[0].to_owned()
+        + &PLUGIN[1..].iter().map(|it| format!("\n\n{}", it.replace(FUTURE, ""))).collect::<String>();
+    let joined: String = modules.split_inclusive('\n').filter(|line| !line.starts_with("from .")).collect();
+    joined.replacen("UNSEEN_AT = 0", &format!("UNSEEN_AT = {}", plan.unseen_at), 1).replacen(
         "ORDER: list[str] = []",
         &order,
         1,

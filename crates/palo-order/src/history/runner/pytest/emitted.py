@@ -1,0 +1,1 @@
+../../../../../../python/pytest_palo/_emitted.py
