@@ -10,6 +10,7 @@ import copy
 import json
 import os
 import random
+import re
 import subprocess
 import sys
 import time
@@ -41,6 +42,12 @@ class Edit(NamedTuple):
     file: str
     line: int
     text: str
+
+
+def pytest_itemcollected(item: pytest.Item) -> None:
+    """Two of marshmallow's tests have the clock in their names, which would differ from version to version."""
+    if "test_invalid_datetime_deserialization" in item.nodeid and re.search(r"\d:\d", item.nodeid):
+        item._nodeid = re.sub(r"\d", "0", item.nodeid)
 
 
 def timed(item: pytest.Item, phase: int) -> Generator[None, Any, None]:
@@ -137,6 +144,8 @@ def record(project: Path, source: str, count: int) -> dict[str, Any]:
     versions: dict[str, Any] = {"passing": [clean], "faults": []}
     candidates = edits(project, source)
     random.Random(0).shuffle(candidates)
+    if (run(project, source, None) or {}).keys() != clean.keys():
+        sys.exit(f"the names of the tests of {project} change from run to run")
     while len(versions["faults"]) < count:
         edit = candidates.pop()
         path = project / edit.file

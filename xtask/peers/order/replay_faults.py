@@ -21,7 +21,7 @@ from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import pytest
-from faults import Edit, edits, environment
+from faults import Edit, edits, environment, pytest_itemcollected  # noqa: F401 (it is a hook)
 
 RUNS = 70
 # The chances that a commit to sound code has a fault, that the next commit leaves it in, and that one also edits a test.

@@ -47,6 +47,11 @@ pub struct Results {
     pub is_partial: bool,
 }
 
+/// The file in a test's name.
+pub(super) fn file(test: &str) -> &str {
+    test.split_once("::").map_or(test, |(file, _)| file)
+}
+
 impl Fixture {
     pub(super) fn users(&self) -> impl Iterator<Item = usize> {
         self.users.iter().cloned().flatten()

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Collection, Race, Results, Savings, standing::Standing};
+use super::{Collection, Race, Results, Savings, collection::file, standing::Standing};
 use crate::{
     Error,
     history::{
@@ -153,10 +153,6 @@ impl Memory {
 
 fn hash(name: &str) -> u64 {
     xxh3_64(name.as_bytes())
-}
-
-fn file(test: &str) -> &str {
-    test.split_once("::").map_or(test, |(file, _)| file)
 }
 
 /// For each test, whether the tests of its file that ran before it are other than in the runner's own order.

@@ -1,9 +1,17 @@
 //! Smith's rule, for tests that share fixtures and must stay in blocks and chains.
 
-use std::{iter::Peekable, slice::Iter};
+use std::{iter::Peekable, ops::Range, slice::Iter};
 
-use super::{Block, Collection, Fixture};
+use foldhash::HashMap;
+
+use super::{Block, Collection, Fixture, collection::file};
 use crate::history::past::Outlook;
+
+/// So many tests or blocks run just as they are ranked. The rest are gathered by file.
+const UNGATHERED: usize = 24;
+
+/// A test or a block: its outlook, and its places in the runner's order.
+type Part = (Outlook, Range<usize>);
 
 pub(super) fn order(mut outlooks: Vec<Outlook>, collection: &Collection, time: impl Fn(&str) -> f64) -> Vec<usize> {
     for fixture in &collection.fixtures {
@@ -11,7 +19,7 @@ pub(super) fn order(mut outlooks: Vec<Outlook>, collection: &Collection, time: i
     }
     collection.chains.iter().for_each(|chain| pool(&mut outlooks, chain));
     let all = Block { tests: 0..outlooks.len(), is_ordered: false };
-    arrange(&all, &mut collection.blocks.iter().peekable(), &outlooks).0
+    arrange(&all, &mut collection.blocks.iter().peekable(), (&outlooks, &collection.tests)).0
 }
 
 /// A fixture is worth starting when its best users together are, so its time is spread over them (Sidney, 1975).
@@ -49,26 +57,47 @@ fn pool(outlooks: &mut [Outlook], chain: &[usize]) {
 }
 
 /// The order of a block's tests, and their outlook as a whole. `inner` is at the first block after this one.
-fn arrange(block: &Block, inner: &mut Peekable<Iter<Block>>, outlooks: &[Outlook]) -> (Vec<usize>, Option<Outlook>) {
-    let (mut parts, mut tests, mut next) = (Vec::new(), Vec::new(), block.tests.start);
-    while next < block.tests.end {
-        let (begin, outlook) = match inner.next_if(|inner| inner.tests.start == next) {
-            Some(part) => {
-                let (order, outlook) = arrange(part, inner, outlooks);
-                tests.extend(order);
-                (std::mem::replace(&mut next, part.tests.end), outlook)
-            }
-            None => {
-                tests.push(next);
-                next += 1;
-                (next - 1, Some(outlooks[next - 1]))
-            }
+fn arrange(
+    block: &Block,
+    inner: &mut Peekable<Iter<Block>>,
+    all @ (outlooks, names): (&[Outlook], &[String]),
+) -> (Vec<usize>, Option<Outlook>) {
+    let (start, mut parts, mut tests) = (block.tests.start, Vec::<Part>::new(), Vec::new());
+    while tests.len() < block.tests.len() {
+        let next = start + tests.len();
+        let (order, outlook) = match inner.next_if(|inner| inner.tests.start == next) {
+            Some(part) => arrange(part, inner, all),
+            None => (vec![next], Some(outlooks[next])),
         };
-        parts.extend(outlook.map(|outlook| (outlook, begin - block.tests.start..next - block.tests.start)));
+        parts.extend(outlook.map(|outlook| (outlook, next..next + order.len())));
+        tests.extend(order);
     }
     if !block.is_ordered {
         parts.sort_by_cached_key(|(outlook, places)| outlook.key(places.start));
+        gather(&mut parts, names);
     }
-    let order = parts.iter().flat_map(|(_, places)| &tests[places.clone()]).copied().collect();
+    let order = parts.iter().flat_map(|(_, places)| &tests[places.start - start..places.end - start]).copied().collect();
     (order, parts.into_iter().map(|(outlook, _)| outlook).reduce(Outlook::and))
+}
+
+/// Each change of file costs the runner time, and a line of output. So a file's tests are brought together within
+/// bands, each about as long as all before it, which at worst doubles the time to any of them.
+fn gather(parts: &mut [Part], names: &[String]) {
+    let (head, mut rest) = parts.split_at_mut(UNGATHERED.min(parts.len()));
+    let mut time: f64 = head.iter().map(|(outlook, _)| outlook.time).sum();
+    while let Some(&(first, _)) = rest.first() {
+        let (limit, mut length) = (2.0 * time, 0);
+        while let Some((next, _)) = rest.get(length)
+            && (length == 0 || next.tier == first.tier && time + next.time <= limit)
+        {
+            (time, length) = (time + next.time, length + 1);
+        }
+        let (band, later) = rest.split_at_mut(length);
+        let mut turns: HashMap<&str, usize> = HashMap::default();
+        band.sort_by_cached_key(|(_, places)| {
+            let next = turns.len();
+            *turns.entry(file(&names[places.start])).or_insert(next)
+        });
+        rest = later;
+    }
 }
