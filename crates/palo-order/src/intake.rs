@@ -24,8 +24,9 @@ pub(crate) struct Read {
 
 impl Reader {
     /// `had_ids` says whether the runs that were used before had any.
-    pub fn new(runs: Runs, items: Items, had_ids: bool, all_new: bool) -> Self {
-        Self { runs, items, tally: Tally::default(), has_ids: had_ids, refuses_nameless: had_ids && !all_new }
+    pub fn new(mut runs: Runs, items: Items, had_ids: bool, all_new: bool) -> Self {
+        let tally = Tally { notes: std::mem::take(&mut runs.notes), ..Tally::default() };
+        Self { runs, items, tally, has_ids: had_ids, refuses_nameless: had_ids && !all_new }
     }
 }
 
@@ -41,7 +42,7 @@ impl Entries for Reader {
         }
         self.tally.add(&run);
         self.has_ids |= run.id.is_some();
-        let content = run.id.unwrap_or_else(|| run.content());
+        let content = run.id.unwrap_or_else(|| run.content(&self.items));
         let is_named_instance = self.runs.kind == Kind::Portfolio && run.id.is_none();
         let likeness = is_named_instance.then(|| Likeness { name: Fingerprint::of(&run.label), content });
         Ok(Some((Marks { id: run.id, group: run.group, content, likeness }, vec![run])))

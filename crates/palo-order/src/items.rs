@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
 
 /// Joins a JUnit class to a test's own name.
 pub(crate) const JOINT: &str = "::";
@@ -15,7 +16,12 @@ pub(crate) struct Items {
     names: Vec<Name>,
     numbers: HashMap<Box<[u8]>, Item>,
     latest: Item,
+    /// Whether fingerprints are made from numbers, as in a state that 0.1.0 began. Its names must then all be kept.
+    pub is_coded_by_number: bool,
 }
+
+/// Each item's number once some have been dropped.
+pub(crate) struct Renumbering(Vec<Option<Item>>);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Name {
@@ -49,6 +55,22 @@ impl Items {
         self.len() - 1
     }
 
+    /// The number here of one of `others`, which is added if it is new.
+    pub fn adopt(&mut self, others: &Self, item: Item) -> Item {
+        let Name { text, class_len } = &others.names[item];
+        self.number(text.as_bytes(), *class_len)
+    }
+
+    /// What stands for an item in a fingerprint.
+    pub fn code(&self, item: Item) -> u64 {
+        if self.is_coded_by_number { item as u64 } else { xxh3_64(self.name(item).as_bytes()) }
+    }
+
+    pub fn renumber(&mut self, renumbering: &Renumbering) {
+        renumbering.table(&mut self.names);
+        self.numbers.retain(|_, item| renumbering.update(item));
+    }
+
     pub fn name(&self, item: Item) -> &str {
         &self.names[item].text
     }
@@ -66,10 +88,34 @@ impl Items {
     }
 }
 
+impl Renumbering {
+    /// The items that are kept stay in their order.
+    pub fn keeping(is_kept: impl Iterator<Item = bool>) -> Self {
+        let mut numbers = 0..;
+        Self(is_kept.map(|is_kept| is_kept.then(|| numbers.next()).flatten()).collect())
+    }
+
+    /// Gives an item its new number, and says whether it has one.
+    pub fn update(&self, item: &mut Item) -> bool {
+        self.0[*item].map(|new| *item = new).is_some()
+    }
+
+    /// Renumbers a list of items.
+    pub fn list(&self, items: &mut Vec<Item>) {
+        items.retain_mut(|item| self.update(item));
+    }
+
+    /// Renumbers a table that has a row for each item, or for the first few.
+    pub fn table<T>(&self, rows: &mut Vec<T>) {
+        let mut numbers = self.0.iter();
+        rows.retain(|_| numbers.next().is_some_and(Option::is_some));
+    }
+}
+
 impl From<Vec<Name>> for Items {
     fn from(names: Vec<Name>) -> Self {
         let numbers = names.iter().enumerate().map(|(item, name)| (name.text.as_bytes().into(), item)).collect();
-        Self { names, numbers, latest: 0 }
+        Self { names, numbers, latest: 0, is_coded_by_number: false }
     }
 }
 

@@ -8,6 +8,7 @@ use crate::{
     Columns, Error, Input, Kind, Options, State, TableWatcher, Tally,
     history::{self, Tests},
     intake::{Read, Reader},
+    items::Items,
     portfolio::{self, Solvers},
     read::Runs,
     start,
@@ -71,9 +72,11 @@ pub fn learn(
 ) -> Result<Learned, Error> {
     let guessing = State::guessing(state.as_ref());
     let (mut session, kept) = Session::open(state, options.choices)?;
-    let (mut items, by_id, stored) =
-        kept.map_or_else(Default::default, |it: Kept| (it.items, it.by_id, Some(it.climb)));
-    let runs = Runs::open((input, guessing), options, &mut items, watcher)?;
+    let (mut items, by_name, by_id, stored) =
+        kept.map_or((Items::default(), true, false, None), |it: Kept| (it.items, it.by_name, it.by_id, Some(it.climb)));
+    items.is_coded_by_number = !by_name;
+    let earlier = stored.as_ref().map(Climb::kind);
+    let runs = Runs::open((input, guessing), options, earlier, &mut items, watcher)?;
     check_fit(options, &runs)?;
     let options = &Options { start: ask(&mut session.question, options, &runs)?, ..options.clone() };
 
@@ -99,10 +102,12 @@ pub fn learn(
     };
     let Reader { items, tally, has_ids, .. } = reader;
     let mut tally = Tally { known_problems: skipped.known + skipped.repeated, late_problems: skipped.late, ..tally };
-    if let Some(names) = &options.start {
+    // A history's first run has checked its start, whose tests may be gone by now.
+    let is_checked = earlier == Some(Kind::Tests) || items.len() == 0;
+    if let Some(names) = options.start.as_ref().filter(|_| !is_checked) {
         tally.unknown_in_start = start::unknown(names, &items);
         // Tests come and go, but a solver that is not there is a slip of the pen.
-        let allowed = if answer.kind() == Kind::Tests { names.len().saturating_sub(1) } else { 0 };
+        let allowed = if kind == Kind::Tests { names.len().saturating_sub(1) } else { 0 };
         if tally.unknown_in_start.len() > allowed {
             return Err(Error::usage(format_args!(
                 "--start names {}, which no run has",
@@ -110,15 +115,16 @@ pub fn learn(
             )));
         }
     }
-    Ok(Learned { answer, tally, state: closing.state(Kept { items, by_id: has_ids, climb })? })
+    let items = if kind == Kind::Tests && by_name { Items::default() } else { items };
+    Ok(Learned { answer, tally, state: closing.state(Kept { items, by_name, by_id: has_ids, climb })? })
 }
 
 /// Checks the options that decide what is proven, and gives the start, which need not be given again.
 fn ask(question: &mut Question, options: &Options, runs: &Runs) -> Result<Option<Vec<String>>, palo_files::Error> {
-    let Columns { problem, item, cost, success, id, group } = &options.columns;
+    let Columns { problem, item, cost, success, id, group, shard, time: _ } = &options.columns;
     question.option("--kind", runs.kind)?;
-    let names = ["--problem", "--item", "--cost", "--success", "--id", "--group"];
-    for (name, column) in names.into_iter().zip([problem, item, cost, success, id, group]) {
+    let names = ["--problem", "--item", "--cost", "--success", "--id", "--group", "--shard"];
+    for (name, column) in names.into_iter().zip([problem, item, cost, success, id, group, shard]) {
         question.option(name, column.as_ref().map(|column| column.to_lowercase()))?;
     }
     question.option("--emit", options.emit.map(|runner| runner.to_string()))?;
@@ -131,13 +137,13 @@ fn ask(question: &mut Question, options: &Options, runs: &Runs) -> Result<Option
 fn check_fit(options: &Options, runs: &Runs) -> Result<(), Error> {
     let (is_misfit, options, holds) = match runs.kind {
         Kind::Tests => (
-            options.schedule || options.cutoff.is_some() || options.kind == Some(Kind::Portfolio),
+            options.needs_solvers() || options.kind == Some(Kind::Portfolio),
             "--schedule, --cutoff and --kind portfolio are for solvers",
             "tests",
         ),
         Kind::Portfolio => (
-            options.emit.is_some() || options.kind == Some(Kind::Tests),
-            "--emit and --kind tests are for tests",
+            options.needs_tests() || options.kind == Some(Kind::Tests),
+            "--emit, --time, --shard and --kind tests are for tests",
             "solvers",
         ),
     };

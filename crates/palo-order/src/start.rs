@@ -23,6 +23,11 @@ impl Start {
         Self { given, places: Vec::new() }
     }
 
+    /// Forgets the items' numbers, which have changed.
+    pub fn renumber(&mut self) {
+        self.places.clear();
+    }
+
     /// Sorts `order` by the given names. Items that they lack go last, and keep their order.
     pub fn arrange(&mut self, items: &Items, order: &mut [Item]) {
         let place = |item| self.given.get(&printable(items.name(item))).copied();

@@ -5,14 +5,18 @@ use palo_files::Ledger;
 use palo_job::{Body, term, terms};
 use serde::{Deserialize, Serialize};
 
-use crate::{history::History, items::Items, portfolio};
+use crate::{Kind, history::History, items::Items, portfolio};
 
 /// A climb that can go on under the same δ: its tests, what it remembers, and which problems it has used.
 pub type State = palo_job::State<Kept>;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Kept {
+    /// A history has its own, and needs these only if its fingerprints are made from their numbers.
     pub(crate) items: Items,
+    /// Whether fingerprints are made from names.
+    #[serde(default)]
+    pub(crate) by_name: bool,
     /// Whether the runs that were used had ids.
     pub(crate) by_id: bool,
     pub(crate) climb: Climb,
@@ -22,6 +26,12 @@ pub struct Kept {
 pub(crate) enum Climb {
     Tests(Box<History>),
     Portfolio(Box<portfolio::Stored>),
+}
+
+impl Climb {
+    pub fn kind(&self) -> Kind {
+        if matches!(self, Self::Tests(_)) { Kind::Tests } else { Kind::Portfolio }
+    }
 }
 
 #[derive(Deserialize)]
@@ -65,7 +75,7 @@ impl palo_job::Kept for Kept {
             question: terms(options.chain([("--start", term(start))])),
             settings,
             ledger,
-            kept: Self { items, by_id, climb },
+            kept: Self { items, by_name: false, by_id, climb },
         }
     }
 }

@@ -57,7 +57,9 @@ pub fn faults(record: &mut Record) -> Result<()> {
     );
     for [name, version, source] in PROJECTS {
         let folder = project(&python, name, version)?;
-        let script = |file, count: &str| output(Command::new(&python).arg(scripts.join(file)).arg(&folder).args([source, count]));
+        let script = |file, count: &str| {
+            output(Command::new(&python).arg(scripts.join(file)).arg(&folder).args([source, count]))
+        };
         script("faults.py", FAULTS)?;
         let Totals { tests, failing, own, palo, proofs, proven_at, ranking, weights, level } =
             serde_json::from_str(&script("replay_faults.py", &HISTORIES.to_string())?)?;
@@ -76,7 +78,8 @@ pub fn cost(record: &mut Record) -> Result<()> {
     let (python, folder) = (installed(&PACKAGES)?, tempfile::tempdir()?);
     let write = |name: String, text: String| fs::write(folder.path().join(name), text);
     for file in 0..100 {
-        let tests: String = (0..100).map(|test| format!("def test_{file}x{test}():\n    assert part{file}.f()\n")).collect();
+        let tests: String =
+            (0..100).map(|test| format!("def test_{file}x{test}():\n    assert part{file}.f()\n")).collect();
         write(format!("test_part{file}.py"), format!("import part{file}\n{tests}"))?;
         write(format!("part{file}.py"), "def f():\n    return 1\n".to_owned())?;
     }

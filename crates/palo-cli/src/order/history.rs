@@ -20,6 +20,8 @@ pub struct Json<'a> {
     failing_cycles: u64,
     cut_short_cycles: u64,
     left_out_cycles: u64,
+    unordered_cycles: u64,
+    overlapping_runs: u64,
     time_to_failure: Totals,
     #[serde(skip_serializing_if = "Option::is_none")]
     emitted: Option<&'a str>,
@@ -44,23 +46,55 @@ pub fn json(found: &Tests) -> Json<'_> {
         failing_cycles: found.failing_cycles,
         cut_short_cycles: found.cut_short_cycles,
         left_out_cycles: found.left_out_cycles,
+        unordered_cycles: found.unordered_cycles,
+        overlapping_runs: found.overlapping_runs,
         time_to_failure: Totals { start: found.start_time, result: result.time, best_guess: best_guess.time },
         emitted: result.emitted.as_deref(),
     }
 }
 
+pub fn notes(found: &Tests) -> impl Iterator<Item = String> {
+    let note = |number: u64, noun, text: fn(String) -> String| (number > 0).then(|| text(count(number, noun)));
+    let notes = [
+        note(found.cut_short_cycles, "cycle", |cycles| {
+            format!("{cycles} stopped at a failure; the tests that were not reached count as unknown")
+        }),
+        note(found.left_out_cycles, "failing cycle", |cycles| {
+            format!("left {cycles} out of the proof, as runs may have stopped early or listed failures last")
+        }),
+        note(found.unordered_cycles, "failing cycle", |cycles| {
+            format!("left {cycles} out of the proof, as no timestamps say which class ran first (see --start)")
+        }),
+        note(found.overlapping_runs, "run", |runs| {
+            format!("left {runs} out of the proof that began before the latest counted run had ended")
+        }),
+    ];
+    notes.into_iter().flatten()
+}
+
 /// A longer history repeats the same tests on its beginning, so it needs no state to keep δ.
-fn next_step(Tests { verdict, failing_cycles, left_out_cycles, .. }: &Tests) -> Option<String> {
+fn next_step(found: &Tests) -> Option<String> {
+    let Tests { verdict, failing_cycles, .. } = found;
     let more = verdict
         .more_problems
         .map_or("more failing cycles".to_owned(), |more| format!("about {}", count(more, "more cycle")));
-    match verdict.outcome {
-        Outcome::Undecided if 2 * left_out_cycles > *failing_cycles => Some(
-            "record cycles that run to their end; if the rows are not in the order that ran, give --start".to_owned(),
-        ),
-        Outcome::Undecided => Some(format!("{more} may prove a rule; run this again on the longer history")),
-        _ => None,
-    }
+    let advice = match verdict.outcome {
+        Outcome::Improved | Outcome::LocalOptimum => return None,
+        _ if verdict.problems_used == 0 => "there are no runs yet; run this again after the first",
+        _ if found.result.rule != Rule::Start => "add --state, which keeps a proof after its runs are thrown away",
+        _ if 2 * found.unordered_cycles > *failing_cycles => {
+            "the reports do not record the order in which the tests ran; give it with --start"
+        }
+        _ if 2 * found.left_out_cycles > *failing_cycles => {
+            "record cycles that run to their end; if the rows are not in the order that ran, give --start"
+        }
+        _ if 2.0 * found.set_up_time > found.start_time => {
+            "most of the wait is the first test, which may be set-up that any first test would pay; one run with \
+             another test first will tell"
+        }
+        _ => return Some(format!("{more} may prove a rule; run this again on the longer history")),
+    };
+    Some(advice.to_owned())
 }
 
 pub fn parts(found: &Tests) -> Parts {
@@ -73,13 +107,17 @@ pub fn parts(found: &Tests) -> Parts {
     }];
     if has_rule {
         details.push(Fact::said("rule", result.rule));
-        details.push(Fact::said("renew", "run this again after every cycle: the rule is proven, and no one order is"));
+        let why = match found.verdict.outcome {
+            Outcome::Undecided => "the runs already follow such a rule, so it stays",
+            _ => "the rule is proven, and no one order is",
+        };
+        details.push(Fact::said("renew", format_args!("run this again after every cycle: {why}")));
     }
-    if found.failing_cycles == 0 {
+    if found.failing_cycles == 0 && found.verdict.problems_used > 0 {
         details.push(Fact::said("failures", "no cycle has one, so there is nothing to reach sooner"));
     }
     let guess = (best_guess.rule != result.rule).then_some(("best guess", best_guess.time));
-    let failing = found.failing_cycles - found.left_out_cycles;
+    let failing = found.failing_cycles - found.left_out_cycles - found.unordered_cycles;
     let times = (failing > 0).then(|| Times {
         heading: "time to fail",
         rows: [("before", found.start_time), ("after", result.time)].into_iter().chain(guess).collect(),
@@ -97,6 +135,7 @@ pub fn parts(found: &Tests) -> Parts {
         times,
         slices: Vec::new(),
         assumes: Some(Tests::ASSUMES),
-        assumption: "A test's time and verdict do not depend on the tests that ran before it.",
+        assumption: "A test's time and verdict do not depend on the tests that ran before it, but for set-up that the \
+                     first test of a report, a module or a class pays.",
     }
 }

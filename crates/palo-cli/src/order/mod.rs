@@ -54,7 +54,13 @@ pub struct Args {
     /// The rows that end the search, such as status=failed,error or failures!=0 [default: a Verdict above 0]
     #[arg(long, value_name = "COLUMN=VALUE", help_heading = "A long table")]
     success: Option<String>,
-    /// What the table holds [default: tests if the columns above speak of tests, builds or failures]
+    /// The column of dates or numbers that puts cycles in time order [default: the cycles' own, or a column of dates]
+    #[arg(long, value_name = "COLUMN", help_heading = "A long table")]
+    time: Option<String>,
+    /// The column of the shards or matrix jobs of a cycle, which run side by side
+    #[arg(long, value_name = "COLUMN", help_heading = "A long table")]
+    shard: Option<String>,
+    /// What the table holds; needed unless another option or the columns' names say so
     #[arg(long, value_enum, help_heading = "A long table")]
     kind: Option<KindName>,
     #[command(flatten)]
@@ -120,6 +126,8 @@ impl Args {
                 success: column(&self.success),
                 id: column(&learning.id),
                 group: column(&learning.group),
+                time: column(&self.time),
+                shard: column(&self.shard),
             },
             kind: self.kind.map(|name| match name {
                 KindName::Tests => Kind::Tests,

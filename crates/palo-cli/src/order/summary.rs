@@ -48,7 +48,7 @@ pub fn parts(learned: &Learned, options: &Options) -> Parts {
 
 /// All that the user should know of how the runs were read.
 pub fn notes(learned: &Learned, options: &Options) -> Vec<String> {
-    let (tally, kind, mut notes) = (&learned.tally, learned.answer.kind(), Vec::new());
+    let (tally, kind, mut notes) = (&learned.tally, learned.answer.kind(), learned.tally.notes.clone());
     if options.columns.success.is_some() && options.kind.is_none() && options.emit.is_none() && options.cutoff.is_none()
     {
         notes.push(match kind {
@@ -67,17 +67,8 @@ pub fn notes(learned: &Learned, options: &Options) -> Vec<String> {
     if !tally.unknown_in_start.is_empty() {
         notes.push(format!("--start names {}, which no run has", quoted_list(&tally.unknown_in_start)));
     }
-    if let Answer::Tests(found) = &learned.answer
-        && found.cut_short_cycles > 0
-    {
-        let cycles = count(found.cut_short_cycles, "cycle");
-        notes.push(format!("{cycles} stopped at a failure; the tests that were not reached count as unknown"));
-    }
-    if let Answer::Tests(found) = &learned.answer
-        && found.left_out_cycles > 0
-    {
-        let cycles = count(found.left_out_cycles, "failing cycle");
-        notes.push(format!("left {cycles} out of the proof, as runs may have stopped early or listed failures last"));
+    if let Answer::Tests(found) = &learned.answer {
+        notes.extend(history::notes(found));
     }
     notes
 }

@@ -3,14 +3,12 @@
 //! A run that stops at its failure has that failure last, so any other order of the same tests looks better. Unless
 //! the tests that it never reached are counted, a rule would be proven on failures that are pure chance.
 
-use std::borrow::Cow;
-
 use serde::{Deserialize, Serialize};
 
-use super::lateness::Lateness;
+use super::{cycle::Cycle, lateness::Lateness};
 use crate::{
-    items::{Item, Items},
-    run::{Entry, Status},
+    items::{Item, Items, Renumbering},
+    run::Entry,
 };
 
 /// So many tests may finish on other workers after the failure that stops a run.
@@ -35,67 +33,98 @@ pub(super) struct Coverage {
     /// How many more failing cycles may finish on their only failure before that is suspicious.
     grace: u64,
     lateness: Lateness,
+    #[serde(flatten)]
+    pub counts: Counts,
+}
+
+/// The cycles that had a failure, and those of them that were not scored as they stand.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Counts {
     pub failing: u64,
     pub cut_short: u64,
     pub left_out: u64,
+    #[serde(default)]
+    pub unordered: u64,
 }
 
 /// How much of what was meant to run a cycle has.
 pub(super) enum Extent {
     /// All of it.
     Whole,
-    /// All but these tests.
-    Lacking(Vec<Item>),
+    /// All but these tests, for each job.
+    Lacking(Vec<Vec<Item>>),
     /// There is no telling what it lacks, or in what order it ran.
     Unknown,
 }
 
 impl Coverage {
     /// The order of the rows matters only if it is the start, as it is unless one `has_start`.
-    pub fn judge(&mut self, cycle: &[Entry], items: &Items, has_start: bool) -> Extent {
+    pub fn judge(&mut self, cycle: &Cycle, items: &Items, has_start: bool) -> Extent {
         // Some runners report the tests that they never reached as skipped.
-        let mut ran = Cow::from(cycle);
-        if cycle.iter().any(|entry| entry.status == Status::Skipped) {
-            ran.to_mut().retain(|entry| entry.status != Status::Skipped);
+        let jobs: Vec<Vec<Entry>> =
+            cycle.jobs.iter().map(|job| job.tests.iter().copied().filter(|test| test.ran()).collect()).collect();
+        let extent = self.extent(cycle, &jobs, items, has_start);
+        jobs.iter().for_each(|ran| self.lateness.remember(ran, items.len()));
+        if !has_start && cycle.jobs.iter().any(|run| !run.job.is_in_order && run.fails()) {
+            self.counts.unordered += 1;
+            return Extent::Unknown;
         }
-        let extent = self.extent(&ran, items, has_start);
-        self.lateness.remember(&ran, items.len());
-        self.cut_short += u64::from(matches!(extent, Extent::Lacking(_)));
-        self.left_out += u64::from(matches!(extent, Extent::Unknown));
+        self.counts.cut_short += u64::from(matches!(extent, Extent::Lacking(_)));
+        self.counts.left_out += u64::from(matches!(extent, Extent::Unknown));
         extent
     }
 
-    fn extent(&mut self, cycle: &[Entry], items: &Items, has_start: bool) -> Extent {
+    /// Stops expecting tests that have been renamed.
+    pub fn excuse(&mut self, mut tests: Vec<Item>) {
+        tests.sort_unstable();
+        self.suite.retain(|test| tests.binary_search(test).is_err());
+    }
+
+    pub fn renumber(&mut self, renumbering: &Renumbering) {
+        renumbering.list(&mut self.suite);
+        renumbering.table(&mut self.last_seen);
+        self.lateness.renumber(renumbering);
+    }
+
+    /// `jobs` has the tests that ran in each job of the cycle.
+    fn extent(&mut self, cycle: &Cycle, jobs: &[Vec<Entry>], items: &Items, has_start: bool) -> Extent {
         self.cycles += 1;
         self.last_seen.resize(items.len(), 0);
         let before = self.suite.len();
-        for test in cycle.iter().map(|entry| entry.item()) {
+        for test in jobs.iter().flatten().map(|entry| entry.item()) {
             if std::mem::replace(&mut self.last_seen[test], self.cycles) < self.last_whole.max(1) {
                 self.suite.push(test);
             }
         }
-        let failures = cycle.iter().filter(|entry| entry.ends()).count();
-        let ends_on_only_failure = failures == 1 && cycle.last().is_some_and(|last| last.ends());
-        if failures > 0 {
-            self.failing += 1;
+        let failures = |job: &[Entry]| job.iter().filter(|entry| entry.ends()).count();
+        let failing = jobs.iter().find(|job| failures(job) > 0);
+        if let Some(job) = failing {
+            let ends_on_only_failure = failures(job) == 1 && job.last().is_some_and(|last| last.ends());
+            self.counts.failing += 1;
             self.grace = if ends_on_only_failure { self.grace.saturating_sub(1) } else { SUSPICIOUS_STREAK };
         }
         let lacking: Vec<Item> =
             self.suite.iter().copied().filter(|&test| self.last_seen[test] < self.cycles).collect();
+        // A test that no job has may have been meant for any of them.
+        let unreached = |(job, is_in_order): (&Vec<Entry>, bool)| {
+            let may_have_stopped = (1..=MOST_FAILURES).contains(&failures(job))
+                && (!is_in_order || after_last_failure(job, items) <= STRAGGLERS);
+            if may_have_stopped { [lacking.clone(), reached_by_others(job, jobs)].concat() } else { Vec::new() }
+        };
+        let unreached: Vec<_> =
+            jobs.iter().zip(cycle.jobs.iter().map(|run| run.job.is_in_order)).map(unreached).collect();
         let is_suite_known = self.selections == 0 || (self.selections as f64) < CHOSEN * self.whole as f64;
-        let may_have_stopped = !lacking.is_empty()
-            && (1..=MOST_FAILURES).contains(&failures)
-            && after_last_failure(cycle, items) <= STRAGGLERS;
+        let may_have_stopped = unreached.iter().any(|tests| !tests.is_empty());
         if may_have_stopped && is_suite_known {
-            return Extent::Lacking(lacking);
+            return Extent::Lacking(unreached);
         }
-        self.lateness.weigh(cycle);
-        let is_in_doubt = failures > 0 && self.lateness.is_suspicious() && !(has_start && lacking.is_empty());
+        failing.iter().for_each(|job| self.lateness.weigh(job));
+        let is_in_doubt = failing.is_some() && self.lateness.is_suspicious() && !(has_start && lacking.is_empty());
         if is_in_doubt || may_have_stopped && self.grace == 0 {
             return Extent::Unknown;
         }
         // A run that broke before any test says nothing of the suite.
-        if !cycle.is_empty() {
+        if jobs.iter().any(|job| !job.is_empty()) {
             self.whole += 1;
             self.selections += u64::from(lacking.len() as f64 > CHOSEN * before as f64);
             self.suite.retain(|&test| self.last_seen[test] == self.cycles);
@@ -103,6 +132,19 @@ impl Coverage {
         }
         Extent::Whole
     }
+}
+
+/// The tests that `job` lacks and that another job of the matrix ran, if some came after the test at which it failed.
+fn reached_by_others(job: &[Entry], jobs: &[Vec<Entry>]) -> Vec<Item> {
+    let Some(failure) = job.iter().rfind(|entry| entry.ends()).filter(|_| jobs.len() > 1) else { return Vec::new() };
+    let (mut met, mut lacking): (foldhash::HashSet<Item>, _) = (job.iter().map(|it| it.item()).collect(), Vec::new());
+    for other in jobs {
+        let mut later = other.iter().map(|entry| entry.item()).skip_while(|&test| test != failure.item());
+        if later.any(|test| !met.contains(&test)) {
+            lacking.extend(other.iter().map(|entry| entry.item()).filter(|&test| met.insert(test)));
+        }
+    }
+    lacking
 }
 
 /// Some runners finish the class that failed, so its tests are not counted.

@@ -6,7 +6,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::run::Entry;
+use crate::{items::Renumbering, run::Entry};
 
 /// What is left of a cycle's weight after one more failing cycle, so that a change of habit is noticed.
 const RETENTION: f64 = 0.98;
@@ -38,6 +38,10 @@ impl Lateness {
         for (followers, entry) in (0..).zip(cycle.iter().rev()) {
             self.followers[entry.item()] = (!entry.ends()).then_some(followers);
         }
+    }
+
+    pub fn renumber(&mut self, renumbering: &Renumbering) {
+        renumbering.table(&mut self.followers);
     }
 
     pub fn is_suspicious(&self) -> bool {

@@ -5,13 +5,18 @@
 
 mod changes;
 mod coverage;
+mod cycle;
+mod following;
 mod lateness;
 mod past;
 mod proof;
+mod roster;
 mod rule;
 mod runner;
 mod scoring;
+mod setup;
 pub mod suite;
+mod wait;
 
 use palo_core::{Settings, Verdict, Watcher};
 use palo_job::{Finished, Job, Session, Taking};
@@ -20,16 +25,20 @@ pub use runner::Runner;
 use serde::{Deserialize, Serialize};
 
 use self::{
-    coverage::Coverage,
+    coverage::{Counts, Coverage, Extent},
+    cycle::Cycle,
+    following::Following,
     past::Past,
     proof::Proof,
+    roster::Roster,
     scoring::{Score, Scorer},
+    setup::OwnTimes,
 };
 use crate::{
     Error, Options,
     intake::{Read, Reader},
     items::Items,
-    run::Run,
+    run::{Run, Span, Timing},
 };
 
 /// ε unless it is chosen, as a share of a cycle's time. Only Figure 1 has a use for it.
@@ -40,18 +49,24 @@ const DEFAULT_EPSILON: f64 = 0.01;
 pub struct Tests {
     /// The result and its certificate, with each rule as the order that it gives now.
     pub verdict: Verdict<Vec<String>>,
-    /// The rule that is proven, or the start.
+    /// The rule that is proven, or else the start, which may be a rule that the runs already follow.
     pub result: Choice,
     /// The rule that has done best.
     pub best_guess: Choice,
     /// The start's total time to a first failure, over the cycles tested.
     pub start_time: f64,
+    /// The part of it that the first tests of jobs took, and that counts as set-up which any first test would pay.
+    pub set_up_time: f64,
     /// The cycles that had a failure.
     pub failing_cycles: u64,
     /// Those of them that seem to have stopped at a failure, so that the tests they lack are unknown.
     pub cut_short_cycles: u64,
     /// Those of them that are no evidence, because their failures may have decided which rows they have, or their order.
     pub left_out_cycles: u64,
+    /// Those of them that are no evidence, because their reports do not say in what order the tests ran.
+    pub unordered_cycles: u64,
+    /// The runs of this input that are no evidence, because they began before the cycle before them had ended.
+    pub overlapping_runs: u64,
 }
 
 impl Tests {
@@ -79,6 +94,19 @@ pub(crate) struct History {
     past: Past,
     coverage: Coverage,
     proof: Proof,
+    #[serde(default)]
+    record: Option<Record>,
+}
+
+/// What a history knows beside its tests' results. A state of 0.1.0 has none.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct Record {
+    roster: Roster,
+    own_times: OwnTimes,
+    following: Following,
+    /// That of the latest cycle that was evidence.
+    latest: Option<Span>,
+    set_up_time: f64,
 }
 
 impl History {
@@ -91,8 +119,12 @@ impl History {
 struct Replay {
     past: Past,
     coverage: Coverage,
+    record: Record,
     scorer: Scorer,
     stored: Option<Proof>,
+    /// Whether the user vouches for the order of the runs, whatever their timestamps.
+    keeps_order: bool,
+    overlapping_runs: u64,
 }
 
 pub(crate) fn learn(
@@ -102,11 +134,15 @@ pub(crate) fn learn(
     stored: Option<History>,
     watcher: &mut impl Watcher,
 ) -> Result<(Tests, History, Read), Error> {
-    let (past, coverage, stored) = stored.map_or_else(Default::default, |it| (it.past, it.coverage, Some(it.proof)));
-    let Finished { mut job, reader, climb: proof, skipped, closing } =
-        session.run(Replay { past, coverage, scorer: Scorer::new(options), stored }, reader, watcher)?;
-    let tests = job.conclude(&proof, &reader.items)?;
-    Ok((tests, History { past: job.past, coverage: job.coverage, proof }, Read { reader, skipped, closing }))
+    let first_record = || Record { roster: Roster::of(&reader.items), ..Record::default() };
+    let (past, coverage, record, stored) = stored.map_or_else(Default::default, |it| {
+        (it.past, it.coverage, it.record.unwrap_or_else(first_record), Some(it.proof))
+    });
+    let (scorer, keeps_order) = (Scorer::new(options), options.choices.stream || options.choices.all_new);
+    let replay = Replay { past, coverage, record, scorer, stored, keeps_order, overlapping_runs: 0 };
+    let Finished { mut job, reader, climb: proof, skipped, closing } = session.run(replay, reader, watcher)?;
+    let (tests, Replay { past, coverage, record, .. }) = (job.conclude(&proof)?, job);
+    Ok((tests, History { past, coverage, proof, record: Some(record) }, Read { reader, skipped, closing }))
 }
 
 impl Job for Replay {
@@ -119,12 +155,29 @@ impl Job for Replay {
         first.extend(next);
     }
 
+    /// A run cannot have followed an order that was learned from one which had not yet ended.
     fn problem(&mut self, reader: &Reader, cycles: Vec<Run>) -> Result<Option<Vec<Score>>, palo_files::Error> {
-        Ok(Some(self.score(&cycles, &reader.items)))
+        let span = cycles[0].span;
+        if let Some((span, latest)) = span.zip(self.record.latest).filter(|(span, latest)| span.began < latest.ended) {
+            let is_stale = span.ended <= latest.began;
+            if !(is_stale && self.keeps_order) {
+                self.overlapping_runs += 1;
+                if !is_stale {
+                    self.late(reader, cycles);
+                }
+                return Ok(None);
+            }
+        }
+        self.record.latest = span.or(self.record.latest);
+        let scores = self.score(cycles, &reader.items);
+        self.record.set_up_time += scores.iter().map(|score| score.set_up).sum::<f64>();
+        Ok(Some(scores))
     }
 
     fn late(&mut self, reader: &Reader, cycles: Vec<Run>) {
-        self.score(&cycles, &reader.items);
+        let counts = self.coverage.counts;
+        self.score(cycles, &reader.items);
+        self.coverage.counts = counts;
     }
 
     fn default_epsilon(&self) -> f64 {
@@ -139,33 +192,62 @@ impl Job for Replay {
 }
 
 impl Replay {
-    fn score(&mut self, cycles: &[Run], items: &Items) -> Vec<Score> {
-        self.past.make_room(items.len());
-        let score = |Run { entries, .. }: &Run| {
-            let extent = self.coverage.judge(entries, items, self.scorer.has_start());
-            let score = self.scorer.score(entries, &extent, &self.past, items);
-            self.past.learn(entries);
-            score
-        };
-        cycles.iter().map(score).collect()
+    /// Scores the cycles of one problem, and only then learns from them: they may be the jobs of one commit.
+    fn score(&mut self, runs: Vec<Run>, read: &Items) -> Vec<Score> {
+        let Self { past, coverage, scorer, record: Record { roster, own_times, following, .. }, .. } = self;
+        let (mut scores, mut cycles) = (Vec::new(), Vec::new());
+        for mut run in runs {
+            coverage.excuse(roster.admit(&mut run.entries, read));
+            past.make_room(roster.items.len());
+            if scorer.runner() == Some(Runner::Nextest) {
+                run.jobs.iter_mut().for_each(|job| job.timing = Timing::Isolated);
+            }
+            let cycle = Cycle::of(run, roster.items.len());
+            let extent = coverage.judge(&cycle, &roster.items, scorer.has_start());
+            roster.count(matches!(extent, Extent::Whole));
+            scores.push(scorer.score(&cycle, extent, (past, own_times), &roster.items));
+            cycles.push(cycle);
+        }
+        for cycle in cycles {
+            following.watch(&cycle, past);
+            past.learn(&cycle.results);
+            cycle.jobs.iter().for_each(|job| own_times.learn(job, &roster.items));
+        }
+        if let Some(renumbering) = roster.expire() {
+            past.renumber(&renumbering);
+            coverage.renumber(&renumbering);
+            own_times.renumber(&renumbering);
+            following.renumber(&renumbering);
+            scorer.renumber();
+        }
+        scores
     }
 
-    fn conclude(&mut self, proof: &Proof, items: &Items) -> Result<Tests, Error> {
-        let (scorer, verdict) = (&mut self.scorer, proof.verdict()?);
+    fn conclude(&mut self, proof: &Proof) -> Result<Tests, Error> {
+        let (scorer, items, mut verdict) = (&mut self.scorer, &self.record.roster.items, proof.verdict()?);
         self.past.make_room(items.len());
+        // A start that was given is a fixed order, so it comes back if it does better.
+        let is_beaten = scorer.has_start() && verdict.best_guess == Rule::Start;
+        if verdict.result == Rule::Start && self.record.following.is_following() && !is_beaten {
+            (verdict.result, verdict.best_guess) = (proof.quickest()[0], proof.quickest()[0]);
+        }
         let mut choose = |rule: Rule| {
             let (unseen_at, emitted) = scorer.advice(rule, &self.past, items);
             Choice { rule, unseen_at, time: proof.time(rule), emitted }
         };
         let (result, best_guess) = (choose(verdict.result), choose(verdict.best_guess));
+        let Counts { failing, cut_short, left_out, unordered } = self.coverage.counts;
         Ok(Tests {
             verdict: verdict.map(|rule| items.names(scorer.order(rule, &self.past, items))),
             result,
             best_guess,
             start_time: proof.time(Rule::Start),
-            failing_cycles: self.coverage.failing,
-            cut_short_cycles: self.coverage.cut_short,
-            left_out_cycles: self.coverage.left_out,
+            set_up_time: self.record.set_up_time,
+            failing_cycles: failing,
+            cut_short_cycles: cut_short,
+            left_out_cycles: left_out,
+            unordered_cycles: unordered,
+            overlapping_runs: self.overlapping_runs,
         })
     }
 }

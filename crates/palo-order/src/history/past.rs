@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::rule::RETENTION;
 use crate::{
-    items::Item,
+    items::{Item, Renumbering},
     run::{Entry, Status},
 };
 
@@ -81,6 +81,14 @@ impl Outlook {
 impl Past {
     pub fn make_room(&mut self, items: usize) {
         self.tests.resize_with(items, Test::default);
+    }
+
+    pub fn renumber(&mut self, renumbering: &Renumbering) {
+        renumbering.table(&mut self.tests);
+        renumbering.list(&mut self.order);
+        for (place, &test) in self.order.iter().enumerate() {
+            self.tests[test].place = Some(place);
+        }
     }
 
     /// The tests that have been seen, in the order in which they last ran.

@@ -49,7 +49,7 @@ impl StandIn {
     /// The mean gain over the cycles of one problem.
     fn gain(self, from: Rule, to: Rule, scores: &[Score]) -> Gain {
         let count = scores.len() as f64;
-        let gain = |Score { total, times }: &Score| {
+        let gain = |Score { total, times, .. }: &Score| {
             let (from, to) = (times[from as usize], times[to as usize]);
             let (low, high) = (self.saving(from.least, to.most, *total), self.saving(from.most, to.least, *total));
             Gain::between(low / count, high.max(low) / count).standing_for(from.least - to.most)
@@ -117,10 +117,16 @@ impl Proof {
         self.times[rule as usize]
     }
 
+    /// The rules that learn, by their total time.
+    pub fn quickest(&self) -> [Rule; Rule::LEARNING.len()] {
+        let mut rules = Rule::LEARNING;
+        rules.sort_by(|a, b| self.time(*a).total_cmp(&self.time(*b)));
+        rules
+    }
+
     /// The quickest of the proven rules. δ covers every test at once, so any of them may be chosen.
     pub fn verdict(&self) -> Result<Verdict<Rule>, Error> {
-        let mut quickest = Rule::LEARNING;
-        quickest.sort_by(|a, b| self.time(*a).total_cmp(&self.time(*b)));
+        let quickest = self.quickest();
         let proven = quickest.iter().find_map(|rule| self.settled_on(*rule).transpose()).transpose()?;
         let (chosen, shown) = proven.as_ref().map_or((0, &self.climbers[0].1), |(place, settled)| (*place, settled));
         let certify = |(place, (rules, climber)): (usize, &(Rules, Climber<Rule>))| {

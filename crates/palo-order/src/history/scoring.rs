@@ -1,17 +1,19 @@
-//! The time that each rule's order would have taken to reach a cycle's first failure.
+//! The time that each rule's order would have taken to reach a cycle's first failure, in any of its jobs.
 
 use infgraph::Cost;
 
 use super::{
-    Rule,
+    Rule, Runner,
     coverage::Extent,
+    cycle::{Cycle, JobRun},
     past::{Outlook, Past},
     runner::{Harness, Plan},
+    setup::OwnTimes,
+    wait::{Wait, earlier},
 };
 use crate::{
     Options,
     items::{Item, Items},
-    run::Entry,
     start::Start,
 };
 
@@ -21,7 +23,10 @@ const USUAL_MEMORY: usize = 1;
 /// A cycle's times. All are zero if it has no failure, since every order then runs every test.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Score {
+    /// The time of the longest job.
     pub total: f64,
+    /// The part of the start's time that may be set-up, which a first test paid that passed.
+    pub set_up: f64,
     /// The least and the most for each of [`Rule::ALL`].
     pub times: [Cost; Rule::ALL.len()],
 }
@@ -31,55 +36,75 @@ pub(super) struct Scorer {
     harness: Harness,
 }
 
-/// A cycle, with the tests that it never reached and the times that they are expected to take.
-struct Cycle<'a> {
-    ran: &'a [Entry],
-    unreached: Vec<(Item, f64)>,
-}
-
 impl Scorer {
     pub fn new(options: &Options) -> Self {
         Self { start: options.start.as_deref().map(Start::new), harness: Harness::new(options.emit) }
+    }
+
+    pub fn runner(&self) -> Option<Runner> {
+        self.harness.runner()
     }
 
     pub fn has_start(&self) -> bool {
         self.start.is_some()
     }
 
-    pub fn score(&mut self, ran: &[Entry], extent: &Extent, past: &Past, items: &Items) -> Score {
-        let expected = past.outlooks(USUAL_MEMORY);
-        let unreached = match extent {
-            Extent::Whole if ran.iter().any(|entry| entry.ends()) => Vec::new(),
-            Extent::Lacking(tests) => tests.iter().map(|&test| (test, expected(test).time)).collect(),
-            _ => return Score::default(),
-        };
-        self.harness.meet(items);
-        let cycle = Cycle { ran, unreached };
-        let times = Rule::ALL.map(|rule| self.time(rule, &cycle, past, items));
-        let total = ran.iter().map(|entry| entry.cost).chain(cycle.unreached.iter().map(|(_, time)| *time)).sum();
-        Score { total, times }
+    /// Forgets the tests' numbers, which have changed.
+    pub fn renumber(&mut self) {
+        self.harness = Harness::new(self.harness.runner());
+        self.start.iter_mut().for_each(Start::renumber);
     }
 
-    fn time(&mut self, rule: Rule, cycle: &Cycle, past: &Past, items: &Items) -> Cost {
+    pub fn score(&mut self, cycle: &Cycle, extent: Extent, (past, own): (&Past, &OwnTimes), items: &Items) -> Score {
+        let (expected, mut total, mut waits) = (past.outlooks(USUAL_MEMORY), 0.0, Vec::new());
+        let mut lacking = match extent {
+            Extent::Whole if cycle.jobs.iter().any(JobRun::fails) => Vec::new().into_iter(),
+            Extent::Lacking(tests) => tests.into_iter(),
+            _ => return Score::default(),
+        };
+        // The clock starts with the first job that fails. Its time in a queue has nothing to do with its tests.
+        let origin = cycle.jobs.iter().filter(|run| run.fails()).map(|run| run.job.delay).fold(f64::MAX, f64::min);
+        for run in &cycle.jobs {
+            let ready_at = (run.job.delay - origin).max(0.0) + run.job.set_up;
+            let unreached: Vec<_> =
+                lacking.next().into_iter().flatten().map(|test| (test, expected(test).time)).collect();
+            let work: f64 = run.tests.iter().map(|test| test.cost).chain(unreached.iter().map(|(_, time)| *time)).sum();
+            total = f64::max(total, run.job.set_up + work / run.job.workers as f64);
+            waits.extend(run.fails().then(|| Wait {
+                run,
+                split: own.split(run, &unreached, items),
+                unreached,
+                ready_at,
+            }));
+        }
+        self.harness.meet(items);
+        let times = Rule::ALL.map(|rule| self.time(rule, &waits, past, items));
+        let set_up = |wait: &Wait| if wait.run.tests[0].ends() { 0.0 } else { wait.split.first };
+        let set_up = waits.iter().map(set_up).fold(f64::MAX, f64::min);
+        Score { total, set_up, times }
+    }
+
+    fn time(&mut self, rule: Rule, waits: &[Wait], past: &Past, items: &Items) -> Cost {
+        let first = |time: &dyn Fn(&Wait) -> Cost| waits.iter().map(time).reduce(earlier).unwrap_or_default();
         match (rule.memory(), self.harness.runner()) {
-            (None, _) if self.start.is_none() => cycle.time(|_| 0),
+            (None, _) if self.start.is_none() => first(&|wait| wait.time(|_| 0)),
             // With no runner to shape the order, only the cycle's own tests need be looked at.
             (Some(memory), None) => {
                 let outlook = past.outlooks(memory);
-                cycle.time(|test| outlook(test).key(test))
+                first(&|wait| wait.time(|test| outlook(test).key(test)))
             }
             _ => {
-                let tests =
-                    cycle.ran.iter().map(|entry| entry.item()).chain(cycle.unreached.iter().map(|(test, _)| *test));
-                let plan = self.plan(rule, cycle.ran, past, items);
-                let keys = self.harness.keys(&plan, tests);
-                cycle.time(|test| keys[test])
+                let plan = self.plan(rule, waits, past, items);
+                first(&|wait| {
+                    let keys = self.harness.keys(&plan, wait.tests());
+                    wait.time(|test| keys[test])
+                })
             }
         }
     }
 
-    /// What a rule asks the runner for. A start that was given also places the tests that are new in `cycle`.
-    fn plan(&mut self, rule: Rule, cycle: &[Entry], past: &Past, items: &Items) -> Plan {
+    /// What a rule asks the runner for. A start that was given also places the tests that are new in `waits`.
+    fn plan(&mut self, rule: Rule, waits: &[Wait], past: &Past, items: &Items) -> Plan {
         let mut order = past.order().to_vec();
         match (rule.memory(), &mut self.start) {
             (Some(memory), _) => {
@@ -91,7 +116,7 @@ impl Scorer {
             }
             (None, Some(start)) => {
                 let mut new: Vec<Item> =
-                    cycle.iter().map(|entry| entry.item()).filter(|&test| !past.has_seen(test)).collect();
+                    waits.iter().flat_map(Wait::tests).filter(|&test| !past.has_seen(test)).collect();
                 new.sort_unstable();
                 new.dedup();
                 order.extend(new);
@@ -126,25 +151,4 @@ fn unseen_at(rule: Rule, order: &[Item], past: &Past) -> usize {
         return order.len();
     }
     order.iter().rposition(|&test| past.failed_last(test)).map_or(0, |place| place + 1)
-}
-
-impl Cycle<'_> {
-    /// The time to a first failure with tests sorted by `key`, and ties as they ran. No sort is needed to find it.
-    ///
-    /// At least, the first unreached test fails at once; at most, they all pass.
-    fn time(&self, key: impl Fn(Item) -> u64) -> Cost {
-        let ran = || self.ran.iter().enumerate();
-        let turn = |(row, entry): (usize, &Entry)| (key(entry.item()), row);
-        let never = (u64::MAX, usize::MAX);
-        let failure = ran().filter(|(_, entry)| entry.ends()).map(turn).min().unwrap_or(never);
-        let first_unknown = self.unreached.iter().map(|(test, _)| (key(*test), usize::MAX)).min().unwrap_or(never);
-        let mut time = Cost::from(0.0);
-        for (turn, cost) in ran().map(|row| (turn(row), row.1.cost)).filter(|(turn, _)| *turn <= failure) {
-            time.least += if turn < first_unknown { cost } else { 0.0 };
-            time.most += cost;
-        }
-        time.most +=
-            self.unreached.iter().filter(|(test, _)| key(*test) < failure.0).map(|(_, cost)| cost).sum::<f64>();
-        time
-    }
 }

@@ -1,7 +1,10 @@
 //! Reading runs: long tables, JUnit reports and ASlib scenarios.
 
 mod aslib;
+mod cycles;
+mod jobs;
 mod junit;
+mod matrix;
 mod numbers;
 mod reports;
 mod table;
@@ -45,6 +48,8 @@ pub struct Tally {
     pub late_problems: u64,
     /// The names in the start that no run has.
     pub unknown_in_start: Vec<String>,
+    /// What the user should know of how the files were read, such as which were left out.
+    pub notes: Vec<String>,
 }
 
 impl Input {
@@ -76,65 +81,80 @@ pub(crate) struct Runs {
     pub file: String,
     pub kind: Kind,
     pub cutoff: Option<f64>,
+    pub notes: Vec<String>,
     ready: std::vec::IntoIter<Run>,
     arriving: Option<Tables>,
 }
 
 impl Runs {
+    /// `earlier` is the kind of the state that goes on, if there is one.
     pub fn open(
         (input, guessing): (Input, Guessing),
         options: &Options,
+        earlier: Option<Kind>,
         items: &mut Items,
         watcher: &mut impl TableWatcher,
     ) -> Result<Self, Error> {
         let paths = match input {
             Input::Table(source) => {
-                return Self::of_tables(vec![watcher.reading(source.guessing(guessing))?], options, items);
+                return Self::of_tables(vec![watcher.reading(source.guessing(guessing))?], options, earlier, items);
             }
             Input::Paths(paths) => paths,
         };
         let first = paths.first().ok_or_else(|| Error::usage("there are no runs to read"))?;
         let file = first.display().to_string();
-        let whole = |kind, cutoff, runs: Vec<Run>| {
-            refuse_columns(options, &file)?;
-            Ok(Self { file: file.clone(), kind, cutoff, ready: runs.into_iter(), arriving: None })
+        let whole = |kind, cutoff, (runs, notes): (Vec<Run>, Vec<String>)| Self {
+            file: file.clone(),
+            kind,
+            cutoff,
+            notes,
+            ready: runs.into_iter(),
+            arriving: None,
         };
         if let Some(scenario) = aslib::Scenario::at(first) {
             if paths.len() > 1 {
                 return Err(Error::usage("give one ASlib scenario at a time"));
             }
+            refuse_columns(options, &file)?;
             let (cutoff, runs) = scenario.read(options.cutoff, items)?;
-            return whole(Kind::Portfolio, Some(cutoff), runs);
+            return Ok(whole(Kind::Portfolio, Some(cutoff), (runs, Vec::new())));
         }
-        if first.is_dir() || reports::is_xml(first) {
-            return whole(
-                Kind::Tests,
-                None,
-                reports::read((&paths, guessing), None, options.choices.stream, items, watcher)?,
-            );
+        let (may_be_empty, mut opened) = (may_be_empty(options, earlier), None);
+        let is_missing_folder = may_be_empty && first.extension().is_none() && file != "-" && !first.exists();
+        if !(first.is_dir() || reports::is_xml(first) || is_missing_folder) {
+            let (source, top) = Source::open(first)?.guessing(guessing).peek();
+            if may_be_empty && paths.len() == 1 && source.size() == Some(0) {
+                return Ok(whole(Kind::Tests, None, (Vec::new(), vec![format!("{file} is empty")])));
+            }
+            if !top.trim_start().starts_with('<') {
+                let rest = paths[1..].iter().map(|path| Ok(Source::open(path)?.guessing(guessing)));
+                let sources = [watcher.reading(source)].into_iter().chain(rest).collect::<Result<_, _>>()?;
+                return Self::of_tables(sources, options, earlier, items);
+            }
+            opened = Some(source);
         }
-        let (source, top) = Source::open(first)?.guessing(guessing).peek();
-        if top.trim_start().starts_with('<') {
-            return whole(
-                Kind::Tests,
-                None,
-                reports::read((&paths, guessing), Some(source), options.choices.stream, items, watcher)?,
-            );
-        }
-        let rest = paths[1..].iter().map(|path| Ok(Source::open(path)?.guessing(guessing)));
-        let sources = [watcher.reading(source)].into_iter().chain(rest).collect::<Result<_, _>>()?;
-        Self::of_tables(sources, options, items)
+        refuse_columns(options, &file)?;
+        let reading = reports::Reading { guessing, keeps_order: options.choices.stream, may_be_empty };
+        Ok(whole(Kind::Tests, None, reading.read(&paths, opened, items, watcher)?))
     }
 
-    fn of_tables(sources: Vec<Source>, options: &Options, items: &mut Items) -> Result<Self, Error> {
-        let (file, kind) = (sources[0].name().to_owned(), options.kind_of_table());
-        let tables = Tables::open(sources, &options.columns)?;
+    fn of_tables(
+        sources: Vec<Source>,
+        options: &Options,
+        earlier: Option<Kind>,
+        items: &mut Items,
+    ) -> Result<Self, Error> {
+        let (file, mut notes) = (sources[0].name().to_owned(), Vec::new());
+        let (tables, kind) = (Tables::open(sources, &options.columns)?, options.kind_of_table(earlier)?);
+        if options.choices.stream && options.columns.time.is_some() {
+            return Err(Error::usage("--stream takes cycles as they come, so --time cannot sort them"));
+        }
         let (ready, arriving) =
-            if options.choices.stream { (vec![], Some(tables)) } else { (tables.all(kind, items)?, None) };
-        if !options.choices.stream && items.len() == 0 {
+            if options.choices.stream { (vec![], Some(tables)) } else { (tables.all(kind, items, &mut notes)?, None) };
+        if !options.choices.stream && ready.is_empty() && earlier.is_none() && options.emit.is_none() {
             return Err(palo_files::Error::new(file, "it has a header and no rows").into());
         }
-        Ok(Self { file, kind, cutoff: options.cutoff, ready: ready.into_iter(), arriving })
+        Ok(Self { file, kind, cutoff: options.cutoff, notes, ready: ready.into_iter(), arriving })
     }
 
     pub fn next(&mut self, items: &mut Items) -> Result<Option<Run>, palo_files::Error> {
@@ -150,11 +170,16 @@ impl Runs {
     }
 }
 
+/// A step of CI must give its runner a file, and keep its state, although a cache is cold or a job was cancelled.
+fn may_be_empty(options: &Options, earlier: Option<Kind>) -> bool {
+    options.emit.is_some() || earlier == Some(Kind::Tests)
+}
+
 fn refuse_columns(options: &Options, file: &str) -> Result<(), Error> {
     if options.columns == crate::Columns::default() {
         return Ok(());
     }
-    let options = "--problem, --item, --cost, --success, --id and --group";
+    let options = "--problem, --item, --cost, --success, --id, --group, --time and --shard";
     Err(Error::usage(format_args!("{options} name the columns of a table, and {file} is not one")))
 }
 

@@ -1,114 +1,96 @@
-//! From files and folders of JUnit reports to runs in time order.
+//! Finding and reading files and folders of JUnit reports.
 
 use std::path::{Path, PathBuf};
 
 use palo_core::Watcher;
-use palo_files::{Error, Fingerprint, Guessing, Source};
+use palo_files::{Error, Guessing, Source, quoted_list};
 use rayon::prelude::*;
 
 use super::{
+    cycles::{self, File},
     has_extension,
-    junit::{self, Report},
-    times::sort_if_all,
+    junit::{self, Xml},
+    times::natural,
 };
-use crate::{
-    items::Items,
-    run::{Entry, Run},
-};
+use crate::{items::Items, run::Run};
 
-/// Runs are parsed this many at a time, so that few names are held as text.
-const BATCH: usize = 16;
+/// Files are parsed this many at a time, so that few names are held as text.
+const BATCH: usize = 32;
 
 pub(super) fn is_xml(path: &Path) -> bool {
     has_extension(path, ".xml")
 }
 
-/// A run for each path, or for each thing in a lone folder. `first` is the first path, if that is open already.
-pub(super) fn read(
-    (paths, guessing): (&[PathBuf], Guessing),
-    first: Option<Source>,
-    keeps_order: bool,
-    items: &mut Items,
-    watcher: &mut impl Watcher,
-) -> Result<Vec<Run>, Error> {
-    let lone_folder = Some(&paths[0]).filter(|path| paths.len() == 1 && path.is_dir());
-    let mut places = lone_folder.map_or_else(|| Ok(paths.to_vec()), |folder| contents(folder))?;
-    // A shell puts run10 before run2.
-    if !keeps_order && places.is_sorted() {
-        places.sort_by_cached_key(|path| natural(path));
-    }
-    let mut runs = Vec::new();
-    if let Some(source) = first {
-        places.retain(|path| *path != paths[0]);
-        runs.push(join(vec![named_report(source)?], items));
-    }
-    let mut real_paths = foldhash::HashSet::default();
-    places.retain(|path| real_paths.insert(path.canonicalize().unwrap_or_else(|_| path.clone())));
-    for batch in places.chunks(BATCH) {
-        let parsed: Vec<_> = batch.par_iter().map(|path| reports_at(path, lone_folder.is_none(), guessing)).collect();
-        for reports in parsed {
-            runs.extend(Some(reports?).filter(|reports| !reports.is_empty()).map(|reports| join(reports, items)));
+pub(super) struct Reading {
+    pub guessing: Guessing,
+    /// Whether the paths are known to be in time order.
+    pub keeps_order: bool,
+    /// Whether it is no error that there are no reports, even where one is named.
+    pub may_be_empty: bool,
+}
+
+impl Reading {
+    /// The runs at the paths, or in a lone folder, and notes on them. `first` is the first path, if that is open already.
+    pub fn read(
+        &self,
+        paths: &[PathBuf],
+        first: Option<Source>,
+        items: &mut Items,
+        watcher: &mut impl Watcher,
+    ) -> Result<(Vec<Run>, Vec<String>), Error> {
+        let is_lone_folder = paths.len() == 1 && paths[0].is_dir();
+        let mut places = if is_lone_folder { contents(&paths[0])? } else { paths.to_vec() };
+        let (mut real_paths, mut notes) = (foldhash::HashSet::default(), Vec::new());
+        places.retain(|path| real_paths.insert(path.canonicalize().unwrap_or_else(|_| path.clone())));
+        if self.may_be_empty && first.is_none() {
+            let missing = places.extract_if(.., |path| !path.exists());
+            notes.extend(missing.map(|path| format!("{} does not exist", path.display())));
         }
-        watcher.counted("reading", runs.len() as u64, Some(places.len() as u64));
-    }
-    if runs.is_empty() {
-        return Err(no_reports(&paths[0]));
-    }
-    // A run that broke before any test may leave a bare root, which must not cost the others their timestamps.
-    if runs.iter().any(|(began, _)| began.is_some()) {
-        runs.retain(|(began, entries)| began.is_some() || !entries.is_empty());
-    }
-    if !keeps_order {
-        sort_if_all(&mut runs, |(began, _)| *began);
-    }
-    if lone_folder.is_some() && !repeat_a_test(&runs, items) {
-        let began = runs.iter().filter_map(|(began, _)| *began).min();
-        runs = vec![(began, runs.into_iter().flat_map(|(_, entries)| entries).collect())];
-    }
-    Ok(identify(runs))
-}
-
-type TimedRun = (Option<i128>, Vec<Entry>);
-
-/// A timestamp with its results is a run's id. Without timestamps, equal reports may be different runs.
-fn identify(runs: Vec<TimedRun>) -> Vec<Run> {
-    let all_timed = runs.iter().all(|(began, _)| began.is_some());
-    let identified = |(began, entries): TimedRun| {
-        let run = Run { entries, ..Run::default() };
-        let id = began.filter(|_| all_timed).map(|began| Fingerprint::of(&began.to_string()).then(run.content()));
-        Run { id, ..run }
-    };
-    runs.into_iter().map(identified).collect()
-}
-
-/// The reports of one run, as a folder of them has, share no test.
-fn repeat_a_test(runs: &[TimedRun], items: &Items) -> bool {
-    let mut owners = vec![None; items.len()];
-    let mut owned =
-        runs.iter().enumerate().flat_map(|(run, (_, entries))| entries.iter().map(move |entry| (run, entry)));
-    owned.any(|(run, entry)| *owners[entry.item()].get_or_insert(run) != run)
-}
-
-fn join(mut reports: Vec<Report>, items: &mut Items) -> TimedRun {
-    sort_if_all(&mut reports, |report| report.began);
-    let mut entries = Vec::with_capacity(reports.iter().map(|report| report.cases.len()).sum());
-    for Report { names, cases, .. } in &reports {
-        for case in cases {
-            let item = items.number(names[case.name.clone()].as_bytes(), case.class_len);
-            entries.push(Entry::new(item, case.status, case.cost));
+        let mut found = Vec::new();
+        for (place, path) in places.iter().enumerate() {
+            found.extend(files_at(path)?.into_iter().map(|file| (place, file)));
         }
+
+        let (mut files, mut unfinished, mut first) = (Vec::new(), Vec::new(), first.map(junit::read));
+        for batch in found.chunks(BATCH) {
+            let read = |(_, file): &(usize, PathBuf)| junit::read(Source::open(file)?.guessing(self.guessing));
+            let rest: Vec<_> = batch[usize::from(first.is_some())..].par_iter().map(read).collect();
+            for ((place, path), xml) in batch.iter().zip(first.take().into_iter().chain(rest)) {
+                let is_named = !is_lone_folder && places[*place] == *path;
+                match xml? {
+                    Xml::Report(report) => files.push(File::new(path, *place, &report, items)),
+                    Xml::Unfinished(fault) if is_named && paths.len() == 1 && !self.may_be_empty => return Err(fault),
+                    Xml::Unfinished(_) => unfinished.push(path.display().to_string()),
+                    Xml::Other if is_named => {
+                        let cause = "this is not a JUnit report: its root is not <testsuites> or <testsuite>";
+                        return Err(Error::new(path.display(), cause));
+                    }
+                    Xml::Other => {}
+                }
+            }
+            watcher.counted("reading", files.len() as u64, Some(found.len() as u64));
+        }
+        if !unfinished.is_empty() {
+            notes.push(format!("left out reports that are empty or cut off: {}", quoted_list(&unfinished)));
+        } else if files.is_empty() && !self.may_be_empty && paths.iter().any(|folder| holds_files(folder)) {
+            let cause = "it holds no JUnit report (*.xml) and no ASlib scenario (algorithm_runs.arff)";
+            return Err(Error::new(paths[0].display(), cause));
+        }
+        // A shell sorts the names that it expands, but any other order is the user's own.
+        let order = match self.keeps_order && !is_lone_folder {
+            true => cycles::Order::Given,
+            false if is_lone_folder || places.is_sorted() => cycles::Order::Unknown,
+            false => cycles::Order::GivenIfNumbered,
+        };
+        let runs = cycles::runs(files, &places, (order, is_lone_folder), items, &mut notes)?;
+        Ok((runs, notes))
     }
-    (reports.iter().filter_map(|report| report.began).min(), entries)
 }
 
-/// The reports in a file, or anywhere under a folder. Other XML is passed over, unless the user named it.
-fn reports_at(path: &Path, is_named: bool, guessing: Guessing) -> Result<Vec<Report>, Error> {
-    if is_named && !path.is_dir() {
-        return Ok(vec![named_report(Source::open(path)?.guessing(guessing))?]);
-    }
-    let read = |file: &PathBuf| Source::open(file).and_then(|it| junit::read(it.guessing(guessing))).transpose();
-    let reports = files_at(path)?.iter().filter_map(read).collect::<Result<Vec<_>, _>>()?;
-    if is_named && reports.is_empty() { Err(no_reports(path)) } else { Ok(reports) }
+/// An empty folder is a cache that has yet to be filled. One that holds other files is more likely the wrong folder.
+fn holds_files(folder: &Path) -> bool {
+    let mut paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    paths.any(|path| path.is_file() && !is_hidden(&path))
 }
 
 /// A file itself, or the XML files anywhere under a folder.
@@ -128,31 +110,15 @@ pub(super) fn files_at(path: &Path) -> Result<Vec<PathBuf>, Error> {
     Ok(files)
 }
 
-fn named_report(source: Source) -> Result<Report, Error> {
-    let refusal = Error::new(source.name(), "this is not a JUnit report: its root is not <testsuites> or <testsuite>");
-    junit::read(source)?.ok_or(refusal)
-}
-
-fn no_reports(folder: &Path) -> Error {
-    Error::new(folder.display(), "it holds no JUnit report (*.xml) and no ASlib scenario (algorithm_runs.arff)")
-}
-
 /// The XML files and folders in a folder, but for hidden ones.
 fn contents(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     let list = || folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>();
     let mut paths = list().map_err(|cause| Error::new(folder.display(), cause))?;
-    let is_hidden = |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
     paths.retain(|path| !is_hidden(path) && (is_xml(path) || path.is_dir()));
-    paths.sort_by_cached_key(|path| natural(path));
+    paths.sort_by_cached_key(|path| natural(path.as_os_str().as_encoded_bytes()));
     Ok(paths)
 }
 
-/// A key under which the numbers in a name compare by value.
-fn natural(path: &Path) -> Vec<(usize, Vec<u8>)> {
-    let pieces = path.as_os_str().as_encoded_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit());
-    let key = |piece: &[u8]| {
-        let digits: Vec<u8> = piece.iter().copied().skip_while(|byte| *byte == b'0').collect();
-        (if piece[0].is_ascii_digit() { digits.len() } else { usize::MAX }, digits)
-    };
-    pieces.map(key).collect()
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }

@@ -3,7 +3,10 @@
 use foldhash::{HashMap, HashSet};
 use palo_files::{Error, Fingerprint, Row, Source, Table, plain_number};
 
-use super::{numbers::Costs, times::sort_cycles};
+use super::{
+    numbers::Costs,
+    times::{arranged, is_date, time_order},
+};
 use crate::{
     Columns, Kind,
     items::Items,
@@ -48,12 +51,19 @@ struct Cells {
     success: usize,
     id: Option<usize>,
     group: Option<usize>,
+    shard: Option<usize>,
+    shards: HashMap<Vec<u8>, u16>,
+    /// The column of `--time`, or else those that have a date in the first row.
+    clocks: Option<Vec<usize>>,
     test: Success,
     costs: Costs,
     /// The latest problem and success cells, as most rows repeat them.
     label: Option<Vec<u8>>,
     status: Option<(Vec<u8>, Status)>,
 }
+
+/// A run as yet without rows, and its cells in the columns that may tell the time.
+type Begun = (Run, Vec<String>);
 
 enum Success {
     /// RETECS: a verdict above 0 is a failure.
@@ -71,29 +81,83 @@ impl Tables {
         Ok(Self { columns: columns.clone(), waiting, sheet, open: None, closed: HashSet::default() })
     }
 
-    /// Every run. Its rows may be anywhere; a history's tables follow each other, each in the order of its cycles.
-    pub fn all(mut self, kind: Kind, items: &mut Items) -> Result<Vec<Run>, Error> {
-        let (mut runs, mut places, mut place) = (Vec::<Run>::new(), HashMap::<String, usize>::default(), 0);
+    /// Every run. Its rows may be anywhere, and a history's cycles are put in time order.
+    pub fn all(mut self, kind: Kind, items: &mut Items, notes: &mut Vec<String>) -> Result<Vec<Run>, Error> {
+        let (mut runs, mut places, mut place) = (Vec::<Begun>::new(), HashMap::<String, usize>::default(), 0);
+        let mut histories = 0;
         loop {
             let first = runs.len();
             while let Some((begun, entry)) = self.sheet.next_entry(items)? {
-                if let Some(run) = begun {
-                    place = *places.entry(run.label.clone()).or_insert(runs.len());
-                    runs.extend((place == runs.len()).then_some(run));
+                if let Some(begun) = begun {
+                    place = *places.entry(begun.0.label.clone()).or_insert(runs.len());
+                    runs.extend((place == runs.len()).then_some(begun));
                 }
-                runs[place].entries.push(entry);
+                runs[place].0.entries.push(entry);
             }
             if kind == Kind::Tests {
+                let mut table = runs.split_off(first);
                 // Exports overlap. A cycle with the same name and rows as an earlier table's is that cycle again.
                 if first > 0 || self.waiting.len() > 0 {
-                    let table = runs.split_off(first);
-                    runs.extend(table.into_iter().filter(|run| self.closed.insert(run.content())));
+                    table.retain(|(run, _)| self.closed.insert(run.content(items)));
                 }
-                sort_cycles(&mut runs[first..]).map_err(|cause| self.sheet.table.error(cause))?;
+                runs.extend(self.in_time_order(table, notes)?);
                 places.clear();
+                histories += 1;
             }
             if !self.next_sheet()? {
-                return Ok(runs);
+                break;
+            }
+        }
+        // Tables whose cycles have the same names have numbered them afresh, and follow each other as they were given.
+        let mut labels = HashSet::default();
+        if histories > 1
+            && (self.columns.time.is_some() || runs.iter().all(|(run, _)| labels.insert(run.label.clone())))
+        {
+            notes.clear();
+            runs = self.in_time_order(runs, notes)?;
+        }
+        Ok(runs.into_iter().map(|(run, _)| run).collect())
+    }
+
+    /// Exports often put the newest first, so cycles go by `--time`, by their names, or by the table's dates.
+    fn in_time_order(&self, runs: Vec<Begun>, notes: &mut Vec<String>) -> Result<Vec<Begun>, Error> {
+        let Sheet { table, cells } = &self.sheet;
+        let order_by = |cell: &dyn Fn(&Begun) -> &str| {
+            time_order(&runs.iter().map(cell).collect::<Vec<_>>()).map_err(|cause| table.error(cause))
+        };
+        if runs.len() < 2 {
+            return Ok(runs);
+        }
+        if self.columns.time.is_none()
+            && let Some(order) = order_by(&|(run, _)| &run.label)?
+        {
+            return Ok(arranged(runs, &order));
+        }
+        let mut orders = Vec::new();
+        for (place, &column) in cells.clocks.iter().flatten().enumerate() {
+            let order = order_by(&|(_, times)| times.get(place).map_or("", String::as_str))?;
+            orders.extend(order.map(|order| (&table.header()[column], order)));
+        }
+        match (orders.first(), &self.columns.time) {
+            (Some((name, order)), given) => {
+                if let Some((other, _)) = orders.iter().find(|(_, other)| other != order) {
+                    let cause =
+                        format_args!("{name:?} and {other:?} put the cycles in different orders; choose with --time");
+                    return Err(table.error(cause));
+                }
+                notes.extend(given.is_none().then(|| format!("put the cycles in the order of the column {name:?}")));
+                Ok(arranged(runs, order))
+            }
+            (None, Some(name)) => {
+                Err(table.error(format_args!("--time needs a date for every cycle in {name:?}, or else a number")))
+            }
+            (None, None) => {
+                notes.push(format!(
+                    "{} has no numbers or dates for its cycles, so its rows must be oldest first. If they are not, \
+                     name a column of times with --time",
+                    cells.file
+                ));
+                Ok(runs)
             }
         }
     }
@@ -107,7 +171,8 @@ impl Tables {
                 }
                 return Ok(self.open.take());
             };
-            let begun = begun.filter(|run| self.open.as_ref().is_none_or(|open| open.label != run.label));
+            let begun =
+                begun.map(|(run, _)| run).filter(|run| self.open.as_ref().is_none_or(|open| open.label != run.label));
             let Some(mut run) = begun else {
                 self.open.iter_mut().for_each(|open| open.entries.push(entry));
                 continue;
@@ -150,6 +215,9 @@ impl Sheet {
             success: needed(success, "--success COLUMN=VALUE")?,
             id: columns.id.as_deref().map(|name| table.column(name)).transpose()?,
             group: columns.group.as_deref().map(|name| table.column(name)).transpose()?,
+            shard: columns.shard.as_deref().map(|name| table.column(name)).transpose()?,
+            shards: HashMap::default(),
+            clocks: columns.time.as_deref().map(|name| table.column(name).map(|at| vec![at])).transpose()?,
             test,
             costs: Costs::default(),
             label: None,
@@ -160,9 +228,12 @@ impl Sheet {
 
     /// The next row, with an empty run if it names another problem than the row before.
     #[inline]
-    fn next_entry(&mut self, items: &mut Items) -> Result<Option<(Option<Run>, Entry)>, Error> {
+    fn next_entry(&mut self, items: &mut Items) -> Result<Option<(Option<Begun>, Entry)>, Error> {
+        let width = self.table.header().len();
         while let Some(row) = self.table.next_row()? {
             if !row.cell(self.cells.item).is_empty() || !row.is_blank() {
+                let has_date = |&column: &usize| str::from_utf8(row.cell(column)).is_ok_and(is_date);
+                self.cells.clocks.get_or_insert_with(|| (0..width).filter(has_date).collect());
                 let read = self.cells.read(&row, items);
                 return read.map(Some).map_err(|cause| Error::new(&self.cells.file, cause).at(row.line()));
             }
@@ -173,7 +244,7 @@ impl Sheet {
 
 impl Cells {
     #[inline]
-    fn read(&mut self, row: &Row, items: &mut Items) -> Result<(Option<Run>, Entry), String> {
+    fn read(&mut self, row: &Row, items: &mut Items) -> Result<(Option<Begun>, Entry), String> {
         let text = |column: usize| str::from_utf8(row.cell(column)).unwrap_or_default();
         let filled = |column: usize, what: &str| {
             Some(plain_number(text(column)))
@@ -186,7 +257,9 @@ impl Cells {
             let print =
                 |column: Option<usize>, what| column.map(|at| filled(at, what).map(|cell| Fingerprint::of(&cell)));
             let (id, group) = (print(self.id, "id").transpose()?, print(self.group, "group").transpose()?);
-            begun = Some(Run { label: filled(self.problem, "problem")?.into_owned(), id, group, entries: Vec::new() });
+            let run = Run { label: filled(self.problem, "problem")?.into_owned(), id, group, ..Run::default() };
+            let times = self.clocks.iter().flatten().map(|&column| plain_number(text(column)).into_owned());
+            begun = Some((run, times.collect()));
         }
         if row.cell(self.item).is_empty() {
             return Err("the item's name is missing".to_owned());
@@ -199,7 +272,13 @@ impl Cells {
             "" if status == Status::Skipped => 0.0,
             cost => self.costs.read(cost, row.line())?,
         };
-        Ok((begun, Entry::new(items.number(row.cell(self.item), 0), status, cost)))
+        let mut entry = Entry::new(items.number(row.cell(self.item), 0), status, cost);
+        if let Some(column) = self.shard {
+            // The numbers may wrap round, since only those of one cycle need differ.
+            let next = self.shards.len() as u16;
+            entry.job = *self.shards.entry(row.cell(column).to_vec()).or_insert(next);
+        }
+        Ok((begun, entry))
     }
 }
 
@@ -218,7 +297,7 @@ impl Success {
         let value = plain_value(cell);
         let ends = match self {
             Self::Values { values, negated } if values.contains(&value) => !negated,
-            _ if SKIPPED.contains(&value.replace([' ', '_', '-'], "").as_str()) => return Ok(Status::Skipped),
+            _ if means_skipped(&value) => return Ok(Status::Skipped),
             Self::Values { negated, .. } => *negated,
             Self::Positive => value.parse::<u64>().map(|failures| failures > 0).map_err(|_| {
                 format!("the verdict {cell:?} is not 0 or a count of failures; say what a failure is with --success")
@@ -235,4 +314,8 @@ fn plain_value(text: &str) -> String {
         "false" => "0".to_owned(),
         other => other.to_owned(),
     }
+}
+
+pub(super) fn means_skipped(status: &str) -> bool {
+    SKIPPED.contains(&status.replace([' ', '_', '-'], "").as_str())
 }

@@ -6,7 +6,7 @@ use jiff::{
     tz::Offset,
 };
 
-use crate::run::Run;
+pub(super) const SECOND: i128 = 1_000_000_000;
 
 /// The ways to read a date's three words.
 const DATES: [&str; 11] = [
@@ -32,30 +32,83 @@ pub(super) fn sort_if_all<T, K: Ord>(all: &mut [T], key: impl Fn(&T) -> Option<K
     all_have_one
 }
 
-/// Sorts by numbers, dates, or numbers after one prefix as in `#12`, since exports often put the newest first.
-pub(super) fn sort_cycles(runs: &mut [Run]) -> Result<(), String> {
-    if sort_if_all(runs, |run| run.label.parse().ok().or_else(|| moment(&run.label))) {
-        return Ok(());
+/// The places of `labels` in time order, if all are numbers, dates, or numbers after one prefix as in `#12`.
+pub(super) fn time_order(labels: &[&str]) -> Result<Option<Vec<usize>>, String> {
+    if let Some(order) = order_by(labels, |label| label.parse().ok().or_else(|| moment(label))) {
+        return Ok(Some(order));
     }
-    if let Some(format) = date_format(runs)? {
-        sort_if_all(runs, |run| spelled_date(&run.label, format));
-        return Ok(());
+    if let Some(format) = date_format(labels)? {
+        return Ok(order_by(labels, |label| spelled_date(label, format)));
     }
-    let prefix = runs[0].label.trim_end_matches(|letter: char| letter.is_ascii_digit()).to_owned();
-    sort_if_all(runs, |run| run.label.strip_prefix(&prefix)?.parse::<u64>().ok());
-    Ok(())
+    let prefix = labels[0].trim_end_matches(|letter: char| letter.is_ascii_digit());
+    Ok(order_by(labels, |label| label.strip_prefix(prefix)?.parse::<u64>().ok()))
+}
+
+/// The same for the names of files, which may have more around their numbers: `junit-12.xml`, `1.2.10` or `12-5b5b852`.
+pub(super) fn time_order_of_files(names: &[&str]) -> Result<Option<Vec<usize>>, String> {
+    let cores: Vec<&str> =
+        names.iter().map(|name| name.trim_matches(|letter: char| !letter.is_ascii_digit())).collect();
+    if let Some(order) = numbered_alike(names) {
+        return Ok(time_order(&cores)?.or(Some(order)));
+    }
+    let words: Vec<Vec<&str>> = names.iter().map(|name| words(name).collect()).collect();
+    let by_word = |place: usize| {
+        let column = words.iter().map(|words| words.get(place).copied()).collect::<Option<Vec<_>>>()?;
+        numbered_alike(&column).filter(|order| order.windows(2).all(|pair| column[pair[0]] != column[pair[1]]))
+    };
+    Ok(time_order(names)?.or_else(|| (0..words[0].len()).find_map(by_word)))
+}
+
+/// The runs of letters and digits in a name.
+pub(super) fn words(name: &str) -> impl Iterator<Item = &str> {
+    name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty())
+}
+
+/// The order of names that differ only in their numbers. A few hashes can do so by chance.
+fn numbered_alike(names: &[&str]) -> Option<Vec<usize>> {
+    fn rest(name: &str) -> impl Iterator<Item = &str> {
+        name.split(|letter: char| letter.is_ascii_digit()).filter(|piece| !piece.is_empty())
+    }
+    let is_hash = |word: &str| {
+        word.len() >= 7 && word.bytes().all(|byte| byte.is_ascii_hexdigit()) && word.parse::<u128>().is_err()
+    };
+    let varies = |word: &&str| !names.iter().all(|name| name.contains(word));
+    let has_hash = words(names[0]).filter(|word| is_hash(word)).any(|word| varies(&word));
+    order_by(names, |name| (!has_hash && rest(name).eq(rest(names[0]))).then(|| natural(name.as_bytes())))
+}
+
+/// A key under which the numbers in a name compare by value.
+pub(super) fn natural(name: &[u8]) -> Vec<(usize, Vec<u8>)> {
+    let key = |piece: &[u8]| {
+        let digits: Vec<u8> = piece.iter().copied().skip_while(|byte| *byte == b'0').collect();
+        (if piece[0].is_ascii_digit() { digits.len() } else { usize::MAX }, digits)
+    };
+    name.chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit()).map(key).collect()
+}
+
+fn order_by<K: Ord>(labels: &[&str], key: impl Fn(&str) -> Option<K>) -> Option<Vec<usize>> {
+    let keys = labels.iter().map(|label| key(label)).collect::<Option<Vec<_>>>()?;
+    let mut order: Vec<usize> = (0..labels.len()).collect();
+    order.sort_by_key(|&place| &keys[place]);
+    Some(order)
+}
+
+/// Those of `all` that `order` has the places of.
+pub(super) fn arranged<T>(all: Vec<T>, order: &[usize]) -> Vec<T> {
+    let mut all: Vec<Option<T>> = all.into_iter().map(Some).collect();
+    order.iter().filter_map(|&place| all[place].take()).collect()
+}
+
+/// Whether a cell is a date, and no mere number.
+pub(super) fn is_date(text: &str) -> bool {
+    text.parse::<f64>().is_err() && (moment(text).is_some() || DATES.iter().any(|it| spelled_date(text, it).is_some()))
 }
 
 /// The way to read every cycle's name as a date. Where several fit, they must agree on the order, or one of them must
 /// show the file to be sorted already.
-fn date_format(runs: &[Run]) -> Result<Option<&'static str>, String> {
-    let order_by = |format: &'static str| {
-        let dates = runs.iter().map(|run| spelled_date(&run.label, format)).collect::<Option<Vec<_>>>()?;
-        let mut order: Vec<usize> = (0..runs.len()).collect();
-        order.sort_by_key(|&run| dates[run]);
-        Some((format, order))
-    };
-    let mut readings: Vec<_> = DATES.into_iter().filter_map(order_by).collect();
+fn date_format(labels: &[&str]) -> Result<Option<&'static str>, String> {
+    let reading = |format| Some((format, order_by(labels, |label| spelled_date(label, format))?));
+    let mut readings: Vec<_> = DATES.into_iter().filter_map(reading).collect();
     let is_sorted = |(_, order): &(&str, Vec<usize>)| order.is_sorted() || order.iter().rev().is_sorted();
     if readings.iter().any(is_sorted) {
         readings.retain(is_sorted);
@@ -65,7 +118,7 @@ fn date_format(runs: &[Run]) -> Result<Option<&'static str>, String> {
         None => Ok(Some(format)),
         Some((&one, &other)) => Err(format!(
             "either of the cycles {:?} and {:?} may be the earlier; write dates as 2024-03-01",
-            runs[one].label, runs[other].label
+            labels[one], labels[other]
         )),
     }
 }

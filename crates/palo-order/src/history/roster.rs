@@ -1,0 +1,134 @@
+//! The tests that a history still has. Those that are gone are forgotten, so that they cost neither time nor space.
+//!
+//! A test that is absent may be gone or merely not chosen. Which it is, the history itself shows: the longer that tests
+//! have stayed away and still come back, the longer any is waited for.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    items::{Item, Items, Renumbering},
+    run::Entry,
+};
+
+/// What a cycle of the whole suite adds to the clock. Any other adds 1, since it says little of the tests that it lacks.
+const WHOLE: u64 = 32;
+/// How long a test is waited for at first: one that was seen in one cycle only, and any other.
+const PATIENCE: [u64; 2] = [WHOLE, 5 * WHOLE];
+/// A test is waited for this many times as long as any has stayed away, up to a limit.
+const MARGIN: u64 = 10;
+const MOST_PATIENCE: u64 = 1000 * WHOLE;
+/// For how long a test that was forgotten is noticed if it comes back.
+const NOTICED: u64 = 50 * WHOLE;
+/// A cycle of the whole suite has more than this share of the usual number of tests.
+const NEARLY_ALL: f64 = 0.75;
+/// What is left of the usual number after a smaller cycle.
+const SHRINKING: f64 = 0.95;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Roster {
+    pub items: Items,
+    sightings: Vec<Sighting>,
+    clock: u64,
+    usual_size: f64,
+    /// The longest that a test has stayed away, for each kind in [`PATIENCE`].
+    longest_absence: [u64; 2],
+    /// Tests that were forgotten lately, by the codes of their names.
+    departed: BTreeMap<u64, Sighting>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Sighting {
+    at: u64,
+    is_repeated: bool,
+    /// Whether a new name has taken its place.
+    #[serde(skip)]
+    is_replaced: bool,
+}
+
+impl Roster {
+    /// The roster of a state that has none, whose tests are these.
+    pub fn of(items: &Items) -> Self {
+        let sightings = vec![Sighting { at: 0, is_repeated: true, is_replaced: false }; items.len()];
+        let mut roster = Self { items: items.clone(), sightings, ..Self::default() };
+        roster.items.is_coded_by_number = false;
+        roster
+    }
+
+    /// Gives a cycle's entries their numbers here, in place of those in `read`. Returns the tests that were renamed.
+    pub fn admit(&mut self, entries: &mut [Entry], read: &Items) -> Vec<Item> {
+        let known = self.items.len();
+        for entry in entries.iter_mut() {
+            *entry = entry.of_item(self.items.adopt(read, entry.item()));
+        }
+        let mut is_present = vec![false; self.items.len()];
+        entries.iter().for_each(|entry| is_present[entry.item()] = true);
+        for test in (0..self.items.len()).filter(|&test| is_present[test]) {
+            let before = self.sightings.get(test).copied().or_else(|| self.departed.remove(&self.items.code(test)));
+            if let Some(Sighting { at, is_repeated, .. }) = before {
+                let longest = &mut self.longest_absence[usize::from(is_repeated)];
+                // One that was forgotten too soon may have been away for only a few runs that stopped early.
+                *longest = (self.clock.saturating_sub(at)).max(if test < known { 0 } else { WHOLE }).max(*longest);
+            }
+            // The clock has yet to count this cycle.
+            let now = Sighting { at: u64::MAX, is_repeated: before.is_some(), is_replaced: false };
+            match self.sightings.get_mut(test) {
+                Some(sighting) => *sighting = now,
+                None => self.sightings.push(now),
+            }
+        }
+        if known == self.items.len() || self.longest_absence[0] >= WHOLE {
+            Vec::new()
+        } else {
+            self.replace(known, &is_present)
+        }
+    }
+
+    /// A name that holds the time or a random id is seen once, and then gives way to one that is nearly the same.
+    fn replace(&mut self, known: usize, is_present: &[bool]) -> Vec<Item> {
+        let is_passing = |test: &Item| !is_present[*test] && !self.sightings[*test].is_repeated;
+        let mut passing = HashMap::<String, Vec<Item>>::default();
+        for test in (0..known).filter(is_passing).filter(|&test| !self.sightings[test].is_replaced) {
+            passing.entry(stem(self.items.name(test))).or_default().push(test);
+        }
+        let new = (known..self.items.len()).filter(|_| !passing.is_empty()).collect::<Vec<_>>();
+        let replaced: Vec<Item> =
+            new.into_iter().filter_map(|test| passing.get_mut(&stem(self.items.name(test)))?.pop()).collect();
+        replaced.iter().for_each(|&test| self.sightings[test].is_replaced = true);
+        replaced
+    }
+
+    /// Counts the cycle that was last admitted, which `is_whole` unless it may have stopped early.
+    pub fn count(&mut self, is_whole: bool) {
+        let size = self.sightings.iter().filter(|sighting| sighting.at == u64::MAX).count() as f64;
+        self.clock += if is_whole && size > NEARLY_ALL * self.usual_size { WHOLE } else { u64::from(size > 0.0) };
+        self.usual_size = size.max(SHRINKING * self.usual_size);
+        self.sightings.iter_mut().for_each(|sighting| sighting.at = sighting.at.min(self.clock));
+    }
+
+    /// Forgets the tests that are gone, if any are.
+    pub fn expire(&mut self) -> Option<Renumbering> {
+        let patience = [0, 1].map(|kind| (MARGIN * self.longest_absence[kind]).clamp(PATIENCE[kind], MOST_PATIENCE));
+        let clock = self.clock;
+        let is_kept = |it: &Sighting| !it.is_replaced && clock - it.at < patience[usize::from(it.is_repeated)];
+        if self.sightings.iter().all(is_kept) {
+            return None;
+        }
+        self.departed.retain(|_, it| clock - it.at < patience[usize::from(it.is_repeated)] + NOTICED);
+        let gone = self.sightings.iter().enumerate().filter(|(_, sighting)| !is_kept(sighting));
+        self.departed.extend(gone.map(|(test, sighting)| (self.items.code(test), *sighting)));
+        let renumbering = Renumbering::keeping(self.sightings.iter().map(is_kept));
+        renumbering.table(&mut self.sightings);
+        self.items.renumber(&renumbering);
+        Some(renumbering)
+    }
+}
+
+/// A name without its parameters, and without the words that have digits.
+fn stem(name: &str) -> String {
+    let (class, test) = name.split('[').next().unwrap_or(name).rsplit_once("::").unwrap_or(("", name));
+    let words = test.split('[').next().unwrap_or(test).split(|letter: char| !letter.is_alphanumeric());
+    [class].into_iter().chain(words.filter(|word| !word.contains(char::is_numeric))).collect()
+}

@@ -1,0 +1,70 @@
+//! Names that are made of a run and a job, such as `412-py311.xml` or `ubuntu/412.xml`.
+//!
+//! The jobs of one commit may wait in a queue, so that their timestamps do not show that they belong together. Their
+//! names do: the same few jobs come again with each run. To join reports wrongly only loses evidence, whereas to count
+//! each job as a run would credit a rule with knowing what had not yet happened.
+
+use foldhash::HashMap;
+
+use super::times::{SECOND, words};
+
+/// The jobs of a run usually begin within this time of each other.
+const LONGEST_QUEUE: i128 = 6 * 3600 * SECOND;
+/// A name is cut within so many words of either end.
+const MOST_WORDS: usize = 12;
+
+/// The run that each name belongs to, if they are a grid of runs and jobs. `began` has their times, or is empty.
+pub(super) fn runs_of(names: &[&str], began: &[i128]) -> Option<Vec<String>> {
+    let mut names: Vec<Vec<&str>> = names.iter().map(|name| words(name).collect()).collect();
+    for _both_ends in 0..2 {
+        let first = names.first()?.clone();
+        let shared = names.iter().map(|name| name.iter().zip(&first).take_while(|(a, b)| a == b).count()).min()?;
+        for name in &mut names {
+            name.drain(..shared);
+            name.reverse();
+        }
+    }
+    let shortest = names.iter().map(Vec::len).min()?.min(MOST_WORDS);
+    let cuts = (1..shortest).flat_map(|words| [true, false].map(|run_leads| (words, run_leads)));
+    let grids = cuts.filter_map(|(words, run_leads)| {
+        let (runs, jobs): (Vec<&[&str]>, Vec<&[&str]>) = match run_leads {
+            true => names.iter().map(|name| name.split_at(words)).unzip(),
+            false => names.iter().map(|name| (&name[name.len() - words..], &name[..name.len() - words])).unzip(),
+        };
+        let (of_runs, of_jobs) = (Groups::of(&runs, began), Groups::of(&jobs, began));
+        let is_grid = of_runs.count > 1
+            && of_jobs.count > 1
+            && 2 * names.len() >= 3 * of_runs.count
+            && 2 * names.len() >= of_runs.count * of_jobs.count;
+        // The parts of a date are a grid too.
+        let is_word = |job: &&[&str]| job[0].contains(char::is_alphabetic);
+        let (has_few_jobs, has_named_jobs) = (of_jobs.count <= of_runs.count, jobs.iter().all(is_word));
+        let is_plausible = match began {
+            [] => has_few_jobs && (has_named_jobs || run_leads),
+            _ => (has_few_jobs || has_named_jobs) && of_runs.usual_span < of_jobs.usual_span.min(LONGEST_QUEUE),
+        };
+        (is_grid && is_plausible).then_some((of_runs.count, runs))
+    });
+    Some(grids.min_by_key(|(count, _)| *count)?.1.iter().map(|run| run.join("-")).collect())
+}
+
+/// Names in groups of equal keys.
+struct Groups {
+    count: usize,
+    /// The median time from a group's first to its last.
+    usual_span: i128,
+}
+
+impl Groups {
+    fn of(keys: &[&[&str]], began: &[i128]) -> Self {
+        let mut groups = HashMap::<&[&str], (i128, i128)>::default();
+        for (place, key) in keys.iter().enumerate() {
+            let at = began.get(place).copied().unwrap_or_default();
+            let (first, last) = groups.entry(key).or_insert((at, at));
+            (*first, *last) = (at.min(*first), at.max(*last));
+        }
+        let mut spans: Vec<i128> = groups.values().map(|(first, last)| last - first).collect();
+        spans.sort_unstable();
+        Self { count: spans.len(), usual_span: spans[spans.len() / 2] }
+    }
+}
