@@ -17,7 +17,7 @@ fn examples() -> Folder {
 
 fn report(day: u32) -> String {
     format!(
-        r#"<testsuite timestamp="2025-01-{day:02}T09:00:00"><testcase classname="tests.test_a" name="slow" time="9"/>
+        r#"<testsuite timestamp="2025-01-{day:02}T09:00:00"><testcase classname="tests.test_a" name="first" time="0"/><testcase classname="tests.test_a" name="slow" time="9"/>
         <testcase classname="tests.test_b" name="it's &quot;odd&quot;" time="1"><failure/></testcase></testsuite>"#
     )
 }
@@ -59,9 +59,9 @@ fn a_schedule_is_names_with_times() {
 fn a_schedule_names_its_start_and_any_solver_that_does_better_alone() {
     let folder = examples();
     let text = folder.palo(&format!("{SOLVERS} --cutoff 60 --schedule")).succeeded().stdout;
-    assert!(text.contains("start       exhaustive for 60\n") && text.contains("single best learning; "));
+    assert!(text.contains("start       learning for 60\n") && text.contains("single best learning\n"));
     folder.write("solvers.csv", "instance,solver,seconds,status\n1,slow,60,timeout\n1,quick,1,solved\n");
-    let text = folder.palo(&format!("{SOLVERS} --cutoff 60 --schedule")).succeeded().stdout;
+    let text = folder.palo(&format!("{SOLVERS} --cutoff 60 --schedule --start slow")).succeeded().stdout;
     assert!(text.contains("quick, which alone does better"));
 }
 
@@ -110,7 +110,7 @@ fn bad_input_is_refused_and_nothing_is_lost() {
     folder
         .write("order.txt", "kept")
         .write("runs/1.xml", report(1))
-        .write("cut.xml", &report(2)[..150])
+        .write("cut.xml", &report(2)[..210])
         .write("empty/notes.txt", "");
     folder.palo("order cut.xml --output order.txt").refused("cut.xml:2:");
     folder.palo("order runs --output runs/1.xml").refused("would replace");
@@ -127,4 +127,18 @@ fn bad_input_is_refused_and_nothing_is_lost() {
     folder.palo(&format!("{SOLVERS} --cutoff -1")).refused("above 0");
     folder.palo(&format!("{SOLVERS} --cutoff 60 --schedule --method figure-1")).refused("needs moves");
     folder.palo(&format!("{SOLVERS} --start local,typo")).refused("\"typo\"");
+}
+
+#[test]
+fn a_step_of_ci_goes_on_without_a_cache_or_a_report() {
+    let folder = Folder::new();
+    for runs in ["runs", "runs/*.xml", "junit.xml"] {
+        let run = folder.palo(&format!("order {runs} --state state --emit nextest --output order.toml")).succeeded();
+        assert!(run.stderr.contains("does not exist") && folder.read("order.toml").contains("all()"));
+    }
+    for text in [&report(1)[..90], "", &report(2)] {
+        folder.write("junit.xml", text).palo("order junit.xml --state state --emit nextest -o order.toml").succeeded();
+    }
+    assert!(folder.read("order.toml").contains("test(=slow)"));
+    folder.palo("order runs").refused("runs");
 }

@@ -251,3 +251,38 @@ fn pytest_keeps_modules_together_and_nextest_stays_within_its_priorities() {
     assert!(priorities.into_iter().eq(-100..=100));
     assert_eq!(config.matches("test(=").count(), 1000);
 }
+
+#[test]
+fn the_jobs_of_a_table_are_not_credited_with_each_others_failures() {
+    let mut rng = Pcg64::seed_from_u64(0);
+    let mut text = "Cycle;Name;Duration;Verdict;Commit;Job\n".to_owned();
+    for (commit, failing) in (0..100).map(|commit| (commit, rng.random_range(0..12))) {
+        for (job, test) in (0..3).flat_map(|job| (0..12).map(move |test| (job, test))) {
+            text += &format!("{};{test};1;{};{commit};{job}\n", 3 * commit + job, u8::from(test == failing && job > 0));
+        }
+    }
+    let (commit, job) = (Some("Commit".to_owned()), Some("Job".to_owned()));
+    for columns in [
+        Columns { group: commit.clone(), ..Columns::default() },
+        Columns { problem: commit.clone(), ..Columns::default() },
+        Columns { problem: commit, shard: job, ..Columns::default() },
+    ] {
+        let verdict = tests_of(learn(&text, &Options { columns, ..Options::default() }, None).unwrap()).verdict;
+        assert_eq!((verdict.problems_used, verdict.outcome), (100, Outcome::Undecided));
+    }
+}
+
+#[test]
+fn the_shards_of_a_table_run_side_by_side() {
+    let text = "Cycle,Name,Duration,Verdict,Shard\n1,a,5,0,x\n1,b,2,0,y\n1,c,1,1,x\n1,d,2,1,y\n";
+    let options =
+        Options { columns: Columns { shard: Some("Shard".into()), ..Columns::default() }, ..Options::default() };
+    assert_eq!(tests_of(learn(text, &options, None).unwrap()).start_time, 4.0);
+}
+
+#[test]
+fn tests_that_are_seldom_chosen_are_waited_for() {
+    let mut cycles = chance(3, 60, 0.1, 0.1);
+    cycles.extend(vec![vec![row(0, 1.0, false), row(1, 1.0, false)]; 30]);
+    assert_eq!(tests(&cycles, &Options::default()).verdict.result.len(), 60);
+}

@@ -68,7 +68,7 @@ fn a_schedule_fits_the_cutoff_and_beats_the_single_best_solver() {
     let learned = learn(&table(&sample(3, 300)), &Options { schedule: true, ..options() }, None).unwrap();
     let Answer::Schedule(found) = learned.answer else { panic!("it is not a schedule") };
     let slices = &found.verdict.result;
-    assert_eq!(found.verdict.certificate.start, [("a".to_owned(), CUTOFF)]);
+    assert_eq!(found.verdict.certificate.start, [("c".to_owned(), CUTOFF)]);
     assert!(slices.iter().map(|(_, time)| time).sum::<f64>() <= CUTOFF);
     for rows in sample(4, 300) {
         let solves = |(name, given): &(String, f64)| rows.iter().any(|row| row.0 == *name && row.2 && row.1 <= *given);
@@ -132,5 +132,33 @@ fn steps_that_each_save_time_cannot_add_up_to_a_loss_in_the_measure() {
         let certificate = &verdict.certificate;
         assert!(truth > 0.0 && (certificate.gain.low..=certificate.gain.high).contains(&truth), "{verdict:?}");
         assert_eq!(certificate.withdrawn_after, None);
+    }
+}
+
+#[test]
+fn a_schedule_with_nothing_proven_is_the_single_best_solver_unless_a_start_is_given() {
+    let instances = table(&vec![vec![row("a", CUTOFF, false), row("b", 1.0, true)]; 3]);
+    for (start, solver) in [(None, "b"), (Some(vec!["a".to_owned()]), "a")] {
+        let learned = learn(&instances, &Options { schedule: true, start, ..options() }, None).unwrap();
+        assert_eq!(learned.answer.file(false), format!("{solver}\t100\n"));
+    }
+}
+
+#[test]
+fn the_order_that_is_fitted_to_all_is_proven_where_the_gain_is_plain_and_stays_so_in_a_state() {
+    let mut rng = Pcg64::seed_from_u64(1);
+    let mut run = |solver: u32| {
+        let ends = rng.random_bool(if solver < 4 { 0.02 } else { 0.5 });
+        row(solver, if ends { rng.random_range(1.0..50.0) } else { CUTOFF }, ends)
+    };
+    let instances: Vec<Vec<Row>> = (0..200).map(|_| (0..20).map(&mut run).collect()).collect();
+    let first = learn(&table(&instances), &options(), None).unwrap();
+    let again = learn(&table(&instances), &options(), Some(&first)).unwrap();
+    for found in [first, again].map(order) {
+        let certificate = &found.verdict.certificate;
+        assert!(found.is_fitted_to_all && found.verdict.result == found.verdict.best_guess);
+        assert_eq!((certificate.delta, certificate.result()), (0.05, &found.verdict.result));
+        let orders_of_two = 20.0 * 19.0;
+        assert!(certificate.steps[0].evidence.risk < 0.05 / orders_of_two && certificate.gain.low > 0.0);
     }
 }

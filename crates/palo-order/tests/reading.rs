@@ -166,17 +166,56 @@ fn bad_cells_are_refused_with_their_line() {
 }
 
 #[test]
-fn a_long_table_is_a_history_if_it_speaks_of_failures() {
-    let text = "p,i,c,s\n1,a,1,Failed\n1,b,1,ok\n1,c,1,error\n1,d,,skipped\n";
-    for (success, kind, ends) in
-        [("s=failed,error", Kind::Tests, 2), ("s=OK", Kind::Portfolio, 1), ("s!=passed", Kind::Tests, 3)]
-    {
-        let [problem, item, cost, success] = ["p", "i", "c", success].map(|name| Some(name.to_owned()));
-        let options =
-            Options { columns: Columns { problem, item, cost, success, ..Columns::default() }, ..Options::default() };
-        let learned = learn(text, &options, None).unwrap();
-        assert_eq!((learned.answer.kind(), learned.tally.ending_rows), (kind, ends));
+fn a_long_table_says_what_it_holds_or_its_user_does() {
+    let learned = |[problem, item, success]: [&str; 3], kind| {
+        let text = format!("{problem},{item},c,s,errors\n1,a,1,Failed,1\n1,b,1,ok,0\n1,c,1,error,1\n1,d,0,skipped,0\n");
+        let [problem, item, cost, success] = [problem, item, "c", success].map(|name| Some(name.to_owned()));
+        let columns = Columns { problem, item, cost, success, ..Columns::default() };
+        let learned = learn(&text, &Options { columns, kind, ..Options::default() }, None);
+        learned.map(|it| (it.answer.kind(), it.tally.ending_rows)).map_err(|cause| cause.to_string())
+    };
+    for (columns, kind, ends) in [
+        (["p", "i", "s=failed,error"], Kind::Tests, 2),
+        (["p", "i", "s!=passed"], Kind::Tests, 3),
+        (["p", "i", "errors!=0"], Kind::Tests, 2),
+        (["p", "testName", "s=red"], Kind::Tests, 0),
+        (["instance", "i", "s=OK"], Kind::Portfolio, 1),
+        (["build", "solver", "s=OK"], Kind::Portfolio, 1),
+    ] {
+        assert_eq!(learned(columns, None), Ok((kind, ends)), "{columns:?}");
     }
+    for columns in [["p", "i", "s=OK"], ["p", "contestant", "s=OK"], ["p", "i", "errors=0"], ["p", "i", "s!=failed"]] {
+        assert!(learned(columns, None).unwrap_err().contains("--kind"), "{columns:?}");
+        assert_eq!(learned(columns, Some(Kind::Portfolio)).unwrap().0, Kind::Portfolio);
+    }
+}
+
+#[test]
+fn cycles_that_are_named_by_hashes_go_by_a_column_of_times() {
+    let latest = |header: &str, [new, old]: [&str; 2], time: Option<&str>| {
+        let text = format!(
+            "Cycle,Name,Duration,Verdict,{header}\nf0,b,1,0,{new}\nf0,a,1,0,{new}\n0e,a,1,0,{old}\n0e,b,1,0,{old}\n"
+        );
+        let options =
+            Options { columns: Columns { time: time.map(Into::into), ..Columns::default() }, ..Options::default() };
+        let learned = learn(&text, &options, None).map_err(|cause| cause.to_string())?;
+        Ok::<_, String>((learned.tally.notes.concat().contains("--time"), summary(Ok(learned)).1))
+    };
+    let sorted = Ok((false, "ba".to_owned()));
+    assert_eq!(latest("Started", ["2025-01-02", "2025-01-01"], None), sorted);
+    assert_eq!(latest("Epoch", ["1700000100", "1700000000"], Some("epoch")), sorted);
+    assert_eq!(latest("Epoch", ["1700000100", "1700000000"], None), Ok((true, "ab".to_owned())));
+    let crossed = ["2025-01-02,2024-05-01", "2025-01-01,2024-06-01"];
+    assert!(latest("Started,Authored", crossed, None).unwrap_err().contains("choose with --time"));
+    assert_eq!(latest("Started,Authored", crossed, Some("Started")), sorted);
+    assert!(latest("Started", ["2025-01-02", "soon"], Some("Started")).unwrap_err().contains("for every cycle"));
+}
+
+#[test]
+fn tables_go_by_their_cycles_and_not_by_their_names() {
+    let [late, early] =
+        ["10;b;1;0\n10;a;1;0\n", "9;a;1;0\n9;b;1;0\n"].map(|rows| format!("Cycle;Name;Duration;Verdict\n{rows}"));
+    assert_eq!(summary(read(&[("10.csv", &late), ("9.csv", &early)], &["10.csv", "9.csv"])), (2, "ba".to_owned()));
 }
 
 const ARFF: &str = "@RELATION runs\n@ATTRIBUTE instance_id STRING\n@attribute repetition NUMERIC\n\
@@ -194,4 +233,18 @@ fn a_scenario_gives_its_cutoff_and_its_quoted_names() {
     refused("runs.arff", &format!("{ARFF}i,1,a,2\n"), "runs.arff:9: the row has 4 values");
     refused("runs.arff", &ARFF.replace("runtime", "quality"), "there is no attribute \"runtime\"");
     refused("runs.arff", ARFF, "no runs");
+}
+
+#[test]
+fn a_scenario_is_read_by_its_first_measure_which_must_be_a_time() {
+    let runs = ARFF.replace("runtime NUMERIC", "obj NUMERIC\n@ATTRIBUTE time NUMERIC") + "i,1,a,0.5,7,ok\n";
+    let cost = |description: &str| {
+        let description = format!("algorithm_cutoff_time: 10\n{description}");
+        read(&[("algorithm_runs.arff", &runs), ("description.txt", &description)], &["."]).map(|it| it.tally.total_cost)
+    };
+    assert_eq!(cost("performance_measures: [time, obj]\nperformance_type: [runtime, solution_quality]"), Ok(7.0));
+    assert_eq!(cost("performance_measures: obj\nperformance_type: runtime\nmaximize: no"), Ok(0.5));
+    let quality = "performance_measures:\n  - obj\n  - time\nperformance_type:\n  - solution_quality\n  - runtime";
+    assert!(cost(quality).unwrap_err().contains("txt:6: performance_type is solution_quality for the measure \"obj\""));
+    assert!(cost("maximize:\n- true\n- false").unwrap_err().contains("maximize is true"));
 }

@@ -21,7 +21,11 @@ pub fn run(record: &mut Record) -> Result<()> {
     let columns = table.columns(&names.map(str::to_owned))?;
     while let Some(row) = table.next_row()? {
         let cells: Vec<_> = columns.iter().map(|&column| String::from_utf8_lossy(row.cell(column))).collect();
-        let expected = cells[1..].iter().map(|cell| cell.parse()).collect::<Result<Vec<f64>, _>>()?;
+        let mut expected = cells[1..].iter().map(|cell| cell.parse()).collect::<Result<Vec<f64>, _>>()?;
+        // The other program counts as skipped only what has a <skipped> element.
+        expected[2] +=
+            Source::open(folder.join(cells[0].as_ref()))?.read_text(1 << 30)?.matches("status='disabled'").count()
+                as f64;
         let answer = ask(&palo, &folder.join(cells[0].as_ref()), &[])?;
         let figure = |name: &str| answer["input"][name].as_f64().context("a count is missing");
         let tests = answer["result"].as_array().context("there is no result")?.len() as f64;

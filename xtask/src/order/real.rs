@@ -72,7 +72,7 @@ pub fn histories(record: &mut Record) -> Result<()> {
 pub fn portfolios(record: &mut Record) -> Result<()> {
     let (folder, count, mut is_no_worse) = (support::data("aslib")?, record.size("1", "20"), true);
     record.table("scenario | order | start | result | best guess | schedule | start | result | best guess");
-    for name in ["CSP-2010", "GRAPHS-2015", "MAXSAT12-PMS", "SAT11-HAND"] {
+    for name in ["CSP-2010", "GRAPHS-2015", "MAXSAT12-PMS", "QBF-2016", "SAT11-HAND", "SAT11-INDU"] {
         let seeds: Vec<Portfolio> = script(Path::new("python3"), "portfolios.py", &folder.join(name), &[count])?;
         let worst = |figure: fn(&Portfolio) -> f64| seeds.iter().map(figure).fold(0.0, f64::max);
         let cell = |figure: fn(&Portfolio) -> f64| format!("{:.3} ({:.3})", figure(&seeds[0]), worst(figure));
@@ -84,6 +84,10 @@ pub fn portfolios(record: &mut Record) -> Result<()> {
         ));
         is_no_worse &= worst(|of| of.schedule_result) <= *schedule_start;
         let mut goal = |is_met, goal: &str| record.goal(is_met, format_args!("on {name}, {goal}"));
+        if name == "SAT11-INDU" {
+            goal(worst(|of| of.schedule_result) <= 1.0, "the schedule is no worse than the single best");
+            continue;
+        }
         if name == "SAT11-HAND" {
             goal(worst(|of| of.order_best_guess) <= 1.05, "the best guess is within 5% of the greedy order");
             goal(worst(|of| of.schedule_best_guess) <= 0.75, "its PAR10 is at most 0.75 of the single best's");

@@ -1,6 +1,6 @@
 //! Worlds in which no order is better than the start, so that every proof of one is false.
 
-use std::fmt::Write;
+use std::{fmt::Write, fs};
 
 use anyhow::Result;
 use palo_files::Source;
@@ -12,6 +12,7 @@ use crate::experiments::Record;
 
 const ITEMS: usize = 20;
 const PROBLEMS: usize = 300;
+const COMMITS: usize = 100;
 
 /// Items are alike, and end the search by pure chance.
 struct World {
@@ -50,13 +51,57 @@ impl World {
         let input = Input::Table(Source::from_bytes(self.name, self.table(&mut Pcg64::seed_from_u64(seed))));
         let cutoff = self.schedule.then_some(1.0);
         let options = Options { kind: Some(self.kind), schedule: self.schedule, cutoff, ..Options::default() };
-        let steps = match palo_order::learn(input, &options, None, &mut ())?.answer {
-            Answer::Tests(found) => found.verdict.certificate.steps.len(),
-            Answer::Order(found) => found.verdict.certificate.steps.len(),
-            Answer::Schedule(found) => found.verdict.certificate.steps.len(),
-        };
-        Ok(steps > 0)
+        is_proven(input, &options)
     }
+}
+
+/// Each commit breaks one test by pure chance, and leaves JUnit reports in one folder.
+struct Ci {
+    name: &'static str,
+    /// The seconds between the starts of its jobs.
+    starts: &'static [usize],
+    /// Whether the jobs share out the tests, of which only those of the last can break, or each runs them all.
+    has_shards: bool,
+    /// Whether a report's name tells its commit and its job.
+    has_names: bool,
+    /// The first of every so many tests pays a set-up for them all.
+    sharing: Option<usize>,
+}
+
+impl Ci {
+    fn is_fooled(&self, seed: u64) -> Result<bool> {
+        let (folder, mut rng, jobs) = (tempfile::tempdir()?, Pcg64::seed_from_u64(seed), self.starts.len());
+        for commit in 0..COMMITS {
+            let size = if self.has_shards { ITEMS / jobs } else { ITEMS };
+            let broken = rng.random_range(ITEMS - size..ITEMS);
+            for (job, start) in self.starts.iter().enumerate() {
+                let began =
+                    format!("2025-01-{:02}T{:02}:{:02}:{:02}", 1 + commit / 24, commit % 24, start / 60, start % 60);
+                let mut report = format!("<testsuite name='pytest' timestamp='{began}'>");
+                for test in (0..size).map(|test| if self.has_shards { job * size + test } else { test }) {
+                    let set_up = if self.sharing.is_some_and(|tests| test % tests == 0) { 20.0 } else { 0.0 };
+                    let (class, time) = (test / 5, set_up + rng.random_range(0.5..1.0));
+                    let result = if test == broken { "<failure/>" } else { "" };
+                    write!(
+                        report,
+                        "<testcase classname='m{class}' name='t{test}' time='{time:.3}'>{result}</testcase>"
+                    )?;
+                }
+                let name =
+                    if self.has_names { format!("{commit}-job{job}") } else { (commit * jobs + job).to_string() };
+                fs::write(folder.path().join(name + ".xml"), report + "</testsuite>")?;
+            }
+        }
+        is_proven(Input::Paths(vec![folder.path().to_owned()]), &Options::default())
+    }
+}
+
+fn is_proven(input: Input, options: &Options) -> Result<bool> {
+    Ok(match palo_order::learn(input, options, None, &mut ())?.answer {
+        Answer::Tests(found) => !found.verdict.certificate.steps.is_empty(),
+        Answer::Order(found) => !found.verdict.certificate.steps.is_empty(),
+        Answer::Schedule(found) => !found.verdict.certificate.steps.is_empty(),
+    })
 }
 
 pub fn run(record: &mut Record) -> Result<()> {
@@ -72,13 +117,24 @@ pub fn run(record: &mut Record) -> Result<()> {
         World { name: "schedules", kind: Kind::Portfolio, schedule: true, ..whole },
         whole,
     ];
+    let plain = Ci { name: "", starts: &[0], has_shards: false, has_names: false, sharing: None };
+    let pipelines = [
+        Ci { name: "a matrix of jobs that overlap in time", starts: &[0, 4, 8], ..plain },
+        Ci { name: "a matrix of named jobs that wait in a queue", starts: &[0, 200, 700], has_names: true, ..plain },
+        Ci { name: "shards", starts: &[0, 0], has_shards: true, ..plain },
+        Ci { name: "set-up that the suite shares", sharing: Some(ITEMS), ..plain },
+        Ci { name: "set-up that each module shares", sharing: Some(5), ..plain },
+    ];
     let (repeats, mut worst) = (record.size(20, 400), 0);
     record.table(format_args!("world | false certificates in {repeats}"));
-    for world in worlds {
-        let fooled = (0..repeats).map(|seed| world.is_fooled(seed).map(u64::from)).sum::<Result<u64>>()?;
-        record.row(format_args!("{} | {fooled}", world.name));
+    let mut count = |name: &str, is_fooled: &dyn Fn(u64) -> Result<bool>| {
+        let fooled = (0..repeats).map(|seed| is_fooled(seed).map(u64::from)).sum::<Result<u64>>()?;
+        record.row(format_args!("{name} | {fooled}"));
         worst = worst.max(fooled);
-    }
+        anyhow::Ok(())
+    };
+    worlds.iter().try_for_each(|world| count(world.name, &|seed| world.is_fooled(seed)))?;
+    pipelines.iter().try_for_each(|ci| count(ci.name, &|seed| ci.is_fooled(seed)))?;
     record.full_size_goal(worst * 20 <= repeats, "false certificates within δ = 5% in each world");
     Ok(())
 }

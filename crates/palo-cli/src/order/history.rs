@@ -132,6 +132,7 @@ pub fn parts(found: &Tests) -> Parts {
         verdict: found.verdict.clone(),
         details,
         own_advice: Some(next_step(found)),
+        is_fitted_to_all: false,
         times,
         slices: Vec::new(),
         assumes: Some(Tests::ASSUMES),

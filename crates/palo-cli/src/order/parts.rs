@@ -20,6 +20,8 @@ pub struct Parts {
     pub details: Vec<Fact>,
     /// What to do next, if anything, where the usual advice does not hold.
     pub own_advice: Option<Option<String>>,
+    /// Whether the result was fitted to the problems that its gain is measured on.
+    pub is_fitted_to_all: bool,
     pub times: Option<Times>,
     /// The slices of a schedule.
     pub slices: Vec<Bar>,
@@ -42,6 +44,9 @@ impl Parts {
         summary.quote(self.listed, names(&verdict.result));
         summary.facts.extend(self.details.iter().cloned());
         summary.findings(verdict, nouns, |order| names(order));
+        for gain in summary.facts.iter_mut().filter(|fact| self.is_fitted_to_all && fact.heading == "gain") {
+            gain.text = gain.text.replace("was not fitted to", "was fitted to, which the interval allows for");
+        }
         if let Some(assumes) = self.assumes.filter(|_| verdict.outcome != Outcome::Undecided) {
             summary.say("assumes", assumes);
         }

@@ -17,12 +17,19 @@ pub struct Json {
     cutoff: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     single_best: Option<String>,
+    is_fitted_to_all: bool,
     /// On instances that the result was mostly fitted to.
     fitted_costs: Costs,
 }
 
 pub fn json<T>(found: &Solvers<T>, unseen_at: Option<usize>) -> Json {
-    Json { unseen_at, cutoff: found.cutoff, single_best: found.single_best.clone(), fitted_costs: found.costs }
+    Json {
+        unseen_at,
+        cutoff: found.cutoff,
+        single_best: found.single_best.clone(),
+        is_fitted_to_all: found.is_fitted_to_all,
+        fitted_costs: found.costs,
+    }
 }
 
 pub fn parts<T: Clone + PartialEq>(found: &Solvers<T>, element: &'static str, show: fn(&T) -> String) -> Parts {
@@ -41,9 +48,12 @@ pub fn parts<T: Clone + PartialEq>(found: &Solvers<T>, element: &'static str, sh
         if !verdict.certificate.steps.is_empty() {
             details.push(Fact::quoted("start", names(&verdict.certificate.start)));
         }
-        let standing = if alone < result { ", which alone does better on these instances" } else { "" };
-        let text = format!("{solver}{standing}; the schedule was tested only against the start");
-        details.push(Fact::quoted("single best", text));
+        let standing = match (alone < start, alone < result) {
+            (false, _) => "",
+            (true, false) => "; the schedule was tested only against the start",
+            (true, true) => ", which alone does better on these instances",
+        };
+        details.push(Fact::quoted("single best", format!("{solver}{standing}")));
     }
     let assumption = "A solver takes the same time on an instance whenever it is run, and shares no work with another.";
     Parts {
@@ -52,6 +62,7 @@ pub fn parts<T: Clone + PartialEq>(found: &Solvers<T>, element: &'static str, sh
         verdict,
         details,
         own_advice: None,
+        is_fitted_to_all: found.is_fitted_to_all,
         times: Some(times),
         slices: Vec::new(),
         assumes: None,

@@ -37,6 +37,7 @@ impl Cycle {
         let mut jobs: Vec<JobRun> = entries.chunk_by(|a, b| a.job == b.job).map(job_run).collect();
         let mut places = vec![None; items];
         let results = match &jobs[..] {
+            [only] if only.job.timing == Timing::Table => entries,
             [only] => only.tests.clone(),
             _ => one_row_each(jobs.iter().flat_map(|run| &run.tests), &mut places),
         };

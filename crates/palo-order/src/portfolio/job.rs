@@ -24,21 +24,47 @@ pub(super) struct Choosing<'a, P: Portfolio> {
     /// How many there are: a state's, a sample's, or a stream's first problem's.
     solvers: Option<usize>,
     stored: Option<LearnerState<P::Element, Instance>>,
+    is_stream: bool,
+    /// The solver that the sample has chosen to begin the start.
+    first: Option<Item>,
+    /// The part of δ that a new climb on a sample leaves to other tests.
+    spare: f64,
+    spared: Option<Settings>,
+}
+
+/// A climb that has taken its problems.
+pub(super) struct Chosen<P: Portfolio> {
+    pub learner: Learner<P>,
+    pub names: Vec<String>,
+    /// The settings with the part of δ that it has just left to other tests.
+    pub spared: Option<Settings>,
+    pub read: Read,
 }
 
 impl<'a, P: Portfolio> Choosing<'a, P> {
-    /// Gives the learner and the names of its solvers. `stored` has how many those were.
+    /// `stored` has the number of its solvers.
     pub fn run(
         session: Session,
         reader: Reader,
         options: &'a Options,
         stored: Option<(usize, LearnerState<P::Element, Instance>)>,
+        spare: f64,
         watcher: &mut impl Watcher,
-    ) -> Result<(Learner<P>, Vec<String>, Read), Error> {
+    ) -> Result<Chosen<P>, Error> {
         let (solvers, stored) = stored.unzip();
-        let job = Self { start: options.start.as_deref(), cutoff: reader.runs.cutoff, solvers, stored };
+        let job = Self {
+            start: options.start.as_deref(),
+            cutoff: reader.runs.cutoff,
+            solvers,
+            stored,
+            is_stream: options.choices.stream,
+            first: None,
+            spare,
+            spared: None,
+        };
         let Finished { mut job, reader, climb, skipped, closing } = session.run(job, reader, watcher)?;
-        Ok((climb, reader.items.names(0..job.solvers(&reader)), Read { reader, skipped, closing }))
+        let (names, read) = (reader.items.names(0..job.solvers(&reader)), Read { reader, skipped, closing });
+        Ok(Chosen { learner: climb, names, spared: job.spared, read })
     }
 
     fn solvers(&mut self, reader: &Reader) -> usize {
@@ -78,19 +104,31 @@ impl<P: Portfolio> Job for Choosing<'_, P> {
         _: &mut impl Watcher,
     ) -> Result<Vec<Instance>, palo_files::Error> {
         instance::check_size(&all, self.solvers(reader), &reader.runs.file)?;
-        all.into_iter().map(|runs| self.instance(reader, &runs)).collect()
+        let all: Vec<_> = all.into_iter().map(|runs| self.instance(reader, &runs)).collect::<Result<_, _>>()?;
+        if self.stored.is_none() && self.start.is_none() && !self.is_stream {
+            let portfolio = P::of(&reader.items.names(0..self.solvers(reader)), self.cutoff);
+            self.first = portfolio.ok().and_then(|portfolio| portfolio.first(&all));
+        }
+        Ok(all)
     }
 
     fn default_epsilon(&self) -> f64 {
         DEFAULT_EPSILON * P::unit(self.cutoff)
     }
 
-    fn climb(&mut self, reader: &mut Reader, settings: Settings) -> Result<Learner<P>, Error> {
+    fn climb(&mut self, reader: &mut Reader, mut settings: Settings) -> Result<Learner<P>, Error> {
         let mut order: Vec<Item> = (0..self.solvers(reader)).collect();
         instance::check_size(&[], order.len(), &reader.runs.file)?;
         let portfolio = P::of(&reader.items.names(0..order.len()), self.cutoff)?;
         if let Some(names) = self.start {
             Start::new(names).arrange(&reader.items, &mut order);
+        }
+        if let Some(first) = self.first {
+            order[..=first].rotate_right(1);
+        }
+        if self.spare > 0.0 && self.stored.is_none() && !self.is_stream && settings.method() == Method::Betting {
+            let part = |share: f64| Settings::new(settings.epsilon(), share * settings.delta().get());
+            (self.spared, settings) = (Some(part(self.spare)?), part(1.0 - self.spare)?);
         }
         let start = self.stored.as_ref().map_or_else(|| portfolio.following(&order), |it| Ok(it.start().clone()))?;
         if settings.method() == Method::Figure1 && order.len() > 1 && portfolio.moves(&start) == 0 {

@@ -14,6 +14,10 @@ pub(super) trait Portfolio: Measure<Problem = Instance> + Sized {
     fn of(names: &[String], cutoff: Option<f64>) -> Result<Self, Error>;
     /// What a gain of one whole run is, in the measure's units.
     fn unit(cutoff: Option<f64>) -> f64;
+    /// The solver that the start should begin with on this sample, if that is not to be the first of the input.
+    fn first(&self, _sample: &[Instance]) -> Option<Item> {
+        None
+    }
     /// The same portfolio, for a climb from `start`.
     fn starting_at(self, _start: &Self::Element) -> Self {
         self

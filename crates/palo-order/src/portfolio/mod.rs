@@ -4,6 +4,7 @@ mod fit;
 mod instance;
 mod job;
 mod measure;
+mod openings;
 mod schedule;
 mod sequence;
 mod slices;
@@ -15,8 +16,9 @@ use serde::{Deserialize, Serialize};
 
 use self::{
     instance::Instance,
-    job::Choosing,
+    job::{Choosing, Chosen},
     measure::Portfolio,
+    openings::FittedToAll,
     sequence::Sequences,
     slices::{Schedule, Schedules},
 };
@@ -36,6 +38,8 @@ pub struct Solvers<T> {
     pub cutoff: Option<f64>,
     /// For schedules, the solver that does best alone on the remembered instances.
     pub single_best: Option<String>,
+    /// Whether the result was fitted to the very instances that prove it, with δ shared among all that it might have been.
+    pub is_fitted_to_all: bool,
 }
 
 /// The mean time of orders, or the PAR10 of schedules. A run that is not known counts as one that fails.
@@ -58,6 +62,8 @@ pub struct Costs {
 pub(crate) struct Stored {
     solvers: usize,
     learner: Either,
+    #[serde(default)]
+    fitted_to_all: Option<FittedToAll>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -84,14 +90,24 @@ pub(crate) fn learn_order(
     stored: Option<Stored>,
     watcher: &mut impl Watcher,
 ) -> Result<Learned<String>, Error> {
-    let stored =
-        stored.and_then(|it| if let Either::Order(state) = it.learner { Some((it.solvers, state)) } else { None });
-    let (mut learner, names, read) = Choosing::<Sequences>::run(session, reader, options, stored, watcher)?;
-    let (verdict, cutoff) = (learner.verdict(), read.reader.runs.cutoff);
+    let (stored, mut fitted_to_all) = match stored {
+        Some(Stored { solvers, learner: Either::Order(state), fitted_to_all }) => {
+            (Some((solvers, state)), fitted_to_all)
+        }
+        _ => (None, None),
+    };
+    let Chosen { mut learner, names, spared, read } =
+        Choosing::<Sequences>::run(session, reader, options, stored, openings::SHARE, watcher)?;
+    let (mut verdict, cutoff) = (learner.verdict(), read.reader.runs.cutoff);
+    if let Some(settings) = spared {
+        fitted_to_all = Some(FittedToAll::test(&learner, verdict.best_guess.clone(), settings)?);
+    }
+    let is_fitted_to_all = fitted_to_all.as_ref().is_some_and(|it| it.join(&learner, &mut verdict));
     let costs = Costs::of(&learner, &verdict);
     let verdict = verdict.map(|strategy| strategy.arcs().map(|arc| names[arc.index()].clone()).collect());
-    let stored = Stored { solvers: names.len(), learner: Either::Order(learner.into_state()) };
-    Ok((Solvers { verdict, costs, cutoff, single_best: None }, stored, read))
+    let learner = Either::Order(learner.into_state());
+    let stored = Stored { solvers: names.len(), learner, fitted_to_all };
+    Ok((Solvers { verdict, costs, cutoff, single_best: None, is_fitted_to_all }, stored, read))
 }
 
 pub(crate) fn learn_schedule(
@@ -103,14 +119,16 @@ pub(crate) fn learn_schedule(
 ) -> Result<Learned<(String, f64)>, Error> {
     let stored =
         stored.and_then(|it| if let Either::Schedule(state) = it.learner { Some((it.solvers, state)) } else { None });
-    let (mut learner, names, read) = Choosing::<Schedules>::run(session, reader, options, stored, watcher)?;
+    let Chosen { mut learner, names, read, .. } =
+        Choosing::<Schedules>::run(session, reader, options, stored, 0.0, watcher)?;
     let (verdict, cutoff) = (learner.verdict(), read.reader.runs.cutoff);
     let (alone, par10) = fit::single_best(*learner.measure(), learner.remembered());
     let costs = Costs { single_best: Some(par10), ..Costs::of(&learner, &verdict) };
     let verdict =
         verdict.map(|slices| slices.into_iter().map(|slice| (names[slice.solver].clone(), slice.time)).collect());
-    let stored = Stored { solvers: names.len(), learner: Either::Schedule(learner.into_state()) };
-    Ok((Solvers { verdict, costs, cutoff, single_best: Some(names[alone[0].solver].clone()) }, stored, read))
+    let (learner, single_best) = (Either::Schedule(learner.into_state()), Some(names[alone[0].solver].clone()));
+    let stored = Stored { solvers: names.len(), learner, fitted_to_all: None };
+    Ok((Solvers { verdict, costs, cutoff, single_best, is_fitted_to_all: false }, stored, read))
 }
 
 impl Costs {

@@ -54,6 +54,12 @@ impl Portfolio for Schedules {
         PENALTY * cutoff.unwrap_or(1.0)
     }
 
+    /// Nobody would give all the time to a solver because it is the first in a file. To choose the best on the
+    /// instances that test it flatters the start, and so counts against a schedule.
+    fn first(&self, sample: &[Instance]) -> Option<Item> {
+        Some(fit::single_best(*self, sample).0[0].solver)
+    }
+
     /// Under one time limit, the first solver has all of it.
     fn following(&self, order: &[Item]) -> Result<Schedule, Error> {
         Ok(vec![Slice { solver: order[0], time: self.cutoff }])

@@ -29,12 +29,30 @@ impl Sequences {
         Ok(Self { start: graph.start(), graph, cutoff })
     }
 
+    pub fn time(&self, order: &Strategy, on: &Context) -> Cost {
+        self.graph.cost(order, on)
+    }
+
+    /// The most that an order gains over the start.
+    pub fn most_gain(&self) -> f64 {
+        Self::unit(self.cutoff)
+    }
+
+    /// The saving on a context beyond which no more counts.
+    fn cap(&self, on: &Context) -> f64 {
+        self.cutoff.unwrap_or_else(|| recorded_time(on).max(f64::MIN_POSITIVE))
+    }
+
+    /// Turns the time that is saved over the start on a context into a gain.
+    pub fn capping(&self, on: &Context) -> impl Fn(f64) -> f64 + Copy + use<> {
+        let (most, unit) = (self.cap(on), self.most_gain());
+        move |saved| (saved / most).clamp(-1.0, 1.0) * unit
+    }
+
     /// Turns what is saved over `from` on one context into the change in the capped saving over the start.
     fn stand_in(&self, from: &Strategy, on: &Context) -> impl Fn(Gain) -> Gain + use<> {
-        let (unit, is_bounded, lead) =
-            (Self::unit(self.cutoff), self.cutoff.is_some(), self.graph.gain(&self.start, from, on));
-        let most = self.cutoff.unwrap_or_else(|| recorded_time(on).max(f64::MIN_POSITIVE));
-        let capped = move |saved: f64| (saved / most).clamp(-1.0, 1.0) * unit;
+        let (is_bounded, lead) = (self.cutoff.is_some(), self.graph.gain(&self.start, from, on));
+        let (most, capped) = (self.cap(on), self.capping(on));
         // The lead may be known only within bounds. The change is least at either of them, and greatest where centred.
         let changes = move |saved: f64| {
             [lead.low, lead.high, (-saved / 2.0).max(lead.low).min(lead.high)]
