@@ -66,7 +66,8 @@ fn alike(tests: std::ops::Range<u32>, failing: Option<u32>) -> Vec<Row> {
 #[test]
 fn the_jobs_of_a_commit_are_one_problem_however_they_are_named_and_whenever_they_start() {
     type Layout = fn(u32, u32) -> String;
-    let layouts: [(Layout, u32); 7] = [
+    let layouts: [(Layout, u32); 8] = [
+        (|run, job| format!("{}.xml", 3 * run + job), 300),
         (|run, job| format!("{}.xml", 3 * run + job), 4),
         (|run, job| format!("{run}/{job}.xml"), 4),
         (|run, job| format!("{run}-job{job}.xml"), 300),
@@ -84,6 +85,15 @@ fn the_jobs_of_a_commit_are_one_problem_however_they_are_named_and_whenever_they
         let verdict = cache.tests().verdict;
         assert_eq!((verdict.problems_used, verdict.outcome), (40, Outcome::Undecided), "{}", name(7, 1));
     }
+}
+
+#[test]
+fn bursts_of_different_commits_are_not_joined() {
+    let cache = Cache::new();
+    (0..40).for_each(|run| {
+        cache.add(&format!("{run}.xml"), run / 4 * HOUR + run % 4 * 60, &alike(0..12, Some(run / 2 % 12)))
+    });
+    assert_eq!(cache.tests().verdict.problems_used, 40);
 }
 
 #[test]
@@ -125,6 +135,14 @@ fn a_failure_in_any_job_of_a_matrix_is_reached_sooner() {
         assert_eq!((found.verdict.outcome, found.start_time), (Outcome::Improved, 30.0 * 9.0));
         assert_eq!((found.cut_short_cycles, found.left_out_cycles), (0, 0));
     }
+}
+
+#[test]
+fn a_test_that_one_job_skips_does_not_make_it_look_stopped() {
+    let (cache, all) = (Cache::new(), suite(&stamp(0), &alike(0..4, Some(1))));
+    cache.write("1/linux.xml", &all);
+    cache.write("1/windows.xml", &all.replace("</testcase></testsuite>", "<skipped/></testcase></testsuite>"));
+    assert_eq!(cache.tests().cut_short_cycles, 0);
 }
 
 #[test]

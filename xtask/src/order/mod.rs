@@ -3,6 +3,7 @@
 mod junit;
 mod plugin;
 mod real;
+mod recipe;
 mod runners;
 mod validity;
 
@@ -26,6 +27,8 @@ pub const EXPERIMENTS: &[Experiment] = &[
     Experiment::new("order-validity", "False certificates where no order is better than the start", validity::run),
     Experiment::new("order-junit", "The counts in the JUnit reports of many producers", junit::run),
     Experiment::new("order-runners", "--emit against pytest and cargo-nextest, as tests come and go", runners::run)
+        .without_quick_size(),
+    Experiment::new("order-recipe", "The manual's step of CI under cargo-nextest, from a cold cache", recipe::run)
         .without_quick_size(),
 ];
 

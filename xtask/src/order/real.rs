@@ -73,6 +73,10 @@ pub fn portfolios(record: &mut Record) -> Result<()> {
     let (folder, count, mut is_no_worse) = (support::data("aslib")?, record.size("1", "20"), true);
     record.table("scenario | order | start | result | best guess | schedule | start | result | best guess");
     for name in ["CSP-2010", "GRAPHS-2015", "MAXSAT12-PMS", "QBF-2016", "SAT11-HAND", "SAT11-INDU"] {
+        if !folder.join(name).exists() {
+            record.note(format_args!("{name} is not among the data sets."));
+            continue;
+        }
         let seeds: Vec<Portfolio> = script(Path::new("python3"), "portfolios.py", &folder.join(name), &[count])?;
         let worst = |figure: fn(&Portfolio) -> f64| seeds.iter().map(figure).fold(0.0, f64::max);
         let cell = |figure: fn(&Portfolio) -> f64| format!("{:.3} ({:.3})", figure(&seeds[0]), worst(figure));

@@ -121,6 +121,7 @@ pub fn run(record: &mut Record) -> Result<()> {
     let pipelines = [
         Ci { name: "a matrix of jobs that overlap in time", starts: &[0, 4, 8], ..plain },
         Ci { name: "a matrix of named jobs that wait in a queue", starts: &[0, 200, 700], has_names: true, ..plain },
+        Ci { name: "a matrix of nameless jobs that wait in a queue", starts: &[0, 200, 700], ..plain },
         Ci { name: "shards", starts: &[0, 0], has_shards: true, ..plain },
         Ci { name: "set-up that the suite shares", sharing: Some(ITEMS), ..plain },
         Ci { name: "set-up that each module shares", sharing: Some(5), ..plain },

@@ -5,7 +5,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{cycle::Cycle, lateness::Lateness};
+use super::{
+    cycle::{Cycle, JobRun},
+    lateness::Lateness,
+};
 use crate::{
     items::{Item, Items, Renumbering},
     run::Entry,
@@ -106,13 +109,12 @@ impl Coverage {
         let lacking: Vec<Item> =
             self.suite.iter().copied().filter(|&test| self.last_seen[test] < self.cycles).collect();
         // A test that no job has may have been meant for any of them.
-        let unreached = |(job, is_in_order): (&Vec<Entry>, bool)| {
+        let unreached = |(job, run): (&Vec<Entry>, &JobRun)| {
             let may_have_stopped = (1..=MOST_FAILURES).contains(&failures(job))
-                && (!is_in_order || after_last_failure(job, items) <= STRAGGLERS);
-            if may_have_stopped { [lacking.clone(), reached_by_others(job, jobs)].concat() } else { Vec::new() }
+                && (!run.job.is_in_order || after_last_failure(job, items) <= STRAGGLERS);
+            if may_have_stopped { [lacking.clone(), reached_by_others(job, run, jobs)].concat() } else { Vec::new() }
         };
-        let unreached: Vec<_> =
-            jobs.iter().zip(cycle.jobs.iter().map(|run| run.job.is_in_order)).map(unreached).collect();
+        let unreached: Vec<_> = jobs.iter().zip(&cycle.jobs).map(unreached).collect();
         let is_suite_known = self.selections == 0 || (self.selections as f64) < CHOSEN * self.whole as f64;
         let may_have_stopped = unreached.iter().any(|tests| !tests.is_empty());
         if may_have_stopped && is_suite_known {
@@ -134,12 +136,14 @@ impl Coverage {
     }
 }
 
-/// The tests that `job` lacks and that another job of the matrix ran, if some came after the test at which it failed.
-fn reached_by_others(job: &[Entry], jobs: &[Vec<Entry>]) -> Vec<Item> {
-    let Some(failure) = job.iter().rfind(|entry| entry.ends()).filter(|_| jobs.len() > 1) else { return Vec::new() };
-    let (mut met, mut lacking): (foldhash::HashSet<Item>, _) = (job.iter().map(|it| it.item()).collect(), Vec::new());
+/// The tests that `job` lacks and that another job of the matrix ran, if some came after its own last test.
+fn reached_by_others(job: &[Entry], run: &JobRun, jobs: &[Vec<Entry>]) -> Vec<Item> {
+    let Some(last) = job.last().filter(|_| jobs.len() > 1) else { return Vec::new() };
+    // One worker that goes on after a failure skips only what it was meant to.
+    let known = if last.ends() || run.job.workers > 1 { job } else { &run.tests };
+    let (mut met, mut lacking): (foldhash::HashSet<Item>, _) = (known.iter().map(|it| it.item()).collect(), Vec::new());
     for other in jobs {
-        let mut later = other.iter().map(|entry| entry.item()).skip_while(|&test| test != failure.item());
+        let mut later = other.iter().map(|entry| entry.item()).skip_while(|&test| test != last.item());
         if later.any(|test| !met.contains(&test)) {
             lacking.extend(other.iter().map(|entry| entry.item()).filter(|&test| met.insert(test)));
         }

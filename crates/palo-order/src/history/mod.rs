@@ -72,7 +72,8 @@ pub struct Tests {
 impl Tests {
     /// What the certificate rests on, and δ does not cover. The same rows can come from a run that chose its tests
     /// and from one that stopped before the others, so no test on them could.
-    pub const ASSUMES: &str = "no run stopped early, or had its rows sorted by result, without that being noticed";
+    pub const ASSUMES: &str = "no run stopped early, or had its rows sorted by result, without that being noticed; \
+        and the tests that a rule puts off did no set-up that others need";
 }
 
 /// A rule, and what it gives for the next cycle.

@@ -14,14 +14,14 @@ use crate::{
 };
 
 /// What a cycle of the whole suite adds to the clock. Any other adds 1, since it says little of the tests that it lacks.
-const WHOLE: u64 = 32;
+const WHOLE: u64 = 128;
 /// How long a test is waited for at first: one that was seen in one cycle only, and any other.
 const PATIENCE: [u64; 2] = [WHOLE, 5 * WHOLE];
 /// A test is waited for this many times as long as any has stayed away, up to a limit.
 const MARGIN: u64 = 10;
 const MOST_PATIENCE: u64 = 1000 * WHOLE;
-/// For how long a test that was forgotten is noticed if it comes back.
-const NOTICED: u64 = 50 * WHOLE;
+/// A test that was forgotten is noticed if it comes back within so many cycles.
+const NOTICED: u64 = 50;
 /// A cycle of the whole suite has more than this share of the usual number of tests.
 const NEARLY_ALL: f64 = 0.75;
 /// What is left of the usual number after a smaller cycle.
@@ -31,12 +31,13 @@ const SHRINKING: f64 = 0.95;
 pub(super) struct Roster {
     pub items: Items,
     sightings: Vec<Sighting>,
+    cycles: u64,
     clock: u64,
     usual_size: f64,
     /// The longest that a test has stayed away, for each kind in [`PATIENCE`].
     longest_absence: [u64; 2],
-    /// Tests that were forgotten lately, by the codes of their names.
-    departed: BTreeMap<u64, Sighting>,
+    /// Tests that were forgotten lately, by the codes of their names, each with the cycle in which it was.
+    departed: BTreeMap<u64, (Sighting, u64)>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -66,7 +67,8 @@ impl Roster {
         let mut is_present = vec![false; self.items.len()];
         entries.iter().for_each(|entry| is_present[entry.item()] = true);
         for test in (0..self.items.len()).filter(|&test| is_present[test]) {
-            let before = self.sightings.get(test).copied().or_else(|| self.departed.remove(&self.items.code(test)));
+            let before =
+                self.sightings.get(test).copied().or_else(|| Some(self.departed.remove(&self.items.code(test))?.0));
             if let Some(Sighting { at, is_repeated, .. }) = before {
                 let longest = &mut self.longest_absence[usize::from(is_repeated)];
                 // One that was forgotten too soon may have been away for only a few runs that stopped early.
@@ -86,23 +88,33 @@ impl Roster {
         }
     }
 
-    /// A name that holds the time or a random id is seen once, and then gives way to one that is nearly the same.
+    /// A name that holds the time or a random id is seen once, and then gives way to one that is nearly the same, or at
+    /// least of the same class.
     fn replace(&mut self, known: usize, is_present: &[bool]) -> Vec<Item> {
-        let is_passing = |test: &Item| !is_present[*test] && !self.sightings[*test].is_repeated;
-        let mut passing = HashMap::<String, Vec<Item>>::default();
-        for test in (0..known).filter(is_passing).filter(|&test| !self.sightings[test].is_replaced) {
-            passing.entry(stem(self.items.name(test))).or_default().push(test);
+        let Self { items, sightings, .. } = self;
+        let (mut new, mut replaced): (Vec<Item>, _) = ((known..items.len()).collect(), Vec::new());
+        let class = |test| Some(items.class_and_test(test).0.to_owned()).filter(|class| !class.is_empty());
+        for likeness in [&(|test| Some(stem(items.name(test)))) as &dyn Fn(Item) -> Option<String>, &class] {
+            let is_passing =
+                |&test: &Item| !is_present[test] && !sightings[test].is_repeated && !sightings[test].is_replaced;
+            let mut passing = HashMap::<String, Vec<Item>>::default();
+            for (like, test) in (0..known).filter(is_passing).filter_map(|test| Some((likeness(test)?, test))) {
+                passing.entry(like).or_default().push(test);
+            }
+            new.retain(|&test| {
+                let old = likeness(test).and_then(|like| passing.get_mut(&like)?.pop());
+                replaced.extend(old);
+                old.is_none()
+            });
+            replaced.iter().for_each(|&test| sightings[test].is_replaced = true);
         }
-        let new = (known..self.items.len()).filter(|_| !passing.is_empty()).collect::<Vec<_>>();
-        let replaced: Vec<Item> =
-            new.into_iter().filter_map(|test| passing.get_mut(&stem(self.items.name(test)))?.pop()).collect();
-        replaced.iter().for_each(|&test| self.sightings[test].is_replaced = true);
         replaced
     }
 
     /// Counts the cycle that was last admitted, which `is_whole` unless it may have stopped early.
     pub fn count(&mut self, is_whole: bool) {
         let size = self.sightings.iter().filter(|sighting| sighting.at == u64::MAX).count() as f64;
+        self.cycles += 1;
         self.clock += if is_whole && size > NEARLY_ALL * self.usual_size { WHOLE } else { u64::from(size > 0.0) };
         self.usual_size = size.max(SHRINKING * self.usual_size);
         self.sightings.iter_mut().for_each(|sighting| sighting.at = sighting.at.min(self.clock));
@@ -116,9 +128,9 @@ impl Roster {
         if self.sightings.iter().all(is_kept) {
             return None;
         }
-        self.departed.retain(|_, it| clock - it.at < patience[usize::from(it.is_repeated)] + NOTICED);
+        self.departed.retain(|_, (_, cycle)| self.cycles - *cycle < NOTICED);
         let gone = self.sightings.iter().enumerate().filter(|(_, sighting)| !is_kept(sighting));
-        self.departed.extend(gone.map(|(test, sighting)| (self.items.code(test), *sighting)));
+        self.departed.extend(gone.map(|(test, sighting)| (self.items.code(test), (*sighting, self.cycles))));
         let renumbering = Renumbering::keeping(self.sightings.iter().map(is_kept));
         renumbering.table(&mut self.sightings);
         self.items.renumber(&renumbering);

@@ -12,12 +12,14 @@ use super::{
     times::{arranged, sort_if_all, time_order_of_files},
 };
 use crate::{
-    items::Items,
+    items::{Item, Items},
     run::{Entry, Run, Span},
 };
 
 /// Reports that overlap are one run until it has lasted this many times the longest, or a busy CI would have only one.
 const LONGEST_CHAIN: i128 = 3;
+/// So many of two runs' failures are compared.
+const MOST_COMPARED: usize = 64;
 
 /// One report.
 pub(super) struct File {
@@ -154,17 +156,25 @@ fn without_timestamps(mut commits: Vec<Commit>, order: Order, notes: &mut Vec<St
     }
 }
 
-/// Joins runs that follow each other and name the same commit, or else overlap in time.
+/// Joins runs that follow each other and name the same commit, or else overlap in time or are of one burst.
 fn joined(commits: Vec<Commit>) -> Vec<Commit> {
+    let reports = commits.iter().map(|commit| Some((commit.span()?.began, commit.failures())));
+    let pause = reports.collect::<Option<Vec<_>>>().and_then(|reports| matrix::pause_between_runs(&reports));
+    let mut previous = None;
     // Each has the time that it covers, and the length of its longest member.
     let mut joined: Vec<(Commit, Option<Span>, i128)> = Vec::new();
     for commit in commits {
         let (span, length) = (commit.span(), commit.span().map_or(0, |span| span.ended - span.began));
+        let gap = span.zip(std::mem::replace(&mut previous, span)).map(|(next, last)| next.began - last.began);
+        let is_of_burst = gap.zip(pause).is_some_and(|(gap, pause)| (0..pause).contains(&gap));
         let belongs = |(last, covered, longest): &&mut (Commit, Option<Span>, i128)| match (last.id(), commit.id()) {
             (Some(one), Some(other)) => one == other,
-            _ => covered.zip(span).is_some_and(|(Span { began, ended }, next)| {
-                (began..ended.min(began + LONGEST_CHAIN * longest)).contains(&next.began)
-            }),
+            _ => {
+                is_of_burst
+                    || covered.zip(span).is_some_and(|(Span { began, ended }, next)| {
+                        (began..ended.min(began + LONGEST_CHAIN * longest)).contains(&next.began)
+                    })
+            }
         };
         match joined.last_mut().filter(belongs) {
             Some((last, covered, longest)) => {
@@ -184,6 +194,12 @@ fn whole(spans: impl Iterator<Item = Span>) -> Option<Span> {
 impl Commit {
     fn span(&self) -> Option<Span> {
         whole(self.files.iter().filter_map(|file| file.span))
+    }
+
+    /// The first few tests that failed.
+    fn failures(&self) -> Vec<Item> {
+        let entries = self.files.iter().flat_map(|file| &file.stated.1);
+        entries.filter(|entry| entry.ends()).map(|entry| entry.item()).take(MOST_COMPARED).collect()
     }
 
     fn id(&self) -> Option<&str> {

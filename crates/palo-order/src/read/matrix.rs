@@ -1,17 +1,48 @@
-//! Names that are made of a run and a job, such as `412-py311.xml` or `ubuntu/412.xml`.
+//! Telling the jobs of one commit where they wait in a queue, and so do not overlap in time.
 //!
-//! The jobs of one commit may wait in a queue, so that their timestamps do not show that they belong together. Their
-//! names do: the same few jobs come again with each run. To join reports wrongly only loses evidence, whereas to count
-//! each job as a run would credit a rule with knowing what had not yet happened.
+//! Their names may be made of a run and a job, as in `412-py311.xml` or `ubuntu/412.xml`, or else they come in bursts of
+//! one size. To join reports wrongly only loses evidence, whereas to count each job as a run would credit a rule with
+//! knowing what had not yet happened.
 
 use foldhash::HashMap;
 
 use super::times::{SECOND, words};
+use crate::items::Item;
 
 /// The jobs of a run usually begin within this time of each other.
 const LONGEST_QUEUE: i128 = 6 * 3600 * SECOND;
 /// A name is cut within so many words of either end.
 const MOST_WORDS: usize = 12;
+/// The pauses, in seconds, that may part one burst from the next.
+const PAUSES: [i128; 9] = [10, 30, 60, 120, 300, 600, 1200, 2400, 3600];
+const FEWEST_BURSTS: usize = 3;
+
+/// The pause that parts reports into bursts, if most of those have one size and other tests begin to fail between them
+/// rather than within them. Each report is its start and its failures, in time order.
+pub(super) fn pause_between_runs(reports: &[(i128, Vec<Item>)]) -> Option<i128> {
+    let mut latest: &[Item] = &[];
+    let fails_anew: Vec<bool> = Vec::from_iter(reports.iter().map(|(_, failures)| {
+        let is_new = !failures.is_empty() && !failures.iter().any(|test| latest.contains(test));
+        latest = if failures.is_empty() { latest } else { failures };
+        is_new
+    }));
+    let regularity = |pause: i128| {
+        let sizes: Vec<usize> = reports.chunk_by(|a, b| b.0 - a.0 < pause).map(<[_]>::len).collect();
+        let (mut counts, mut first, mut between) = (HashMap::<usize, usize>::default(), 0, 0);
+        for &size in &sizes {
+            *counts.entry(size).or_default() += usize::from(size > 1);
+            // The first report of a burst that fails at all is where a new commit shows.
+            between += usize::from(
+                (first..first + size).find(|&at| !reports[at].1.is_empty()).is_some_and(|at| fails_anew[at]),
+            );
+            first += size;
+        }
+        let (usual, within) = (counts.into_values().max()?, fails_anew.iter().filter(|it| **it).count() - between);
+        let is_matrix = usual >= FEWEST_BURSTS && 2 * usual > sizes.len() && between > 1 && 2 * within < between;
+        is_matrix.then_some((usual, pause))
+    };
+    PAUSES.into_iter().filter_map(|pause| regularity(pause * SECOND)).max().map(|(_, pause)| pause)
+}
 
 /// The run that each name belongs to, if they are a grid of runs and jobs. `began` has their times, or is empty.
 pub(super) fn runs_of(names: &[&str], began: &[i128]) -> Option<Vec<String>> {

@@ -76,7 +76,8 @@ fn arrange(
         parts.sort_by_cached_key(|(outlook, places)| outlook.key(places.start));
         gather(&mut parts, names);
     }
-    let order = parts.iter().flat_map(|(_, places)| &tests[places.start - start..places.end - start]).copied().collect();
+    let order =
+        parts.iter().flat_map(|(_, places)| &tests[places.start - start..places.end - start]).copied().collect();
     (order, parts.into_iter().map(|(outlook, _)| outlook).reduce(Outlook::and))
 }
 
