@@ -389,3 +389,11 @@ fn names_that_are_gone_expire_and_leave_the_state() {
     assert_eq!((found.verdict.result.len(), found.cut_short_cycles, found.verdict.outcome), (11, 0, Outcome::Improved));
     assert_eq!(sizes, [1; 160]);
 }
+
+#[test]
+fn runs_whose_names_all_change_are_still_runs() {
+    let cache = Cache::new();
+    (0..30).for_each(|run| cache.add(&format!("{run}.xml"), run * HOUR, &alike(4 * run..4 * run + 4, None)));
+    let verdict = cache.tests().verdict;
+    assert_eq!((verdict.problems_used, verdict.result.len()), (30, 4));
+}

@@ -95,11 +95,13 @@ pub(super) fn runs(
     Ok(commits.into_iter().map(|commit| commit.into_run(have_ids, items)).collect())
 }
 
-/// The reports of one run, as a folder of them has, share no test.
+/// The reports of one run, as a folder of them has, share no test and are not far apart.
 fn are_one_run(files: &[File], items: &Items) -> bool {
     let mut owners = vec![None; items.len()];
     let mut owned = files.iter().flat_map(|file| file.stated.1.iter().map(|entry| (file.place, entry.item())));
-    owned.all(|(place, test)| *owners[test].get_or_insert(place) == place)
+    let starts = || files.iter().filter_map(|file| Some(file.span?.began));
+    starts().max().zip(starts().min()).is_none_or(|(last, first)| last - first < matrix::LONGEST_QUEUE)
+        && owned.all(|(place, test)| *owners[test].get_or_insert(place) == place)
 }
 
 /// A run for each place, unless their names tell runs from jobs.

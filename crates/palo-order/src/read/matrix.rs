@@ -10,7 +10,7 @@ use super::times::{SECOND, words};
 use crate::items::Item;
 
 /// The jobs of a run usually begin within this time of each other.
-const LONGEST_QUEUE: i128 = 6 * 3600 * SECOND;
+pub(super) const LONGEST_QUEUE: i128 = 6 * 3600 * SECOND;
 /// A name is cut within so many words of either end.
 const MOST_WORDS: usize = 12;
 /// The pauses, in seconds, that may part one burst from the next.
