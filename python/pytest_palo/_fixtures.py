@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unittest
 from collections.abc import Sequence
+from pathlib import PurePosixPath
 from typing import Any
 
 import pytest
@@ -83,7 +84,7 @@ class Needs:
         key = (item.parent, can_ask, *[fixtures[-1] for fixtures in overrides])
         if key not in self.known:
             chain = item.parent.listchain()
-            homes = dict.fromkeys(["", *(node.nodeid for node in chain)] if can_ask else [])
+            homes = dict.fromkeys(["", *map(base_id, chain), *map(str, PurePosixPath(chain[-1].nodeid).parents)] if can_ask else [])
             fixtures = {fixture: False for nodeid in homes for fixture in self.optional.get(nodeid, ())}
             fixtures.update((fixture, True) for fixtures in overrides for fixture in fixtures)
             placed = ((fixture, scope_node(fixture, chain), is_certain) for fixture, is_certain in fixtures.items())
@@ -106,13 +107,18 @@ def leaves(table: Any) -> list[Any]:
     return [leaf for inner in table.values() for leaf in leaves(inner)] if isinstance(table, dict) else list(table)
 
 
+def base_id(node: Any) -> str:
+    """Where a node's fixtures can be seen. Before pytest 8, a package went by the name of its file."""
+    return re.sub(r"/?__init__\.py$", "", node.nodeid) if isinstance(node, pytest.Package) else str(node.nodeid)
+
+
 def scope_node(fixture: Any, chain: list[Any]) -> Any:
     """The node that a fixture lasts for, or None if that is the test itself."""
     if fixture.scope == "function":
         return None
     if fixture.scope in NODES:
         return next((node for node in reversed(chain) if isinstance(node, NODES[fixture.scope])), None)
-    packages = (node for node in chain if isinstance(node, pytest.Package) and node.nodeid == fixture.baseid)
+    packages = (node for node in chain if isinstance(node, pytest.Package) and base_id(node) == fixture.baseid)
     return next(packages, chain[0]) if fixture.scope == "package" else chain[0]
 
 

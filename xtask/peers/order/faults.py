@@ -15,6 +15,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Generator, Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -44,17 +45,18 @@ class Edit(NamedTuple):
     text: str
 
 
-def pytest_itemcollected(item: pytest.Item) -> None:
+@cache
+def lasting_name(test: str) -> str:
     """Two of marshmallow's tests have the clock in their names, which would differ from version to version."""
-    if "test_invalid_datetime_deserialization" in item.nodeid and re.search(r"\d:\d", item.nodeid):
-        item._nodeid = re.sub(r"\d", "0", item.nodeid)
+    has_clock = "test_invalid_datetime_deserialization" in test and re.search(r"\d:\d", test)
+    return re.sub(r"\d", "0", test) if has_clock else test
 
 
 def timed(item: pytest.Item, phase: int) -> Generator[None, Any, None]:
     """Keeps a phase's CPU seconds, which other work on the machine disturbs less than the clock's."""
     began = time.process_time()
     yield
-    results.setdefault(item.nodeid, [0.0, 0.0, 0.0, False])[phase] = time.process_time() - began
+    results.setdefault(lasting_name(item.nodeid), [0.0, 0.0, 0.0, False])[phase] = time.process_time() - began
 
 
 @pytest.hookimpl(hookwrapper=True)
@@ -74,7 +76,7 @@ def pytest_runtest_teardown(item: pytest.Item) -> Generator[None, Any, None]:
 
 def pytest_runtest_logreport(report: pytest.TestReport) -> None:
     if report.failed:
-        results[report.nodeid][3] = True
+        results[lasting_name(report.nodeid)][3] = True
 
 
 def pytest_sessionfinish() -> None:

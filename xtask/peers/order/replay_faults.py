@@ -21,7 +21,7 @@ from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import pytest
-from faults import Edit, edits, environment, pytest_itemcollected  # noqa: F401 (it is a hook)
+from faults import Edit, edits, environment, lasting_name
 
 RUNS = 70
 # The chances that a commit to sound code has a fault, that the next commit leaves it in, and that one also edits a test.
@@ -84,14 +84,14 @@ def checked_out(commits: list[Commit]) -> Iterator[Results]:
 
 
 def time_to_failure(items: list[pytest.Item], results: Results) -> float:
-    ran = [results[item.nodeid] for item in items]
+    ran = [results[lasting_name(item.nodeid)] for item in items]
     first = next((place for place, result in enumerate(ran) if result[3]), -1)
     return sum(sum(result[:3]) for result in ran[: first + 1])
 
 
 def report(items: list[pytest.Item], results: Results, hook: Callable[[Any], None]) -> None:
     for item in items:
-        *seconds, has_failed = results[item.nodeid]
+        *seconds, has_failed = results[lasting_name(item.nodeid)]
         for when, duration in zip(("setup", "call", "teardown"), seconds, strict=True):
             outcome = "failed" if has_failed and when == "call" else "passed"
             hook(SimpleNamespace(nodeid=item.nodeid, when=when, duration=duration, outcome=outcome, skipped=False))
