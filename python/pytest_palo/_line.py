@@ -3,8 +3,10 @@
 from typing import Any
 
 
-def line(recorded: dict[str, Any], was_followed: bool) -> str:
+def line(recorded: dict[str, Any], was_followed: bool, has_workers: bool) -> str:
     parts = [this_run(recorded["race"])] if recorded["race"] and was_followed else []
+    if parts and has_workers:
+        parts[0] += " (all workers' time added up)"
     parts.append(so_far(recorded["savings"]))
     if recorded["suspects_order"]:
         parts.append("in case the order caused a failure, its file will run in order next time")

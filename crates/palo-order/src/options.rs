@@ -1,5 +1,7 @@
 //! What a user can choose.
 
+use std::path::PathBuf;
+
 use palo_core::Choices;
 use serde::{Deserialize, Serialize};
 
@@ -16,6 +18,8 @@ pub struct Options {
     pub start: Option<Vec<String>>,
     /// The runner whose order is to be scored.
     pub emit: Option<Runner>,
+    /// Lists of changed files: a file for the next cycle, or a folder with a `CYCLE.txt` for each past one.
+    pub changed: Vec<PathBuf>,
     /// Whether to learn time slices.
     pub schedule: bool,
     /// The time after which a solver is stopped, if not the scenario's.
@@ -57,7 +61,7 @@ pub enum Kind {
 
 impl Options {
     pub(crate) fn needs_tests(&self) -> bool {
-        self.emit.is_some() || self.columns.time.is_some() || self.columns.shard.is_some()
+        self.emit.is_some() || !self.changed.is_empty() || self.columns.time.is_some() || self.columns.shard.is_some()
     }
 
     pub(crate) fn needs_solvers(&self) -> bool {

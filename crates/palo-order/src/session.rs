@@ -143,7 +143,7 @@ fn check_fit(options: &Options, runs: &Runs) -> Result<(), Error> {
         ),
         Kind::Portfolio => (
             options.needs_tests() || options.kind == Some(Kind::Tests),
-            "--emit, --time, --shard and --kind tests are for tests",
+            "--emit, --changed, --time, --shard and --kind tests are for tests",
             "solvers",
         ),
     };

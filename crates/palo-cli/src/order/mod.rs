@@ -36,6 +36,9 @@ pub struct Args {
     /// Score the order that this runner will follow, and write its file to --output or else to standard output
     #[arg(long, value_enum, value_name = "RUNNER", conflicts_with_all = ["schedule", "cutoff"])]
     emit: Option<RunnerName>,
+    /// The files that changed for the next cycle, one on each line; or a folder with such a CYCLE.txt for each past cycle
+    #[arg(long, value_name = "LIST")]
+    changed: Vec<PathBuf>,
     /// Learn time slices for solvers, which share one cutoff
     #[arg(long)]
     schedule: bool,
@@ -88,6 +91,10 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let inputs = Input::Paths(args.runs.clone());
     let mut files = inputs.files();
     files.extend(args.start.iter().map(PathBuf::from).filter(|start| start.is_file()));
+    for list in &args.changed {
+        let inside = list.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+        files.extend(inside.chain([list.clone()]).filter(|file| file.is_file()));
+    }
     let files: Vec<&Path> = files.iter().map(PathBuf::as_path).collect();
     learning.prepare(&files, &[])?;
     let state = learning.stored()?;
@@ -138,6 +145,7 @@ impl Args {
                 RunnerName::Nextest => Runner::Nextest,
                 RunnerName::Pytest => Runner::Pytest,
             }),
+            changed: self.changed.clone(),
             schedule: self.schedule,
             cutoff: self.cutoff,
             choices: learning.choices(),

@@ -25,6 +25,7 @@ pub use runner::Runner;
 use serde::{Deserialize, Serialize};
 
 use self::{
+    changes::{Blame, Lists},
     coverage::{Counts, Coverage, Extent},
     cycle::Cycle,
     following::Following,
@@ -105,6 +106,8 @@ struct Record {
     roster: Roster,
     own_times: OwnTimes,
     following: Following,
+    #[serde(default)]
+    blame: Blame,
     /// That of the latest cycle that was evidence.
     latest: Option<Span>,
     set_up_time: f64,
@@ -122,6 +125,7 @@ struct Replay {
     coverage: Coverage,
     record: Record,
     scorer: Scorer,
+    changed: Lists,
     stored: Option<Proof>,
     /// Whether the user vouches for the order of the runs, whatever their timestamps.
     keeps_order: bool,
@@ -140,8 +144,13 @@ pub(crate) fn learn(
         (it.past, it.coverage, it.record.unwrap_or_else(first_record), Some(it.proof))
     });
     let (scorer, keeps_order) = (Scorer::new(options), options.choices.stream || options.choices.all_new);
-    let replay = Replay { past, coverage, record, scorer, stored, keeps_order, overlapping_runs: 0 };
+    let (changed, is_new) = (Lists::read(&options.changed)?, stored.is_none());
+    let replay = Replay { past, coverage, record, scorer, changed, stored, keeps_order, overlapping_runs: 0 };
     let Finished { mut job, reader, climb: proof, skipped, closing } = session.run(replay, reader, watcher)?;
+    // With a state, the lists may all be of cycles that it has used.
+    if is_new {
+        job.changed.check()?;
+    }
     let (tests, Replay { past, coverage, record, .. }) = (job.conclude(&proof)?, job);
     Ok((tests, History { past, coverage, proof, record: Some(record) }, Read { reader, skipped, closing }))
 }
@@ -195,7 +204,9 @@ impl Job for Replay {
 impl Replay {
     /// Scores the cycles of one problem, and only then learns from them: they may be the jobs of one commit.
     fn score(&mut self, runs: Vec<Run>, read: &Items) -> Vec<Score> {
-        let Self { past, coverage, scorer, record: Record { roster, own_times, following, .. }, .. } = self;
+        let Self {
+            past, coverage, scorer, changed, record: Record { roster, own_times, following, blame, .. }, ..
+        } = self;
         let (mut scores, mut cycles) = (Vec::new(), Vec::new());
         for mut run in runs {
             coverage.excuse(roster.admit(&mut run.entries, read));
@@ -203,13 +214,21 @@ impl Replay {
             if scorer.runner() == Some(Runner::Nextest) {
                 run.jobs.iter_mut().for_each(|job| job.timing = Timing::Isolated);
             }
-            let cycle = Cycle::of(run, roster.items.len());
+            let (files, cycle) = (changed.of_cycle(&run.label), Cycle::of(run, roster.items.len()));
+            if let Some(files) = files.as_ref().filter(|_| cycle.results.iter().any(|test| test.ends())) {
+                Lists::expect_past(files, past, blame, &roster.items);
+            }
             let extent = coverage.judge(&cycle, &roster.items, scorer.has_start());
             roster.count(matches!(extent, Extent::Whole));
             scores.push(scorer.score(&cycle, extent, (past, own_times), &roster.items));
-            cycles.push(cycle);
+            past.expect_nothing();
+            cycles.push((cycle, files));
         }
-        for cycle in cycles {
+        for (cycle, files) in cycles {
+            if let Some(files) = files {
+                let turned = cycle.results.iter().filter(|it| it.ran() && it.ends() != past.failed_last(it.item()));
+                blame.learn(&files, turned.map(|test| (roster.items.name(test.item()), test.cost)));
+            }
             following.watch(&cycle, past);
             past.learn(&cycle.results);
             cycle.jobs.iter().for_each(|job| own_times.learn(job, &roster.items));
@@ -227,6 +246,7 @@ impl Replay {
     fn conclude(&mut self, proof: &Proof) -> Result<Tests, Error> {
         let (scorer, items, mut verdict) = (&mut self.scorer, &self.record.roster.items, proof.verdict()?);
         self.past.make_room(items.len());
+        self.changed.expect_next(&mut self.past, &self.record.blame, items);
         // A start that was given is a fixed order, so it comes back if it does better.
         let is_beaten = scorer.has_start() && verdict.best_guess == Rule::Start;
         if verdict.result == Rule::Start && self.record.following.is_following() && !is_beaten {

@@ -17,6 +17,9 @@ pub(super) struct Past {
     overall: Runs,
     /// The tests that have been seen, in the order in which they last ran.
     order: Vec<Item>,
+    /// For each memory, the outlooks for one cycle whose changed files are known.
+    #[serde(skip)]
+    expected: Option<[Vec<Outlook>; RETENTION.len()]>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -109,12 +112,34 @@ impl Past {
         let base_rate = (self.overall.failures + 1.0) / (self.overall.count + 2.0);
         let mean_time = self.overall.time / self.overall.count.max(1.0);
         move |test| {
+            if let Some(expected) = &self.expected {
+                return expected[memory][test];
+            }
             let Test { place, failed_last, memories } = &self.tests[test];
             let Runs { count, failures, time } = memories[memory];
             let tier = if *failed_last { Tier::FailedLast } else { place.map_or(Tier::Unseen, |_| Tier::Rest) };
             let time = if count > 0.0 { time / count } else { mean_time };
             Outlook { tier, failures: (failures + base_rate) / (count + 1.0), time: time + LEAST_COST * mean_time }
         }
+    }
+
+    /// Has `weigh` change every test's outlook, until [`Past::expect_nothing`].
+    pub fn expect(&mut self, weigh: impl Fn(&mut [Outlook])) {
+        self.expect_nothing();
+        self.expected = Some(std::array::from_fn(|memory| {
+            let mut outlooks: Vec<Outlook> = (0..self.tests.len()).map(self.outlooks(memory)).collect();
+            weigh(&mut outlooks);
+            outlooks
+        }));
+    }
+
+    pub fn expect_nothing(&mut self) {
+        self.expected = None;
+    }
+
+    /// Whether a test is in the first part of every rule's order.
+    pub fn goes_first(&self, test: Item) -> bool {
+        self.expected.as_ref().map_or(self.failed_last(test), |expected| expected[0][test].tier == Tier::FailedLast)
     }
 
     pub fn learn(&mut self, cycle: &[Entry]) {

@@ -150,5 +150,5 @@ fn unseen_at(rule: Rule, order: &[Item], past: &Past) -> usize {
     if rule == Rule::Start {
         return order.len();
     }
-    order.iter().rposition(|&test| past.failed_last(test)).map_or(0, |place| place + 1)
+    order.iter().rposition(|&test| past.goes_first(test)).map_or(0, |place| place + 1)
 }

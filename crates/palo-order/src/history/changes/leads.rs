@@ -90,7 +90,7 @@ impl Leads {
     }
 
     /// How strongly each of `tests` is suspected. A lead that fits many tests says less of each.
-    pub fn suspicions(&self, tests: &[&Keys]) -> Vec<f64> {
+    pub fn suspicions(&self, tests: &[Keys]) -> Vec<f64> {
         let mut found: HashMap<Key, (f64, f64)> =
             self.0.iter().flat_map(|lead| &lead.keys).map(|(key, _)| (*key, (0.0, 0.0))).collect();
         for key in tests.iter().flat_map(|test| test.all()) {
@@ -146,7 +146,8 @@ impl Leads {
     /// Suspects the files that import a changed one, and less so those that import them.
     fn follow_imports(&mut self, changes: &[Change], project: &Project, weight: f64) {
         let importers = project.importers();
-        let places = changes.iter().filter_map(|change| project.files.iter().position(|file| file.path == change.path));
+        let places: HashMap<&String, usize> = project.files.iter().map(|file| &file.path).zip(0..).collect();
+        let places = changes.iter().filter_map(|change| places.get(&change.path).copied());
         for place in places.take(MOST_FOLLOWED) {
             let (mut reached, mut is_reached, mut next) = (vec![(place, 1.0)], vec![false; importers.len()], 0);
             is_reached[place] = true;

@@ -6,6 +6,7 @@
 mod blame;
 mod keys;
 mod leads;
+mod lists;
 mod outline;
 mod project;
 
@@ -16,6 +17,7 @@ pub(super) use self::{
     blame::Blame,
     keys::Keys,
     leads::Leads,
+    lists::Lists,
     project::{Project, Snapshot},
 };
 use super::past::{Outlook, Tier};
@@ -36,13 +38,13 @@ pub(super) struct Change {
 }
 
 impl Change {
-    pub fn of_file(path: &str) -> Self {
+    fn of_file(path: &str) -> Self {
         Self { path: path.to_owned(), definitions: Vec::new() }
     }
 }
 
 /// Turns what the past expects of each test into a weight for its being the first to fail, given the leads.
-pub(super) fn weigh(outlooks: &mut [Outlook], tests: &[&Keys], leads: &Leads) {
+pub(super) fn weigh(outlooks: &mut [Outlook], tests: &[Keys], leads: &Leads) {
     let usual: f64 = outlooks.iter().map(|outlook| outlook.failures).sum();
     let count = |tier| outlooks.iter().filter(|outlook| outlook.tier == tier).count() as f64;
     let (unseen, all) = (count(Tier::Unseen), outlooks.len() as f64);

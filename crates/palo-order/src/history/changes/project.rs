@@ -92,6 +92,13 @@ impl Project {
         self.files.iter().filter_map(change).chain(removed).collect()
     }
 
+    /// The changes to `paths`, if nothing more is known of them than that any of their definitions may be edited.
+    pub(super) fn changes_to(&self, paths: &[String]) -> Vec<Change> {
+        let files: HashMap<&String, &File> = self.files.iter().map(|file| (&file.path, file)).collect();
+        let definitions = |path| files.get(path).map(|file| file.outline.definitions.clone()).unwrap_or_default();
+        paths.iter().map(|path| Change { path: path.clone(), definitions: definitions(path) }).collect()
+    }
+
     pub(super) fn definitions(&self) -> impl Iterator<Item = (&str, &Definition)> {
         self.files.iter().flat_map(|file| file.outline.definitions.iter().map(|it| (file.path.as_str(), it)))
     }

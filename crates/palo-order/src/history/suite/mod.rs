@@ -142,7 +142,7 @@ impl Adviser {
         }
         let keys: Vec<Keys> = collection.tests.iter().map(|test| Keys::of(test)).collect();
         let mut outlooks = self.memory.outlooks(&collection.tests);
-        super::changes::weigh(&mut outlooks, &keys.iter().collect::<Vec<_>>(), &self.leads);
+        super::changes::weigh(&mut outlooks, &keys, &self.leads);
         Ok(ranking::order(outlooks, collection, |fixture| self.memory.fixture_time(fixture)))
     }
 }
