@@ -11,6 +11,7 @@ use support::{random_lits, rng};
 
 const FEATURES: usize = 9;
 
+type Join = fn(bool, bool) -> bool;
 type Holds = Box<dyn Fn(u32) -> bool>;
 
 /// The text of a random model, and what each of its lines demands of a set of features.
@@ -36,7 +37,7 @@ fn formula(rng: &mut Pcg64, depth: usize) -> (String, String, Holds) {
         return (format!("F{feature}"), format!("<var>F{feature}</var>"), Box::new(move |set| has(set, feature)));
     }
     let ((left, left_xml, one), (right, right_xml, other)) = (formula(rng, depth - 1), formula(rng, depth - 1));
-    let operators: [(&str, &str, fn(bool, bool) -> bool); 4] = [
+    let operators: [(&str, &str, Join); 4] = [
         ("&", "conj", |a, b| a && b),
         ("|", "disj", |a, b| a || b),
         ("=>", "imp", |a, b| !a || b),

@@ -7,9 +7,10 @@ use flate2::read::MultiGzDecoder;
 use lzma_rust2::XzReader;
 
 type Bytes = Box<dyn Read + Send>;
+type Unzip = fn(Bytes) -> Bytes;
 
 /// How each format begins, where `?` is any byte. Text may begin with `BZh`, so bzip2 is known by its first block too.
-const MAGICS: [(&[u8], fn(Bytes) -> Bytes); 3] = [
+const MAGICS: [(&[u8], Unzip); 3] = [
     (b"\x1f\x8b", |bytes| Box::new(MultiGzDecoder::new(bytes))),
     (b"\xfd7zXZ\0", |bytes| Box::new(XzReader::new(io::BufReader::new(bytes), true))),
     (b"BZh?1AY&SY", |bytes| Box::new(MultiBzDecoder::new(bytes))),

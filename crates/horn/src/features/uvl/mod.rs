@@ -10,9 +10,9 @@ use palo_files::{Error, Source};
 
 use self::{
     lines::{Line, Lines, Token},
-    syntax::Tokens,
+    syntax::{Tokens, Written},
 };
-use super::{Constraint, Feature, Formula, Group, Model, Place};
+use super::{Constraint, Feature, Group, Model, Place};
 use crate::LONGEST_THEORY;
 
 const SECTIONS: [&str; 5] = ["namespace", "include", "imports", "features", "constraints"];
@@ -104,7 +104,7 @@ impl<'a> Parser<'a> {
         tokens.end().map(|()| None)
     }
 
-    fn constrain(&mut self, (formula, text): (Formula, String), place: Place) {
+    fn constrain(&mut self, (formula, text): Written, place: Place) {
         self.model.constraints.push(Constraint { formula, prefix: String::new(), text, place });
     }
 

@@ -7,6 +7,9 @@ use crate::features::{DEEPEST_CONSTRAINT, Formula, Kind};
 
 const ONLY_BOOLEAN: &str = "only UVL's Boolean level is supported";
 
+/// A constraint with its text.
+pub(super) type Written = (Formula, String);
+
 /// What is left of a line.
 pub(super) struct Tokens<'a> {
     pub text: &'a str,
@@ -88,7 +91,7 @@ impl<'a> Tokens<'a> {
     }
 
     /// A feature's name, and the constraints among its attributes.
-    pub fn feature(&mut self) -> Result<(Vec<&'a str>, Vec<(Formula, String)>), String> {
+    pub fn feature(&mut self) -> Result<(Vec<&'a str>, Vec<Written>), String> {
         if let (Some(Token::Word(kind)), Some(Token::Word(_) | Token::Quoted(_))) = (self.peek(0), self.peek(1)) {
             if ["Integer", "Real", "String"].contains(&kind) {
                 return Err(format!("this feature has the type {kind}, and {ONLY_BOOLEAN}"));
@@ -131,7 +134,7 @@ impl<'a> Tokens<'a> {
     }
 
     /// A constraint, with its text as it was written but on one line.
-    pub fn constraint(&mut self) -> Result<(Formula, String), String> {
+    pub fn constraint(&mut self) -> Result<Written, String> {
         let all = self.rest;
         let formula = self.binary(0, 0).and_then(|formula| match self.peek(0) {
             None | Some(Token::Symbol("," | "]" | "}")) => Ok(formula),
