@@ -1,4 +1,4 @@
-"""Prints the defects that flamapy finds in a UVL or FeatureIDE file, and the CPU seconds that it took, as JSON.
+"""Prints the defects that flamapy finds in a UVL file, and the CPU seconds that it took, as JSON.
 
 flamapy has no operation for redundant constraints, so those come from its own clauses for each constraint.
 """
@@ -8,7 +8,7 @@ import sys
 import time
 from typing import Any
 
-from flamapy.metamodels.fm_metamodel.transformations import FeatureIDEReader, UVLReader
+from flamapy.metamodels.fm_metamodel.transformations import UVLReader
 from flamapy.metamodels.pysat_metamodel.operations import (
     PySATCoreFeatures,
     PySATDeadFeatures,
@@ -43,7 +43,7 @@ def redundant(model: Any, variables: dict[str, int]) -> int:
 
 def main(path: str) -> None:
     began = time.process_time()
-    model = (UVLReader if path.endswith(".uvl") else FeatureIDEReader)(path).transform()
+    model = UVLReader(path).transform()
     clauses = FmToPysat(model).transform()
     core, dead, optional = (
         names(operation().execute(clauses).get_result())

@@ -41,8 +41,10 @@ pub fn run(record: &mut Record) -> Result<()> {
             misread.push(name);
         }
         let Defects { core, dead, false_optional, redundant } = Defects::of(&theory)?;
+        // flamapy takes the attributes in XML for features, so it reads the same model's UVL, which came just before.
         let script = support::root().join("xtask/peers/horn/flamapy_defects.py");
-        let theirs: Found = serde_json::from_str(&support::output(Command::new(&python).arg(script).arg(&path))?)?;
+        let theirs: Found =
+            serde_json::from_str(&support::output(Command::new(&python).arg(script).arg(path.with_extension("uvl")))?)?;
         let optional: Vec<Lit> = false_optional.iter().map(|it| it.feature).collect();
         let ours = [&core, &dead, &optional]
             .map(|lits| lits.iter().map(|lit| theory.name(lit.var())).collect::<BTreeSet<_>>());
