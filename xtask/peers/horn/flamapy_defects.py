@@ -4,8 +4,10 @@ flamapy has no operation for redundant constraints, so those come from its own c
 """
 
 import json
+import re
 import sys
 import time
+from pathlib import Path
 from typing import Any
 
 from flamapy.metamodels.fm_metamodel.transformations import UVLReader
@@ -42,8 +44,11 @@ def redundant(model: Any, variables: dict[str, int]) -> int:
 
 
 def main(path: str) -> None:
+    # Its parser refuses the descriptions that FeatureIDE writes, so it gets a copy without attributes.
+    bare = Path(path).with_suffix(".bare.uvl")
+    bare.write_text(re.sub(r" \{.*\}$", "", Path(path).read_text(), flags=re.MULTILINE))
     began = time.process_time()
-    model = UVLReader(path).transform()
+    model = UVLReader(str(bare)).transform()
     clauses = FmToPysat(model).transform()
     core, dead, optional = (
         names(operation().execute(clauses).get_result())
