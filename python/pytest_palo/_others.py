@@ -53,7 +53,8 @@ def settled(session: Any, proposed: list[Any]) -> list[Any] | None:
         return order
 
     with undone(session):
-        return settle(proposed) if settle(own) == own else None
+        order = settle(proposed)
+        return order if order == proposed or settle(own) == own else None
 
 
 def may_move(hook: Any, session: Any) -> bool:

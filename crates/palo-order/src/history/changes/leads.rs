@@ -32,7 +32,7 @@ const PER_IMPORTER: f64 = 0.3;
 const CALL_DEPTH: usize = 3;
 /// A lead's weight is divided by this power of the number of tests that it fits.
 const DILUTION: f64 = 0.9;
-/// So many changed files have their importers followed. A larger change points nearly everywhere.
+/// So many changed files are looked into. A larger change points nearly everywhere.
 const MOST_FOLLOWED: usize = 100;
 
 /// Reasons to suspect tests. They are found from the files alone, before the tests are known.
@@ -62,7 +62,7 @@ impl Leads {
             leads.add(share * EDITED_FILE, [(keys::file(path), 1.0)]);
             leads.add(share * BLAME, blame.tests(path));
             let share = share / definitions.len() as f64;
-            for definition in definitions {
+            for definition in definitions.iter().filter(|_| changes.len() <= MOST_FOLLOWED) {
                 if is_test(definition) {
                     leads.add(share * EDITED_TEST, [(key(path, definition), 1.0)]);
                 }
