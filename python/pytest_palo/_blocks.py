@@ -61,6 +61,6 @@ def arranged(ranks: Sequence[float], blocks: Sequence[Block], chains: Sequence[S
             rank = min([*(ranks[test] for test in part), *(due[chain] for chain in linked if chain in due)])
             due.update(dict.fromkeys(linked, rank))
             ranked.append((0 if block.is_ordered else rank, part))
-        return [test for _, part in sorted(ranked[::-1], key=lambda it: it[0]) for test in part]
+        return [test for _, part in sorted(ranked) for test in part]
 
     return arrange(Block(0, len(ranks), False))

@@ -84,7 +84,9 @@ class Needs:
         key = (item.parent, can_ask, *[fixtures[-1] for fixtures in overrides])
         if key not in self.known:
             chain = item.parent.listchain()
-            homes = dict.fromkeys(["", *map(base_id, chain), *map(str, PurePosixPath(chain[-1].nodeid).parents)] if can_ask else [])
+            homes = dict.fromkeys(
+                ["", *map(base_id, chain), *map(str, PurePosixPath(chain[-1].nodeid).parents)] if can_ask else []
+            )
             fixtures = {fixture: False for nodeid in homes for fixture in self.optional.get(nodeid, ())}
             fixtures.update((fixture, True) for fixtures in overrides for fixture in fixtures)
             placed = ((fixture, scope_node(fixture, chain), is_certain) for fixture, is_certain in fixtures.items())

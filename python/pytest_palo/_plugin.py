@@ -114,7 +114,9 @@ class Plugin:
         times = {encodable(name): time for name, time in self.timing.fixtures.items()}
         recorded = json.loads(suite.record(tests, fixtures, advised, self.timing.results(tests), times, is_partial))
         began = "the history could not be read, so began a new one" if damage else "began a history"
-        self.said = line(recorded, was_followed, self.has_workers) if has_run else f"{began}; the next run will be reordered"
+        self.said = (
+            line(recorded, was_followed, self.has_workers) if has_run else f"{began}; the next run will be reordered"
+        )
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_terminal_summary(self, terminalreporter: Any) -> Generator[None, None, None]:

@@ -136,7 +136,17 @@ def main(palo: str, path: str) -> None:
         ranking.learn(cycle)
     shares = {method: total / totals["file"] for method, total in totals.items()}
     best = min((method for method in shares if method.startswith("`")), key=shares.__getitem__)
-    print(json.dumps({**shares, "pytest_ranking": shares[best], "setting": best, "cycles": len(cycles), "proven_at": first_proof(palo, cycles)}))
+    print(
+        json.dumps(
+            {
+                **shares,
+                "pytest_ranking": shares[best],
+                "setting": best,
+                "cycles": len(cycles),
+                "proven_at": first_proof(palo, cycles),
+            }
+        )
+    )
 
 
 if __name__ == "__main__":
