@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-import unittest
 from collections.abc import Sequence
+from operator import itemgetter
 from pathlib import PurePosixPath
 from typing import Any
 
 import pytest
 
+last = itemgetter(-1)
 NODES = {"class": pytest.Class, "module": pytest.Module}
 PACKAGE_SET_UP = re.compile(rb"setup_module|setUpModule|teardown_module|tearDownModule")
 
@@ -81,7 +82,7 @@ class Needs:
         info = getattr(item, "_fixtureinfo", None)
         overrides = info.name2fixturedefs.values() if info else ()
         can_ask = self.can_any_ask or bool(info and "request" in info.names_closure)
-        key = (item.parent, can_ask, *[fixtures[-1] for fixtures in overrides])
+        key = (item.parent, can_ask, *map(last, overrides))
         if key not in self.known:
             chain = item.parent.listchain()
             homes = dict.fromkeys(
@@ -129,4 +130,4 @@ def is_idle(fixture: Any, node: Any) -> bool:
     if not fixture.argname.startswith("_unittest_"):
         return False
     own = [getattr(getattr(node.obj, name, None), "__module__", None) for name in ("setUpClass", "tearDownClass")]
-    return own == [unittest.TestCase.__module__] * 2
+    return own == ["unittest.case"] * 2

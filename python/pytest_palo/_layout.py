@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 import pytest
@@ -62,8 +64,10 @@ class Layout:
     def ordered_files(self, fragile: Collection[str]) -> Iterator[list[int]]:
         shared = {start.source.argname for start in self.starts if is_the_projects(start)}
         files: dict[str, list[int]] = {}
-        for place, item in enumerate(self.items):
-            files.setdefault(item.nodeid.partition("::")[0], []).append(place)
+        end = 0
+        for _, siblings in groupby(self.items, attrgetter("parent")):
+            start, end = end, end + len(list(siblings))
+            files.setdefault(self.items[start].nodeid.partition("::")[0], []).extend(range(start, end))
         for file, places in files.items():
             items: list[Any] = [self.items[place] for place in places]
             # Nothing is known of other kinds of test, such as a notebook's cells.

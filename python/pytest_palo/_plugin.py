@@ -101,7 +101,7 @@ class Plugin:
         if self.sent is not None:
             output = [self.plan, self.said, self.timing.shared, self.timing.fixtures]
             self.config.workeroutput["palo"] = json.dumps(output)  # type: ignore[attr-defined]
-        elif self.suite and self.timing.has_failed and not any(self.config.getoption(it, None) for it in DRY_RUNS):
+        elif self.suite and self.timing.reports and not any(self.config.getoption(it, None) for it in DRY_RUNS):
             with self.harmless("this run was not recorded"):
                 self.record(self.suite)
 

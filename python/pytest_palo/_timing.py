@@ -13,32 +13,33 @@ class Timing:
     """A plugin. Under pytest-xdist the controller sees every report, but only the workers see fixtures."""
 
     def __init__(self) -> None:
-        self.seconds: dict[str, float] = {}
-        self.has_failed: dict[str, bool] = {}
+        # pytest keeps the reports anyway, and they are quicker to read all at once.
+        self.reports: list[pytest.TestReport] = []
         # The seconds that shared fixtures took within each test, and those that each took to start.
         self.shared: dict[str, float] = {}
         self.fixtures: dict[str, float] = {}
         self.unassigned = 0.0
 
     def results(self, tests: list[str]) -> list[tuple[float, bool] | None]:
-        return [
-            (max(self.seconds[test] - self.shared.get(test, 0.0), 0.0), self.has_failed[test])
-            if test in self.has_failed
-            else None
-            for test in tests
-        ]
+        """Each test's seconds and whether it failed, unless it was not reached or was interrupted."""
+        seconds = {test: -time for test, time in self.shared.items()}
+        has_failed: dict[str, bool] = {}
+        for report in self.reports:
+            test = report.nodeid
+            # A subtest's time is part of its test's.
+            if not hasattr(report, "context"):
+                seconds[test] = seconds.get(test, 0.0) + report.duration
+            if report.outcome == "failed":
+                has_failed[test] = True
+            elif report.when == "teardown":
+                has_failed.setdefault(test, False)
+        return [(max(seconds[test], 0.0), has_failed[test]) if test in has_failed else None for test in tests]
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        test = report.nodeid
-        # A subtest's time is part of its test's.
-        self.seconds[test] = self.seconds.get(test, 0.0) + (0.0 if hasattr(report, "context") else report.duration)
+        self.reports.append(report)
         if self.unassigned:
-            self.shared[test] = self.shared.get(test, 0.0) + self.unassigned
+            self.shared[report.nodeid] = self.shared.get(report.nodeid, 0.0) + self.unassigned
             self.unassigned = 0.0
-        if report.outcome == "failed":
-            self.has_failed[test] = True
-        elif report.when == "teardown":
-            self.has_failed.setdefault(test, False)
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_fixture_setup(self, fixturedef: Any, request: pytest.FixtureRequest) -> Generator[None, None, None]:

@@ -22,7 +22,7 @@ const MOST_OVER_RUST: f64 = 1.5;
 
 /// A Python with the package as it is now, and with `packages`.
 pub fn installed(packages: &[&str]) -> Result<PathBuf> {
-    let python = support::python("package", &[packages, &["numpy", "tqdm"]].concat())?;
+    let python = support::python("package", &[packages, &["numpy", "tqdm", "typing_extensions"]].concat())?;
     output(Command::new(&python).args(["-m", "pip", "install", "--quiet", "--no-deps"]).arg(root()))?;
     Ok(python)
 }

@@ -107,6 +107,9 @@ pub fn parts(found: &Tests) -> Parts {
     }];
     if has_rule {
         details.push(Fact::said("rule", result.rule));
+        if found.weighs_changes {
+            details.push(Fact::said("changes", "tests that the changed files point to go ahead of that order"));
+        }
         let why = match found.verdict.outcome {
             Outcome::Undecided => "the runs already follow such a rule, so it stays",
             _ => "the rule is proven, and no one order is",

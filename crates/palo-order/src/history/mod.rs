@@ -68,6 +68,8 @@ pub struct Tests {
     pub unordered_cycles: u64,
     /// The runs of this input that are no evidence, because they began before the cycle before them had ended.
     pub overlapping_runs: u64,
+    /// Whether the changed files of the next cycle were given, so that the rules weigh them too.
+    pub weighs_changes: bool,
 }
 
 impl Tests {
@@ -269,6 +271,7 @@ impl Replay {
             left_out_cycles: left_out,
             unordered_cycles: unordered,
             overlapping_runs: self.overlapping_runs,
+            weighs_changes: self.changed.has_next(),
         })
     }
 }

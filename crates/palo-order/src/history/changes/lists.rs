@@ -62,6 +62,10 @@ impl Lists {
         }
     }
 
+    pub fn has_next(&self) -> bool {
+        self.next.as_ref().is_some_and(|files| !files.is_empty())
+    }
+
     /// Has `past` expect the next cycle's changes, if they were given. Only for that cycle are the sources as they are
     /// now, so only it may be ordered by what they import and mention.
     pub fn expect_next(&self, past: &mut Past, blame: &Blame, items: &Items) {

@@ -82,14 +82,16 @@ fn arrange(
 }
 
 /// Each change of file costs the runner time, and a line of output. So a file's tests are brought together within
-/// bands, each about as long as all before it, which at worst doubles the time to any of them.
+/// bands. A band lasts until the time so far has doubled, and its failures per second have halved.
 fn gather(parts: &mut [Part], names: &[String]) {
     let (head, mut rest) = parts.split_at_mut(UNGATHERED.min(parts.len()));
     let mut time: f64 = head.iter().map(|(outlook, _)| outlook.time).sum();
     while let Some(&(first, _)) = rest.first() {
         let (limit, mut length) = (2.0 * time, 0);
         while let Some((next, _)) = rest.get(length)
-            && (length == 0 || next.tier == first.tier && time + next.time <= limit)
+            && (length == 0
+                || next.tier == first.tier
+                    && (time + next.time <= limit || 2.0 * next.failures / next.time > first.failures / first.time))
         {
             (time, length) = (time + next.time, length + 1);
         }
