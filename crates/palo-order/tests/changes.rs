@@ -1,6 +1,5 @@
 //! Changed files as evidence for a history, and a suite that is ordered from inside its runner.
 
-#[allow(dead_code)]
 mod support;
 
 use std::{fs, path::Path};
