@@ -88,6 +88,54 @@ fn the_jobs_of_a_commit_are_one_problem_however_they_are_named_and_whenever_they
 }
 
 #[test]
+fn jobs_with_numbers_of_their_own_are_joined_if_their_names_come_round_in_turn() {
+    let (jobs, branches, mut rng) = (Cache::new(), Cache::new(), Pcg64::seed_from_u64(0));
+    for run in 0..40 {
+        let (report, mut names) = (suite("", &alike(0..12, Some(rng.random_range(0..12)))), ["linux", "mac", "win"]);
+        names.shuffle(&mut rng);
+        (0..3).for_each(|job| jobs.write(&format!("{}-{}.xml", 3 * run + job, names[job]), &report));
+        branches.write(&format!("{run}-{}.xml", if names[0] == "mac" { "dev" } else { "main" }), &report);
+    }
+    assert_eq!([jobs, branches].map(|cache| cache.tests().verdict.problems_used), [40, 40]);
+}
+
+#[test]
+fn a_report_of_the_failed_tests_alone_is_a_retry() {
+    for (fails_again, failing_cycles) in [(false, 0), (true, 40)] {
+        let cache = Cache::new();
+        for run in 0..40 {
+            cache.add(&format!("{run}/all.xml"), run * HOUR, &alike(0..12, Some(9)));
+            cache.add(&format!("{run}/retry.xml"), run * HOUR + 20, &alike(9..10, fails_again.then_some(9)));
+        }
+        let tests = cache.tests();
+        assert_eq!((tests.failing_cycles, tests.cut_short_cycles), (failing_cycles, 0));
+    }
+}
+
+#[test]
+fn set_up_that_an_expected_failure_paid_is_saved_by_no_order() {
+    let cache = Cache::new();
+    for run in 0..40 {
+        let report =
+            suite(&stamp(run * HOUR), &[row("m::a", 60.0, true), row("m::b", 0.0, false), row("m::c", 1.0, true)]);
+        cache.write(&format!("{run}.xml"), &report.replacen("<failure/>", "<skipped type='pytest.xfail'/>", 1));
+    }
+    let tests = cache.tests();
+    assert_eq!((tests.verdict.outcome, tests.best_guess.time), (Outcome::Undecided, tests.start_time));
+}
+
+#[test]
+fn a_report_of_no_tests_leaves_a_state_as_it_was() {
+    let (cache, options) = (Cache::new(), Options::default());
+    cache.add("junit.xml", 0, &alike(0..4, Some(3)));
+    let first = cache.learn(&options, None).unwrap();
+    cache.write("junit.xml", "<testsuites/>");
+    let second = cache.learn(&options, Some(&first)).unwrap();
+    cache.add("junit.xml", HOUR, &alike(0..4, Some(3)));
+    assert_eq!(tests_of(cache.learn(&options, Some(&second)).unwrap()).verdict.problems_used, 2);
+}
+
+#[test]
 fn bursts_of_different_commits_are_not_joined() {
     let cache = Cache::new();
     (0..40).for_each(|run| {

@@ -56,7 +56,8 @@ impl OwnTimes {
         let (mut split, mut scopes) = (Split::default(), Scopes::default());
         for test in &run.tests {
             let numbers = scopes.of(test.item(), run, items);
-            let opened = if test.ran() { scopes.open(numbers, run) } else { Scope::Test };
+            // A test that was skipped, or failed as expected, may have done the set-up or left it to the next.
+            let opened = if test.ran() { scopes.open(numbers, run) } else { scopes.widest(numbers, run) };
             let known = self.0.get(test.item()).copied().flatten().filter(|(scope, _)| *scope > opened);
             let (inner, own) = match known {
                 Some((_, time)) if run.job.timing == Timing::Table && test.cost <= TELLING * time => {
@@ -121,11 +122,18 @@ impl<'a> Scopes<'a> {
     }
 
     /// Takes the next test that ran, and gives the widest scope that it is the first of.
-    fn open(&mut self, numbers: [usize; 2], JobRun { job, .. }: &JobRun) -> Scope {
+    fn open(&mut self, numbers: [usize; 2], run: &JobRun) -> Scope {
+        let widest = self.widest(numbers, run);
         self.ran += 1;
-        match numbers.map(|scope| std::mem::replace(&mut self.is_open[scope], true)) {
+        numbers.into_iter().for_each(|scope| self.is_open[scope] = true);
+        widest
+    }
+
+    /// The widest scope that the next test would be the first of.
+    fn widest(&self, numbers: [usize; 2], JobRun { job, .. }: &JobRun) -> Scope {
+        match numbers.map(|scope| self.is_open[scope]) {
             _ if job.timing == Timing::Isolated => Scope::Test,
-            _ if self.ran <= job.workers && job.is_in_order => Scope::Job,
+            _ if self.ran < job.workers && job.is_in_order => Scope::Job,
             [false, _] if job.is_in_order => Scope::Parent,
             [_, false] => Scope::Class,
             _ => Scope::Test,

@@ -71,8 +71,8 @@ pub(super) fn runs(
     items: &Items,
     notes: &mut Vec<String>,
 ) -> Result<Vec<Run>, Error> {
-    // A run that broke before any test may leave a bare root, which must not cost the others their timestamps.
-    if files.iter().any(|file| file.span.is_some()) {
+    // A run that broke before any test may leave a bare root, which must not cost the others, or a state, their timestamps.
+    if files.iter().any(|file| file.span.is_some()) || files.iter().all(|file| file.parts.is_empty()) {
         files.retain(|file| file.span.is_some() || !file.parts.is_empty());
     }
     if is_lone_folder && !files.is_empty() && are_one_run(&files, items) {
@@ -84,7 +84,7 @@ pub(super) fn runs(
     if order != Order::Given && !sort_if_all(&mut commits, |commit| commit.span().map(|span| span.began)) {
         commits = without_timestamps(commits, order, notes)?;
     }
-    let (commits, mut met) = (joined(commits), foldhash::HashSet::default());
+    let (commits, mut met) = (joined(in_rounds(commits)), foldhash::HashSet::default());
     let filled = commits.iter().flat_map(|commit| &commit.files).filter(|file| met.insert(file.place)).count();
     if commits.len() < filled {
         let runs = commits.len();
@@ -156,6 +156,20 @@ fn without_timestamps(mut commits: Vec<Commit>, order: Order, notes: &mut Vec<St
              unknown. Name the runs one by one, oldest first, and add --stream",
         )),
     }
+}
+
+/// Joins runs that are named by a number of their own and a job, if the jobs come round in turn.
+fn in_rounds(commits: Vec<Commit>) -> Vec<Commit> {
+    let reports: Vec<_> = commits.iter().map(|it| (it.label.as_str(), it.span().map(|span| span.began))).collect();
+    let Some(sizes) = matrix::rounds(&reports).filter(|_| commits.iter().all(|it| it.id().is_none())) else {
+        return commits;
+    };
+    let mut commits = commits.into_iter();
+    let join = |mut first: Commit, next: Commit| {
+        first.files.extend(next.files);
+        first
+    };
+    sizes.into_iter().filter_map(|size| commits.by_ref().take(size).reduce(join)).collect()
 }
 
 /// Joins runs that follow each other and name the same commit, or else overlap in time or are of one burst.

@@ -141,7 +141,7 @@ pub(super) fn run(mut parts: Vec<Part>) -> Run {
         parts.iter_mut().for_each(|part| part.span = None);
     }
     let mut jobs: Vec<(Part, HashSet<Item>)> = Vec::new();
-    for part in parts {
+    for part in with_retries_joined(parts) {
         let is_followed = |(job, tests): &&mut (Part, HashSet<Item>)| {
             job.piece_of.is_some_and(|place| part.piece_of == Some(place))
                 && job.span.zip(part.span).is_none_or(|(job, part)| job.ended <= part.began + 1)
@@ -170,6 +170,27 @@ pub(super) fn run(mut parts: Vec<Part>) -> Run {
         run.jobs.push(Job { delay, ..job });
     }
     run
+}
+
+/// A later report of just the tests that failed in a job, as from `pytest --last-failed`, holds more attempts at them.
+fn with_retries_joined(parts: Vec<Part>) -> Vec<Part> {
+    let mut joined: Vec<(Part, HashSet<Item>)> = Vec::new();
+    for part in parts {
+        let failed = part.entries.iter().filter(|entry| entry.ends()).map(|entry| entry.item()).collect();
+        let is_retried = |(job, failed): &&mut (Part, HashSet<Item>)| {
+            (part.piece_of.is_none() && part.entries.len() == failed.len() && failed.len() < job.entries.len())
+                && part.entries.iter().all(|entry| failed.contains(&entry.item()))
+                && job.span.zip(part.span).is_none_or(|(job, part)| job.ended <= part.began + 1)
+        };
+        match joined.iter_mut().rev().take(MOST_LANES).find(is_retried) {
+            Some((job, left)) => {
+                job.entries.extend(part.entries);
+                *left = failed;
+            }
+            None => joined.push((part, failed)),
+        }
+    }
+    joined.into_iter().map(|(part, _)| part).collect()
 }
 
 impl Part {

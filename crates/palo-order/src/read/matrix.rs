@@ -4,7 +4,7 @@
 //! one size. To join reports wrongly only loses evidence, whereas to count each job as a run would credit a rule with
 //! knowing what had not yet happened.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::times::{SECOND, words};
 use crate::items::Item;
@@ -42,6 +42,29 @@ pub(super) fn pause_between_runs(reports: &[(i128, Vec<Item>)]) -> Option<i128> 
         is_matrix.then_some((usual, pause))
     };
     PAUSES.into_iter().filter_map(|pause| regularity(pause * SECOND)).max().map(|(_, pause)| pause)
+}
+
+/// How many reports each run has, if their names hold the same few jobs in turn, as in `9001-linux` and `9002-mac`.
+/// Each report is its name and its start, in time order.
+pub(super) fn rounds(reports: &[(&str, Option<i128>)]) -> Option<Vec<usize>> {
+    let (mut sizes, mut jobs, mut round, mut first) = (Vec::new(), HashSet::default(), HashSet::default(), None);
+    for &(name, began) in reports {
+        let job: Vec<&str> = words(name).filter(|word| word.starts_with(char::is_alphabetic)).collect();
+        let is_late = began.zip(first).is_some_and(|(began, first): (i128, i128)| began - first >= LONGEST_QUEUE);
+        match sizes.last_mut().filter(|_| !is_late && !round.contains(&job)) {
+            Some(size) => *size += 1,
+            None => {
+                sizes.push(1);
+                round.clear();
+                first = began;
+            }
+        }
+        round.insert(job.clone());
+        jobs.insert(job);
+    }
+    // Other words, such as the names of branches, seldom fill a round.
+    let full = sizes.iter().filter(|size| **size == jobs.len()).count();
+    (jobs.len() > 1 && full >= FEWEST_BURSTS && 4 * full > 3 * sizes.len()).then_some(sizes)
 }
 
 /// The run that each name belongs to, if they are a grid of runs and jobs. `began` has their times, or is empty.
