@@ -63,6 +63,7 @@ class Layout:
 
     def ordered_files(self, fragile: Collection[str]) -> Iterator[list[int]]:
         shared = {start.source.argname for start in self.starts if is_the_projects(start)}
+        asked = shared - {it.source.argname for it in self.starts if getattr(it.source, "_autouse", False)}
         files: dict[str, list[int]] = {}
         end = 0
         for _, siblings in groupby(self.items, attrgetter("parent")):
@@ -75,8 +76,9 @@ class Layout:
             if file in fragile or not is_python or shares_state(items[0].module):
                 yield places
             elif shared:
-                # Tests that are handed one object can leave things in it.
-                yield [at for number, at in enumerate(places) if shared & set(items[number]._fixtureinfo.argnames)]
+                # Tests that are handed one object, if only through another fixture, can leave things in it.
+                infos = enumerate(item._fixtureinfo for item in items)
+                yield [places[at] for at, it in infos if shared & set(it.argnames) or asked & set(it.names_closure)]
 
 
 def is_the_projects(start: Start) -> bool:

@@ -9,7 +9,7 @@ def line(recorded: dict[str, Any], was_followed: bool, has_workers: bool) -> str
         parts[0] += " (all workers' time added up)"
     parts.append(so_far(recorded["savings"]))
     if recorded["suspects_order"]:
-        parts.append("in case the order caused a failure, its file will run in order next time")
+        parts.append("in case the order caused a failure, the tests before it will run in order next time")
     return "; ".join(parts)
 
 

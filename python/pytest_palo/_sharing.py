@@ -18,13 +18,14 @@ PLAIN_SIGNS = [
         r"__class__\.\w+ [-+|]?= ",
         r"type\(self\)\.\w+ [-+|]?= ",
         r"""open\(["'][^"'\n]+["'], ["']w""",
+        r"""Path\(["'][^"'\n]+["']\)\.(write|touch|mkdir)""",
         r"pytest_steps",
     )
 ]
 # Within a function, a statement such as `name.attribute[key] = value` or `name.method()`.
-STATEMENT = re.compile(r"[\n:][ \t]+(\w+)([.\[][^=\n(]*)(\(|= )")
+STATEMENT = re.compile(r"[\n:;][ \t]+(\w+)([.\[][^=\n(]*)(\(|= )")
 ASSIGNMENT = re.compile(r"\n(\w+)(?:: [^=\n]+)? = ")
-MUTATOR = re.compile(r"[.\]].*\.(append|extend|insert|add|update|setdefault|pop|remove|clear)$")
+MUTATOR = re.compile(r"\.(append|extend|insert|add|update|setdefault|pop|remove|clear)$")
 CONTAINERS = (list, dict, set, deque)
 # Objects from these hold nothing that a test would check.
 STATELESS = {"_pytest", "builtins", "hypothesis", *getattr(sys, "stdlib_module_names", ())} - {"sqlite3", "types"}
@@ -48,7 +49,7 @@ def shares_state(module: Any) -> bool:
         elif name in names and not is_local(name, text):
             kind = type(names[name])
             is_object = not issubclass(kind, (ModuleType, type)) and not kind.__module__.startswith("logging")
-            if action != "(" or is_object or MUTATOR.search(path):
+            if action != "(" or is_object or name != "os" and MUTATOR.search(path):
                 return True
     return False
 

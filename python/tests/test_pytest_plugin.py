@@ -93,12 +93,15 @@ def test_changes_point_to_tests_by_names_imports_and_past_failures(suite):
     assert first_after({"prices.csv": "333"}) == "delta"
 
 
-def test_a_hidden_need_for_order_is_learned(suite):
-    suite.write({"state.py": "made = []\ndef make(): made.append(1)"})
-    suite.write({"test_a.py": "from state import *\ndef test_make(): make()\ndef test_use(): assert made"})
-    suite.remember(["test_a.py::test_make", "test_a.py::test_use"], [(9.0, False), (0.0, False)])
-    assert "its file will run in order next time" in suite.palo().said
-    assert [suite.palo().code for _ in range(2)] == [0, 0]
+@pytest.mark.parametrize("user", ["test_a.py", "test_b.py"])
+def test_a_hidden_need_for_order_is_learned_and_is_no_saving(suite, user):
+    files = dict.fromkeys(["test_a.py", user], "from state import *\n")
+    files["test_a.py"] += "def test_make(): make()\n"
+    files[user] += "def test_use(): assert made"
+    suite.write({"state.py": "made = []\ndef make(): made.append(1)", **files})
+    suite.remember(["test_a.py::test_make", f"{user}::test_use"], [(9.0, False), (0.0, False)])
+    assert "will run in order next time" in suite.palo().said
+    assert [(ran.code, "nothing saved" in ran.said) for ran in (suite.palo(), suite.palo())] == [(0, True)] * 2
 
 
 def test_a_history_that_is_damaged_or_cannot_be_kept_fails_no_suite(suite):

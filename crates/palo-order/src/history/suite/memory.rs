@@ -6,7 +6,12 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Collection, Race, Results, Savings, collection::file, standing::Standing};
+use super::{
+    Collection, Race, Results, Savings,
+    collection::file,
+    doubts::{Circumstances, Doubts},
+    standing::Standing,
+};
 use crate::{
     Error,
     history::{
@@ -31,6 +36,8 @@ pub(super) struct Memory {
     fixtures: BTreeMap<u64, (u32, f64)>,
     /// The file of each test that needs its order.
     fragile: BTreeMap<u64, String>,
+    #[serde(default)]
+    doubts: Doubts,
     pub snapshot: Snapshot,
     pub blame: Blame,
     pub races: Vec<Race>,
@@ -75,6 +82,18 @@ impl Memory {
         self.fragile.values().map(String::as_str).collect::<BTreeSet<_>>().into_iter()
     }
 
+    /// How many tests must begin the run in the runner's own order.
+    pub fn fixed_beginning(&self, names: &[String]) -> usize {
+        names.iter().rposition(|name| self.doubts.needs_place(hash(name))).map_or(0, |place| place + 1)
+    }
+
+    /// Counts a run's race, and takes back those whose failure has turned out to be the order's own.
+    pub fn add_race(&mut self, race: Option<Race>) {
+        self.races.extend(race);
+        let is_dependent = |test| self.tests.get(&test).is_some_and(|test| test.standing == Standing::Dependent);
+        self.races.retain(|race| race.is_in_place || !is_dependent(race.test) && !self.doubts.is_anchored(race.test));
+    }
+
     pub fn fixture_time(&self, name: &str) -> f64 {
         self.fixtures.get(&hash(name)).map_or(0.0, |(_, time)| *time)
     }
@@ -106,10 +125,19 @@ impl Memory {
     ) -> bool {
         self.runs += 1;
         let (mut turned, mut suspects_order) = (Vec::new(), false);
-        for ((name, result), was_moved) in names.iter().zip(&results.tests).zip(moved(names, order)) {
+        let in_place = in_place(order);
+        for (place, (name, was_moved)) in names.iter().zip(moved(names, order)).enumerate() {
             let test = self.tests.entry(hash(name)).or_default();
             test.latest_run = self.runs;
-            let Some((time, has_failed)) = *result else { continue };
+            let Some((time, has_failed)) = results.tests[place] else { continue };
+            let ran = Circumstances {
+                has_failed,
+                is_in_place: in_place[place],
+                is_moved_in_file: was_moved,
+                has_code_changed: !changed.is_empty(),
+                is_second_run: test.count == 1.0,
+            };
+            suspects_order |= self.doubts.learn(hash(name), ran);
             if has_failed != test.failed_last {
                 turned.push((name.as_str(), time));
             }
@@ -147,11 +175,22 @@ impl Memory {
         let fixtures = oldest_kept(self.fixtures.values().map(|(run, _)| *run).collect(), most);
         self.tests.retain(|_, test| test.latest_run >= tests);
         self.fixtures.retain(|_, (run, _)| *run >= fixtures);
+        self.doubts.retain(|name| self.tests.contains_key(name));
         self.fragile.retain(|name, _| self.tests.get(name).is_some_and(|test| test.standing.needs_order()));
     }
 }
 
-fn hash(name: &str) -> u64 {
+/// For each test, whether just the tests that precede it in the runner's own order ran before it.
+pub(super) fn in_place(order: &[usize]) -> Vec<bool> {
+    let mut furthest = 0;
+    let is_in_place = |(turn, &test): (usize, &usize)| {
+        furthest = furthest.max(test);
+        turn == test && furthest == test
+    };
+    order.iter().enumerate().map(is_in_place).collect()
+}
+
+pub(super) fn hash(name: &str) -> u64 {
     xxh3_64(name.as_bytes())
 }
 

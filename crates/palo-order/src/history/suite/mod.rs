@@ -4,6 +4,7 @@
 //! cost. So nothing is guessed here. The order is chosen before the run, and then scored against the runner's own.
 
 mod collection;
+mod doubts;
 mod memory;
 mod ranking;
 mod savings;
@@ -69,7 +70,7 @@ pub struct Recorded {
     pub race: Option<Race>,
     /// The totals, with this run.
     pub savings: Savings,
-    /// Whether a failure may be the order's fault, so that the next run keeps its file in order.
+    /// Whether a failure may be the order's fault, so that the next run keeps the tests before it in order.
     pub suspects_order: bool,
 }
 
@@ -112,7 +113,7 @@ impl Suite {
             memory = recall(&self.path, &latest).0;
         }
         let suspects_order = memory.learn(collection, followed, results, (&self.project, &self.changed));
-        memory.races.extend(race);
+        memory.add_race(race);
         Replacement::begin(&self.path)?.finish(FORMAT.seal(&memory).as_bytes())?;
         Ok(Recorded { race, savings: memory.savings()?, suspects_order })
     }
@@ -143,7 +144,11 @@ impl Adviser {
         let keys: Vec<Keys> = collection.tests.iter().map(|test| Keys::of(test)).collect();
         let mut outlooks = self.memory.outlooks(&collection.tests);
         super::changes::weigh(&mut outlooks, &keys, &self.leads);
-        Ok(ranking::order(outlooks, collection, |fixture| self.memory.fixture_time(fixture)))
+        let order = ranking::order(outlooks, collection, |fixture| self.memory.fixture_time(fixture));
+        let fixed = self.memory.fixed_beginning(&collection.tests);
+        let cut = collection.blocks.iter().filter(|block| block.tests.start < fixed).map(|block| block.tests.end);
+        let fixed = cut.fold(fixed, usize::max);
+        Ok((0..fixed).chain(order.into_iter().filter(|&test| test >= fixed)).collect())
     }
 }
 

@@ -3,7 +3,10 @@
 use palo_core::{Duels, Gain, Settings};
 use serde::{Deserialize, Serialize};
 
-use super::{Collection, Results, memory::Memory};
+use super::{
+    Collection, Results,
+    memory::{Memory, hash, in_place},
+};
 use crate::{Error, history::proof::StandIn};
 
 /// The chance that either claim is ever false, for one history.
@@ -18,6 +21,9 @@ pub struct Race {
     pub own: [f64; 2],
     /// As in [`Results`].
     pub is_partial: bool,
+    /// The hash of the advised order's first failure, and whether the order cannot have been its cause.
+    pub(super) test: u64,
+    pub(super) is_in_place: bool,
 }
 
 /// The races so far.
@@ -52,7 +58,8 @@ impl Race {
         results: &Results,
         memory: &Memory,
     ) -> Option<Self> {
-        results.tests.iter().flatten().find(|(_, has_failed)| *has_failed)?;
+        let &first = orders[0].iter().find(|&&test| results.tests[test].is_some_and(|(_, has_failed)| has_failed))?;
+        let (test, is_in_place) = (hash(&collection.tests[first]), in_place(orders[0])[first]);
         let expected = memory.outlooks(&collection.tests);
         let [advised, own] = orders.map(|order| {
             let (mut turns, mut set_up) = (vec![0; order.len()], vec![0.0; order.len()]);
@@ -77,7 +84,7 @@ impl Race {
             }
             [least.unwrap_or(most), most]
         });
-        Some(Self { advised, own, is_partial: results.is_partial })
+        Some(Self { advised, own, is_partial: results.is_partial, test, is_in_place })
     }
 }
 
@@ -89,7 +96,7 @@ impl Savings {
             Gain::exact(StandIn::Relative.saving(from, to, from.max(to))).standing_for(from - to)
         };
         let mut seconds = [0.0; 2];
-        for &Race { advised, own, is_partial } in races {
+        for &Race { advised, own, is_partial, .. } in races {
             seconds = [seconds[0] + own[0] - advised[1], seconds[1] + own[1] - advised[0]];
             worse.observe(least_gain(advised, own))?;
             if !is_partial {
