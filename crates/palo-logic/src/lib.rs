@@ -56,7 +56,7 @@ pub use prover::{
     Answer, Arrangement, Clause, Ending, Listener, MOST_ARRANGED_CLAUSES, Machine, Prover, Query, Run, is_function,
 };
 pub use reader::{
-    DEEPEST, LONGEST_QUERY, LONGEST_TEXT, Passages, Reader, Sentence, Span, Spanned, SyntaxError, is_sign,
+    DEEPEST, LONGEST_QUERY, LONGEST_TEXT, Passages, Quotes, Reader, Sentence, Span, Spanned, SyntaxError, is_sign,
 };
 pub use show::Shown;
 pub use symbols::{Symbol, Symbols};

@@ -32,8 +32,9 @@ impl Program {
         let query = Query::new(&terms(query, &mut self.symbols)[0], &self.symbols, &self.prover);
         let mut answers = Vec::new();
         let mut collect = |answer: Answer<'_>| {
+            let values = answer.values_in(&mut self.symbols);
             let show = |values: Vec<Term>| values.first().map_or("yes".into(), |x| x.show(&self.symbols).to_string());
-            answers.push(answer.values().map_or("too deep".into(), show));
+            answers.push(values.map_or("too deep".into(), show));
             ControlFlow::Continue(())
         };
         let run = self.prover.machine().run(&query, &self.arrangement, LIMIT, &mut collect);
@@ -85,6 +86,25 @@ fn control_works_as_in_prolog() {
         ("X = X, maplist(pair(1), [A, 2]), maplist(pair, [1], [A]), select(X, [A, 3], _)", "1 3 2 3"),
         ("X = X, ( include(n, [0, 1, 4, 2], X) ; exclude(n, [0, 1, 4, 2], X) )", "[1, 2] [0, 4]"),
         ("X = f(X)", "too deep"),
+        (
+            "X = X, functor(T, f, 2), arg(1, T, a), T =.. [_|X], arg(2, T, b), \\+ arg(3, T, _), \\+ arg(0, T, _)",
+            "[a, b]",
+        ),
+        ("X = X, copy_term(f(A, A, _), f(1, X, 2)), compare(<, A, X)", "1"),
+        ("keysort([b-1, a-2, b-0], X)", "[-(a, 2), -(b, 1), -(b, 0)]"),
+        ("atom_concat(X, _, ab)", "'' a ab"),
+        (
+            "X = X, atomic_list_concat([fir, st], First), atom_codes(12, Codes), number_codes(N, Codes), call(First, M), X is N + M",
+            "14",
+        ),
+        ("catch((n(X), X > 1, throw(got(X))), got(Y), true), X = Y", "2"),
+        ("catch((n(X), ( X > 2 -> _ is 1 / 0 ; true )), error(_, _), X = late)", "1 2 late"),
+        ("catch((catch(n(X), _, X = inner), ( X == 1 -> throw(up) ; true )), up, X = outer)", "outer"),
+        ("catch(catch(throw(b), a, X = inner), b, X = outer)", "outer"),
+        (
+            "X = X, findall(Y, (n(Y), catch(findall(Z, (n(Z), ( Z > 1 -> throw(up) ; true )), _), up, true)), X)",
+            "[1, 2, 3]",
+        ),
     ] {
         assert_eq!(program.answers(query), answers, "{query}");
     }
@@ -156,6 +176,9 @@ fn every_way_to_end_is_told_apart() {
         ("a < 1", Ending::Raised),
         ("_ < 1", Ending::Raised),
         ("call(1)", Ending::Raised),
+        ("catch(throw(a), b, true)", Ending::Raised),
+        ("catch(_ is 1 / 0, error(type_error(_, _), _), true)", Ending::Unsupported),
+        ("functor(_, f, 1000000000000)", Ending::CutOff),
         ("_ is 9223372036854775807 + 1", Ending::Unsupported),
         ("calls", missing),
     ] {

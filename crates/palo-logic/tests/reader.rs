@@ -35,6 +35,33 @@ fn prolog_reads_as_prolog_does() {
 }
 
 #[test]
+fn extensions_are_read_on_request_and_say_whether_they_are_exact() {
+    let mut symbols = Symbols::new();
+    let operators = Operators::prolog(&mut symbols);
+    let mut extended = |text| {
+        let mut reader = Reader::new(text).with_extensions();
+        let sentence = reader.next_sentence(&mut symbols, &operators).unwrap().unwrap();
+        sentence.is_exact.then(|| sentence.term.show(&symbols).to_string())
+    };
+    assert_eq!(
+        extended("f(1 000 000, a|b, {}(x), [](y), -{z}).").unwrap(),
+        "f(1000000, '|'(a, b), '{}'(x), [](y), -('{}'(z)))"
+    );
+    for text in [
+        "a(_{k: 1}).",
+        "a(#{}.put(k, 1).k).",
+        "X = D.K.b.",
+        "f().",
+        "a(1r3).",
+        "a(-1.0Inf).",
+        "a(9223372036854775808).",
+        "a({|html(X)||<p>|}).",
+    ] {
+        assert!(extended(text).is_none() && read(text).is_err(), "{text}");
+    }
+}
+
+#[test]
 fn errors_have_their_place() {
     for (text, error) in [
         ("a.\r\nb(c\n d).", "3:2: expected \",\" or \")\", but found \"d\""),
@@ -100,6 +127,9 @@ fn what_is_printed_reads_back_and_what_is_damaged_never_panics() {
         let text = format!("{} .", term.show(&symbols));
         assert_eq!(Reader::new(&text).next_sentence(&mut symbols, &operators).unwrap().unwrap().term, term, "{text}");
         let damaged: String = text.chars().filter(|_| rng.random_bool(0.9)).collect();
+        let extended = damaged.replace(", ", ["{", ".", "{|", " 000"][damaged.len() % 4]);
+        let fault = Reader::new(&extended).with_extensions().next_sentence(&mut symbols, &operators).err();
+        assert!(fault.is_none_or(|error| error.line == 1));
         assert!(read(&damaged).err().is_none_or(|error| error.line == 1));
     }
 }

@@ -6,8 +6,11 @@ use super::{
     Ending, Machine, Query,
     arithmetic::Number,
     cell::{Cell, Tag},
+    database::Change,
+    inspection::Inspection,
     machine::INFERENCE,
 };
+use crate::{Functor, Symbol};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Builtin {
@@ -20,8 +23,10 @@ pub(super) enum Builtin {
     Type(fn(Tag) -> bool),
     Ground,
     Variables,
-    NameLength,
-    Sort { merges_equals: bool },
+    Inspect(Inspection),
+    Change(Change),
+    Order,
+    Sort { merges_equals: bool, by_key: bool },
     Mark,
     CutTo,
     OpenBag,
@@ -30,6 +35,9 @@ pub(super) enum Builtin {
     OpenCount,
     Count,
     CloseCount,
+    Throw,
+    Bags,
+    Caught,
     Stop(Ending),
 }
 
@@ -38,7 +46,7 @@ pub(super) enum Builtin {
 const COUNTING: [i64; 4] = [INFERENCE + 1, 1, 7 * INFERENCE + 19, 4 * INFERENCE + 8];
 
 /// A program may define none of these: each is ISO's, or the library's own.
-pub(super) const BUILTINS: [(&str, u32, Builtin); 39] = [
+pub(super) const BUILTINS: &[(&str, u32, Builtin)] = &[
     ("=", 2, Builtin::Unify),
     ("\\=", 2, Builtin::NotUnifiable),
     ("is", 2, Builtin::Is),
@@ -63,9 +71,29 @@ pub(super) const BUILTINS: [(&str, u32, Builtin); 39] = [
     ("compound", 1, Builtin::Type(|tag| tag == Tag::Struct)),
     ("ground", 1, Builtin::Ground),
     ("term_variables", 2, Builtin::Variables),
-    ("atom_length", 2, Builtin::NameLength),
-    ("sort", 2, Builtin::Sort { merges_equals: true }),
-    ("$msort", 2, Builtin::Sort { merges_equals: false }),
+    ("functor", 3, Builtin::Inspect(Inspection::Functor)),
+    ("arg", 3, Builtin::Inspect(Inspection::Argument)),
+    ("=..", 2, Builtin::Inspect(Inspection::Parts)),
+    ("copy_term", 2, Builtin::Inspect(Inspection::Copy)),
+    ("$match", 2, Builtin::Inspect(Inspection::Match)),
+    ("atom_length", 2, Builtin::Inspect(Inspection::Length)),
+    ("atom_codes", 2, Builtin::Inspect(Inspection::Spelling { of_number: false, as_codes: true })),
+    ("atom_chars", 2, Builtin::Inspect(Inspection::Spelling { of_number: false, as_codes: false })),
+    ("number_codes", 2, Builtin::Inspect(Inspection::Spelling { of_number: true, as_codes: true })),
+    ("number_chars", 2, Builtin::Inspect(Inspection::Spelling { of_number: true, as_codes: false })),
+    ("asserta", 1, Builtin::Change(Change::Add { at_end: false })),
+    ("assertz", 1, Builtin::Change(Change::Add { at_end: true })),
+    ("$view", 3, Builtin::Change(Change::View)),
+    ("$next", 3, Builtin::Change(Change::Next)),
+    ("$fact", 2, Builtin::Change(Change::Fetch)),
+    ("$erase", 2, Builtin::Change(Change::Erase)),
+    ("compare", 3, Builtin::Order),
+    ("sort", 2, Builtin::Sort { merges_equals: true, by_key: false }),
+    ("keysort", 2, Builtin::Sort { merges_equals: false, by_key: true }),
+    ("$msort", 2, Builtin::Sort { merges_equals: false, by_key: false }),
+    ("throw", 1, Builtin::Throw),
+    ("$bags", 2, Builtin::Bags),
+    ("$caught", 3, Builtin::Caught),
     ("$symbol", 1, Builtin::Type(|tag| tag == Tag::Atom)),
     ("$string", 1, Builtin::Type(|tag| tag == Tag::Text)),
     ("$mark", 1, Builtin::Mark),
@@ -86,7 +114,7 @@ impl Machine<'_> {
     pub(super) fn builtin(
         &mut self,
         builtin: Builtin,
-        [first, second]: [Cell; 2],
+        [first, second, third]: [Cell; 3],
         query: &Query,
     ) -> Result<bool, Ending> {
         let (heap, functions) = (&mut self.heap, &self.prover.functions);
@@ -115,12 +143,15 @@ impl Machine<'_> {
                 let list = heap.add_list(&variables);
                 heap.unify(second, list)
             }
-            Builtin::NameLength if matches!(first.tag, Tag::Atom | Tag::Text) => {
-                heap.unify(second, Cell::int(query.name(first.functor().name, self.prover).chars().count() as i64))
+            Builtin::Inspect(inspection) => self.inspect(inspection, [first, second, third], query)?,
+            Builtin::Change(change) => self.change(change, [first, second, third])?,
+            Builtin::Order => {
+                let sign = ["<", "=", ">"][(self.compare(second, third, query) as isize + 1) as usize];
+                let sign = Cell::named(Tag::Atom, self.names.symbol(sign, query, self.prover));
+                self.heap.unify(first, sign)
             }
-            Builtin::NameLength => return Err(Ending::Unsupported),
-            Builtin::Sort { merges_equals } => {
-                let sorted = self.sorted(first, merges_equals, query)?;
+            Builtin::Sort { merges_equals, by_key } => {
+                let sorted = self.sorted(first, merges_equals, by_key, query)?;
                 self.heap.unify(second, sorted)
             }
             Builtin::Mark => heap.unify(first, Cell::int(self.choices.len() as i64)),
@@ -157,41 +188,65 @@ impl Machine<'_> {
                 heap.fuel -= COUNTING[2] + COUNTING[3] * count;
                 heap.unify(first, Cell::int(count))
             }
+            Builtin::Throw => {
+                self.ball = (first.tag != Tag::Ref).then(|| heap.copy(first));
+                return Err(Ending::Raised);
+            }
+            Builtin::Bags => {
+                heap.unify(first, Cell::int(self.bags.len() as i64))
+                    && heap.unify(second, Cell::int(self.collected.len() as i64))
+            }
+            Builtin::Caught => std::mem::take(&mut self.is_catching) && self.caught([first, second], third),
             Builtin::Stop(ending) => return Err(ending),
         })
+    }
+
+    /// Gives up the bags that were opened since `'$bags'` gave its `sizes`, and puts the ball, if any, in a list.
+    fn caught(&mut self, sizes: [Cell; 2], balls: Cell) -> bool {
+        self.bags.truncate(sizes[0].place());
+        let dropped = self.collected.drain(sizes[1].place().min(self.collected.len())..);
+        self.collected_cells -= dropped.map(|(template, _)| template.0.len() + 2).sum::<usize>();
+        let ball = self.ball.take().map(|ball| self.heap.add_copy(&ball));
+        let list = self.heap.add_list(ball.as_slice());
+        self.heap.unify(balls, list)
     }
 
     fn close_bag(&mut self) -> Result<Cell, Ending> {
         let mut items = Vec::new();
         let start = self.bags.pop().filter(|&start| start <= self.collected.len()).ok_or(Ending::Raised)?;
-        for (template, variables) in self.collected.drain(start..) {
-            let base = self.heap.add_variables(variables);
-            let item = self.heap.add(&template, base);
-            items.push(self.heap.cells[item]);
-            self.collected_cells -= template.0.len() + 2;
+        for copy in self.collected.drain(start..) {
+            items.push(self.heap.add_copy(&copy));
+            self.collected_cells -= copy.0.0.len() + 2;
         }
         Ok(self.heap.add_list(&items))
     }
 
-    fn sorted(&mut self, list: Cell, merges_equals: bool, query: &Query) -> Result<Cell, Ending> {
+    fn sorted(&mut self, list: Cell, merges_equals: bool, by_key: bool, query: &Query) -> Result<Cell, Ending> {
         let (items, Cell::NIL) = self.heap.items(list) else { return Err(Ending::Raised) };
         self.heap.fuel -= items.len() as i64;
+        let is_pair =
+            |item: Cell| item.tag == Tag::Struct && self.heap.open(item).0 == Functor { name: Symbol::MINUS, arity: 2 };
+        let keyed = |item: Cell| {
+            if by_key { is_pair(item).then(|| (self.heap.cells[item.place() + 1], item)) } else { Some((item, item)) }
+        };
+        let items: Vec<_> = items.into_iter().map(keyed).collect::<Option<_>>().ok_or(Ending::Raised)?;
         // The standard library's sorts may panic when a comparison runs out of fuel half way.
-        let mut items = self.merge_sort(&items, query);
+        let mut items: Vec<_> = self.merge_sort(&items, query).into_iter().map(|(_, item)| item).collect();
         if merges_equals {
             items.dedup_by(|a, b| self.compare(*a, *b, query).is_eq());
         }
         Ok(self.heap.add_list(&items))
     }
 
-    fn merge_sort(&mut self, items: &[Cell], query: &Query) -> Vec<Cell> {
+    /// Sorts items by the keys before them.
+    fn merge_sort(&mut self, items: &[(Cell, Cell)], query: &Query) -> Vec<(Cell, Cell)> {
         if items.len() < 2 {
             return items.to_vec();
         }
         let (left, right) = items.split_at(items.len() / 2);
         let (mut right, mut merged) = (self.merge_sort(right, query).into_iter().peekable(), Vec::new());
         for item in self.merge_sort(left, query) {
-            merged.extend(std::iter::from_fn(|| right.next_if(|&other| self.compare(other, item, query).is_lt())));
+            merged.extend(std::iter::from_fn(|| right.next_if(|&other| self.compare(other.0, item.0, query).is_lt())));
             merged.push(item);
         }
         merged.into_iter().chain(right).collect()
@@ -199,7 +254,7 @@ impl Machine<'_> {
 
     /// The standard order of terms.
     fn compare(&mut self, left: Cell, right: Cell, query: &Query) -> Ordering {
-        let (heap, name) = (&mut self.heap, |cell: Cell| query.name(cell.functor().name, self.prover));
+        let (heap, name) = (&mut self.heap, |cell: Cell| self.names.name(cell.functor().name, query, self.prover));
         let rank = |cell: Cell| match cell.tag {
             Tag::Ref => 0,
             Tag::Float | Tag::Int => 1,

@@ -2,7 +2,7 @@
 
 use crate::{Functor, Symbol, Term};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Tag {
     /// The place of a variable. One that is unbound refers to itself.
     Ref,
@@ -16,7 +16,7 @@ pub(super) enum Tag {
     Text,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Cell {
     pub tag: Tag,
     pub bits: u64,

@@ -9,6 +9,7 @@ use super::{
     arithmetic::{Expression, Functions},
     builtins::{BUILTINS, Builtin},
     cell::Template,
+    database::Changing,
     table::Table,
 };
 use crate::{Functor, Symbol, Symbols, Term, Var};
@@ -41,6 +42,7 @@ pub(super) enum Instruction {
 #[derive(Debug)]
 pub(super) enum Predicate {
     Unknown(Functor),
+    Changing(Changing),
     /// Facts of constants alone, which need no rules.
     Facts(Table),
     /// Row `n` stands for whichever rule the arrangement puts at `first + n`.
@@ -184,7 +186,7 @@ impl<'a> Compiler<'a> {
         let instruction = match (name, args, builtin) {
             ("true", [], _) => Instruction::Skip,
             ("fail", [], _) => Instruction::Fail,
-            ("!", [], _) => condition.map_or(Instruction::Cut, |mark| Instruction::CutTo(mark, 1)),
+            ("!" | "$", [], _) => condition.map_or(Instruction::Cut, |mark| Instruction::CutTo(mark, 1)),
             ("call", [_, ..], _) => Instruction::CallTerm(args.len(), Template::of(args)),
             (_, [a, b], Some(&(_, _, builtin @ Builtin::Numbers(holds)))) => {
                 match (self.functions.compile(a), self.functions.compile(b)) {

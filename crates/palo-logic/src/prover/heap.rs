@@ -3,10 +3,13 @@
 use foldhash::{HashMap, HashSet};
 
 use super::cell::{CONS, Cell, Tag, Template};
-use crate::{DEEPEST, Term, Var};
+use crate::{DEEPEST, Functor, Symbol, Term, Var};
 
 /// A proof that needs more cells than this is cut off.
 pub(super) const MOST_CELLS: usize = 1 << 25;
+
+/// A term that outlives backtracking, with how many variables it has.
+pub(super) type Copied = (Template, usize);
 
 #[derive(Debug, Default)]
 pub(super) struct Heap {
@@ -56,7 +59,7 @@ impl Heap {
 
     /// The functor of a compound, and the place of its first argument.
     #[inline]
-    pub fn open(&self, compound: Cell) -> (crate::Functor, usize) {
+    pub fn open(&self, compound: Cell) -> (Functor, usize) {
         (self.cells[compound.place()].functor(), compound.place() + 1)
     }
 
@@ -88,6 +91,24 @@ impl Heap {
             self.cells.extend([Cell::header(CONS), item, tail]);
             Cell::pointer(Tag::Struct, self.cells.len() - 3)
         })
+    }
+
+    /// Adds an atom or a compound.
+    pub fn add_term(&mut self, name: Symbol, args: &[Cell]) -> Cell {
+        if args.is_empty() {
+            return Cell::named(Tag::Atom, name);
+        }
+        let start = self.cells.len();
+        self.cells.push(Cell::header(Functor { name, arity: args.len() as u32 }));
+        self.cells.extend_from_slice(args);
+        Cell::pointer(Tag::Struct, start)
+    }
+
+    /// Adds what [`copy`](Self::copy) gave, with new variables.
+    pub fn add_copy(&mut self, (template, variables): &Copied) -> Cell {
+        let base = self.add_variables(*variables);
+        let place = self.add(template, base);
+        self.cells[place]
     }
 
     #[inline]
@@ -158,8 +179,7 @@ impl Heap {
         self.has_room(self.pairs.len())
     }
 
-    /// A copy of a term that outlives backtracking, with how many variables it has.
-    pub fn copy(&mut self, term: Cell) -> (Template, usize) {
+    pub fn copy(&mut self, term: Cell) -> Copied {
         let (mut cells, mut variables, mut done) = (vec![term], HashMap::default(), 0);
         while done < cells.len() && self.spend() && self.has_room(cells.len()) {
             let (cell, next) = (self.resolve(cells[done]), variables.len());
@@ -202,16 +222,22 @@ impl Heap {
         (items, rest)
     }
 
-    /// A term as a tree, unless it is deeper than [`DEEPEST`] or has more than `room` parts.
-    pub fn term(&self, cell: Cell, depth: usize, room: &mut usize) -> Option<Term> {
+    /// A term as a tree, unless it is deeper than [`DEEPEST`] or has more than `room` parts, or `rename` has no name for one.
+    pub fn term(
+        &self,
+        cell: Cell,
+        depth: usize,
+        room: &mut usize,
+        rename: &impl Fn(Symbol) -> Option<Symbol>,
+    ) -> Option<Term> {
         *room = room.checked_sub(1).filter(|_| depth < DEEPEST)?;
         let cell = self.resolve(cell);
         let mut each = |cells: &[Cell]| -> Option<Vec<Term>> {
-            cells.iter().map(|&part| self.term(part, depth + 1, room)).collect()
+            cells.iter().map(|&part| self.term(part, depth + 1, room, rename)).collect()
         };
         Some(match cell.tag {
             Tag::Ref => Term::Var(Var(cell.bits as u32)),
-            Tag::Atom | Tag::Header => Term::Atom(cell.functor().name),
+            Tag::Atom | Tag::Header => Term::Atom(rename(cell.functor().name)?),
             Tag::Int => Term::Int(cell.bits as i64),
             Tag::Float => Term::Float(f64::from_bits(cell.bits).into()),
             Tag::Text => Term::Text(cell.functor().name),
@@ -221,7 +247,7 @@ impl Heap {
             }
             Tag::Struct => {
                 let (functor, args) = self.open(cell);
-                Term::new(functor.name, each(&self.cells[args..args + functor.arity as usize])?)
+                Term::new(rename(functor.name)?, each(&self.cells[args..args + functor.arity as usize])?)
             }
         })
     }

@@ -17,7 +17,36 @@ not(Goal) :- \+ Goal.
 once(Goal) :- Goal, !.
 ignore(Goal) :- ( Goal -> true ; true ).
 forall(Goal, Test) :- \+ ( Goal, \+ Test ).
-throw(_) :- '$raise'.
+time(Goal) :- Goal.
+$(Goal) :- ( Goal -> true ; '$raise' ).
+
+% The machine finds a catch by its '$caught', and Exited must be the first variable. Which error a built-in raised is
+% not known, so only a catcher that takes any will do for that.
+catch(Goal, Catcher, Recovery) :- '$catch'(_, Goal, Catcher, Recovery).
+'$catch'(Exited, Goal, Catcher, Recovery) :-
+    '$bags'(Bags, Items),
+    ( Goal, Exited = true ; '$caught'(Bags, Items, Balls), '$recover'(Balls, Catcher, Recovery) ).
+'$recover'([Ball], Catcher, Recovery) :- ( Ball = Catcher -> Recovery ; throw(Ball) ).
+'$recover'([], Catcher, Recovery) :-
+    (   Catcher = error(Kind, _) -> ( var(Kind) -> Recovery ; '$unsupported' )
+    ;   '$raise'
+    ).
+
+phrase(Body, List) :- phrase(Body, List, []).
+phrase(Body, List, Rest) :-
+    (   var(Body) -> '$raise'
+    ;   is_list(Body) -> '$append'(Body, Rest, List)
+    ;   Body = (First, Second) -> phrase(First, List, Middle), phrase(Second, Middle, Rest)
+    ;   '$string'(Body) -> '$unsupported'
+    ;   call(Body, List, Rest)
+    ).
+
+% A call sees the facts as they were when it began.
+assert(Fact) :- assertz(Fact).
+retract(Fact) :- '$view'(Fact, 0, View), '$each'(Fact, View, Found), '$erase'(Fact, Found).
+retractall(Fact) :- ( retract(Fact), fail ; true ).
+'$stored'(Fact) :- '$view'(Fact, 1, View), '$each'(Fact, View, _).
+'$each'(Fact, View, Found) :- '$next'(Fact, View, Next), ( '$fact'(Fact, Next), Found = Next ; '$each'(Fact, Next, Found) ).
 
 % Runs a part of a goal, in which a cut goes back to Mark.
 '$run'(Goal, _) :- var(Goal), !, '$raise'.
@@ -70,9 +99,37 @@ between(Low, High, X) :-
 '$between'(Low, High, X) :- Low < High, Next is Low + 1, '$between'(Next, High, X).
 
 length(List, Length) :- ( nonvar(Length), \+ integer(Length) -> '$raise' ; '$length'(List, 0, Length) ).
-'$length'(List, _, _) :- var(List), !, '$unsupported'.
+'$length'(List, Passed, Length) :-
+    var(List), !,
+    ( var(Length) -> '$unsupported' ; Length < 0 -> '$raise' ; More is Length - Passed, More >= 0, '$fresh'(More, List) ).
 '$length'([_|Rest], Passed, Length) :- !, Next is Passed + 1, '$length'(Rest, Next, Length).
 '$length'(End, Passed, Length) :- ( End == [] -> Length = Passed ; '$raise' ).
+
+'$fresh'(Count, List) :- ( Count =:= 0 -> List = [] ; List = [_|Rest], Less is Count - 1, '$fresh'(Less, Rest) ).
+
+numlist(Low, High, List) :- ( integer(Low), integer(High) -> Low =< High, findall(X, '$between'(Low, High, X), List) ; '$raise' ).
+succ(X, Y) :-
+    (   integer(X), X >= 0, ( var(Y) ; integer(Y), Y >= 0 ) -> Y is X + 1
+    ;   var(X), integer(Y), Y >= 0 -> Y > 0, X is Y - 1
+    ;   '$raise'
+    ).
+
+atom_concat(Front, Back, Joined) :-
+    (   nonvar(Front), nonvar(Back), var(Joined) -> '$join'([Front, Back], '', Joined)
+    ;   atom(Joined), ( var(Front) ; atom(Front) ), ( var(Back) ; atom(Back) ) ->
+        atom_codes(Joined, All), '$append'(Start, End, All), atom_codes(Front, Start), atom_codes(Back, End)
+    ;   '$unsupported'
+    ).
+atomic_list_concat(Parts, Joined) :- '$join'(Parts, '', Joined).
+atomic_list_concat(Parts, Between, Joined) :- '$join'(Parts, Between, Joined).
+'$join'(Parts, Between, Joined) :-
+    (   ground(Parts-Between), var(Joined) -> atom_codes(Between, Gap), '$spell'(Parts, Gap, Codes), atom_codes(Joined, Codes)
+    ;   '$unsupported'
+    ).
+'$spell'([], _, []).
+'$spell'([Part|Parts], Gap, Codes) :-
+    atom_codes(Part, Own),
+    ( Parts == [] -> Codes = Own ; '$append'(Own, After, Codes), '$append'(Gap, Rest, After), '$spell'(Parts, Gap, Rest) ).
 
 member(X, List) :- '$member'(X, List).
 memberchk(X, List) :- '$member'(X, List), !.
@@ -100,6 +157,10 @@ maplist(Goal, Xs, Ys) :- '$map'(Xs, Ys, Goal).
 '$map'([X|Xs], Goal) :- call(Goal, X), '$map'(Xs, Goal).
 '$map'([], [], _).
 '$map'([X|Xs], [Y|Ys], Goal) :- call(Goal, X, Y), '$map'(Xs, Ys, Goal).
+
+foldl(Goal, Xs, Start, End) :- '$foldl'(Xs, Goal, Start, End).
+'$foldl'([], _, End, End).
+'$foldl'([X|Xs], Goal, So, End) :- call(Goal, X, So, Next), '$foldl'(Xs, Goal, Next, End).
 
 include(Test, List, Kept) :- '$split'(List, Test, Kept, _).
 exclude(Test, List, Dropped) :- '$split'(List, Test, _, Dropped).

@@ -4,9 +4,12 @@ use std::ops::ControlFlow;
 
 use super::{
     Answer, Arrangement, Ending, Listener, Prover, Query, Run,
-    cell::{Cell, Tag, Template},
+    builtins::Builtin,
+    cell::{Cell, Tag},
     compile::{ANSWER, Instruction, Predicate, RETURN},
-    heap::Heap,
+    database::{Changing, Database},
+    heap::{Copied, Heap},
+    names::Names,
     table::Table,
 };
 use crate::Functor;
@@ -23,10 +26,16 @@ pub struct Machine<'p> {
     pub(super) heap: Heap,
     /// What each open `findall/3` has collected, where its part of that begins, and the size of it all.
     /// An open count has its number of answers among the `bags`.
-    pub(super) collected: Vec<(Template, usize)>,
+    pub(super) collected: Vec<Copied>,
     pub(super) bags: Vec<usize>,
     pub(super) collected_cells: usize,
     pub(super) choices: Vec<Choice<'p>>,
+    pub(super) database: Database,
+    pub(super) names: Names,
+    /// What `throw/1` threw. An error of a built-in has no such term.
+    pub(super) ball: Option<Copied>,
+    /// Whether the search has gone back to a `catch/3` for an error, and not for a failure.
+    pub(super) is_catching: bool,
     frames: Vec<Frame>,
     at: Position,
 }
@@ -64,8 +73,26 @@ pub(super) struct Choice<'p> {
 
 impl<'p> Machine<'p> {
     pub(super) fn new(prover: &'p Prover) -> Self {
-        let (heap, collected, bags, frames, choices, at) = Default::default();
-        Self { prover, heap, collected, bags, collected_cells: 0, frames, choices, at }
+        let (heap, collected, bags, frames, choices, at, database, names, ball) = Default::default();
+        Self {
+            prover,
+            heap,
+            collected,
+            bags,
+            collected_cells: 0,
+            database,
+            names,
+            ball,
+            is_catching: false,
+            frames,
+            choices,
+            at,
+        }
+    }
+
+    /// Where the variables of the clause in hand begin.
+    pub(super) fn base(&self) -> usize {
+        self.at.base as usize
     }
 
     /// Searches until the listener has had enough, nothing is left, or `limit` inferences are used.
@@ -79,26 +106,65 @@ impl<'p> Machine<'p> {
         self.bags.clear();
         self.frames.clear();
         self.choices.clear();
-        let Err(ending) = self.search(query, arrangement, listener);
+        self.database.clear();
+        self.names.clear();
+        (self.ball, self.is_catching) = (None, false);
+        let mut start = self.begin(query, arrangement, listener);
+        let ending = loop {
+            match start.and_then(|succeeded| self.search(succeeded, query, arrangement, listener)) {
+                Err(Ending::Raised) if self.go_to_catch() => start = Ok(false),
+                Err(ending) => break ending,
+            }
+        };
         if ending == Ending::CutOff || self.heap.fuel < 0 {
             return Run { ending: Ending::CutOff, inferences: limit };
         }
         Run { ending, inferences: ((fuel - self.heap.fuel) / INFERENCE) as u64 }
     }
 
+    fn begin(
+        &mut self,
+        query: &Query,
+        arrangement: &Arrangement,
+        listener: &mut impl Listener,
+    ) -> Result<bool, Ending> {
+        let base = self.heap.add_variables(query.variables);
+        let terms = self.heap.add(&query.terms, base);
+        match query.predicate {
+            Some(predicate) => {
+                self.call(&self.prover.code.predicates[predicate as usize], terms, arrangement, listener)
+            }
+            None => self.call_term(terms, 1, arrangement, listener),
+        }
+    }
+
+    /// Drops the choices made since the innermost `catch/3` whose goal is running, if there is one.
+    ///
+    /// The choice that a `catch/3` leaves leads to `'$caught'`, and its first variable is bound while its goal has exited.
+    #[cold]
+    fn go_to_catch(&mut self) -> bool {
+        while let Some(choice) = self.choices.last().filter(|_| self.heap.spend()) {
+            let instruction = &self.prover.code.instructions[choice.at.instruction as usize];
+            let is_catch =
+                choice.predicate.is_none() && matches!(instruction, Instruction::Builtin(Builtin::Caught, _));
+            let exited = self.heap.cells.get(choice.at.base as usize).filter(|_| is_catch);
+            if exited.is_some_and(|&exited| self.heap.resolve(exited).tag == Tag::Ref) {
+                self.is_catching = true;
+                return true;
+            }
+            self.choices.pop();
+        }
+        false
+    }
+
     fn search(
         &mut self,
+        mut succeeded: bool,
         query: &Query,
         arrangement: &Arrangement,
         listener: &mut impl Listener,
     ) -> Result<std::convert::Infallible, Ending> {
         let code = &self.prover.code;
-        let base = self.heap.add_variables(query.variables);
-        let terms = self.heap.add(&query.terms, base);
-        let mut succeeded = match query.predicate {
-            Some(predicate) => self.call(&code.predicates[predicate as usize], terms, arrangement, listener)?,
-            None => self.call_term(terms, 1, arrangement, listener)?,
-        };
         loop {
             if !self.heap.spend() {
                 return Err(Ending::CutOff);
@@ -129,10 +195,11 @@ impl<'p> Machine<'p> {
                     self.heap.fuel -= INFERENCE;
                     // A compound takes at least three cells.
                     let args = if let [a, b] = *args.0 {
-                        [self.heap.argument(a, base), self.heap.argument(b, base)]
+                        [self.heap.argument(a, base), self.heap.argument(b, base), Cell::NIL]
                     } else {
                         let first = self.heap.add(args, base);
-                        [first, first + 1].map(|place| self.heap.cells.get(place).copied().unwrap_or(Cell::NIL))
+                        [first, first + 1, first + 2]
+                            .map(|place| self.heap.cells.get(place).copied().unwrap_or(Cell::NIL))
                     };
                     succeeded = self.builtin(*builtin, args, query)?;
                 }
@@ -153,10 +220,12 @@ impl<'p> Machine<'p> {
                 Instruction::Cut => self.choices.truncate(self.frames[self.at.frame as usize].choices as usize),
                 Instruction::Fail => succeeded = false,
                 Instruction::Skip => {}
-                Instruction::Answer => match listener.answer(Answer { heap: &self.heap, variables: query.variables }) {
-                    ControlFlow::Break(()) => return Err(Ending::Stopped),
-                    ControlFlow::Continue(()) => succeeded = false,
-                },
+                Instruction::Answer => {
+                    match listener.answer(Answer { heap: &self.heap, names: &self.names, variables: query.variables }) {
+                        ControlFlow::Break(()) => return Err(Ending::Stopped),
+                        ControlFlow::Continue(()) => succeeded = false,
+                    }
+                }
             }
         }
     }
@@ -227,11 +296,12 @@ impl<'p> Machine<'p> {
         arrangement: &Arrangement,
         listener: &mut impl Listener,
     ) -> Result<bool, Ending> {
-        self.heap.fuel -= INFERENCE;
         let heads = match predicate {
             Predicate::Facts(heads) | Predicate::Rules { heads, .. } => heads,
+            Predicate::Changing(changing) => return self.call_changing(changing, args, arrangement, listener),
             Predicate::Unknown(functor) => return Err(Ending::Unknown(*functor)),
         };
+        self.heap.fuel -= INFERENCE;
         let rows = heads.candidates(&self.heap.cells[args..args + heads.arity()], &self.heap.cells);
         let Some((&row, rest)) = rows.split_first() else { return Ok(false) };
         let choices = self.choices.len();
@@ -239,6 +309,24 @@ impl<'p> Machine<'p> {
             self.choose(self.at, Some(predicate), rest, args);
         }
         Ok(self.try_row(predicate, row, args, choices, arrangement, listener))
+    }
+
+    #[inline(never)]
+    fn call_changing(
+        &mut self,
+        changing: &Changing,
+        args: usize,
+        arrangement: &Arrangement,
+        listener: &mut impl Listener,
+    ) -> Result<bool, Ending> {
+        let (predicates, Functor { name, arity }) = (&self.prover.code.predicates, changing.functor);
+        if !self.database.has(changing.functor) {
+            return self.call(&predicates[changing.unchanged as usize], args, arrangement, listener);
+        }
+        let args = self.heap.cells[args..args + arity as usize].to_vec();
+        let head = self.heap.add_term(name, &args);
+        self.heap.cells.push(head);
+        self.call(&predicates[changing.reader as usize], self.heap.cells.len() - 1, arrangement, listener)
     }
 
     #[inline]
@@ -286,7 +374,7 @@ impl<'p> Machine<'p> {
             Predicate::Rules { first, .. } => {
                 self.enter(arrangement.rules[first + row as usize], args, choices, arrangement, listener)
             }
-            Predicate::Unknown(_) => false,
+            Predicate::Unknown(_) | Predicate::Changing(_) => false,
         };
         if let Some(choice) = self.choices.get_mut(choices) {
             choice.has_matched |= matches;

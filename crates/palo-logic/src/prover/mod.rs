@@ -4,8 +4,11 @@ mod arithmetic;
 mod builtins;
 mod cell;
 mod compile;
+mod database;
 mod heap;
+mod inspection;
 mod machine;
+mod names;
 mod query;
 mod scan;
 mod table;
@@ -20,7 +23,9 @@ pub use query::{Answer, Ending, Listener, Query, Run};
 
 use self::{
     arithmetic::Functions,
+    cell::Template,
     compile::{Code, Compiler, Numbered, Predicate, RETURN, Rule},
+    database::Changing,
 };
 use crate::{Functor, Operators, Reader, Symbol, Symbols, Term, Var};
 
@@ -97,6 +102,17 @@ impl Prover {
         }
     }
 
+    /// Lets a query assert and retract facts of a predicate, which has these `facts` and no rule. Each query begins afresh.
+    pub fn let_change<'c>(&mut self, functor: Functor, facts: impl IntoIterator<Item = &'c Clause>) {
+        let Code { by_functor, predicates, .. } = &mut self.code;
+        let reader = self.symbols.get("$stored").and_then(|name| by_functor.get(&Functor { name, arity: 1 }));
+        let (Some(&number), Some(&reader)) = (by_functor.get(&functor), reader) else { return };
+        let facts = facts.into_iter().map(|fact| (Template::of([&fact.head]), fact.variables)).collect();
+        let changing = Changing { functor, facts, unchanged: predicates.len() as u32, reader };
+        let unchanged = std::mem::replace(&mut predicates[number as usize], Predicate::Changing(changing));
+        predicates.push(unchanged);
+    }
+
     /// Memory in which to run queries.
     pub fn machine(&self) -> Machine<'_> {
         Machine::new(self)
@@ -156,7 +172,7 @@ fn library(symbols: &mut Symbols) -> Vec<Clause> {
     while let Some(sentence) = reader.next_sentence(symbols, &operators).expect("the library is well formed") {
         clauses.push(Clause::new(sentence.term, symbols));
     }
-    clauses.extend(builtins::BUILTINS.map(|(name, arity, _)| {
+    clauses.extend(builtins::BUILTINS.iter().map(|&(name, arity, _)| {
         let head = Term::new(symbols.intern(name), (0..arity).map(|var| Term::Var(Var(var))));
         Clause { body: vec![head.clone()], head, variables: arity as usize }
     }));

@@ -6,6 +6,7 @@ use super::{
     Prover,
     cell::{Cell, Tag, Template},
     heap::{Heap, MOST_CELLS},
+    names::Names,
 };
 use crate::{Functor, Symbol, Symbols, Term};
 
@@ -37,6 +38,11 @@ impl Query {
         }
         strangers.sort_unstable();
         Self { predicate, terms, variables, strangers }
+    }
+
+    pub(super) fn symbol(&self, name: &str, prover: &Prover) -> Option<Symbol> {
+        let stranger = || self.strangers.iter().find(|(_, known)| **known == *name).map(|(symbol, _)| *symbol);
+        prover.symbols.get(name).or_else(stranger)
     }
 
     pub(super) fn name<'a>(&'a self, symbol: Symbol, prover: &'a Prover) -> &'a str {
@@ -91,13 +97,25 @@ impl<F: FnMut(Answer<'_>) -> ControlFlow<()>> Listener for F {
 #[derive(Clone, Copy, Debug)]
 pub struct Answer<'m> {
     pub(super) heap: &'m Heap,
+    pub(super) names: &'m Names,
     pub(super) variables: usize,
 }
 
 impl Answer<'_> {
-    /// The value of each of the query's variables, unless one is cyclic or deeper than [`DEEPEST`](crate::DEEPEST).
+    /// The value of each of the query's variables, unless one is cyclic, is deeper than [`DEEPEST`](crate::DEEPEST) or
+    /// has a name that the proof made.
     pub fn values(self) -> Option<Vec<Term>> {
+        self.renamed(&[])
+    }
+
+    /// The same, adding the names that the proof made to the table that the query was made with.
+    pub fn values_in(self, symbols: &mut Symbols) -> Option<Vec<Term>> {
+        self.renamed(&self.names.made().map(|name| symbols.intern(name)).collect::<Vec<_>>())
+    }
+
+    fn renamed(self, made: &[Symbol]) -> Option<Vec<Term>> {
+        let rename = |symbol| Names::number(symbol).map_or(Some(symbol), |number| made.get(number).copied());
         let mut room = MOST_CELLS;
-        (0..self.variables).map(|place| self.heap.term(Cell::pointer(Tag::Ref, place), 0, &mut room)).collect()
+        (0..self.variables).map(|place| self.heap.term(Cell::pointer(Tag::Ref, place), 0, &mut room, &rename)).collect()
     }
 }

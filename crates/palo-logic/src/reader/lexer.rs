@@ -1,6 +1,6 @@
 //! From text to tokens.
 
-use super::{Fault, NEVER_CLOSED, Span};
+use super::{Fault, NEVER_CLOSED, Quotes, Span};
 use crate::{Symbol, Symbols};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -12,9 +12,10 @@ pub(super) enum Token {
     /// The sign is a token of its own.
     Int(u64),
     Float(f64),
-    Text(Symbol),
-    /// Text in back quotes, which stands for the list of its codes.
-    Codes(Symbol),
+    /// Text in double or back quotes.
+    Text(Symbol, Quotes),
+    /// A number that no [`Term`](crate::Term) can hold, or a quasi quotation.
+    Unmodelled,
     /// A bracket, a comma or a bar.
     Mark(u8),
     Stop,
@@ -30,6 +31,9 @@ pub(super) struct Lexer<'t> {
     pub comments: Vec<Span>,
     pub solo_signs: &'t [u8],
     pub stop_is_optional: bool,
+    pub has_extensions: bool,
+    /// What text in double quotes and in back quotes stands for.
+    pub quotes: [Quotes; 2],
 }
 
 /// Whether this is one of the characters that run together into names such as `:-` and `\+`.
@@ -49,7 +53,16 @@ pub(crate) fn continues_name(letter: char) -> bool {
 
 impl<'t> Lexer<'t> {
     pub fn new(text: &'t str) -> Self {
-        let mut lexer = Self { text, start: 0, at: 0, comments: Vec::new(), solo_signs: &[], stop_is_optional: false };
+        let mut lexer = Self {
+            text,
+            start: 0,
+            at: 0,
+            comments: Vec::new(),
+            solo_signs: &[],
+            stop_is_optional: false,
+            has_extensions: false,
+            quotes: [Quotes::String, Quotes::Codes],
+        };
         if text.starts_with("#!") {
             lexer.line_comment();
         }
@@ -77,6 +90,7 @@ impl<'t> Lexer<'t> {
             match self.peek(0) {
                 b' ' | b'\t'..=b'\r' => self.at += 1,
                 b'a'..=b'z' => return Ok(Token::Name(symbols.intern(self.word()))),
+                b'{' if self.has_extensions && self.peek(1) == b'|' => return self.quasi_quotation(),
                 mark @ (b'(' | b')' | b'[' | b']' | b'{' | b'}' | b',' | b'|') => {
                     self.at += 1;
                     return Ok(Token::Mark(mark));
@@ -85,10 +99,11 @@ impl<'t> Lexer<'t> {
                     self.word();
                     return Ok(Token::Var);
                 }
+                b'0'..=b'9' if self.has_extensions => return self.any_number(),
                 b'0'..=b'9' => return self.number(),
                 b'\'' => return self.quoted(symbols).map(Token::Quoted),
-                b'"' => return self.quoted(symbols).map(Token::Text),
-                b'`' => return self.quoted(symbols).map(Token::Codes),
+                b'"' => return self.quoted(symbols).map(|text| Token::Text(text, self.quotes[0])),
+                b'`' => return self.quoted(symbols).map(|text| Token::Text(text, self.quotes[1])),
                 b'%' => self.line_comment(),
                 b'/' if self.peek(1) == b'*' => self.block_comment()?,
                 b'.' if self.text[self.at + 1..]

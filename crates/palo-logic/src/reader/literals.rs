@@ -9,6 +9,39 @@ use crate::{Symbol, Symbols};
 pub(super) const TOO_LARGE: &str = "this number does not fit in 64 bits";
 
 impl Lexer<'_> {
+    /// Also `1 000`, and the numbers that are not modelled: long ones, `1r3`, `1.0Inf` and `1.5NaN`.
+    pub(super) fn any_number(&mut self) -> Result<Token, Fault> {
+        let mut token = match self.number() {
+            Err(Fault(fault)) if fault.1 == TOO_LARGE => Token::Unmodelled,
+            other => other?,
+        };
+        let rest = &self.text[self.at..];
+        if matches!(token, Token::Float(_)) && (rest.starts_with("Inf") || rest.starts_with("NaN")) {
+            self.at += 3;
+            return Ok(Token::Unmodelled);
+        } else if self.peek(0) == b'r' && self.digit(1, 10).is_some() {
+            self.digits_after(1);
+            return Ok(Token::Unmodelled);
+        }
+        while self.peek(0) == b' ' && (1..5).take_while(|&ahead| self.digit(ahead, 10).is_some()).count() == 3 {
+            let group = (1..4).filter_map(|ahead| self.digit(ahead, 10)).fold(0, |all, digit| 10 * all + digit);
+            token = match token {
+                Token::Float(_) => break,
+                Token::Int(high) if high < u64::MAX / 1000 => Token::Int(1000 * high + group),
+                _ => Token::Unmodelled,
+            };
+            self.at += 4;
+        }
+        Ok(token)
+    }
+
+    /// Passes `{|Syntax||Text|}`.
+    pub(super) fn quasi_quotation(&mut self) -> Result<Token, Fault> {
+        let inside = self.text[self.at..].find("|}");
+        self.at += inside.ok_or_else(|| Fault::at(self.at, "this quasi quotation is never closed"))? + 2;
+        Ok(Token::Unmodelled)
+    }
+
     pub(super) fn number(&mut self) -> Result<Token, Fault> {
         if self.peek(0) == b'0' && !self.peek(1).is_ascii_digit() {
             let radix = [(b'x', 16), (b'o', 8), (b'b', 2)].into_iter().find(|(letter, _)| *letter == self.peek(1));

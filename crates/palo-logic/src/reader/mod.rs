@@ -26,10 +26,23 @@ pub const LONGEST_TEXT: u64 = 1 << 30;
 const NEVER_CLOSED: &str = "this comment is never closed";
 const TEXT_ENDS: &str = "but the text ends";
 
-/// Reads sentences: terms that each end in a full stop. The syntax is SWI-Prolog's, without dicts or unbounded numbers.
+/// Reads sentences: terms that each end in a full stop. The syntax is SWI-Prolog's, with its extensions if asked.
 pub struct Reader<'t> {
     lexer: Lexer<'t>,
     scratch: Scratch<'t>,
+}
+
+/// What quoted text stands for: the values of Prolog's flag `double_quotes`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quotes {
+    /// A string.
+    String,
+    /// An atom.
+    Atom,
+    /// The list of its characters' numbers.
+    Codes,
+    /// The list of its characters, each an atom.
+    Chars,
 }
 
 /// A term that was read. All but the term is lent by the reader, so that a fact costs one allocation.
@@ -41,6 +54,8 @@ pub struct Sentence<'r> {
     pub span: Span,
     /// The name of each of its variables, by number. Each `_` is a variable of its own.
     pub variables: &'r [&'r str],
+    /// Whether the term says all that the text does. See [`Reader::with_extensions`].
+    pub is_exact: bool,
     nodes: &'r [span::Node],
 }
 
@@ -79,6 +94,18 @@ impl<'t> Reader<'t> {
         self
     }
 
+    /// Accepts dicts, `f()`, quasi quotations, rationals, infinities and integers of any length. No [`Term`] can hold
+    /// those, so something else stands in for each, and its sentence is not [exact](Sentence::is_exact).
+    pub fn with_extensions(mut self) -> Self {
+        self.lexer.has_extensions = true;
+        self
+    }
+
+    /// Says what text in double quotes and in back quotes stands for from now on. At first that is a string, and codes.
+    pub fn set_quotes(&mut self, quotes: [Quotes; 2]) {
+        self.lexer.quotes = quotes;
+    }
+
     /// The next sentence, or `None` at the end. The operators may change from one sentence to the next.
     pub fn next_sentence(
         &mut self,
@@ -92,8 +119,8 @@ impl<'t> Reader<'t> {
         }
         match Parser::sentence(&mut self.lexer, &mut self.scratch, symbols, operators) {
             Ok(read) => {
-                let Scratch { variables, nodes, .. } = &self.scratch;
-                Ok(read.map(|(term, span)| Sentence { term, span, variables, nodes }))
+                let Scratch { variables, nodes, is_exact, .. } = &self.scratch;
+                Ok(read.map(|(term, span)| Sentence { term, span, variables, is_exact: *is_exact, nodes }))
             }
             Err(Fault(fault)) => {
                 Err(SyntaxError::at(text, Span { start: fault.0 as u32, end: fault.0 as u32 }, fault.1))

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::{
-    DEEPEST, Fault, Span, TEXT_ENDS,
+    DEEPEST, Fault, Quotes, Span, TEXT_ENDS,
     lexer::{Lexer, Token},
     literals::TOO_LARGE,
     span::Node,
@@ -11,12 +11,15 @@ use super::{
 use crate::{Operators, Symbol, Symbols, Term, Var};
 
 const LOOSEST: u16 = 1200;
+/// The name of what stands in for a term that cannot be held.
+const STAND_IN: &str = "$unmodelled";
 
 /// Buffers that last from one sentence to the next.
 #[derive(Default)]
 pub(super) struct Scratch<'t> {
     pub variables: Vec<&'t str>,
     pub nodes: Vec<Node>,
+    pub is_exact: bool,
     numbers: HashMap<&'t str, Var>,
     /// The finished terms that are not yet part of another, and the depth of each.
     terms: Vec<Term>,
@@ -35,8 +38,13 @@ struct Opening {
 #[derive(Clone, Copy)]
 struct Room {
     priority: u16,
-    /// Whether a comma or a bar ends it, as among arguments.
-    is_item: bool,
+    ends_at_comma: bool,
+    ends_at_bar: bool,
+}
+
+impl Room {
+    const WHOLE: Self = Self { priority: LOOSEST, ends_at_comma: false, ends_at_bar: false };
+    const ITEM: Self = Self { priority: LOOSEST, ends_at_comma: true, ends_at_bar: true };
 }
 
 pub(super) struct Parser<'p, 't> {
@@ -58,6 +66,7 @@ impl<'p, 't> Parser<'p, 't> {
         operators: &'p Operators,
     ) -> Result<Option<(Term, Span)>, Fault> {
         scratch.variables.drain(..).for_each(|name| _ = scratch.numbers.remove(name));
+        scratch.is_exact = true;
         scratch.nodes.clear();
         scratch.terms.clear();
         scratch.depths.clear();
@@ -67,7 +76,7 @@ impl<'p, 't> Parser<'p, 't> {
         }
         let start = lexer.start as u32;
         let mut parser = Self { lexer, scratch, symbols, operators, token, end: 0, nesting: 0 };
-        parser.term(Room { priority: LOOSEST, is_item: false })?;
+        parser.term(Room::WHOLE)?;
         let end = match parser.token {
             Token::Stop => parser.lexer.at,
             Token::End if parser.lexer.stop_is_optional => parser.end,
@@ -83,9 +92,14 @@ impl<'p, 't> Parser<'p, 't> {
         Ok(())
     }
 
-    fn term(&mut self, room: Room) -> Result<(), Fault> {
+    #[inline]
+    fn opening(&self) -> Opening {
         let Scratch { nodes, terms, .. } = &self.scratch;
-        let opening = Opening { start: self.lexer.start as u32, nodes: nodes.len() as u32, terms: terms.len() as u32 };
+        Opening { start: self.lexer.start as u32, nodes: nodes.len() as u32, terms: terms.len() as u32 }
+    }
+
+    fn term(&mut self, room: Room) -> Result<(), Fault> {
+        let opening = self.opening();
         self.nesting += 1;
         self.check_depth(self.nesting)?;
         let mut priority = self.operand(opening, room)?;
@@ -110,8 +124,8 @@ impl<'p, 't> Parser<'p, 't> {
     fn operator(&self, room: Room) -> Option<Symbol> {
         match self.token {
             Token::Name(name) | Token::Quoted(name) => Some(name),
-            Token::Mark(b',') if !room.is_item => Some(Symbol::COMMA),
-            Token::Mark(b'|') if !room.is_item => Some(Symbol::BAR),
+            Token::Mark(b',') if !room.ends_at_comma => Some(Symbol::COMMA),
+            Token::Mark(b'|') if !room.ends_at_bar => Some(Symbol::BAR),
             _ => None,
         }
     }
@@ -122,10 +136,16 @@ impl<'p, 't> Parser<'p, 't> {
         match token {
             Token::Name(name) | Token::Quoted(name) if next == b'(' => {
                 self.advance()?;
-                self.items()?;
-                self.close(b')', "\",\" or \")\"")?;
-                self.compound(name, opening)?;
+                self.arguments(name, opening)?;
             }
+            Token::Mark(mark @ (b'[' | b'{'))
+                if next == mark + 2 && self.lexer.peek(1) == b'(' && self.lexer.has_extensions =>
+            {
+                self.advance()?;
+                self.advance()?;
+                self.arguments(if mark == b'[' { Symbol::NIL } else { Symbol::BRACES }, opening)?;
+            }
+            Token::Var | Token::Name(_) | Token::Quoted(_) if self.begins_dict(next) => self.dict(opening)?,
             Token::Name(name) if name != Symbol::MINUS || !next.is_ascii_digit() => {
                 self.advance()?;
                 if let Some(prefix) = self.operators.uses(name).prefix.filter(|_| self.starts_term()) {
@@ -137,7 +157,7 @@ impl<'p, 't> Parser<'p, 't> {
             }
             Token::Mark(b'(') => {
                 self.advance()?;
-                self.term(Room { priority: LOOSEST, is_item: false })?;
+                self.term(Room::WHOLE)?;
                 self.close(b')', "an operator or \")\"")?;
                 let node = self.scratch.nodes.last_mut().expect("a term was just read");
                 (node.span, node.bracketed) = (Span { start: opening.start, end: self.end as u32 }, true);
@@ -146,7 +166,7 @@ impl<'p, 't> Parser<'p, 't> {
             Token::Mark(b'{') => {
                 self.advance()?;
                 if self.token != Token::Mark(b'}') {
-                    self.term(Room { priority: LOOSEST, is_item: false })?;
+                    self.term(Room::WHOLE)?;
                 }
                 self.close(b'}', "an operator or \"}\"")?;
                 self.compound(Symbol::BRACES, opening)?;
@@ -177,14 +197,23 @@ impl<'p, 't> Parser<'p, 't> {
         let term = match self.token {
             Token::Int(size) => {
                 let value = if is_negative { 0i64.checked_sub_unsigned(size) } else { size.try_into().ok() };
-                Term::Int(value.ok_or_else(|| Fault::at(self.lexer.start, TOO_LARGE))?)
+                match value {
+                    Some(value) => Term::Int(value),
+                    None if self.lexer.has_extensions => Term::Atom(self.stand_in()),
+                    None => return Err(Fault::at(self.lexer.start, TOO_LARGE)),
+                }
             }
+            Token::Unmodelled => Term::Atom(self.stand_in()),
             Token::Float(size) => Term::Float(if is_negative { -size } else { size }.into()),
-            Token::Quoted(name) => Term::Atom(name),
-            Token::Text(text) => Term::Text(text),
-            Token::Codes(text) => {
-                let codes = self.symbols.name(text).chars().map(|letter| Term::Int(u32::from(letter).into()));
-                Term::list(codes.collect(), Term::Atom(Symbol::NIL))
+            Token::Quoted(name) | Token::Text(name, Quotes::Atom) => Term::Atom(name),
+            Token::Text(text, Quotes::String) => Term::Text(text),
+            Token::Text(text, quotes) => {
+                let letters: Vec<char> = self.symbols.name(text).chars().collect();
+                let item = |letter: char| match quotes {
+                    Quotes::Chars => Term::Atom(self.symbols.intern(letter.encode_utf8(&mut [0; 4]))),
+                    _ => Term::Int(u32::from(letter).into()),
+                };
+                Term::list(letters.into_iter().map(item).collect(), Term::Atom(Symbol::NIL))
             }
             Token::Var => {
                 let (name, Scratch { variables, numbers, .. }) = (self.lexer.latest(), &mut *self.scratch);
@@ -200,16 +229,67 @@ impl<'p, 't> Parser<'p, 't> {
         Ok(())
     }
 
-    /// Reads the terms that follow an opening bracket, with commas between them.
-    fn items(&mut self) -> Result<(), Fault> {
+    /// Reads the round brackets after a name, and what is in them.
+    #[inline]
+    fn arguments(&mut self, name: Symbol, opening: Opening) -> Result<(), Fault> {
         self.advance()?;
-        self.more_items()
+        if self.token == Token::Mark(b')') && self.lexer.has_extensions {
+            self.scratch.is_exact = false;
+        } else {
+            self.items(Room { ends_at_bar: !self.lexer.has_extensions, ..Room::ITEM })?;
+        }
+        self.close(b')', "\",\" or \")\"")?;
+        self.compound(name, opening)
     }
 
+    /// Whether the token, which has the byte `next` after it, is the tag in `tag{key: 1}` or the dict in `Dict.key`.
     #[inline]
-    fn more_items(&mut self) -> Result<(), Fault> {
+    fn begins_dict(&self, next: u8) -> bool {
+        let is_prefix = || matches!(self.token, Token::Name(name) if self.operators.uses(name).prefix.is_some());
+        let is_tag = || next == b'{' && !is_prefix();
+        let has_key =
+            || next == b'.' && matches!(self.lexer.peek(1), b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' | b'_' | b'\'');
+        self.lexer.has_extensions && (is_tag() || self.token == Token::Var && has_key())
+    }
+
+    /// Reads a dict or a variable, and each key or function that is asked of it.
+    #[inline(never)]
+    fn dict(&mut self, opening: Opening) -> Result<(), Fault> {
+        if let Token::Name(tag) = self.token {
+            self.token = Token::Quoted(tag);
+        }
+        self.literal(opening)?;
+        let mut has_more = true;
+        while has_more {
+            if self.token != Token::Mark(b'{') {
+                self.advance()?;
+            }
+            // A key is one operand, even if more keys follow it.
+            let inner = self.opening();
+            match self.token {
+                Token::Name(name) if self.lexer.peek(0) != b'(' => {
+                    self.token = Token::Quoted(name);
+                    self.literal(inner)?;
+                }
+                Token::Var => self.literal(inner)?,
+                _ => self.term(Room { priority: 0, ..Room::ITEM })?,
+            }
+            has_more = self.lexer.start == self.end && self.lexer.latest() == "." && self.token != Token::Stop;
+        }
+        let name = self.stand_in();
+        self.compound(name, opening)
+    }
+
+    fn stand_in(&mut self) -> Symbol {
+        self.scratch.is_exact = false;
+        self.symbols.intern(STAND_IN)
+    }
+
+    /// Reads terms with commas between them.
+    #[inline]
+    fn items(&mut self, room: Room) -> Result<(), Fault> {
         loop {
-            self.term(Room { priority: LOOSEST, is_item: true })?;
+            self.term(room)?;
             if self.token != Token::Mark(b',') {
                 return Ok(());
             }
@@ -221,12 +301,12 @@ impl<'p, 't> Parser<'p, 't> {
     fn list(&mut self, opening: Opening) -> Result<(), Fault> {
         self.advance()?;
         if self.token != Token::Mark(b']') {
-            self.more_items()?;
+            self.items(Room::ITEM)?;
         }
         let has_tail = self.token == Token::Mark(b'|');
         if has_tail {
             self.advance()?;
-            self.term(Room { priority: LOOSEST, is_item: true })?;
+            self.term(Room::ITEM)?;
         }
         self.close(b']', if has_tail { "\"]\"" } else { "\",\", \"|\" or \"]\"" })?;
         let (mut items, depth) = self.parts(opening)?;
