@@ -40,7 +40,7 @@ fn a_file_that_the_program_loads_is_joined_and_not_loaded_again() {
     let folder = example();
     folder.write("staff.pl", format!("\u{feff}:- consult(facts).  % Zoë's.\n{}", folder.read("staff.pl")));
     folder.json("prolog ./facts.pl staff.pl --queries queries.txt --output new.pl");
-    let start = format!("\u{feff}{}%  consult(facts).  % Zoë's.\n", folder.read("facts.pl"));
+    let start = format!("\u{feff}% :- consult(facts).  % Zoë's.\n{}", folder.read("facts.pl"));
     assert!(folder.read("new.pl").starts_with(&start));
 }
 
@@ -161,15 +161,47 @@ fn a_state_of_version_1_still_opens() {
 }
 
 #[test]
-fn a_file_that_is_loaded_but_not_named_is_pointed_out() {
+fn a_file_that_is_loaded_but_not_found_is_pointed_out() {
     let folder = Folder::new();
     folder
         .write("p.pl", ":- ensure_loaded(library(lists)).\n:- ensure_loaded(data).\np(X) :- a(X).\n")
         .write("q", "p(X).\n");
     let run = folder.palo("prolog p.pl --queries q --report r.html").succeeded();
-    assert!(run.stderr.starts_with("note: p.pl:2: this loads \"data\", which is not read"), "{run:?}");
+    assert!(run.stderr.starts_with("note: p.pl:2: this loads \"data\", which was not found"), "{run:?}");
     assert!(
         folder.read("r.html").contains("No query could be run.") && !folder.read("r.html").contains("inference graph")
     );
-    assert_eq!(folder.write("data.pl", "a(1).").palo("prolog p.pl data.pl --queries q").succeeded().stderr, "");
+    assert_eq!(folder.write("data.pl", "a(1).").palo("prolog p.pl --queries q").succeeded().stderr, "");
+}
+
+#[test]
+fn a_program_of_modules_is_written_back_as_its_files() {
+    let folder = Folder::new();
+    let (main, facts) = (":- use_module(lib/pairs).\n", "item(a). item(b). item(c). item(d). cheap(d).\n");
+    let pairs = |goals| format!(":- module(pairs, [pair/1]).\n:- include('../facts').\npair(A) :- {goals}.\n");
+    std::fs::create_dir(folder.path("lib")).unwrap();
+    folder.write("main.pl", main).write("facts.pl", facts).write("lib/pairs.pl", pairs("item(A), cheap(A)"));
+    folder.write("q", "pair(A).\n".repeat(100)).palo("prolog main.pl --queries q -o new/").succeeded();
+    assert_eq!(["new/main.pl", "new/facts.pl"].map(|name| folder.read(name)), [main, facts]);
+    assert_eq!(folder.read("new/lib/pairs.pl"), pairs("cheap(A), item(A)"));
+
+    folder.palo("prolog main.pl --queries q -o .").refused("would replace");
+    folder.palo("prolog main.pl --queries q -o facts.pl").refused("would replace");
+    folder.palo("prolog main.pl lib/pairs.pl --queries q -o one.pl").refused("lib/pairs.pl:1:1: a file with a module");
+    let run = folder.palo("prolog main.pl --queries q -o one.pl");
+    assert!(run.stdout.starts_with("improved") && run.stderr.contains("as in --output new/"), "{run:?}");
+    assert!(!folder.path("one.pl").exists() && folder.read("lib/pairs.pl") == pairs("item(A), cheap(A)"));
+}
+
+#[test]
+fn a_loaded_file_that_was_not_named_is_joined_only_if_it_changes() {
+    let folder = example();
+    folder.write("main.pl", ":- [staff, facts].\n").palo("prolog main.pl --queries queries.txt -o all.pl").succeeded();
+    assert!(
+        folder.read("all.pl").starts_with("% :- [staff, facts].\n% Who")
+            && folder.read("all.pl").contains(&folder.read("facts.pl"))
+    );
+    folder.write("staff.pl", format!(":- [facts].\n{}", folder.read("staff.pl")));
+    assert_eq!(folder.json("prolog staff.pl --queries queries.txt -o new.pl")["outcome"], "improved");
+    assert!(folder.read("new.pl").starts_with(":- [facts].\n% Who"));
 }

@@ -3,6 +3,8 @@
 use palo_logic::{Ending, Symbols};
 use serde::Serialize;
 
+use crate::Program;
+
 /// The queries of one run that were left out, or did not run to their end as the program was written.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Account {
@@ -18,6 +20,8 @@ pub struct Account {
     pub not_run: Tally,
     /// The first unknown predicate that one of those reached.
     pub unknown: Option<String>,
+    /// If the program does define that, what it is that the prover cannot run, as in `tabled at p.pl:1`.
+    pub unknown_because: Option<String>,
 }
 
 /// Some of the queries.
@@ -31,15 +35,19 @@ pub struct Tally {
 
 impl Account {
     /// Counts how a query ended as the program was written.
-    pub(crate) fn count(&mut self, line: u64, ending: Ending, symbols: &Symbols) {
+    pub(crate) fn count(&mut self, line: u64, ending: Ending, program: &Program, symbols: &Symbols) {
         match ending {
             Ending::Exhausted | Ending::Stopped => {}
             Ending::CutOff => self.cut_off.add(line),
             Ending::Raised => self.raised.add(line),
             Ending::Unsupported => self.not_run.add(line),
+            Ending::Unknown(_) if self.unknown.is_some() => self.not_run.add(line),
             Ending::Unknown(functor) => {
                 self.not_run.add(line);
-                self.unknown.get_or_insert_with(|| functor.show(symbols));
+                let own = program.predicates.find(functor);
+                self.unknown = Some(own.map_or_else(|| functor.show(symbols), |own| program.indicator(own)));
+                let opaque = own.and_then(|own| program.predicates.all[own].opaque);
+                self.unknown_because = opaque.map(|(what, spot)| format!("{what} at {}", program.text.place(spot)));
             }
         }
     }

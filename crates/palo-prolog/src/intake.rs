@@ -6,15 +6,15 @@ use foldhash::HashMap;
 use palo_core::{Learner, LearnerState, Settings, Watcher};
 use palo_files::{Entries, Error};
 use palo_job::{Job, Taking};
-use palo_logic::{Ending, Query, Reader, Run};
+use palo_logic::{Ending, Query, Run};
 use rayon::prelude::*;
 
 use crate::{
     Account, Answers, DEFAULT_EPSILON, Program,
     measure::{Asker, Problem, Reordering, inferences},
     plan::{Plan, Plans},
-    queries::{Asked, Queries, as_clause},
-    safety::{Analysis, Freedom, Holds},
+    queries::{Asked, Queries, as_clause, reread},
+    safety::{Analysis, Asks, Freedom, Holds, Need},
     state::{Asking, Kept},
 };
 
@@ -35,6 +35,10 @@ pub(crate) struct Intake<'p> {
     holds: Holds,
     /// What the program and `--keep` ask.
     own_holds: Holds,
+    /// The predicates that have another order under those, once a query has asked for more.
+    free: Option<Vec<usize>>,
+    /// Whether each thing that queries have asked takes away one of those orders.
+    narrowing: HashMap<Vec<(usize, Option<Need>)>, bool>,
     /// Whether a climb has begun, so that the choice of plans can no longer be narrowed.
     is_settled: bool,
     runs: HashMap<String, (Problem, Run)>,
@@ -72,9 +76,17 @@ impl<'p> Job for Intake<'p> {
     fn climb(&mut self, _: &mut Queries, settings: Settings) -> Result<Self::Climb, crate::Error> {
         self.is_settled = true;
         let plans = Plans::new(Arc::clone(&self.analysis), Freedom::new(&self.analysis, &self.holds));
+        if self.stored.as_ref().is_some_and(|stored| *stored.start() != plans.as_written) {
+            return Err(outdated().into());
+        }
         let (start, measure) = (plans.as_written.clone(), Reordering::new(plans, self.asking.limit, settings.method()));
-        Ok(palo_job::learner(measure, start, settings, self.stored.take())?)
+        let learner = palo_job::learner(measure, start, settings, self.stored.take())?;
+        if learner.measure().plans.allow(learner.current()) { Ok(learner) } else { Err(outdated().into()) }
     }
+}
+
+fn outdated() -> Error {
+    Error::new("--state", "the release that made it let other parts of this program move; start a new state")
 }
 
 impl<'p> Intake<'p> {
@@ -84,25 +96,54 @@ impl<'p> Intake<'p> {
         let own_holds = Holds::new(&analysis, &asking.kept);
         let mut holds = own_holds.clone();
         for text in &needing_order {
-            let mut reader = Reader::new(text).with_optional_stop();
-            if let Ok(Some(sentence)) = reader.next_sentence(&mut queries.symbols, &program.operators) {
-                holds.grant(&analysis, holds.lacking(&analysis, &as_clause(sentence.term)));
+            if let Some(goal) = reread(program, text, &mut queries.symbols) {
+                holds.grant(&analysis, holds.lacking(&analysis, &as_clause(goal), &queries.symbols));
             }
         }
-        let (is_settled, (account, undefined, runs)) = (stored.is_some(), Default::default());
-        Self { analysis, asking, stored, account, undefined, needing_order, holds, own_holds, is_settled, runs }
+        let (is_settled, (account, undefined, runs, free, narrowing)) = (stored.is_some(), Default::default());
+        Self {
+            analysis,
+            asking,
+            stored,
+            account,
+            undefined,
+            needing_order,
+            holds,
+            own_holds,
+            free,
+            narrowing,
+            is_settled,
+            runs,
+        }
+    }
+
+    /// Whether granting what a query asks would take away an order that the program has.
+    fn narrows(&mut self, asks: Asks) -> bool {
+        let (analysis, own) = (&*self.analysis, &self.own_holds);
+        let key = asks.iter().map(|(predicate, hold)| (*predicate, hold.map(|hold| hold.need))).collect();
+        !asks.is_empty()
+            && *self.narrowing.entry(key).or_insert_with(|| {
+                let free = self
+                    .free
+                    .get_or_insert_with(|| Freedom::new(analysis, own).runs.iter().map(|run| run.predicate).collect());
+                let mut holds = own.clone();
+                holds.grant(analysis, asks);
+                free.iter()
+                    .any(|&predicate| holds.on(predicate).map(|it| it.need) != own.on(predicate).map(|it| it.need))
+            })
     }
 
     /// The query, if it can be evidence.
     ///
     /// One that narrows the choice of plans cannot, since challengers must not depend on the queries that test them.
     fn admit(&mut self, queries: &Queries, asked: Asked) -> Result<Option<Asked>, Error> {
-        let (analysis, clause) = (&*self.analysis, as_clause(asked.goal.clone()));
-        if self.own_holds.lacking(analysis, &clause).is_empty() {
+        let clause = as_clause(asked.goal.clone());
+        if !self.narrows(self.own_holds.lacking(&self.analysis, &clause, &queries.symbols)) {
             return Ok(Some(asked));
         }
+        let analysis = &*self.analysis;
         self.account.need_order.add(asked.line);
-        let lacking = self.holds.lacking(analysis, &clause);
+        let lacking = self.holds.lacking(analysis, &clause, &queries.symbols);
         if let Some(name) = lacking.first().map(|(predicate, _)| analysis.program.indicator(*predicate)) {
             if self.is_settled {
                 let cause =
@@ -142,7 +183,7 @@ impl<'p> Intake<'p> {
         self.runs.extend(new);
         let problem = |asked: &Asked| {
             let (problem, run) = &self.runs[&asked.text];
-            self.account.count(asked.line, run.ending, symbols);
+            self.account.count(asked.line, run.ending, program, symbols);
             let own = asked.goal.functor().filter(|&own| program.predicates.find(own).is_none());
             self.undefined += u64::from(own.is_some_and(|own| run.ending == Ending::Unknown(own)));
             inferences(*run).map(|_| problem.clone())

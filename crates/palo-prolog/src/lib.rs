@@ -30,6 +30,7 @@ mod options;
 mod plan;
 mod program;
 mod queries;
+mod refutation;
 mod safety;
 mod session;
 mod state;

@@ -13,16 +13,22 @@ use std::{
 
 use foldhash::HashMap;
 use palo_core::{Gain, Measure, Method, MoveGains, Moves, Space};
-use palo_logic::{Answer, Arrangement, Ending, Listener, Machine, Query, Reader, Run, Symbols, Term};
+use palo_logic::{Answer, Arrangement, Ending, Listener, Machine, Query, Run, Symbols, Term};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     fit,
     plan::{Plan, Plans},
+    queries::reread,
 };
 
 /// Unless exact gains are needed, a neighbour is run for this many times the inferences of its plan, and some more.
 const PATIENCE: (u64, u64) = (4, 256);
+/// What a plan is taken to cost where it is cut off and the start is not. No saving on other queries makes up for it.
+const ENDLESS: f64 = 1e30;
+/// A query is not run for each of more than this many moves, if that would take more than this many inferences. Its
+/// time would grow with the square of the program's depth. That can only withhold a claim.
+const MOST_TRIED: (usize, u64) = (128, 16_384);
 /// A fit to this many queries that saves this share shows that the start will be left by a leap.
 const CLEAR_LEAD: (usize, f64) = (32, 0.25);
 
@@ -104,9 +110,7 @@ impl<'p> Reordering<'p> {
         problem.query.get_or_init(|| {
             let (program, mut symbols) =
                 (self.plans.analysis.program, self.symbols.lock().unwrap_or_else(PoisonError::into_inner));
-            let mut reader = Reader::new(&problem.text).with_optional_stop();
-            let sentence = reader.next_sentence(&mut symbols, &program.operators).ok().flatten();
-            let goal = sentence.expect("it was read before, with these operators").term;
+            let goal = reread(program, &problem.text, &mut symbols).expect("it was read before, with these operators");
             let query = Query::new(&goal, &symbols, &program.prover);
             (goal, query)
         })
@@ -133,6 +137,16 @@ impl<'p> Reordering<'p> {
     pub fn cost_of(&self, plan: &Plan, on: &Problem) -> u64 {
         let run = || self.cost(&mut self.machine(), self.plans.arrangement(plan), on, self.limit);
         if *plan == self.plans.as_written { on.as_written } else { run() }
+    }
+
+    /// Whether a plan that takes so many `inferences` is cut off on a query that ends as the program was written.
+    pub fn is_lost(&self, inferences: u64, on: &Problem) -> bool {
+        inferences == self.limit && on.as_written < self.limit
+    }
+
+    /// What users pay for so many inferences.
+    fn price(&self, inferences: u64, on: &Problem) -> f64 {
+        if self.is_lost(inferences, on) { ENDLESS } else { inferences as f64 }
     }
 
     /// The run that a move number belongs to, and its number there.
@@ -182,7 +196,8 @@ impl Measure for Reordering<'_> {
 
     fn gain(&self, from: &Plan, to: &Plan, on: &Problem) -> Gain {
         let (as_written, before, after) = (on.as_written, self.cost_of(from, on), self.cost_of(to, on));
-        Gain::exact(score(after, as_written) - score(before, as_written)).standing_for(before as f64 - after as f64)
+        Gain::exact(score(after, as_written) - score(before, as_written))
+            .standing_for(self.price(before, on) - self.price(after, on))
     }
 
     /// Runs only the neighbours that differ in a clause which the plan entered, and gives up on those that do badly.
@@ -196,12 +211,16 @@ impl Measure for Reordering<'_> {
         let patience = if moves.need_exact() { self.limit } else { self.limit.min(PATIENCE.0 * before + PATIENCE.1) };
         let (met, gain) =
             (self.plans.runs_met(entered.into_keys()), |after| score(after, as_written) - score(before, as_written));
-        for number in moves.live() {
+        let is_met = |number: &usize| met.binary_search(&self.locate(*number).0).is_ok();
+        let tried: Vec<_> = moves.live().filter(is_met).collect();
+        if self.takes_leaps && tried.len() > MOST_TRIED.0 && tried.len() as u64 * before > MOST_TRIED.1 {
+            let unknown = Gain::between(gain(2 * as_written.max(1)), gain(0));
+            return tried.chunk_by(|a, b| a + 1 == *b).for_each(|all| gains.add(all[0]..all[0] + all.len(), unknown));
+        }
+        for number in tried {
             let (run, own_number) = self.locate(number);
             let (orderings, order) = (&self.plans.runs()[run].orderings, &at.orders()[run]);
-            let Some(moved) = met.binary_search(&run).ok().and_then(|_| orderings.neighbour(order, own_number)) else {
-                continue;
-            };
+            let Some(moved) = orderings.neighbour(order, own_number) else { continue };
             let arrangement = arrangement.get_or_insert_with(|| self.plans.arrangement(at).clone());
             self.plans.rearrange(arrangement, at.orders(), run, &moved);
             let least = self.cost(&mut machine, arrangement, on, patience);
@@ -209,7 +228,7 @@ impl Measure for Reordering<'_> {
             let most = if least == patience { self.limit } else { least };
             gains.add(
                 number..number + 1,
-                Gain::between(gain(most), gain(least)).standing_for(before as f64 - most as f64),
+                Gain::between(gain(most), gain(least)).standing_for(self.price(before, on) - self.price(most, on)),
             );
         }
     }

@@ -90,6 +90,11 @@ impl<'p> Plans<'p> {
         runs
     }
 
+    pub fn allow(&self, plan: &Plan) -> bool {
+        let mut changed = self.runs().iter().zip(&plan.orders).filter(|(_, order)| !order.kept().is_sorted());
+        changed.all(|(run, order)| run.allows(order.kept(), &self.analysis))
+    }
+
     /// The allowed order to which a move of one run leads.
     pub fn neighbour(&self, run: usize, at: &Order, number: usize) -> Option<Order> {
         let run = &self.runs()[run];
@@ -179,5 +184,5 @@ pub fn scramble(program: &Program, mut pick: impl FnMut(usize) -> usize) -> Stri
         (0..moves + pick(moves))
             .fold(run.orderings.start(), |at, _| plans.neighbour(number, &at, pick(moves)).unwrap_or(at))
     };
-    program.text.rewritten(&plans.edits(&Plan::new(plans.runs().iter().enumerate().map(wander).collect())))
+    program.text.joined(&plans.edits(&Plan::new(plans.runs().iter().enumerate().map(wander).collect())))
 }

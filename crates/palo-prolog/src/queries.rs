@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use palo_files::{Entries, Error, Fingerprint, Marks, Source};
-use palo_logic::{Clause, Passages, Reader, Symbol, Symbols, SyntaxError, Term};
+use palo_logic::{Clause, Passages, Symbol, Symbols, SyntaxError, Term};
 
 use crate::Program;
 
@@ -24,6 +24,12 @@ pub(crate) struct Queries<'p> {
     program: &'p Program,
     passages: Passages,
     pending: VecDeque<Asked>,
+}
+
+/// A query that was read before, from its text.
+pub(crate) fn reread(program: &Program, text: &str, symbols: &mut Symbols) -> Option<Term> {
+    let goal = program.query_reader(text).next_sentence(symbols, program.operators()).ok()??.term;
+    Some(program.linked(goal, symbols))
 }
 
 /// A query as the body of a clause, whose head holds its variables since they are seen from outside.
@@ -63,8 +69,8 @@ impl<'p> Queries<'p> {
 
 /// The queries in some text that begins at `line`.
 fn read(program: &Program, symbols: &mut Symbols, text: &str, line: u64) -> Result<Vec<Asked>, SyntaxError> {
-    let (mut reader, mut found) = (Reader::new(text).with_optional_stop(), Vec::new());
-    while let Some(sentence) = reader.next_sentence(symbols, &program.operators)? {
+    let (mut reader, mut found) = (program.query_reader(text), Vec::new());
+    while let Some(sentence) = reader.next_sentence(symbols, program.operators())? {
         let mut goal = sentence.spanned();
         if matches!(program.parts(goal.term()), Some(("?-" | ":-", [_]))) {
             goal = goal.args()[0];
@@ -76,7 +82,7 @@ fn read(program: &Program, symbols: &mut Symbols, text: &str, line: u64) -> Resu
         found.push(Asked {
             line,
             text: goal.span().of(text).to_owned(),
-            goal: goal.term().clone(),
+            goal: program.linked(goal.term().clone(), symbols),
             has_named_variable,
         });
     }

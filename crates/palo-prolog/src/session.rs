@@ -12,6 +12,7 @@ use crate::{
     measure::Reordering,
     plan::Plan,
     queries::Queries,
+    refutation::{refutation, withdrawn},
     state::{Asking, Kept},
 };
 
@@ -27,6 +28,8 @@ pub struct Learned<'p> {
     pub account: Account,
     /// What the remembered queries cost. The plans were fitted to some of them.
     pub inferences: Inferences,
+    /// A query on which the order that was proven does so badly that the verdict is taken back.
+    pub refuted_by: Option<String>,
     /// What to store in order to go on.
     pub state: State,
     result: Plan,
@@ -63,7 +66,11 @@ pub fn learn<'p>(
     let intake = Intake::new(program, &mut queries, asking, stored);
     let Finished { job, climb: mut learner, skipped, closing, .. } = session.run(intake, queries, watcher)?;
 
-    let (verdict, measure, problems) = (learner.verdict(), learner.measure(), learner.remembered());
+    let (mut verdict, measure, problems) = (learner.verdict(), learner.measure(), learner.remembered());
+    let refuted_by = refutation(measure, &verdict.result, problems).map(|query| query.text.clone());
+    if refuted_by.is_some() {
+        verdict = withdrawn(verdict);
+    }
     let queries = problems.len() as u64;
     let mean =
         |plan| problems.par_iter().map(|on| measure.cost_of(plan, on)).sum::<u64>() as f64 / queries.max(1) as f64;
@@ -74,6 +81,7 @@ pub fn learn<'p>(
         has_choice: !measure.plans.runs().is_empty(),
         account: Account { known: skipped.known, ..job.account },
         inferences: Inferences { queries, limit: measure.limit, start, result, best_guess },
+        refuted_by,
         result: verdict.result.clone(),
         best_guess: verdict.best_guess.clone(),
         verdict: verdict.map(|plan| measure.plans.changes(&plan)),
@@ -85,10 +93,22 @@ pub fn learn<'p>(
 impl Learned<'_> {
     /// The program's files as one text, in the proven order or else in that of the `unproven` best guess.
     ///
-    /// Store it in the [`Program::encoding`].
+    /// Store it in the [`Program::encoding`]. It is a program only if [`check_joinable`](Self::check_joinable) agrees.
     pub fn rewritten(&self, unproven: bool) -> String {
         let plans = &self.learner.measure().plans;
-        plans.analysis.program.text.rewritten(&plans.edits(self.plan(unproven)))
+        plans.analysis.program.text.joined(&plans.edits(self.plan(unproven)))
+    }
+
+    /// Whether the files that were named, and the others if one of those changes, can be written as one.
+    pub fn check_joinable(&self, unproven: bool) -> Result<(), palo_files::Error> {
+        let plans = &self.learner.measure().plans;
+        plans.analysis.program.text.check_joinable(&plans.edits(self.plan(unproven)))
+    }
+
+    /// The bytes to store for each of the [`Program::file_names`], in that order.
+    pub fn rewritten_files(&self, unproven: bool) -> Vec<Vec<u8>> {
+        let plans = &self.learner.measure().plans;
+        plans.analysis.program.text.apart(&plans.edits(self.plan(unproven)))
     }
 
     /// The inference graph of what the queries call, whose starting strategy is that order.

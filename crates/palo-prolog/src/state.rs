@@ -28,11 +28,15 @@ pub(crate) struct Asking {
 impl Asking {
     pub fn new(question: &mut Question, program: &Program, options: &Options) -> Result<Self, Error> {
         let find = |name: &String| {
-            let is_it = |&predicate: &usize| program.indicator(predicate) == name.trim();
+            let is_it = |&predicate: &usize| {
+                let indicator = program.indicator(predicate);
+                indicator == name.trim() || indicator.split_once(':').is_some_and(|(_, plain)| plain == name.trim())
+            };
+            let found: Vec<_> = (0..program.predicates.all.len()).filter(is_it).collect();
             let cause = format!("the program has no predicate {name}; name one as in parent/2");
-            (0..program.predicates.all.len()).find(is_it).ok_or_else(|| Error::new("--keep", cause))
+            if found.is_empty() { Err(Error::new("--keep", cause)) } else { Ok(found) }
         };
-        let mut kept = options.keep.iter().map(find).collect::<Result<Vec<_>, _>>()?;
+        let mut kept = options.keep.iter().map(find).collect::<Result<Vec<_>, _>>()?.concat();
         kept.sort_unstable();
         kept.dedup();
         let other_program = "it was made from another program, or its clauses have changed; start a new state";

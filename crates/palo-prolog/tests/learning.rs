@@ -78,6 +78,73 @@ fn a_saving_on_most_queries_is_vetoed_by_a_greater_loss_on_a_few() {
     assert_eq!(learned(&program, &mixed, &Options::default()).verdict.result, []);
 }
 
+/// `q(k)` gains by the other order, in which `q(big)` takes 64,000 inferences. As written it takes a few, or
+/// what a further clause for `allowed/1` does.
+fn trap(further: &str) -> Program {
+    let facts = lines(40, |n| format!("part(big, {n})."));
+    program(&format!(
+        "q(X) :- allowed(X), clash(X).\nallowed(X) :- small(X), part(big, A), part(big, B), A + B =:= 39.\n{further}\n\
+         clash(X) :- part(X, A), part(X, B), part(X, C), A + B + C =:= -1.\nsmall(k). part(k, 1).\n{facts}"
+    ))
+}
+
+#[test]
+fn an_order_that_is_cut_off_where_the_start_ends_is_never_taken() {
+    let options = |limit, seed, stream| Options {
+        limit: Some(limit),
+        choices: Choices { seed, stream, ..Choices::default() },
+        ..Options::default()
+    };
+    let queries = |rare| lines(100, |n| if n == rare { "q(big)." } else { "q(k)." }.to_owned());
+    let is_swapped = |program: &Program, rare, options| {
+        learned(program, &queries(rare), &options).verdict.result.iter().any(|it| it.predicate == "q/1")
+    };
+    let quick = trap("");
+    assert!(is_swapped(&quick, 100, options(5000, 0, false)));
+    for seed in 0..8 {
+        assert!(!is_swapped(&quick, 14 * seed as usize, options(5000, seed, false)), "{seed}");
+    }
+    for rare in [0, 50, 99] {
+        assert!(!is_swapped(&quick, rare, options(5000, 0, true)), "{rare}");
+    }
+}
+
+#[test]
+fn a_verdict_is_taken_back_for_a_later_query_or_one_that_only_the_start_would_finish() {
+    let options = Options { limit: Some(5000), keep: vec!["allowed/1".into()], ..Options::default() };
+    let (common, quick) = (lines(100, |_| "q(k).".to_owned()), trap(""));
+    let (first, all) = (learned(&quick, &common, &options), format!("{common}q(big).\n"));
+    assert_eq!(first.verdict.outcome, Outcome::Improved);
+    let later =
+        learn(&quick, Source::from_bytes("queries", all.as_str()), &options, Some(first.state), &mut ()).unwrap();
+    let slow = trap("allowed(big) :- part(big, _), part(big, _), member(_, [1, 2, 3]), fail.");
+    for learned in [later, learned(&slow, &all, &options)] {
+        assert_eq!((learned.verdict.outcome, learned.refuted_by.as_deref()), (Outcome::Undecided, Some("q(big)")));
+        assert!(learned.rewritten(true).starts_with("q(X) :- allowed(X), clash(X)."));
+    }
+}
+
+#[test]
+fn a_query_that_changes_facts_holds_what_reads_them() {
+    let program = program(&family(&format!(":- dynamic parent/2.\nadopt(X) :- assertz(parent(1, X)).\n{GRANDPARENT}")));
+    let queries = lines(100, |n| format!("grand({n}, Who)."));
+    assert_eq!(learned(&program, &queries, &Options::default()).verdict.result.len(), 1);
+    for change in ["adopt(7).", "retract(parent(1, _))."] {
+        let learned = learned(&program, &format!("{queries}{change}"), &Options::default());
+        assert!(!learned.has_choice && learned.account.need_order.first_line == Some(101), "{change}");
+    }
+}
+
+#[test]
+fn every_level_of_a_deep_program_is_mended() {
+    let rules = lines(200, |n| format!("p{n}(X) :- colour(C), colour(X), C = red, p{}(X).", n + 1));
+    let program = program(&format!("{rules}p200(_).\ncolour(red). colour(blue).\n"));
+    assert_eq!(
+        learned(&program, &lines(100, |_| "p0(blue), X = 1.".to_owned()), &Options::default()).verdict.result.len(),
+        200
+    );
+}
+
 #[test]
 fn certificates_hold_against_every_allowed_order() {
     let (mut false_claims, mut halts, mut climbs) = (0, 0, 0);

@@ -67,8 +67,7 @@ fn a_limit_from_the_caller_frees_the_goals_before_it() {
 
 #[test]
 fn nothing_crosses_a_barrier_and_what_feeds_it_keeps_its_order() {
-    let declared =
-        ":- dynamic d/1.\n:- table t/1.\nt(x).\n:- multifile m/1.\nm(x).\ng --> [].\ns(x).\nadd :- assertz(s(y)).\n";
+    let declared = ":- dynamic d/1.\nd(X) :- c(X).\n:- table t/1.\nt(x).\n:- multifile m/1.\nm(x).\ng --> [].\ns(x).\nadd :- assertz((s(y) :- nl)).\n";
     for barrier in
         ["!", "write(Z)", "unknown(Z)", "d(Z)", "t(Z)", "m(Z)", "s(Z)", "g(Z, _)", "loops(Z, _)", "(c(Z), ! ; true)"]
     {
@@ -85,6 +84,37 @@ fn nothing_crosses_a_barrier_and_what_feeds_it_keeps_its_order() {
             "{barrier}"
         );
     }
+}
+
+#[test]
+fn dynamic_facts_move_like_others_but_only_their_types_are_trusted() {
+    let (unwritten, written) =
+        (":- dynamic d/2.\nd(x, 1).\n", ":- dynamic d/2.\nd(x, 1).\nadd(X) :- assertz(d(X, X)).\n");
+    for other in [unwritten, written, ":- dynamic d/2.\n"] {
+        assert_eq!(orders(&["a(X, Z)", "d(Z, Y)", "c(X)"], other), ALL, "{other}");
+    }
+    assert_eq!(orders(&["c(X)", "d(X, Y)", "Y > 0"], unwritten), "012 102 120");
+    assert_eq!(orders(&["c(X)", "d(X, Y)", "Y > 0"], written), "012");
+    assert_eq!(orders(&["c(X)", "d(X, N)", "Y is 1 / N"], unwritten), "012");
+    assert_eq!(orders(&["a(X, W)", "b(W, Z)", "ends(Z, Y)"], ":- dynamic a/2.\n"), "012");
+    for filling in [
+        ":- assertz(d(y, 2)).",
+        "learn(Clause) :- assertz(Clause).",
+        ":- maplist(assertz, [d(y, 2)]).",
+        ":- consult(unknown).",
+    ] {
+        assert_eq!(orders(&["a(X, Z)", "d(Z, Y)", "c(X)"], &format!("{unwritten}{filling}\n")), "012", "{filling}");
+    }
+}
+
+#[test]
+fn member_of_a_list_with_an_end_is_a_relation() {
+    assert_eq!(orders(&["a(X, Z)", "member(Z, [x, y])", "c(Y)"], ""), ALL);
+    assert_eq!(orders(&["list(L)", "c(X)", "member(X, L)"], "list([x]).\n"), "012 021 102");
+    assert_eq!(orders(&["a(X, W)", "b(W, Z)", "member(Z, _)"], ""), "012");
+    let callers = ["a(X, W)", "b(W, Z)", "member(Z, Y)"];
+    assert_eq!(orders(&callers, "q(X) :- p(X, [x]).\nr(X, L) :- p(X, L).\n"), "012 102");
+    assert_eq!(orders(&callers, "q(X) :- p(X, [x|_]).\n"), "012");
 }
 
 #[test]
@@ -105,10 +135,21 @@ fn what_is_called_where_order_matters_keeps_its_own() {
         "q(L) :- maplist(p, L, _).",
         "q(X) :- run(p(X, _)).\nrun(G) :- G, !.",
         "q(X) :- atom_concat(X, '', Name), G =.. [Name, _, _], call(G).",
-        "q(X) :- freeze(X, write(X)).",
+        "q(X) :- freeze(X, write(X)), p(X, _).",
+        "q(X, Y) :- small(X), p(_, Y).\nsmall(X) :- in_range(X).",
+        "q(X) :- ( in_range(X), p(X, _) ; true ).",
+        "q(X) :- atom_concat(X, '', G), run(G).\nrun(G) :- once(G).",
+        "q(X) :- atom_concat(X, '', G), maplist(run, [G]).\nrun(G) :- once(G).",
+        "q :- $, p(_, _).",
+        "portray(X) :- p(X, _).",
+        ":- begin_tests(p).\ntest(a, all(X == [x])) :- p(X, _).\n:- end_tests(p).",
+        ":- begin_tests(p).\ntest(a, forall(p(_, _))).\n:- end_tests(p).",
+        ":- use_module(library(chr)).\nq(X) <=> p(X, _) | true.",
+        ":- set_prolog_flag(occurs_check, error).",
+        ":- det(p/2).",
         "q :- format('~@', [(p(X, _), write(X))]).",
         "why(Goal, Body) :- clause(Goal, Body).",
-        "q(X) :- catch(p(X, _), _, fail).",
+        "q(X) :- catch((p(X, _), X > 1), _, fail).",
         "q(X) --> { p(X, _) }, !.",
         ":- initialization(main).\nmain :- p(_, _).",
         "term_expansion(x, y).",
@@ -116,9 +157,20 @@ fn what_is_called_where_order_matters_keeps_its_own() {
     ] {
         assert_eq!(orders(&goals, &format!("{caller}\n")), "012", "{caller}");
     }
-    for caller in
-        ["q(X) :- c(X), !, p(X, _).", "q(X) :- c(X), \\+ p(X, _).", "q(N) :- aggregate_all(count, p(_, _), N)."]
-    {
+    for caller in [
+        "q(X) :- c(X), !, p(X, _).",
+        "q(X) :- c(X), \\+ p(X, _).",
+        "q(N) :- aggregate_all(count, p(_, _), N).",
+        "q(X) :- catch(p(X, _), _, fail).",
+        "q(A) :- format(atom(A), '~w', [x]).\nsafely(G) :- catch(G, _, fail).\nr :- safely(q(_)).",
+        "q(X) :- freeze(X, write(X)).",
+        "q(X) :- in_range(_), p(X, _).",
+        "q(X, Y) :- c(X), in_range(X), p(X, Y).",
+        ":- use_module(library(clpfd)).\nq(X) :- X #> 1.",
+        ":- if(a).\nq.\n:- endif.",
+        ":- set_prolog_flag(verbose, silent).",
+        "q(D, X) :- X = D.key.",
+    ] {
         assert_eq!(orders(&goals, &format!("{caller}\n")), ALL, "{caller}");
     }
 }

@@ -66,17 +66,6 @@ fn files_are_joined_in_order() {
 }
 
 #[test]
-fn the_joined_program_does_not_load_its_own_files_again() {
-    let joined = |main| scramble(&read(&[main, "b."]).unwrap(), |_| 0);
-    assert_eq!(
-        joined(":- consult('2'). % Facts.\n:- initialization(b).\n"),
-        "%  consult('2'). % Facts.\n:- initialization(b).\nb."
-    );
-    assert_eq!(joined(":- ['2.pl'].\n"), "%  ['2.pl'].\nb.");
-    assert_eq!(joined(":- ensure_loaded(other).\n"), ":- ensure_loaded(other).\nb.");
-}
-
-#[test]
 fn a_program_is_stored_in_the_encoding_that_it_had() {
     let stored = |files: &[&[u8]]| {
         let program = Program::read(files.iter().map(|bytes| Source::from_bytes("a.pl", *bytes)));
@@ -110,13 +99,13 @@ fn what_prolog_would_refuse_or_drop_is_refused_with_its_place() {
         (&["a :- b, 1."], "1.pl:1:1: a number or a string cannot be a goal"),
         (&["a.\natom(carbon)."], "1.pl:2:1: atom/1 is built in"),
         (&["a(1),\na(2)."], "is a comma typed for a full stop"),
+        (&["a --> b, 1."], "1.pl:1:1: a number cannot be a part of a grammar rule"),
+        (&[":- ['2'].", "b.\n:- consult('1')."], "2.pl:2:1: 1.pl loads 2.pl loads 1.pl, and Prolog would never end"),
+        (&["a.\n:- include('1')."], "1.pl:2:1: 1.pl loads 1.pl, and Prolog would never end"),
+        (&[":- use_module(library(clpfd), [label/1]).\na(X) :- X #> 1."], "1.pl:2:11: expected an operator"),
+        (&[":- module(m, []).\n:- op(700, xfx, of).", "a of b."], "2.pl:1:3: expected an operator"),
         (&[":- op(1300, xfx, a)."], "1.pl:1:1: expected op(Priority, Type, Name)"),
         (&["a(1).", "b.\na(2)."], "2.pl:2:1: a/1 is defined in 1.pl too"),
-        (&[":- module(m, []).", "b."], "1.pl:1:1: a file with a module cannot be joined"),
-        (&[":- ['2', other].", "b."], "1.pl:1:1: the joined program would load 2.pl again"),
-        (&[":- ['2']. a.", "b."], "1.pl:1:1: the joined program would load 2.pl again"),
-        (&[":- consult('2'), b.", "b."], "1.pl:1:1: the joined program would load 2.pl again"),
-        (&[":- ['2'].\n:- b.", "b."], "1.pl:2:1: this runs once 2.pl is loaded; name that file first"),
         (&["\u{feff}:- encoding(iso_latin_1).\na(é)."], "1.pl:1:1: the new program is written in UTF-8"),
     ] {
         let found = read(files).unwrap_err();

@@ -1,5 +1,6 @@
 //! `palo prolog`.
 
+mod folder;
 mod summary;
 
 use std::path::{Path, PathBuf};
@@ -8,6 +9,7 @@ use clap::ValueEnum;
 use palo_files::Source;
 use palo_prolog::{Answers, Options, Program};
 
+use self::folder::Folder;
 use crate::{
     failure::{EXIT_CODES, Failure, to_stderr},
     learning::LearningArgs,
@@ -18,10 +20,12 @@ use crate::{
 ///
 /// The new program has the same answers, though perhaps in another order, and ends whenever the old one did. A query
 /// scores the share of its inferences that is saved. --epsilon is 0.02 unless it is given.
+///
+/// --output FILE joins the program's files into one, and --output FOLDER/ writes them apart.
 #[derive(clap::Args)]
 #[command(after_help = EXIT_CODES, mut_arg("id", |arg| arg.hide(true)), mut_arg("group", |arg| arg.hide(true)))]
 pub struct Args {
-    /// The program's files, in the order in which they are consulted; --output joins them into one
+    /// The program's files, in the order in which they are consulted; those that they load are read too
     #[arg(value_name = "PROGRAM", required = true)]
     files: Vec<PathBuf>,
     /// A goal and a full stop on each line; - is standard input
@@ -54,7 +58,7 @@ enum AnswersName {
 }
 
 pub fn run(args: Args) -> Result<(), Failure> {
-    let Args { files, queries, answers, limit, keep, learning, dot } = args;
+    let Args { files, queries, answers, limit, keep, mut learning, dot } = args;
     learning.refuse_columns("queries")?;
     let options = Options {
         answers: answers.map(|name| match name {
@@ -67,6 +71,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
         choices: learning.choices(),
     };
     let inputs: Vec<&Path> = files.iter().chain([&queries]).map(PathBuf::as_path).collect();
+    let folder = learning.output.take_if(|path| Folder::is_meant(path));
     learning.prepare(&inputs, &[("--dot", dot.as_deref())])?;
 
     let state = learning.stored()?;
@@ -75,8 +80,11 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let file = source.name().to_owned();
     let program = Program::read(files.iter().map(open).collect::<Result<Vec<_>, _>>()?)?;
     learning.exports.spare(|| program.loaded_files())?;
+    let others = [("--state", learning.state.as_deref()), ("--dot", dot.as_deref())];
+    let folder = folder.map(|path| Folder::check(path, &program, &inputs, &others, &learning.exports)).transpose()?;
+    learning.output.as_ref().map(|_| program.check_joinable()).transpose()?;
     for (place, name) in program.unread_files() {
-        to_stderr(format_args!("note: {place}: this loads {name:?}, which is not read unless you name its file too"));
+        to_stderr(format_args!("note: {place}: this loads {name:?}, which was not found; name its file too"));
     }
     let learned = learning
         .learn(|progress| Ok(palo_prolog::learn(&program, progress.reading(source), &options, state, progress)?))?;
@@ -84,6 +92,19 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let drawn = |graph: infgraph::Graph| graph.dot(&graph.start());
     let mut files = learning.files(&learned.state, || program.encoding().encode(&learned.rewritten(learning.unproven)));
     files.push(outputs::file(&dot, || drawn(learned.graph(learning.unproven))));
-    let summary = summary::of(&learned, &learning, &file);
-    learning.exports.finish("prolog", files, summary, || summary::sections(&learned), &summary::json(&learned))
+    let mut summary = summary::of(&learned, &learning, &file);
+    if let Some(folder) = &folder {
+        files.extend(folder.outputs(learned.rewritten_files(learning.unproven)));
+        let what = if learning.unproven { "a file of the unproven best guess" } else { "a file of the program" };
+        folder.files.iter().for_each(|path| summary.wrote(what, Some(path)));
+    }
+    // Whether a file that was not named has to be joined too is known only now.
+    let unjoined =
+        learning.output.as_ref().and_then(|path| Some((path, learned.check_joinable(learning.unproven).err()?)));
+    if let Some((path, _)) = unjoined {
+        files.retain(|file| file.as_ref().is_some_and(|file| file.path != path));
+        summary.did_not_write(std::slice::from_ref(path));
+    }
+    learning.exports.finish("prolog", files, summary, || summary::sections(&learned), &summary::json(&learned))?;
+    unjoined.map_or(Ok(()), |(_, fault)| Err(fault.into()))
 }

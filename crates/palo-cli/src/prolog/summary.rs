@@ -24,11 +24,18 @@ pub struct Json<'a> {
     /// On queries that the programs were partly fitted to.
     fitted_inferences: Inferences,
     queries: &'a Account,
+    refuted_by: Option<&'a str>,
 }
 
 pub fn json<'a>(learned: &'a Learned<'_>) -> Json<'a> {
     let Learned { verdict, left_alone, inferences, account, .. } = learned;
-    Json { verdict, left_alone, fitted_inferences: *inferences, queries: account }
+    Json {
+        verdict,
+        left_alone,
+        fitted_inferences: *inferences,
+        queries: account,
+        refuted_by: learned.refuted_by.as_deref(),
+    }
 }
 
 pub fn of(learned: &Learned<'_>, learning: &LearningArgs, file: &str) -> Summary {
@@ -38,7 +45,12 @@ pub fn of(learned: &Learned<'_>, learning: &LearningArgs, file: &str) -> Summary
     summary.quote_lines("reordered", verdict.result.iter().map(change));
     let left_alone = |it: &LeftAlone| format!("{} at {}: {}", it.predicate, it.place, it.explanation);
     summary.quote_lines("left alone", learned.left_alone.iter().map(left_alone));
-    if learned.has_choice {
+    if let Some(query) = &learned.refuted_by {
+        summary.quote_lines(
+            "taken back",
+            std::iter::once(format!("the order that was proven is cut off on {query}, which ends as written")),
+        );
+    } else if learned.has_choice {
         summary.findings(verdict, NOUNS, |guess| {
             format!("{}, and {:.1} inferences a query", count(guess.len() as u64, "change"), inferences.best_guess)
         });
@@ -108,14 +120,17 @@ fn branches(graph: &Graph) -> Vec<Branch> {
 /// All that the user should know of how the queries fared.
 fn notes(learned: &Learned<'_>, file: &str) -> Vec<String> {
     let (account, limit) = (&learned.account, HumanCount(learned.inferences.limit));
-    let lacking = account.unknown.as_ref().map_or("what the prover lacks".to_owned(), |name| {
-        format!("a predicate that neither the program nor the prover has, such as {name}")
-    });
+    let lacking =
+        account.unknown.as_ref().map_or("what the prover lacks".to_owned(), |name| match &account.unknown_because {
+            Some(what) => format!("a predicate that the prover cannot run, such as {name}, which is {what}"),
+            None => format!("a predicate that neither the program nor the prover has, such as {name}"),
+        });
     let known = (account.known > 0).then(|| format!("left out {} already used", count(account.known, "query")));
     let tallies = [
         (
             account.need_order,
-            "depended on the order of answers: left out, and what is called there keeps its order".to_owned(),
+            "depended on the order of answers, or changed facts: left out, and what that bears on keeps its order"
+                .to_owned(),
         ),
         (account.cut_off, format!("did not end as written: cut off at {limit} inferences (see --limit)")),
         (account.raised, "raised an error: counted up to it".to_owned()),

@@ -129,13 +129,22 @@ impl Estimator<'_> {
             Goal::Unify(left, right) => {
                 let bound = [left, right].map(|side| lane.has_bound(side));
                 [left, right].into_iter().filter(|_| bound.contains(&true)).for_each(|side| lane.bind(side));
-                (1.0, if bound == [true; 2] { 0.1 } else { 1.0 })
+                // Giving a variable its constant early never loses, so testing for it late must not seem to gain.
+                let is_test = bound == [true; 2] && !left.is_ground() && !right.is_ground();
+                (1.0, if is_test { 0.1 } else { 1.0 })
             }
-            Goal::Is(result, _) | Goal::Member(result, _) => {
+            Goal::Member(item, list) => {
+                let items = if let Term::List(parts) = list { parts.len() as f64 - 1.0 } else { UNEXAMINED.answers };
+                let answers = if lane.has_bound(item) { 0.3 } else { items };
+                lane.bind(item);
+                (1.0 + items, answers)
+            }
+            Goal::Is(result, _) => {
                 lane.bind(result);
                 (1.0, 1.0)
             }
             Goal::All(goals) => return goals.iter().for_each(|goal| self.pass(goal, lane, settled)),
+            Goal::Catch(parts) => return self.pass(&parts[0], lane, settled),
             Goal::If(parts) => return parts[..2].iter().for_each(|goal| self.pass(goal, lane, settled)),
             Goal::Any(goals) => {
                 let before = Lane { is_bound: lane.is_bound.clone(), so_far: Yield { cost: 0.0, ..lane.so_far } };

@@ -1,5 +1,8 @@
 //! Local search on a sample of queries, which drops a move as soon as it cannot win.
 
+use std::cmp::Reverse;
+
+use foldhash::{HashMap, HashSet};
 use palo_core::order::Order;
 use palo_logic::{Arrangement, Machine};
 
@@ -12,6 +15,9 @@ const LEAST_SAVING: f64 = 0.01;
 const HOPELESS: (f64, f64) = (1.5, 6.0);
 /// The search ends when it has used this many inferences, and twice what the sample costs as written.
 const EFFORT: u64 = 20_000_000;
+/// Of the runs that a query meets, only those that it enters most are polished. Each move is tried by running the whole
+/// query, so the time would otherwise grow with the square of the program's depth.
+const BUSIEST: usize = 32;
 
 pub(super) struct Polisher<'a> {
     measure: &'a Reordering<'a>,
@@ -23,6 +29,8 @@ pub(super) struct Polisher<'a> {
     arrangement: Arrangement,
     /// The inferences of each example, and the runs that it meets.
     traces: Vec<(u64, Vec<usize>)>,
+    /// Whether each run is among the busiest of some example, under the plan that the search began with.
+    is_busy: Vec<bool>,
     effort: u64,
 }
 
@@ -38,9 +46,16 @@ impl<'a> Polisher<'a> {
             orders: plan.orders().to_vec(),
             arrangement: measure.plans.arrangement(plan).clone(),
             traces: vec![(0, Vec::new()); examples.len()],
+            is_busy: vec![false; plan.orders().len()],
             effort: EFFORT + 2 * total as u64,
         };
-        (0..examples.len()).for_each(|example| polisher.trace(example));
+        for example in 0..examples.len() {
+            let mut entered = Vec::from_iter(polisher.trace(example));
+            entered.sort_unstable_by_key(|&(clause, count)| (Reverse(count), clause));
+            let runs = entered.into_iter().flat_map(|(clause, _)| measure.plans.runs_met([clause].into_iter()));
+            let mut busiest = HashSet::default();
+            runs.filter(|&run| busiest.insert(run)).take(BUSIEST).for_each(|run| polisher.is_busy[run] = true);
+        }
         polisher
     }
 
@@ -54,14 +69,18 @@ impl<'a> Polisher<'a> {
     /// Takes moves that pay until none is left, and then undoes every change that does not.
     pub fn polish(&mut self) {
         let (plans, mut has_moved) = (&self.measure.plans, true);
+        let widest = self.traces.iter().map(|(_, met)| met.len()).fold(BUSIEST, usize::max);
+        // Among many changes, each saves a small share.
+        let least_saving = LEAST_SAVING * BUSIEST as f64 / widest as f64;
+        let is_polished: Vec<_> = self.is_busy.iter().map(|&is_busy| is_busy || widest == BUSIEST).collect();
         while std::mem::take(&mut has_moved) {
-            for (number, run) in plans.runs().iter().enumerate() {
+            for (number, run) in plans.runs().iter().enumerate().filter(|(number, _)| is_polished[*number]) {
                 let mut touched = self.touched_by(number);
                 for next in 0..run.orderings.moves(&self.orders[number]) {
                     if self.effort > 0
                         && !touched.is_empty()
                         && let Some(order) = plans.neighbour(number, &self.orders[number], next)
-                        && self.try_order(number, order, &touched, 1.0 - LEAST_SAVING)
+                        && self.try_order(number, order, &touched, 1.0 - least_saving)
                     {
                         (has_moved, touched) = (true, self.touched_by(number));
                     }
@@ -69,8 +88,9 @@ impl<'a> Polisher<'a> {
             }
         }
         for (number, order) in plans.as_written.orders().iter().enumerate() {
-            if *order != self.orders[number] {
-                self.try_order(number, order.clone(), &self.touched_by(number), 1.0 + LEAST_SAVING / 2.0);
+            let touched = if *order == self.orders[number] { continue } else { self.touched_by(number) };
+            if is_polished[number] || touched.is_empty() {
+                self.try_order(number, order.clone(), &touched, 1.0 + least_saving / 2.0);
             }
         }
     }
@@ -110,16 +130,18 @@ impl<'a> Polisher<'a> {
         });
         if pays {
             self.orders[run] = order;
-            touched.iter().for_each(|&example| self.trace(example));
+            touched.iter().for_each(|&example| _ = self.trace(example));
         } else {
             plans.rearrange(&mut self.arrangement, &self.orders, run, &self.orders[run]);
         }
         pays
     }
 
-    fn trace(&mut self, example: usize) {
+    /// Runs an example, and says how often it enters each clause.
+    fn trace(&mut self, example: usize) -> HashMap<usize, u64> {
         let (cost, entered) = self.measure.trace(&mut self.machine, &self.arrangement, self.examples[example].problem);
-        self.traces[example] = (cost, self.measure.plans.runs_met(entered.into_keys()));
+        self.traces[example] = (cost, self.measure.plans.runs_met(entered.keys().copied()));
+        entered
     }
 
     fn weighed(&self, example: usize) -> f64 {

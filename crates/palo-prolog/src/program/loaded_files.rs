@@ -34,11 +34,12 @@ impl Program {
     pub fn loaded_files(&self) -> Vec<PathBuf> {
         let rules = self.clauses.iter().zip(self.text.layouts.iter().map(|layout| &layout.spot));
         let mut unread = Vec::new();
-        for (clause, spot) in rules.chain(self.directives.iter().map(|(clause, spot)| (clause, spot))) {
+        for (clause, spot) in rules.chain(self.directives.iter().map(|it| (&it.clause, &it.spot))) {
             let from = Path::new(&self.text.files[spot.file as usize].name);
             clause.body.iter().for_each(|goal| add_loaded(goal, true, self.symbols(), from, &mut unread));
         }
-        let mut found = BTreeSet::new();
+        let followed = self.text.files.iter().filter(|file| !file.is_named);
+        let mut found: BTreeSet<_> = followed.flat_map(|file| Path::new(&file.name).canonicalize()).collect();
         while let Some(file) = unread.pop() {
             if found.insert(file.clone()) {
                 unread.extend(self.loaded_by(&file));
@@ -53,7 +54,7 @@ impl Program {
         let (mut symbols, mut loaded, mut rest) = (self.symbols().clone(), Vec::new(), text.as_str());
         let mut reader = Reader::new(rest);
         loop {
-            match reader.next_sentence(&mut symbols, &self.operators) {
+            match reader.next_sentence(&mut symbols, self.operators()) {
                 Ok(Some(sentence)) => add_loaded(&sentence.term, true, &symbols, file, &mut loaded),
                 Ok(None) => return loaded,
                 Err(fault) => {

@@ -1,18 +1,26 @@
 //! A Prolog program: its clauses, its predicates, and the text that they came from.
 
+mod changes;
 mod declarations;
+mod imports;
 mod joining;
+mod libraries;
+mod linking;
 mod load;
 mod loaded_files;
+mod modules;
+mod notations;
+mod predicates;
 mod rewrite;
 
-use foldhash::HashMap;
+pub(crate) use changes::{Changes, Mutability};
 use palo_files::{Encoding, Fingerprint};
-use palo_logic::{Clause, Functor, Operators, Prover, Span, Symbol, Symbols, Term};
+use palo_logic::{Clause, Functor, Operators, Prover, Reader, Span, Symbol, Symbols, Term};
+pub(crate) use predicates::{Predicate, Predicates};
 pub(crate) use rewrite::Edits;
 use serde::Serialize;
 
-use crate::Reason;
+use self::modules::{Modules, USER};
 
 /// The most bytes that one file of a program may have.
 pub const LARGEST_FILE: u64 = 256 << 20;
@@ -22,31 +30,68 @@ pub const LARGEST_FILE: u64 = 256 << 20;
 pub struct Program {
     pub(crate) text: Text,
     pub(crate) prover: Prover,
-    pub(crate) operators: Operators,
+    modules: Modules,
+    /// That of the first file.
+    first_module: usize,
     pub(crate) clauses: Vec<Clause>,
     pub(crate) predicates: Predicates,
-    /// What runs while the program loads, and rules in notations that are not Prolog's plain one.
-    pub(crate) directives: Vec<(Clause, Spot)>,
+    pub(crate) directives: Vec<Directive>,
+    pub(crate) changes: Changes,
+    /// A directive after which the text may not mean what it seems to.
+    pub(crate) upset: Option<Spot>,
     /// Of the sentences alone, so that a comment between them may change.
     pub(crate) fingerprint: Fingerprint,
+}
+
+/// Goals that belong to no predicate: those of a directive, or a sentence that a library takes for its own.
+#[derive(Debug)]
+pub(crate) struct Directive {
+    pub clause: Clause,
+    pub spot: Spot,
+    module: usize,
+    runs_at_load: bool,
 }
 
 /// The files, and where each clause stands in them.
 #[derive(Debug, Default)]
 pub(crate) struct Text {
+    /// Those that were named come first.
     files: Vec<File>,
+    /// Those that no other loads, in order.
+    roots: Vec<u32>,
     pub layouts: Vec<Layout>,
     encoding: Encoding,
-    /// The directives that load a file which was not given, each with its name for it.
+    /// The directives that load a file which was not found, each with its name for it.
     unread: Vec<(Spot, String)>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 struct File {
     name: String,
     text: String,
     comments: Vec<Span>,
     line_starts: std::sync::OnceLock<Vec<usize>>,
+    encoding: Encoding,
+    is_named: bool,
+    is_read: bool,
+    /// Whether it is loaded by its absolute path, so that a copy of the program would load no copy of it.
+    is_fixed: bool,
+    module: Option<usize>,
+    loads: Vec<Load>,
+    /// What it has that keeps it from being joined to other files.
+    obstacle: Option<(Span, &'static str)>,
+    /// The fingerprints of its sentences, until the program's is made.
+    sentences: Vec<Fingerprint>,
+}
+
+/// A directive that loads files.
+#[derive(Debug)]
+struct Load {
+    span: Span,
+    /// Each with whether it is read here, and not earlier.
+    files: Vec<(u32, bool)>,
+    /// Whether the directive does nothing else.
+    is_alone: bool,
 }
 
 /// Some text in one of the files.
@@ -59,8 +104,10 @@ pub(crate) struct Spot {
 #[derive(Debug)]
 pub(crate) struct Layout {
     pub spot: Spot,
-    /// Each goal, and whether it would need brackets in another place.
+    /// Each goal, and whether it would need brackets in another place. There are none unless it is a plain clause.
     goals: Box<[(Span, bool)]>,
+    /// Where its goals run.
+    module: u32,
     /// Whether the sentence just before it is a clause of the same predicate.
     pub continues: bool,
 }
@@ -74,21 +121,6 @@ pub struct Place {
     pub line: u64,
 }
 
-#[derive(Debug, Default)]
-pub(crate) struct Predicates {
-    pub all: Vec<Predicate>,
-    numbers: HashMap<Functor, usize>,
-}
-
-#[derive(Debug)]
-pub(crate) struct Predicate {
-    pub functor: Functor,
-    pub clauses: Vec<usize>,
-    pub has_rules: bool,
-    /// Why its clauses are not all that there is to it, and where that is said.
-    pub declared: Option<(Reason, Spot)>,
-}
-
 impl Program {
     /// The compiled program.
     pub fn prover(&self) -> &Prover {
@@ -97,7 +129,14 @@ impl Program {
 
     /// The operators in force at its end, with which its queries are read.
     pub fn operators(&self) -> &Operators {
-        &self.operators
+        &self.modules.all[self.first_module].operators
+    }
+
+    /// A reader of its queries, which follows its flags. [`linked`](Self::linked) makes a goal of what that reads.
+    pub fn query_reader<'t>(&self, text: &'t str) -> Reader<'t> {
+        let mut reader = Reader::new(text).with_optional_stop();
+        reader.set_quotes(self.modules.all[USER].quotes);
+        reader
     }
 
     /// The encoding of its files, in which a rewriting of it is to be stored.
@@ -105,7 +144,7 @@ impl Program {
         self.text.encoding
     }
 
-    /// The files that it loads, and that were not given: where each is loaded, and by what name.
+    /// The files that it loads, and that were not found: where each is loaded, and by what name.
     pub fn unread_files(&self) -> impl Iterator<Item = (Place, &str)> {
         self.text.unread.iter().map(|(spot, name)| (self.text.place(*spot), name.as_str()))
     }
@@ -124,29 +163,37 @@ impl Program {
         term.functor().map(|functor| (self.name(functor.name), term.args()))
     }
 
-    /// As in `parent/2`.
+    /// As in `parent/2`, with its module if the name has several meanings.
     pub(crate) fn indicator(&self, predicate: usize) -> String {
-        self.predicates.all[predicate].functor.show(self.symbols())
+        let Predicate { functor, name, module, .. } = self.predicates.all[predicate];
+        let plain = Functor { name, ..functor }.show(self.symbols());
+        if functor.name == name { plain } else { format!("{}:{plain}", self.name(self.modules.all[module].name)) }
     }
 }
 
-impl Predicates {
-    pub fn find(&self, functor: Functor) -> Option<usize> {
-        self.numbers.get(&functor).copied()
+impl Directive {
+    fn new(body: Vec<Term>, spot: Spot, module: usize, runs_at_load: bool) -> Self {
+        let mut variables = 0;
+        body.iter().for_each(|goal| goal.each_var(&mut |var| variables = variables.max(var.index() + 1)));
+        Self { clause: Clause { head: Term::Atom(Symbol::NIL), body, variables }, spot, module, runs_at_load }
     }
+}
 
-    fn entry(&mut self, functor: Functor) -> &mut Predicate {
-        let number = *self.numbers.entry(functor).or_insert(self.all.len());
-        if number == self.all.len() {
-            self.all.push(Predicate { functor, clauses: Vec::new(), has_rules: false, declared: None });
-        }
-        &mut self.all[number]
+impl File {
+    fn new(name: String, text: String, encoding: Encoding) -> Self {
+        Self { name, text, encoding, ..Self::default() }
     }
 }
 
 impl Text {
     pub fn goal(&self, clause: usize, goal: usize) -> Spot {
-        Spot { span: self.layouts[clause].goals[goal].0, ..self.layouts[clause].spot }
+        let Layout { spot, goals, .. } = &self.layouts[clause];
+        Spot { span: goals.get(goal).map_or(spot.span, |(span, _)| *span), ..*spot }
+    }
+
+    /// Whether a clause is in a file that is written back.
+    pub fn may_change(&self, clause: usize) -> bool {
+        !self.files[self.layouts[clause].spot.file as usize].is_fixed
     }
 
     pub fn place(&self, spot: Spot) -> Place {

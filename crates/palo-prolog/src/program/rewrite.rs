@@ -23,36 +23,32 @@ struct Commented<'a> {
 }
 
 impl Text {
-    /// The files joined into one, with the edits made.
-    pub fn rewritten(&self, edits: &Edits) -> String {
-        let mut places = edits.clauses.clone();
+    /// The text of a file with the edits made, and with other text in the place of some of its directives.
+    pub(super) fn edited(&self, number: u32, edits: &Edits, mut splices: Vec<(Range<usize>, String)>) -> String {
+        let (file, mut places) = (&self.files[number as usize], edits.clauses.clone());
         edits.goals.keys().for_each(|&clause| _ = places.entry(clause).or_insert(clause));
-        let (mut all, mut places) = (String::new(), places.into_iter().peekable());
-        for (number, file) in (0..).zip(&self.files) {
-            if !all.is_empty() && !all.ends_with(['\n', '\r']) {
-                all += file.line_end();
+        for (place, clause) in places.into_iter().filter(|(place, _)| self.layouts[*place].spot.file == number) {
+            let gap = file.extent(&self.layouts[place]);
+            let (mut text, may_end_in_comment) = file.clause(&self.layouts[clause], edits.goals.get(&clause));
+            if may_end_in_comment && !file.ends_line(gap.end) {
+                text += file.line_end();
             }
-            let mut done = 0;
-            while let Some((place, clause)) = places.next_if(|(place, _)| self.layouts[*place].spot.file == number) {
-                let (gap, layout) = (file.extent(&self.layouts[place]), &self.layouts[clause]);
-                let (text, may_end_in_comment) = file.clause(layout, edits.goals.get(&clause));
-                all += &file.text[done..gap.start];
-                all += &text;
-                if may_end_in_comment && !file.ends_line(gap.end) {
-                    all += file.line_end();
-                }
-                done = gap.end;
-            }
-            all += &file.text[done..];
+            splices.push((gap, text));
         }
-        all
+        splices.sort_by_key(|(gap, _)| gap.start);
+        let (mut all, mut done) = (String::new(), 0);
+        for (gap, text) in splices {
+            all.extend([&file.text[done.min(gap.start)..gap.start], &text]);
+            done = gap.end;
+        }
+        all + &file.text[done..]
     }
 }
 
 impl File {
     /// A clause with its comments. What stands above a predicate's first clause speaks of them all, and stays.
     fn extent(&self, layout: &Layout) -> Range<usize> {
-        let Range { mut start, mut end } = layout.spot.span.range();
+        let Range { mut start, end } = self.with_comments_beside(layout.spot.span);
         for comment in self.comments_in(0..start).iter().rev().take_while(|_| layout.continues) {
             let gap = &self.text[comment.end as usize..start];
             let is_next_line =
@@ -62,6 +58,11 @@ impl File {
             }
             start = comment.start as usize;
         }
+        start..end
+    }
+
+    pub(super) fn with_comments_beside(&self, sentence: Span) -> Range<usize> {
+        let Range { start, mut end } = sentence.range();
         for comment in self.comments_in(end..self.text.len()) {
             if !self.text[end..comment.start as usize].trim_start_matches([' ', '\t']).is_empty() {
                 break;
@@ -162,7 +163,7 @@ impl File {
         (before.is_empty() || before.ends_with(['\n', '\r'])).then(|| &self.text[before.len()..at])
     }
 
-    fn ends_line(&self, at: usize) -> bool {
+    pub(super) fn ends_line(&self, at: usize) -> bool {
         self.text[at..].trim_start_matches([' ', '\t']).chars().next().is_none_or(|next| matches!(next, '\n' | '\r'))
     }
 
@@ -170,7 +171,7 @@ impl File {
         self.text[range].contains(['\n', '\r'])
     }
 
-    fn line_end(&self) -> &'static str {
+    pub(super) fn line_end(&self) -> &'static str {
         if self.text.find('\n').is_some_and(|at| self.text[..at].ends_with('\r')) { "\r\n" } else { "\n" }
     }
 }

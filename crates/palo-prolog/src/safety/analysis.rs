@@ -3,14 +3,17 @@
 use std::sync::{PoisonError, RwLock};
 
 use foldhash::HashMap;
-use palo_logic::Term;
-use petgraph::{algo::kosaraju_scc, graph::DiGraph};
+use palo_logic::{Symbol, Term};
+use petgraph::{Direction::Incoming, algo::kosaraju_scc, graph::DiGraph};
 
 use super::{
-    Body, Goal, Reason,
+    Body, Goal, Reason, constraints,
     kind::{Bounds, Kind},
 };
-use crate::Program;
+use crate::{
+    Program,
+    program::{Mutability, Predicate},
+};
 
 /// A call that is impure in general is looked into again with what its caller has bound, down to this depth.
 const DEEPEST_CALL: usize = 6;
@@ -23,6 +26,11 @@ pub(crate) struct Analysis<'p> {
     /// The predicates in groups that call each other, each group after those that it calls.
     pub groups: Vec<Vec<usize>>,
     pub is_recursive: Vec<bool>,
+    pub(super) callers: Vec<Vec<usize>>,
+    /// Whether each predicate reaches dynamic facts, a goal that may leave a constraint, and `member/2`.
+    pub(super) is_changeable: Vec<bool>,
+    pub(super) may_constrain: Vec<bool>,
+    pub(super) has_member: Vec<bool>,
     /// What holds of each predicate, whatever its arguments.
     pub(super) summaries: Vec<Summary>,
     in_context: RwLock<HashMap<Context, Summary>>,
@@ -59,6 +67,10 @@ impl Conduct {
         self.impurity.max(self.cuts.then_some(Reason::Cut))
     }
 
+    pub fn cannot_raise(self) -> bool {
+        self.impurity < Some(Reason::Parameter)
+    }
+
     /// As it is seen from beyond the reach of its cuts.
     fn enclosed(self, least: Option<Reason>) -> Self {
         Self::of(self.impurity.max(least).max(self.cuts.then_some(Reason::CallsCut)))
@@ -85,7 +97,27 @@ impl<'p> Analysis<'p> {
         let groups = kosaraju_scc(&calls).into_iter().map(|group| group.iter().map(|node| node.index()).collect());
         let (is_recursive, in_context) = (vec![false; nodes.len()], RwLock::default());
         let summaries = vec![Summary { impurity: None, results: Vec::new() }; nodes.len()];
-        let mut analysis = Self { program, bodies, groups: groups.collect(), is_recursive, summaries, in_context };
+        let callers = |&node| calls.neighbors_directed(node, Incoming).map(|caller| caller.index()).collect();
+        let (groups, callers) = (groups.collect(), nodes.iter().map(callers).collect());
+        let (is_changeable, may_constrain, has_member) = Default::default();
+        let mut analysis = Self {
+            program,
+            bodies,
+            groups,
+            is_recursive,
+            callers,
+            is_changeable,
+            may_constrain,
+            has_member,
+            summaries,
+            in_context,
+        };
+        analysis.is_changeable = analysis.reaching(|it| it.mutability != Mutability::Static, |_| false);
+        let has_hidden_rules = |it: &Predicate| {
+            it.declared.is_some_and(|(reason, _)| matches!(reason, Reason::Multifile | Reason::Unmodelled))
+        };
+        analysis.may_constrain = analysis.reaching(has_hidden_rules, |goal| constraints::is_source(goal, program));
+        analysis.has_member = analysis.reaching(|_| false, |goal| matches!(goal, Goal::Member(..)));
         for group in analysis.groups.clone() {
             if group.len() > 1 || calls.contains_edge(nodes[group[0]], nodes[group[0]]) {
                 analysis.summarise_recursion(&group);
@@ -96,11 +128,33 @@ impl<'p> Analysis<'p> {
         analysis
     }
 
+    /// Whether each predicate is one of some, has one of some goals, or leads to one that does.
+    fn reaching(&self, is_one: impl Fn(&Predicate) -> bool, is_goal: impl Fn(&Goal<'_>) -> bool) -> Vec<bool> {
+        let all = &self.program.predicates.all;
+        let has_goal = |predicate: &Predicate| {
+            let rules = predicate.clauses.iter().take_while(|_| predicate.has_rules);
+            rules
+                .filter_map(|clause| self.bodies.get(clause))
+                .flat_map(|body| &body.goals)
+                .any(|goal| goal.has(&is_goal))
+        };
+        let mut pending: Vec<_> = (0..all.len()).filter(|&it| is_one(&all[it]) || has_goal(&all[it])).collect();
+        let mut reaches = vec![false; all.len()];
+        while let Some(predicate) = pending.pop() {
+            if !std::mem::replace(&mut reaches[predicate], true) {
+                pending.extend(&self.callers[predicate]);
+            }
+        }
+        reaches
+    }
+
     /// What a predicate does when its first arguments are of these kinds, and nothing is known of the rest.
     pub(super) fn summarise(&self, predicate: usize, args: &[Kind], depth: usize) -> Summary {
         let predicate = &self.program.predicates.all[predicate];
-        if let Some((reason, _)) = predicate.declared {
-            return Summary { impurity: Some(reason), results: Vec::new() };
+        // Facts that are asserted may hold anything. No goal changes them during a run of pure goals, or on the way back
+        // into one: that would be a side effect, before which all keeps its order.
+        if predicate.declared.is_some() || predicate.mutability == Mutability::Written {
+            return Summary { impurity: predicate.declared.map(|(reason, _)| reason), results: Vec::new() };
         }
         let mut summary = Summary { impurity: None, results: Vec::new() };
         for &number in &predicate.clauses {
@@ -117,6 +171,9 @@ impl<'p> Analysis<'p> {
             } else {
                 summary.results.iter_mut().zip(results).for_each(|(all, this)| *all = all.or(this));
             }
+        }
+        if predicate.mutability == Mutability::Unwritten {
+            summary.results.iter_mut().for_each(|kind| *kind = kind.widened());
         }
         summary
     }
@@ -154,10 +211,24 @@ impl<'p> Analysis<'p> {
                 sides.iter().for_each(|side| Kind::Ground.learn(side, kinds));
                 unless(is_safe, Reason::MayRaise)
             }
-            Goal::Member(item, list) => {
+            Goal::Member(item, list @ Term::List(parts)) if parts.last() == Some(&Term::Atom(Symbol::NIL)) => {
                 let items = list.args().iter().rev().skip(1).map(|item| Kind::of(item, kinds, program));
                 items.reduce(Kind::or).unwrap_or(Kind::Unknown).learn(item, kinds);
-                Conduct::of(Some(Reason::Recursion))
+                Conduct::default()
+            }
+            Goal::Member(item, list) => {
+                let is_ground = Kind::of(list, kinds, program).is_ground();
+                if is_ground { Kind::Ground } else { Kind::Unknown }.learn(item, kinds);
+                unless(is_ground, Reason::OpenList)
+            }
+            Goal::Catch(parts) => {
+                let mut after = kinds.to_vec();
+                let conduct = self.follow(&parts[0], &mut after, depth).enclosed(None);
+                if conduct.cannot_raise() {
+                    kinds.copy_from_slice(&after);
+                    return conduct;
+                }
+                conduct.and(self.follow(&parts[1], &mut kinds.to_vec(), depth)).enclosed(Some(Reason::SideEffect))
             }
             Goal::All(goals) => self.follow_all(goals, kinds, depth),
             Goal::Any(goals) => either(goals, kinds, |goal, kinds| self.follow(goal, kinds, depth)),

@@ -19,6 +19,7 @@ const LONGEST_RUN: usize = 32;
 /// Neighbouring goals or clauses, which change places only among themselves.
 #[derive(Debug)]
 pub(crate) struct Run {
+    pub predicate: usize,
     pub subject: Subject,
     /// The numbers of the goals in their clause, or of the clauses in the program.
     pub items: Range<usize>,
@@ -95,7 +96,9 @@ impl Freedom {
                 let explanation = format!("{what}, for the sake of {}", cause(analysis, hold));
                 freedom.note(analysis, number, program.text.layouts[first].spot, hold.reason, explanation);
             }
-            if need_of(hold) == Need::Sequence {
+            if need_of(hold) == Need::Sequence
+                || !predicate.clauses.iter().all(|&clause| program.text.may_change(clause))
+            {
                 continue;
             }
             let is_pure = |&clause: &usize| {
@@ -105,7 +108,14 @@ impl Freedom {
             if hold.is_none() && clauses.len() <= MOST_ARRANGED_CLAUSES {
                 for run in clauses.chunk_by(|a, b| a.1 && b.1 && program.text.layouts[b.0].continues) {
                     let (items, orderings) = (run[0].0..run[0].0 + run.len(), Orderings::new(run.len()));
-                    let run = Run { subject: Subject::Clauses, items, orderings, kinds: Vec::new(), filters: 0 };
+                    let run = Run {
+                        predicate: number,
+                        subject: Subject::Clauses,
+                        items,
+                        orderings,
+                        kinds: Vec::new(),
+                        filters: 0,
+                    };
                     freedom.add(run, analysis);
                 }
             }
@@ -131,7 +141,7 @@ impl Freedom {
                 let explanation = format!("nothing crosses `{}`, {reason}{before}", program.text.excerpt(spot(start)));
                 self.note(analysis, predicate, spot(start), reason, explanation);
             } else if need_of(part[0].hold) < Need::Sequence {
-                self.add(goal_run(clause, start, part), analysis);
+                self.add(goal_run(predicate, clause, start, part), analysis);
             }
             start += part.len();
         }
@@ -155,11 +165,12 @@ impl Freedom {
 }
 
 /// Answers first come in the same order if the goals that bind variables keep theirs, and the others only filter.
-fn goal_run(clause: usize, start: usize, steps: &[Step]) -> Run {
+fn goal_run(predicate: usize, clause: usize, start: usize, steps: &[Step]) -> Run {
     let held = (0..steps.len()).filter(|_| steps[0].hold.is_some());
     let (filters, binders): (Vec<_>, Vec<_>) = held.partition(|&goal| steps[goal].is_filter);
     let orderings = Orderings::new(steps.len()).with_precedence(binders.windows(2).map(|pair| (pair[0], pair[1])));
     Run {
+        predicate,
         subject: Subject::GoalsOf(clause),
         items: start..start + steps.len(),
         orderings: orderings.expect("a chain has no cycle"),
@@ -172,6 +183,7 @@ fn cause(analysis: &Analysis<'_>, hold: Hold) -> String {
     match hold.spot {
         Some(spot) => format!("{} at {}", hold.reason, analysis.program.text.place(spot)),
         None if hold.reason == Reason::Kept => hold.reason.to_string(),
+        None if hold.reason == Reason::Dynamic => "facts that a query changes".to_owned(),
         None => format!("{} in a query", hold.reason),
     }
 }

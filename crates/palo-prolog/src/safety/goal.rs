@@ -20,7 +20,7 @@ pub(crate) enum Goal<'p> {
     Test(&'p Term),
     Is(&'p Term, &'p Term),
     Compare(&'p [Term]),
-    /// `member/2` of a list that is written out.
+    /// `member/2`.
     Member(&'p Term, &'p Term),
     All(Vec<Self>),
     Any(Vec<Self>),
@@ -29,6 +29,8 @@ pub(crate) enum Goal<'p> {
     If(Box<[Self; 3]>),
     /// `findall/3` and its like, with where the count goes if the answers are only counted.
     Gather(Box<Self>, Option<&'p Term>),
+    /// `catch/3`, with its goal and its recovery.
+    Catch(Box<[Self; 2]>),
     Cut,
     Opaque(Reason, &'p Term),
 }
@@ -59,12 +61,20 @@ impl<'p> Body<'p> {
 }
 
 impl<'p> Goal<'p> {
+    /// Whether this goal or one inside it is such.
+    pub fn has(&self, is_such: impl Fn(&Self) -> bool) -> bool {
+        let mut has = false;
+        self.each(&mut |goal| has |= is_such(goal));
+        has
+    }
+
     /// Visits this goal and each goal inside it.
     pub fn each(&self, visit: &mut impl FnMut(&Self)) {
         visit(self);
         match self {
             Self::All(goals) | Self::Any(goals) => goals.iter().for_each(|goal| goal.each(visit)),
             Self::If(goals) => goals.iter().for_each(|goal| goal.each(visit)),
+            Self::Catch(goals) => goals.iter().for_each(|goal| goal.each(visit)),
             Self::Not(goal, _) | Self::Gather(goal, _) => goal.each(visit),
             _ => {}
         }
@@ -106,10 +116,7 @@ impl<'p> Sorter<'p> {
                 // Unifying the item with itself does nothing but show that the names in it are passed on.
                 Goal::All([Goal::Unify(item, item), gather].into_iter().chain(may_raise).collect())
             }
-            ("catch", [goal, _, recovery]) => {
-                let any = Goal::Any(vec![inner(goal), inner(recovery), truth()]);
-                Goal::All(vec![any, Goal::Opaque(Reason::SideEffect, term)])
-            }
+            ("catch", [goal, _, recovery]) => Goal::Catch(Box::new([inner(goal), inner(recovery)])),
             _ => self.simple_goal(term, name, args),
         }
     }
@@ -125,7 +132,12 @@ impl<'p> Sorter<'p> {
                 Goal::Compare(args)
             }
             ("is" | "<" | "=<" | ">" | ">=" | "=:=" | "=\\=", [_, _]) => Goal::Opaque(Reason::SideEffect, term),
-            ("member", [item, list @ Term::List(parts)]) if is_closed(parts) => Goal::Member(item, list),
+            ("member", [item, list]) => Goal::Member(item, list),
+            ("assert" | "asserta" | "assertz", [fact])
+                if self.program.parts(fact).is_some_and(|(name, _)| !matches!(name, ":-" | ":")) =>
+            {
+                Goal::Opaque(Reason::SideEffect, term)
+            }
             ("memberchk", [_, Term::List(parts)]) if is_closed(parts) => Goal::Test(term),
             ("format", [.., pattern, _]) if self.may_call_arguments(pattern) => Goal::Opaque(Reason::Unknown, term),
             _ if lists(TESTS, name, args.len()) => Goal::Test(term),

@@ -1,15 +1,19 @@
 //! Which predicates must keep the order of their answers, because of what their callers do with them.
 
-use foldhash::HashMap;
-use palo_logic::{Clause, Symbol, Term};
+use foldhash::{HashMap, HashSet};
+use palo_logic::{Clause, Symbol, Symbols, Term};
 
 use super::{
     Analysis, Body, Goal, Need, Reason,
     kind::Kind,
     steps::{Hold, need_of, pass_back, sequence, steps, walk},
-    survey::survey,
+    survey::{is_upsetting, survey},
+    vocabulary::{HOOKS, lists},
 };
 use crate::program::Spot;
+
+/// Holds that are asked of some predicates.
+pub(crate) type Asks = Vec<(usize, Option<Hold>)>;
 
 /// The hold on each predicate.
 #[derive(Clone, Debug)]
@@ -27,19 +31,31 @@ impl Holds {
         let (program, mut named) = (analysis.program, HashMap::<_, Vec<_>>::default());
         let predicates = || program.predicates.all.iter().enumerate();
         for (number, predicate) in predicates().filter(|(_, predicate)| predicate.has_rules) {
-            named.entry(predicate.functor.name).or_default().push(number);
+            let linked = Some(predicate.functor.name).filter(|name| *name != predicate.name);
+            linked.into_iter().chain([predicate.name]).for_each(|name| named.entry(name).or_default().push(number));
         }
         let directives: Vec<_> =
-            program.directives.iter().map(|(clause, spot)| (clause, Body::of(clause, program), *spot)).collect();
+            program.directives.iter().map(|it| (&it.clause, Body::of(&it.clause, program), it.spot)).collect();
         let mut rules: Vec<_> = analysis.bodies.iter().collect();
         rules.sort_by_key(|(clause, _)| **clause);
-        let rules = rules.into_iter().map(|(clause, body)| (body, program.text.layouts[*clause].spot));
-        let (calls_data, upset) = survey(analysis, rules.chain(directives.iter().map(|(_, body, spot)| (body, *spot))));
+        let rules = rules
+            .into_iter()
+            .map(|(clause, body)| (&program.clauses[*clause], body, program.text.layouts[*clause].spot));
+        let (calls_data, upset) = survey(
+            analysis,
+            &rules.chain(directives.iter().map(|(clause, body, spot)| (*clause, body, *spot))).collect::<Vec<_>>(),
+        );
         let mut holds = Self { on: vec![upset; program.predicates.all.len()], named, calls_data };
 
         let mut asked: Vec<_> = kept.iter().map(|&predicate| (predicate, sequence(Reason::Kept, None))).collect();
         for (number, predicate) in predicates() {
             asked.push((number, predicate.declared.and_then(|(reason, spot)| sequence(reason, Some(spot)))));
+            if lists(HOOKS, program.name(predicate.name), predicate.functor.arity as usize) {
+                asked.push((
+                    number,
+                    sequence(Reason::Special, predicate.clauses.first().map(|&it| program.text.layouts[it].spot)),
+                ));
+            }
         }
         for (clause, body, spot) in &directives {
             holds.ask(analysis, clause, body, sequence(Reason::Directive, Some(*spot)), &|_| Some(*spot), &mut asked);
@@ -55,15 +71,34 @@ impl Holds {
     }
 
     /// What a query asks beyond these holds.
-    pub fn lacking(&self, analysis: &Analysis<'_>, query: &Clause) -> Vec<(usize, Option<Hold>)> {
-        let mut asked = Vec::new();
+    pub fn lacking(&self, analysis: &Analysis<'_>, query: &Clause, symbols: &Symbols) -> Asks {
+        let mut asked =
+            Self::readers(analysis, analysis.program.changes.by(&query.body, &analysis.program.predicates, symbols));
+        let upsets = query.body.iter().any(|goal| is_upsetting(goal, symbols));
+        asked.extend(
+            (0..self.on.len()).take_while(|_| upsets).map(|predicate| (predicate, sequence(Reason::Anything, None))),
+        );
         self.ask(analysis, query, &Body::of(query, analysis.program), None, &|_| None, &mut asked);
         asked.retain(|&(predicate, hold)| self.would_tighten(analysis, predicate, hold));
         asked
     }
 
+    /// Holds the predicates in which a goal that reads `changed` facts could move. What it costs there is not known,
+    /// since each query is run on the facts of the text.
+    fn readers(analysis: &Analysis<'_>, mut changed: Vec<usize>) -> Asks {
+        let (mut asked, mut seen) = (Vec::new(), HashSet::default());
+        while let Some(predicate) = changed.pop() {
+            let may_move = analysis.summaries[predicate].impurity < Some(Reason::Cut);
+            for &caller in analysis.callers[predicate].iter().filter(|caller| may_move && seen.insert(**caller)) {
+                asked.push((caller, sequence(Reason::Dynamic, None)));
+                changed.push(caller);
+            }
+        }
+        asked
+    }
+
     /// Tightens the holds on some predicates, and so on those that they call.
-    pub fn grant(&mut self, analysis: &Analysis<'_>, mut asked: Vec<(usize, Option<Hold>)>) {
+    pub fn grant(&mut self, analysis: &Analysis<'_>, mut asked: Asks) {
         while let Some((predicate, hold)) = asked.pop() {
             if self.would_tighten(analysis, predicate, hold) {
                 self.on[predicate] = hold;
@@ -76,7 +111,7 @@ impl Holds {
         analysis.program.predicates.all[predicate].has_rules && need_of(hold) > need_of(self.on[predicate])
     }
 
-    fn ask_of_callees(&self, analysis: &Analysis<'_>, predicate: usize, asked: &mut Vec<(usize, Option<Hold>)>) {
+    fn ask_of_callees(&self, analysis: &Analysis<'_>, predicate: usize, asked: &mut Asks) {
         let program = analysis.program;
         for &number in &program.predicates.all[predicate].clauses {
             let clause = &program.clauses[number];
@@ -95,12 +130,23 @@ impl Holds {
         body: &Body<'_>,
         hold: Option<Hold>,
         spot: &dyn Fn(usize) -> Option<Spot>,
-        asked: &mut Vec<(usize, Option<Hold>)>,
+        asked: &mut Asks,
     ) {
         for (place, (goal, step)) in body.goals.iter().zip(steps(analysis, clause, body, hold, spot)).enumerate() {
             // A filter's answers are all alike, so they have no order to keep.
             let hold = step.hold.filter(|hold| hold.need == Need::Sequence || !step.is_filter);
             self.ask_within(analysis, goal, &step.kinds, hold, spot(place), asked);
+            // A predicate takes the lists that it is passed to have an end, so one that may not must hold it.
+            if step.opens_list && step.barrier >= Some(Reason::OpenList) && spot(place).is_some() {
+                let hold = Some(Hold { need: Need::FirstComings, reason: Reason::OpenList, spot: spot(place) });
+                let is_open = |arg: &Term| !Kind::of(arg, &step.kinds, analysis.program).is_ground();
+                goal.each(&mut |goal| match goal {
+                    Goal::Call(callee, args) if analysis.has_member[*callee] && args.iter().any(is_open) => {
+                        asked.push((*callee, hold))
+                    }
+                    _ => {}
+                });
+            }
         }
     }
 
@@ -111,7 +157,7 @@ impl Holds {
         kinds: &[Kind],
         hold: Option<Hold>,
         spot: Option<Spot>,
-        asked: &mut Vec<(usize, Option<Hold>)>,
+        asked: &mut Asks,
     ) {
         let mut within = |goal, kinds: &[Kind], hold| self.ask_within(analysis, goal, kinds, hold, spot, asked);
         let only_sequence = hold.filter(|hold| hold.need == Need::Sequence);
@@ -126,6 +172,10 @@ impl Holds {
                 within(&parts[0], kinds, sequence(Reason::Condition, spot));
                 parts[1..].iter().for_each(|branch| within(branch, kinds, hold));
             }
+            Goal::Catch(parts) if analysis.follow(&parts[0], &mut kinds.to_vec(), 0).cannot_raise() => {
+                within(&parts[0], kinds, hold)
+            }
+            Goal::Catch(parts) => parts.iter().for_each(|part| within(part, kinds, sequence(Reason::SideEffect, spot))),
             Goal::Not(goal, _) | Goal::Gather(goal, Some(_)) => within(goal, kinds, only_sequence),
             Goal::Gather(goal, None) => within(goal, kinds, sequence(Reason::Gathers, spot)),
             Goal::Call(predicate, args) => {
@@ -144,12 +194,7 @@ impl Holds {
     }
 
     /// Asks `hold` of every predicate whose name is in the terms, with any number of arguments.
-    fn mention<'t>(
-        &self,
-        terms: impl IntoIterator<Item = &'t Term>,
-        hold: Option<Hold>,
-        asked: &mut Vec<(usize, Option<Hold>)>,
-    ) {
+    fn mention<'t>(&self, terms: impl IntoIterator<Item = &'t Term>, hold: Option<Hold>, asked: &mut Asks) {
         let mut pending: Vec<_> = terms.into_iter().take_while(|_| hold.is_some()).collect();
         while let Some(term) = pending.pop() {
             let predicates = term.functor().and_then(|functor| self.named.get(&functor.name));

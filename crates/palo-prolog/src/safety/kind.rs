@@ -42,6 +42,12 @@ impl Kind {
         }
     }
 
+    /// The kind of other values of the same type.
+    pub fn widened(self) -> Self {
+        let Self::Number(bounds) = self else { return self };
+        Self::number(bounds.size().max(u64::MAX as f64), bounds.is_whole)
+    }
+
     pub fn is_ground(self) -> bool {
         self != Self::Unknown
     }

@@ -7,6 +7,7 @@
 //! Reordering pure goals does change the order of their answers, so what comes after them sets a [`Need`].
 
 mod analysis;
+mod constraints;
 mod freedom;
 mod goal;
 mod holds;
@@ -20,9 +21,9 @@ pub(crate) use analysis::Analysis;
 pub use freedom::LeftAlone;
 pub(crate) use freedom::{Freedom, Prefix, Run, Subject};
 pub(crate) use goal::{Body, Goal};
-pub(crate) use holds::Holds;
+pub(crate) use holds::{Asks, Holds};
 use serde::Serialize;
-pub(crate) use vocabulary::is_reserved;
+pub(crate) use vocabulary::{goal_arguments, is_ordinary, is_reserved};
 
 /// Why something may not move. The later in this list, the more it asks of the goals before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -38,22 +39,28 @@ pub enum Reason {
     CallsCut,
     /// Recursion that is sure to end.
     Recursion,
-    /// Arithmetic that is safe but for a number that the caller passes in.
+    /// Arithmetic or `member/2` that is safe but for what the caller passes in.
     Parameter,
     /// Arithmetic that may raise an error.
     MayRaise,
+    /// `member/2` of a list that may have no end.
+    OpenList,
     /// A library predicate without side effects, which may still raise an error or go on for ever.
     Library,
     /// Recursion that may not end.
     MayLoop,
     /// A cut.
     Cut,
-    /// A predicate whose clauses may change.
+    /// A goal whose variables a library may have constrained, so that binding one may run other goals.
+    Constrained,
+    /// A dynamic predicate that may have rules, or that the program or a query fills.
     Dynamic,
     /// A predicate that other files may add to.
     Multifile,
-    /// A tabled predicate, a grammar rule, a `=>` rule or another module's.
+    /// A tabled predicate, a grammar rule, a `=>` rule, a hook, or a predicate that must leave no choice.
     Special,
+    /// A predicate that is not what its clauses say, because of a library's directive, a condition or its syntax.
+    Unmodelled,
     /// Output, or a change to the database.
     SideEffect,
     /// A predicate that is not in the program, or a goal that is a variable.
@@ -67,7 +74,7 @@ pub enum Reason {
 }
 
 /// What must stay the same about the answers of a goal, besides which they are and how often each comes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Need {
     Nothing,
     /// The order in which they first come, so that an error or an endless search comes after the same ones.
@@ -95,14 +102,17 @@ impl std::fmt::Display for Reason {
             Self::Gathers => "a goal that gathers answers",
             Self::CallsCut => "a predicate with a cut",
             Self::Recursion => "recursion",
-            Self::Parameter => "arithmetic on what the caller passes",
+            Self::Parameter => "a goal that relies on the caller's number or list",
             Self::MayRaise => "arithmetic that may raise an error",
             Self::Library => "a library predicate that may raise an error or not end",
             Self::MayLoop => "recursion that may not end",
             Self::Cut => "a cut",
             Self::Dynamic => "a dynamic predicate",
             Self::Multifile => "a multifile predicate",
-            Self::Special => "a tabled predicate, a grammar rule, a => rule or another module's clause",
+            Self::Special => "a tabled or det predicate, a grammar rule, a => rule or a hook",
+            Self::Unmodelled => "a predicate that is not what its clauses say",
+            Self::Constrained => "a goal whose variables may be constrained",
+            Self::OpenList => "member/2 of a list that may have no end",
             Self::SideEffect => "a side effect",
             Self::Unknown => "an unknown predicate",
             Self::Directive => "a directive",

@@ -57,12 +57,15 @@ impl Analysis<'_> {
         self.have_no_cycle(&steps)
     }
 
-    /// Whether a goal is a pure relation that binds both of `ends`, which are variables.
+    /// Whether a goal is a pure and lasting relation that binds both of `ends`, which are variables.
     fn is_step(&self, goal: &Goal<'_>, caller: usize, ends: [&Term; 2]) -> bool {
         let Goal::Call(callee, args) = goal else { return false };
         let Summary { impurity, results } = &self.summaries[*callee];
         let binds = |end: &Term| args.iter().zip(results).any(|(arg, kind)| arg == end && kind.is_ground());
-        *callee != caller && impurity.is_none() && ends.iter().all(|end| matches!(end, Term::Var(_)) && binds(end))
+        *callee != caller
+            && !self.is_changeable[*callee]
+            && impurity.is_none()
+            && ends.iter().all(|end| matches!(end, Term::Var(_)) && binds(end))
     }
 
     fn have_no_cycle(&self, steps: &[(&Term, [&Term; 2])]) -> bool {

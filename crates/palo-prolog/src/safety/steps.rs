@@ -1,8 +1,8 @@
 //! A conjunction goal by goal: its barriers, and what each asks of the goals before it.
 
-use palo_logic::Clause;
+use palo_logic::{Clause, Term};
 
-use super::{Analysis, Body, Goal, Need, Reason, kind::Kind};
+use super::{Analysis, Body, Goal, Need, Reason, constraints, kind::Kind};
 use crate::program::Spot;
 
 /// A number that a caller passes in is taken to be no larger than this.
@@ -25,6 +25,8 @@ pub(super) struct Step {
     pub hold: Option<Hold>,
     /// Whether it binds nothing that another goal can see.
     pub is_filter: bool,
+    /// Whether it may give `member/2` a list without an end, and not only because its own caller does.
+    pub opens_list: bool,
 }
 
 pub(super) fn need_of(hold: Option<Hold>) -> Need {
@@ -55,14 +57,46 @@ pub(super) fn steps(
         if is_arithmetic && step.barrier.is_some() && raises_at_once(analysis, clause, goal, &step.kinds, &is_touched) {
             step.barrier = Some(Reason::Parameter);
         }
+        if step.barrier == Some(Reason::OpenList)
+            && ends_with_callers_lists(analysis, clause, goal, &step.kinds, &is_touched)
+        {
+            (step.barrier, step.opens_list) = (Some(Reason::Parameter), false);
+        }
         match goal {
             Goal::Compare(_) => {}
             Goal::Is(result, _) => result.each_var(&mut |var| is_touched[var.index()] = true),
             _ => clause.body[place].each_var(&mut |var| is_touched[var.index()] = true),
         }
     }
+    let constrained = constraints::reached(analysis, clause, body, &steps);
+    for step in constrained.iter().map(|(place, _)| *place) {
+        steps[step].barrier = steps[step].barrier.max(Some(Reason::Constrained));
+    }
     pass_back(&mut steps, hold, spot);
+    for (place, source) in constrained {
+        steps[place].hold = stricter(steps[place].hold, sequence(Reason::Constrained, spot(source)));
+    }
     steps
+}
+
+/// Whether a goal ends if the lists that come straight from the caller have an end.
+fn ends_with_callers_lists(
+    analysis: &Analysis<'_>,
+    clause: &Clause,
+    goal: &Goal<'_>,
+    kinds: &[Kind],
+    is_touched: &[bool],
+) -> bool {
+    let (mut kinds, mut lists) = (kinds.to_vec(), Vec::new());
+    goal.each(&mut |goal| match goal {
+        Goal::Member(_, list) => lists.push(*list),
+        Goal::Call(callee, args) if analysis.has_member[*callee] => lists.extend(*args),
+        _ => {}
+    });
+    let is_passed =
+        |list: &&&Term| matches!(list, Term::Var(var) if !is_touched[var.index()]) && clause.head.args().contains(list);
+    lists.iter().filter(is_passed).for_each(|list| Kind::Ground.learn(list, &mut kinds));
+    analysis.follow(goal, &mut kinds, 0).barrier().is_none()
 }
 
 /// Whether arithmetic can only go wrong through what the caller passed, and so does at its first turn or never.
@@ -90,6 +124,7 @@ pub(super) fn walk(analysis: &Analysis<'_>, goals: &[Goal<'_>], mut kinds: Vec<K
         barrier: analysis.follow(goal, &mut kinds, 0).barrier(),
         hold: None,
         is_filter: false,
+        opens_list: true,
     };
     goals.iter().map(step).collect()
 }

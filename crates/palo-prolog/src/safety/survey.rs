@@ -1,53 +1,121 @@
 //! The goals whose reach is the whole program.
 
-use palo_logic::Term;
+use foldhash::{HashMap, HashSet};
+use palo_logic::{Clause, Symbol, Symbols, Term, Var};
 
 use super::{
     Analysis, Body, Goal, Reason,
     steps::{Hold, sequence},
-    vocabulary::{CALLERS, NAME_MAKERS, UPSETTING, lists},
+    vocabulary::{BUILDERS, CALLERS, HARMLESS_FLAGS, NAME_MAKERS, UPSETTING, goal_arguments, lists},
 };
 use crate::{Program, program::Spot};
 
+type Rule<'a> = (&'a Clause, &'a Body<'a>, Spot);
+
 /// Looks through the whole program for a goal that may call a term, and for one after which nothing is safe.
-pub(super) fn survey<'a>(
-    analysis: &Analysis<'_>,
-    bodies: impl Iterator<Item = (&'a Body<'a>, Spot)>,
-) -> (Option<Hold>, Option<Hold>) {
-    let program = analysis.program;
-    let (mut calls_data, mut upset, mut calls_names, mut makes_names) = (None, None, None, false);
-    let is_in = |list, term: &Term| program.parts(term).is_some_and(|(name, args)| lists(list, name, args.len()));
-    for (body, spot) in bodies {
+pub(super) fn survey(analysis: &Analysis<'_>, rules: &[Rule<'_>]) -> (Option<Hold>, Option<Hold>) {
+    let (program, symbols) = (analysis.program, analysis.program.symbols());
+    let (mut calls_data, mut upset, mut builds) = (None, program.upset, None);
+    let (mut makes_names, mut has_unknown_caller) = (false, false);
+    for &(_, body, spot) in rules {
         let mut look = |goal: &Goal<'_>| {
             let Goal::Opaque(reason, term) = goal else { return };
-            calls_data = calls_data.or((*reason >= Reason::Unknown && !term.is_ground()).then_some(spot));
-            calls_names = calls_names.or(calls_variable(term, program).then_some(spot));
-            let mut inside = vec![*term];
-            while let Some(term) = inside.pop() {
-                let reads_any_clause = matches!(program.parts(term), Some(("clause", [Term::Var(_), _, ..])));
-                let is_upsetting = *reason == Reason::Anything || reads_any_clause || is_in(UPSETTING, term);
-                upset = upset.or(is_upsetting.then_some(spot));
-                makes_names |= is_in(NAME_MAKERS, term);
-                inside.extend(term.args());
-            }
+            let may_call = *reason >= Reason::Unknown && !term.is_ground();
+            calls_data = calls_data.or(may_call.then_some(spot));
+            has_unknown_caller |= may_call && !matches!(term, Term::Var(_)) && !is_in(CALLERS, term, symbols);
+            builds =
+                builds.or((is_in(BUILDERS, term, symbols) && matches!(term.args()[0], Term::Var(_))).then_some(spot));
+            upset = upset.or((*reason == Reason::Anything || is_upsetting(term, symbols)).then_some(spot));
+            makes_names |= has_part(term, &|part| is_in(NAME_MAKERS, part, symbols));
         };
         body.goals.iter().for_each(|goal| goal.each(&mut look));
     }
-    let is_hook = |head: &Term| {
-        is_in(UPSETTING, head) && program.parts(head).is_some_and(|(name, _)| name.ends_with("_expansion"))
-    };
-    let first_clauses = program.predicates.all.iter().filter_map(|predicate| predicate.clauses.first());
-    let hook = first_clauses.copied().find(|&clause| is_hook(&program.clauses[clause].head));
-    let upset = upset.or(hook.map(|clause| program.text.layouts[clause].spot)).or(calls_names.filter(|_| makes_names));
+    let hooks = program.predicates.all.iter().filter(|it| {
+        lists(UPSETTING, symbols.name(it.name), it.functor.arity as usize)
+            && symbols.name(it.name).ends_with("_expansion")
+    });
+    let hook = hooks.filter_map(|hook| hook.clauses.first()).map(|&clause| program.text.layouts[clause].spot).next();
+    let calls_names = || builds.filter(|_| has_unknown_caller).or_else(|| Callers::open_call(program, rules));
     (
         calls_data.and_then(|spot| sequence(Reason::Unknown, Some(spot))),
-        upset.and_then(|spot| sequence(Reason::Anything, Some(spot))),
+        upset
+            .or(hook)
+            .or_else(|| makes_names.then(calls_names)?)
+            .and_then(|spot| sequence(Reason::Anything, Some(spot))),
     )
 }
 
-/// Whether a goal calls a term that is known only when it runs, or makes one to be called.
-fn calls_variable(goal: &Term, program: &Program) -> bool {
-    program.parts(goal).map_or(matches!(goal, Term::Var(_)), |(name, args)| {
-        lists(CALLERS, name, args.len()) && matches!(args[0], Term::Var(_))
+/// Whether a goal has a part that may read any clause, or change what any goal means.
+pub(super) fn is_upsetting(goal: &Term, symbols: &Symbols) -> bool {
+    let name_of = |term: &Term| term.functor().map_or("", |functor| symbols.name(functor.name));
+    has_part(goal, &|part| match (name_of(part), part.args()) {
+        ("clause", [Term::Var(_), _, ..]) => true,
+        ("set_prolog_flag", [flag, _]) => HARMLESS_FLAGS.split(' ').all(|name| name != name_of(flag)),
+        (name, args) => lists(UPSETTING, name, args.len()),
     })
+}
+
+fn has_part(term: &Term, is_such: &impl Fn(&Term) -> bool) -> bool {
+    is_such(term) || term.args().iter().any(|arg| has_part(arg, is_such))
+}
+
+fn is_in(list: &str, term: &Term, symbols: &Symbols) -> bool {
+    term.functor().is_some_and(|functor| lists(list, symbols.name(functor.name), functor.arity as usize))
+}
+
+/// The arguments that predicates call just as they are passed, as `safely(Goal) :- catch(Goal, _, fail)` does.
+struct Callers<'p> {
+    program: &'p Program,
+    places: HashMap<Symbol, HashSet<usize>>,
+}
+
+impl<'p> Callers<'p> {
+    /// A goal that calls a term which the text does not spell out, either there or where it is passed in.
+    fn open_call(program: &'p Program, rules: &[Rule<'_>]) -> Option<Spot> {
+        let (mut callers, mut has_grown) = (Self { program, places: HashMap::default() }, true);
+        while std::mem::take(&mut has_grown) {
+            for &(clause, _, spot) in rules.iter().chain(rules.iter().rev()) {
+                let (mut met, mut called) = (HashSet::default(), Vec::new());
+                clause.body.iter().for_each(|goal| callers.walk(goal, true, &mut met, &mut called));
+                for var in called {
+                    let place = clause.head.args().iter().position(|arg| Some(arg) == var.map(Term::Var).as_ref());
+                    let number = clause.head.functor().and_then(|functor| program.predicates.find(functor));
+                    let Some((place, predicate)) = place.zip(number.map(|it| &program.predicates.all[it])) else {
+                        return Some(spot);
+                    };
+                    for name in [predicate.name, predicate.functor.name] {
+                        has_grown |= callers.places.entry(name).or_default().insert(place);
+                    }
+                }
+            }
+        }
+        None
+    }
+
+    /// Adds each variable that is `called` to them, or none for a term that the clause may have had a hand in.
+    fn walk(&self, term: &Term, is_goal: bool, met: &mut HashSet<Var>, called: &mut Vec<Option<Var>>) {
+        match term {
+            Term::Var(var) if is_goal => return called.push((!met.contains(var)).then_some(*var)),
+            Term::Var(var) => return met.extend([*var]),
+            _ => {}
+        }
+        let (name, args) = self.program.parts(term).unwrap_or(("", term.args()));
+        let own = term.functor().and_then(|functor| self.places.get(&functor.name));
+        let is_caller = lists(CALLERS, name, args.len());
+        // A closure is given its goal later.
+        let lacks_goal = own.is_some_and(|own| own.iter().any(|&place| place >= args.len()))
+            || is_goal && name == "call" && args.is_empty();
+        called.extend(lacks_goal.then_some(None));
+        for (place, arg) in args.iter().enumerate() {
+            let is_control = is_goal
+                && (goal_arguments(name, args.len()).contains(&place) && !name.starts_with("retract")
+                    || (name, place) == (":", 1));
+            self.walk(
+                arg,
+                is_control || is_caller && place == 0 || own.is_some_and(|own| own.contains(&place)),
+                met,
+                called,
+            );
+        }
+    }
 }

@@ -6,10 +6,22 @@ use rand_pcg::Pcg64;
 const RULES: usize = 6;
 const WORDS: [&str; 4] = ["a", "b", "c", "d"];
 const VARIABLES: [&str; 5] = ["X", "Y", "Z", "N", "M"];
-/// `down` ends, `around` may not, `loose` leaves variables unbound, and `absent` raises an error.
+/// `down` ends, `around` may not, and `loose` leaves variables unbound. Nothing changes
+/// `changing`, while `noted` changes within a query. No `catch/3` takes every ball, or it would take the one with
+/// which SWI-Prolog cuts a query off.
 const HELPERS: &str = "\
 :- dynamic changing/1.
 changing(b). changing(c).
+:- dynamic noted/1, rank/2, unfilled/1.
+noted(a). noted(d). rank(a, 1). rank(c, 2). rank(d, 2).
+noting(X, Y) :- assertz(noted(X)), findall(Z, noted(Z), All), retractall(noted(_)), assertz(noted(a)), assertz(noted(d)), member(Y, All).
+tags(a, [b, c]). tags(b, []). tags(c, [a, d, a]). tags(d, other).
+among(X, List) :- word(Y), link(Y, _), member(X, List).
+safely(Goal) :- catch(Goal, error(_, _), fail).
+label(X, Label) :- atom_concat(a, X, Label).
+hop(X) --> [X], { word(X), link(X, _) }.
+sort_of(a, Y) => word(Y), link(Y, _).
+sort_of(_, Y) => Y = b.
 lower(a, b). lower(a, c). lower(b, d). lower(c, d).
 down(X, Y) :- lower(X, Y).
 down(X, Y) :- word(X), lower(X, Z), down(Z, Y).
@@ -82,7 +94,12 @@ fn clause(rng: &mut Pcg64, rule: usize, danger: f64) -> String {
 
 /// The goals that come `early` mostly bind variables, so that the later tests have something to test.
 fn goal(rng: &mut Pcg64, rule: usize, danger: f64, early: bool, depth: u32) -> String {
-    const BINDERS: [&str; 9] = [
+    const BINDERS: [&str; 14] = [
+        "changing(w)",
+        "rank(w, n)",
+        "noted(w)",
+        "member(w, [b, a, b])",
+        "(tags(w, L), member(w, L))",
         "word(w)",
         "link(w, w)",
         "link(w, w)",
@@ -93,7 +110,9 @@ fn goal(rng: &mut Pcg64, rule: usize, danger: f64, early: bool, depth: u32) -> S
         "R(w, w)",
         "R(w, n)",
     ];
-    const TESTS: [&str; 20] = [
+    const TESTS: [&str; 22] = [
+        "\\+ unfilled(w)",
+        "catch(G, error(_, _), fail)",
         "w \\== w",
         "w \\= w",
         "w == w",
@@ -115,7 +134,17 @@ fn goal(rng: &mut Pcg64, rule: usize, danger: f64, early: bool, depth: u32) -> S
         "unlinked(w)",
         "big(n)",
     ];
-    const DANGERS: [&str; 24] = [
+    const DANGERS: [&str; 32] = [
+        "noting(w, w)",
+        "among(w, [c, a])",
+        "(tags(w, L), among(w, L))",
+        "safely(G)",
+        "catch((G, throw(up)), up, G)",
+        "catch(G, error(_, _), true)",
+        "phrase(hop(w), [w])",
+        "sort_of(w, w)",
+        "(atom(X), label(X, _))",
+        "(freeze(w, write(woke)) ; true)",
         "!",
         "!",
         "(atomic(X) -> write(X) ; write(other))",
@@ -128,7 +157,6 @@ fn goal(rng: &mut Pcg64, rule: usize, danger: f64, early: bool, depth: u32) -> S
         "around(w, w)",
         "trap(w)",
         "loose(v, v)",
-        "changing(w)",
         "(G -> G ; G)",
         "once(G)",
         "first(G)",
@@ -137,8 +165,7 @@ fn goal(rng: &mut Pcg64, rule: usize, danger: f64, early: bool, depth: u32) -> S
         "forall(G, G)",
         "setof(w, link(w, w), [w|_])",
         "(word(w), bagof(n, size(w, n), [n|_]))",
-        "member(w, [b, a, b])",
-        "(w == c, absent ; true)",
+        "(w == c, throw(absent) ; true)",
         "(G, ! ; G)",
     ];
     let shape = loop {

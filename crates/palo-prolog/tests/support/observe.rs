@@ -2,10 +2,10 @@
 
 use std::ops::ControlFlow;
 
-use palo_logic::{Answer, Ending, Query, Reader, Term, Var};
+use palo_logic::{Answer, Ending, Query, Term, Var};
 use palo_prolog::Program;
 
-/// The answers of a query, in order, and how it ended: `end`, `error` or `limit`.
+/// The answers of a query, in order, and how it ended: `end`, `error`, `limit`, or `unrun` for what our prover lacks.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Observed {
     pub answers: Vec<String>,
@@ -16,22 +16,21 @@ pub struct Observed {
 /// Runs a query in our prover, which throws output away.
 pub fn observe(program: &Program, query: &str, limit: u64) -> Observed {
     let (prover, mut answers) = (program.prover(), Vec::new());
-    let (mut symbols, mut reader) = (prover.symbols().clone(), Reader::new(query).with_optional_stop());
+    let (mut symbols, mut reader) = (prover.symbols().clone(), program.query_reader(query));
     let goal = reader.next_sentence(&mut symbols, program.operators()).expect("it reads").expect("it is a goal").term;
+    let query = Query::new(&program.linked(goal, &symbols), &symbols, prover);
     let mut collect = |answer: Answer<'_>| {
-        let values = answer.values().map(|values| Term::list(values, Term::Atom(palo_logic::Symbol::NIL)));
+        let values =
+            answer.values_in(&mut symbols).map(|values| Term::list(values, Term::Atom(palo_logic::Symbol::NIL)));
         let shown = values.map(|values| renumbered(&values, &mut Vec::new()).show(&symbols).to_string());
         answers.push(shown.map_or("cyclic".to_owned(), |shown| shown.replace(' ', "")));
         ControlFlow::Continue(())
     };
-    let ending = match prover
-        .machine()
-        .run(&Query::new(&goal, &symbols, prover), prover.as_written(), limit, &mut collect)
-        .ending
-    {
+    let ending = match prover.machine().run(&query, prover.as_written(), limit, &mut collect).ending {
         Ending::Exhausted => "end",
         Ending::CutOff => "limit",
-        _ => "error",
+        Ending::Raised => "error",
+        _ => "unrun",
     };
     Observed { answers, ending: ending.to_owned(), output: String::new() }
 }
@@ -57,7 +56,7 @@ impl Observed {
             answers.dedup_by(|a, b| is_set && a == b);
             answers
         };
-        if self.ending == "limit" {
+        if self.ending == "limit" || self.ending == "unrun" {
             let found = sorted(&new.answers, true);
             return self.answers.iter().all(|answer| found.binary_search(answer).is_ok());
         }
