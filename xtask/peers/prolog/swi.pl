@@ -3,16 +3,22 @@
 %   swipl swi.pl -- observe LIMIT QUERIES PROGRAM [LIMIT QUERIES PROGRAM]...
 %   swipl swi.pl -- inferences first|all QUERIES PROGRAM...
 %   swipl swi.pl -- speed SECONDS QUERIES PROGRAM...
+%   swipl swi.pl -- calls MOST PROGRAM
+%   swipl swi.pl -- home
 
 :- initialization(main, main).
-:- dynamic answer/1.
+:- dynamic answer/1, called/2.
 
 % Loading these on demand would run into the limit of inferences.
 :- use_module(library(aggregate)).
 :- use_module(library(lists)).
+:- use_module(library(prolog_wrap)).
 
 % Generated programs have singleton variables and goals that cannot succeed.
 user:message_hook(_, warning, _).
+
+% The benchmarks declare their modes, as older Prologs asked.
+mode(_).
 
 main([observe|Jobs]) :-
     observe_each(Jobs).
@@ -39,6 +45,20 @@ main([speed, Least, QueryFile|Files]) :-
     length(Goals, Count),
     Rate is Rounds * Count / Used,
     writeln(Rate).
+main([calls, MostText, File]) :-
+    atom_number(MostText, Most),
+    load_files(program:File, []),
+    forall(( source_file(program:Head, _), \+ predicate_property(program:Head, dynamic), compound(Head) ),
+           wrap_predicate(program:Head, noting, Wrapped, ( user:note_call(Head), Wrapped ))),
+    with_output_to(string(_), ignore(program:top)),
+    forall(limit(Most, called(_, Goal)), format("~k~n", [Goal])).
+main([home]) :-
+    current_prolog_flag(home, Home),
+    writeln(Home).
+
+note_call(Goal) :-
+    functor(Goal, Name, Arity),
+    ( called(Name/Arity, _) -> true ; assertz(called(Name/Arity, Goal)) ).
 
 % The program goes into a module of its own, so that many can be loaded in one process.
 load(Files, QueryFile, Module:Queries) :-
@@ -64,7 +84,8 @@ observe_each([]).
 observe_each([LimitText, QueryFile, File|Jobs]) :-
     atom_number(LimitText, Limit),
     load([File], QueryFile, Module:Queries),
-    forall(member(Query, Queries), observe(Module:Query, Limit)),
+    % As in our prover, each query begins with the facts of the text.
+    forall(member(Query, Queries), snapshot(observe(Module:Query, Limit))),
     observe_each(Jobs).
 
 % One line: the ending, the output and each answer, with tabs between them.

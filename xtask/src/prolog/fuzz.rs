@@ -22,6 +22,7 @@ pub fn run(record: &mut Record) -> Result<()> {
     let folder = tempfile::tempdir()?;
     let [old_file, new_file, query_file] = ["old.pl", "new.pl", "queries"].map(|name| folder.path().join(name));
     let (mut endings, mut changed, mut broken, mut misproved) = (BTreeMap::<_, u64>::new(), 0, 0, 0);
+    let mut proved = 0;
     for seed in FIRST_SEED..FIRST_SEED + programs {
         let mut rng = Pcg64::seed_from_u64(seed);
         let (text, queries) = (generate::program(&mut rng), generate::queries(&mut rng));
@@ -45,6 +46,8 @@ pub fn run(record: &mut Record) -> Result<()> {
                 println!("seed {seed}: {query} was {old:?}, and is {new:?}");
             }
             let ours = (old.ending != "limit").then(|| observe(&program, query, SLOWER * LIMIT));
+            let ours = ours.filter(|ours| ours.ending != "unrun");
+            proved += u64::from(ours.is_some());
             if let Some(ours) = ours.filter(|ours| (&ours.answers, &ours.ending) != (&old.answers, &old.ending)) {
                 misproved += 1;
                 println!("seed {seed}: {query} is {old:?} in SWI-Prolog, and {ours:?} in our prover");
@@ -62,7 +65,10 @@ pub fn run(record: &mut Record) -> Result<()> {
     record.goal(broken == 0 && changed > 0, format_args!("no answer, error, output or ending differs: {broken} do"));
     record.goal(
         misproved == 0,
-        format_args!("on those, our prover has the same answers in the same order: {misproved} differ"),
+        format_args!(
+            "on the {} of those that it can run, our prover has the same answers in the same order: {misproved} differ",
+            grouped(proved as f64)
+        ),
     );
     Ok(())
 }

@@ -1,6 +1,9 @@
 //! Asking SWI-Prolog, through `peers/prolog/swi.pl`.
 
-use std::{path::Path, process::Command};
+use std::{
+    path::{Path, PathBuf},
+    process::Command,
+};
 
 use anyhow::{Context, Result};
 
@@ -42,4 +45,14 @@ pub fn inferences(wanted: &str, queries: &Path, program: &Path) -> Result<f64> {
 /// Queries for each second of CPU time, with arithmetic compiled and the indexes already built.
 pub fn speed(seconds: f64, queries: &Path, program: &Path) -> Result<f64> {
     number(swipl(&["-O"]).args(["speed", &seconds.to_string()]).args([queries, program]))
+}
+
+/// The folder of its library.
+pub fn library() -> Result<PathBuf> {
+    Ok(Path::new(output(swipl(&[]).arg("home"))?.trim()).join("library"))
+}
+
+/// The first call that `top` makes of each predicate.
+pub fn calls(most: usize, program: &Path) -> Result<Vec<String>> {
+    Ok(output(swipl(&[]).args(["calls", &most.to_string()]).arg(program))?.lines().map(str::to_owned).collect())
 }
