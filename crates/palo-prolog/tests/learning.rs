@@ -125,6 +125,16 @@ fn a_verdict_is_taken_back_for_a_later_query_or_one_that_only_the_start_would_fi
 }
 
 #[test]
+fn a_verdict_is_taken_back_if_a_later_query_outweighs_all_that_was_saved() {
+    let (program, common) = (trap(""), lines(30, |_| "q(k).".to_owned()));
+    let first = learned(&program, &common, &Options::default());
+    assert_eq!(first.verdict.outcome, Outcome::Improved);
+    let all = Source::from_bytes("queries", format!("{common}q(big).\n"));
+    let later = learn(&program, all, &Options::default(), Some(first.state), &mut ()).unwrap();
+    assert_eq!((later.account.cut_off.count, later.refuted_by.as_deref()), (0, Some("q(big)")));
+}
+
+#[test]
 fn a_query_that_changes_facts_holds_what_reads_them() {
     let program = program(&family(&format!(":- dynamic parent/2.\nadopt(X) :- assertz(parent(1, X)).\n{GRANDPARENT}")));
     let queries = lines(100, |n| format!("grand({n}, Who)."));

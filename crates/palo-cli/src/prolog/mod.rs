@@ -84,7 +84,9 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let folder = folder.map(|path| Folder::check(path, &program, &inputs, &others, &learning.exports)).transpose()?;
     learning.output.as_ref().map(|_| program.check_joinable()).transpose()?;
     for (place, name) in program.unread_files() {
-        to_stderr(format_args!("note: {place}: this loads {name:?}, which was not found; name its file too"));
+        to_stderr(format_args!(
+            "note: {place}: this loads {name:?}, which was not found, so its predicates are unknown"
+        ));
     }
     let learned = learning
         .learn(|progress| Ok(palo_prolog::learn(&program, progress.reading(source), &options, state, progress)?))?;

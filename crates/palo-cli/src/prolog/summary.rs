@@ -48,7 +48,7 @@ pub fn of(learned: &Learned<'_>, learning: &LearningArgs, file: &str) -> Summary
     if let Some(query) = &learned.refuted_by {
         summary.quote_lines(
             "taken back",
-            std::iter::once(format!("the order that was proven is cut off on {query}, which ends as written")),
+            std::iter::once(format!("the order that was proven does far worse than the start on {query}")),
         );
     } else if learned.has_choice {
         summary.findings(verdict, NOUNS, |guess| {

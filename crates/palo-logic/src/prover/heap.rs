@@ -222,7 +222,7 @@ impl Heap {
         (items, rest)
     }
 
-    /// A term as a tree, unless it is deeper than [`DEEPEST`] or has more than `room` parts, or `rename` has no name for one.
+    /// A term as a tree, unless it is deeper than [`DEEPEST`], has more than `room` parts, or cannot be renamed.
     pub fn term(
         &self,
         cell: Cell,

@@ -46,7 +46,8 @@ assert(Fact) :- assertz(Fact).
 retract(Fact) :- '$view'(Fact, 0, View), '$each'(Fact, View, Found), '$erase'(Fact, Found).
 retractall(Fact) :- ( retract(Fact), fail ; true ).
 '$stored'(Fact) :- '$view'(Fact, 1, View), '$each'(Fact, View, _).
-'$each'(Fact, View, Found) :- '$next'(Fact, View, Next), ( '$fact'(Fact, Next), Found = Next ; '$each'(Fact, Next, Found) ).
+'$each'(Fact, View, Found) :-
+    '$next'(Fact, View, Next), ( '$fact'(Fact, Next), Found = Next ; '$each'(Fact, Next, Found) ).
 
 % Runs a part of a goal, in which a cut goes back to Mark.
 '$run'(Goal, _) :- var(Goal), !, '$raise'.
@@ -107,7 +108,8 @@ length(List, Length) :- ( nonvar(Length), \+ integer(Length) -> '$raise' ; '$len
 
 '$fresh'(Count, List) :- ( Count =:= 0 -> List = [] ; List = [_|Rest], Less is Count - 1, '$fresh'(Less, Rest) ).
 
-numlist(Low, High, List) :- ( integer(Low), integer(High) -> Low =< High, findall(X, '$between'(Low, High, X), List) ; '$raise' ).
+numlist(Low, High, List) :-
+    ( integer(Low), integer(High) -> Low =< High, findall(X, '$between'(Low, High, X), List) ; '$raise' ).
 succ(X, Y) :-
     (   integer(X), X >= 0, ( var(Y) ; integer(Y), Y >= 0 ) -> Y is X + 1
     ;   var(X), integer(Y), Y >= 0 -> Y > 0, X is Y - 1
@@ -123,7 +125,8 @@ atom_concat(Front, Back, Joined) :-
 atomic_list_concat(Parts, Joined) :- '$join'(Parts, '', Joined).
 atomic_list_concat(Parts, Between, Joined) :- '$join'(Parts, Between, Joined).
 '$join'(Parts, Between, Joined) :-
-    (   ground(Parts-Between), var(Joined) -> atom_codes(Between, Gap), '$spell'(Parts, Gap, Codes), atom_codes(Joined, Codes)
+    (   ground(Parts-Between), var(Joined) ->
+        atom_codes(Between, Gap), '$spell'(Parts, Gap, Codes), atom_codes(Joined, Codes)
     ;   '$unsupported'
     ).
 '$spell'([], _, []).

@@ -13,7 +13,10 @@ pub(super) enum Notation {
 type Qualifier = Option<(Symbol, bool)>;
 
 pub(super) fn clause(term: Term, symbols: &mut Symbols) -> Result<(Clause, Qualifier, Notation), &'static str> {
-    let is = |term: &Term, names: &[&str]| matches!(term, Term::Compound(name, args) if args.len() == 2 && names.contains(&symbols.name(*name)));
+    let is = |term: &Term, names: &[&str]| match term {
+        Term::Compound(name, args) => args.len() == 2 && names.contains(&symbols.name(*name)),
+        _ => false,
+    };
     if !(is(&term, &["-->", "=>", ":"]) || is(&term, &[":-"]) && is(&term.args()[0], &[":"])) {
         return Ok((Clause::new(term, symbols), None, Notation::Plain));
     }

@@ -14,7 +14,8 @@ const HELPERS: &str = "\
 changing(b). changing(c).
 :- dynamic noted/1, rank/2, unfilled/1.
 noted(a). noted(d). rank(a, 1). rank(c, 2). rank(d, 2).
-noting(X, Y) :- assertz(noted(X)), findall(Z, noted(Z), All), retractall(noted(_)), assertz(noted(a)), assertz(noted(d)), member(Y, All).
+noting(X, Y) :- assertz(noted(X)), findall(Z, noted(Z), All),
+    retractall(noted(_)), assertz(noted(a)), assertz(noted(d)), member(Y, All).
 tags(a, [b, c]). tags(b, []). tags(c, [a, d, a]). tags(d, other).
 among(X, List) :- word(Y), link(Y, _), member(X, List).
 safely(Goal) :- catch(Goal, error(_, _), fail).
