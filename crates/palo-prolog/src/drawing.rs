@@ -34,7 +34,7 @@ pub(crate) fn graph(measure: &Reordering<'_>, plan: &Plan, problems: &[Problem])
         };
     for problem in problems {
         let (query, root) = (as_clause(measure.query(problem).0.clone()), builder.root());
-        add_calls(&mut builder, &mut waiting, &Body::of(&query, program).goals[0], None, root);
+        add_calls(&mut builder, &mut waiting, &Body::of(&query, program, false).goals[0], None, root);
     }
     while let Some((predicate, node)) = waiting.pop_front() {
         let clauses = &program.predicates.all[predicate].clauses;

@@ -6,11 +6,12 @@ use foldhash::HashMap;
 use palo_core::{Learner, LearnerState, Settings, Watcher};
 use palo_files::{Entries, Error};
 use palo_job::{Job, Taking};
-use palo_logic::{Ending, Query, Run};
+use palo_logic::{Ending, Run};
 use rayon::prelude::*;
 
 use crate::{
     Account, Answers, DEFAULT_EPSILON, Program,
+    inheritance::{Inheritance, now_unsafe},
     measure::{Asker, Problem, Reordering, inferences},
     plan::{Plan, Plans},
     queries::{Asked, Queries, as_clause, reread},
@@ -26,6 +27,7 @@ const BATCH: usize = 512;
 pub(crate) struct Intake<'p> {
     analysis: Arc<Analysis<'p>>,
     asking: Asking,
+    inheritance: Option<Inheritance<'p>>,
     stored: Option<LearnerState<Plan, Problem>>,
     pub account: Account,
     /// How many queries ask for a predicate that is itself unknown.
@@ -76,6 +78,8 @@ impl<'p> Job for Intake<'p> {
     fn climb(&mut self, _: &mut Queries, settings: Settings) -> Result<Self::Climb, crate::Error> {
         self.is_settled = true;
         let plans = Plans::new(Arc::clone(&self.analysis), Freedom::new(&self.analysis, &self.holds));
+        self.check_inherited(&plans.freedom)?;
+        let outdated = || now_unsafe("a part of this program");
         if self.stored.as_ref().is_some_and(|stored| *stored.start() != plans.as_written) {
             return Err(outdated().into());
         }
@@ -85,25 +89,27 @@ impl<'p> Job for Intake<'p> {
     }
 }
 
-fn outdated() -> Error {
-    Error::new("--state", "the release that made it let other parts of this program move; start a new state")
-}
-
 impl<'p> Intake<'p> {
     pub fn new(program: &'p Program, queries: &mut Queries, asking: Asking, stored: Option<Kept>) -> Self {
-        let analysis = Arc::new(Analysis::new(program));
+        let analysis = Arc::new(Analysis::under(program, asking.is_inherited));
+        let mut inheritance = asking.is_inherited.then(|| Inheritance::new(program, &asking.kept));
         let (needing_order, stored) = stored.map(|kept| (kept.needing_order, Some(kept.learner))).unwrap_or_default();
         let own_holds = Holds::new(&analysis, &asking.kept);
         let mut holds = own_holds.clone();
         for text in &needing_order {
             if let Some(goal) = reread(program, text, &mut queries.symbols) {
-                holds.grant(&analysis, holds.lacking(&analysis, &as_clause(goal), &queries.symbols));
+                let clause = as_clause(goal);
+                holds.grant(&analysis, holds.lacking(&analysis, &clause, &queries.symbols));
+                if let Some(inheritance) = &mut inheritance {
+                    inheritance.grant(&clause, &queries.symbols);
+                }
             }
         }
         let (is_settled, (account, undefined, runs, free, narrowing)) = (stored.is_some(), Default::default());
         Self {
             analysis,
             asking,
+            inheritance,
             stored,
             account,
             undefined,
@@ -115,6 +121,11 @@ impl<'p> Intake<'p> {
             is_settled,
             runs,
         }
+    }
+
+    /// Refuses a state from 0.1.0 that has an order which today's rules forbid.
+    fn check_inherited(&self, freedom: &Freedom) -> Result<(), Error> {
+        self.inheritance.as_ref().and_then(|it| it.unsafe_in(freedom)).map_or(Ok(()), |name| Err(now_unsafe(&name)))
     }
 
     /// Whether granting what a query asks would take away an order that the program has.
@@ -138,7 +149,15 @@ impl<'p> Intake<'p> {
     /// One that narrows the choice of plans cannot, since challengers must not depend on the queries that test them.
     fn admit(&mut self, queries: &Queries, asked: Asked) -> Result<Option<Asked>, Error> {
         let clause = as_clause(asked.goal.clone());
-        if !self.narrows(self.own_holds.lacking(&self.analysis, &clause, &queries.symbols)) {
+        // One that asks more under the rules of 0.1.0 too gets the advice below.
+        if self.inheritance.as_mut().is_some_and(|it| it.grant(&clause, &queries.symbols))
+            && self.holds.lacking(&self.analysis, &clause, &queries.symbols).is_empty()
+        {
+            self.check_inherited(&Freedom::new(&self.analysis, &self.holds))?;
+        }
+        let asks = self.own_holds.lacking(&self.analysis, &clause, &queries.symbols);
+        // Release 0.1.0 left out each query that asked for anything.
+        if asks.is_empty() || !self.asking.is_inherited && !self.narrows(asks) {
             return Ok(Some(asked));
         }
         let analysis = &*self.analysis;
@@ -166,11 +185,11 @@ impl<'p> Intake<'p> {
         let new: HashMap<_, _> =
             batch.iter().filter(|it| !self.runs.contains_key(&it.text)).map(|it| (&it.text, it)).collect();
         let (program, question, symbols) = (self.analysis.program, &self.asking, &queries.symbols);
-        let prover = &program.prover;
+        let (analysis, prover) = (&*self.analysis, self.analysis.prover());
         let run = |machine: &mut palo_logic::Machine<'_>, asked: &Asked| {
             let wants_all =
                 question.answers == Answers::All || question.answers == Answers::Auto && asked.has_named_variable;
-            let query = Query::new(&asked.goal, symbols, prover);
+            let query = analysis.query(&asked.goal, symbols);
             let run = machine.run(&query, prover.as_written(), question.limit, &mut Asker { wants_all, entered: None });
             let query = Arc::new(OnceLock::from((asked.goal.clone(), query)));
             (

@@ -24,6 +24,7 @@
 mod account;
 mod drawing;
 mod fit;
+mod inheritance;
 mod intake;
 mod measure;
 mod options;

@@ -103,7 +103,7 @@ impl<'p> Reordering<'p> {
     }
 
     pub fn machine(&self) -> Machine<'p> {
-        self.plans.analysis.program.prover.machine()
+        self.plans.analysis.prover().machine()
     }
 
     pub fn query<'a>(&self, problem: &'a Problem) -> &'a (Term, Query) {
@@ -111,7 +111,7 @@ impl<'p> Reordering<'p> {
             let (program, mut symbols) =
                 (self.plans.analysis.program, self.symbols.lock().unwrap_or_else(PoisonError::into_inner));
             let goal = reread(program, &problem.text, &mut symbols).expect("it was read before, with these operators");
-            let query = Query::new(&goal, &symbols, &program.prover);
+            let query = self.plans.analysis.query(&goal, &symbols);
             (goal, query)
         })
     }

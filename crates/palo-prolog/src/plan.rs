@@ -103,7 +103,7 @@ impl<'p> Plans<'p> {
 
     pub fn arrangement<'a>(&self, plan: &'a Plan) -> &'a Arrangement {
         plan.arrangement.get_or_init(|| {
-            let mut arrangement = self.analysis.program.prover.as_written().clone();
+            let mut arrangement = self.analysis.prover().as_written().clone();
             (0..plan.orders.len())
                 .for_each(|run| self.rearrange(&mut arrangement, &plan.orders, run, &plan.orders[run]));
             arrangement
@@ -112,7 +112,7 @@ impl<'p> Plans<'p> {
 
     /// Gives one run another order in an arrangement that otherwise follows `orders`.
     pub fn rearrange(&self, arrangement: &mut Arrangement, orders: &[Order], run: usize, order: &Order) {
-        let (prover, Run { subject, items, .. }) = (&self.analysis.program.prover, &self.runs()[run]);
+        let (prover, Run { subject, items, .. }) = (self.analysis.prover(), &self.runs()[run]);
         if let Subject::GoalsOf(clause) = *subject {
             let goals = self.goal_order(clause, |other| if other == run { order } else { &orders[other] });
             prover.order_goals(arrangement, clause, goals);

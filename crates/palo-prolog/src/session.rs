@@ -61,7 +61,8 @@ pub fn learn<'p>(
     watcher: &mut impl Watcher,
 ) -> Result<Learned<'p>, Error> {
     let (mut session, stored) = Session::open(state, options.choices)?;
-    let asking = Asking::new(&mut session.question, program, options)?;
+    let is_inherited = stored.as_ref().is_some_and(|kept| kept.is_inherited);
+    let asking = Asking::new(&mut session.question, program, options, is_inherited)?;
     let mut queries = Queries::open(queries, program)?;
     let intake = Intake::new(program, &mut queries, asking, stored);
     let Finished { job, climb: mut learner, skipped, closing, .. } = session.run(intake, queries, watcher)?;
@@ -85,7 +86,11 @@ pub fn learn<'p>(
         result: verdict.result.clone(),
         best_guess: verdict.best_guess.clone(),
         verdict: verdict.map(|plan| measure.plans.changes(&plan)),
-        state: closing.state(Kept { needing_order: job.needing_order, learner: learner.state().clone() })?,
+        state: closing.state(Kept {
+            needing_order: job.needing_order,
+            learner: learner.state().clone(),
+            is_inherited,
+        })?,
         learner,
     })
 }

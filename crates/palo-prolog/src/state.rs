@@ -15,6 +15,9 @@ pub struct Kept {
     /// The queries for whose sake some predicate keeps its order.
     pub(crate) needing_order: Vec<String>,
     pub(crate) learner: LearnerState<Plan, Problem>,
+    /// Whether it began under release 0.1.0, and so keeps to the orders and the queries that that had.
+    #[serde(default)]
+    pub(crate) is_inherited: bool,
 }
 
 /// The options that decide which plans there are and what they gain.
@@ -23,10 +26,17 @@ pub(crate) struct Asking {
     pub limit: u64,
     /// The predicates of `--keep`, in order.
     pub kept: Vec<usize>,
+    /// See [`Kept::is_inherited`].
+    pub is_inherited: bool,
 }
 
 impl Asking {
-    pub fn new(question: &mut Question, program: &Program, options: &Options) -> Result<Self, Error> {
+    pub fn new(
+        question: &mut Question,
+        program: &Program,
+        options: &Options,
+        is_inherited: bool,
+    ) -> Result<Self, Error> {
         let find = |name: &String| {
             let is_it = |&predicate: &usize| {
                 let indicator = program.indicator(predicate);
@@ -40,10 +50,20 @@ impl Asking {
         kept.sort_unstable();
         kept.dedup();
         let other_program = "it was made from another program, or its clauses have changed; start a new state";
-        question.input("program", program.fingerprint, other_program)?;
-        question.input("--keep", &kept, "it was made with other --keep predicates, and can only go on with those")?;
+        let (mut fingerprint, mut numbers) = (program.fingerprint, kept.clone());
+        if is_inherited {
+            let number = |&it: &usize| program.first.number(&program.predicates.all[it]).unwrap_or(usize::MAX);
+            (fingerprint, numbers) = (program.first.fingerprint, kept.iter().map(number).collect());
+            numbers.sort_unstable();
+        }
+        question.input("program", fingerprint, other_program)?;
+        question.input(
+            "--keep",
+            &numbers,
+            "it was made with other --keep predicates, and can only go on with those",
+        )?;
         let answers = question.lasting("--answers", options.answers, Answers::default)?;
-        Ok(Self { answers, limit: question.lasting("--limit", options.limit, || DEFAULT_LIMIT)?, kept })
+        Ok(Self { answers, limit: question.lasting("--limit", options.limit, || DEFAULT_LIMIT)?, kept, is_inherited })
     }
 }
 
@@ -75,6 +95,11 @@ impl palo_job::Kept for Kept {
             ("--answers", term(answers)),
             ("--limit", term(limit)),
         ]);
-        Body { question, settings: learner.settings(), ledger, kept: Self { needing_order, learner } }
+        Body {
+            question,
+            settings: learner.settings(),
+            ledger,
+            kept: Self { needing_order, learner, is_inherited: true },
+        }
     }
 }

@@ -56,7 +56,7 @@ pub(super) fn plan<'q>(plans: &Plans<'_>, queries: impl Iterator<Item = (&'q Ter
     for (query, count) in queries {
         let query = crate::queries::as_clause(query.clone());
         let mut lane = Lane::entering(&query, 0, count);
-        estimator.pass(&Body::of(&query, program).goals[0], &mut lane, true);
+        estimator.pass(&Body::of(&query, program, false).goals[0], &mut lane, true);
     }
     for &predicate in plans.analysis.groups.iter().rev().flatten() {
         let modes = std::mem::take(&mut estimator.calls[predicate]);

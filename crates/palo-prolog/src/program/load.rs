@@ -7,7 +7,7 @@ use palo_files::{Error, Fingerprint, Source};
 use palo_logic::{Clause, Functor, Prover, Reader, Sentence, Span, Symbol, Symbols, SyntaxError, Term};
 
 use super::{
-    Changes, Directive, File, Layout, Mutability, Predicates, Program, Spot, Text,
+    Changes, Directive, File, FirstRelease, Layout, Mutability, Predicates, Program, Spot, Text,
     modules::{Modules, USER},
     notations::{self, Notation},
 };
@@ -30,6 +30,7 @@ pub(super) struct Loader {
     pub named_by: Vec<(usize, Functor, Functor, Spot)>,
     pub has_chr: bool,
     pub upset: Option<Spot>,
+    first: FirstRelease,
     /// The predicate of the sentence before, if that was a plain clause.
     latest: Option<(Functor, usize)>,
     /// The predicates that have `=>` rules.
@@ -88,6 +89,9 @@ impl Loader {
             if matches!(sentence.term, Term::Atom(name) if self.symbols.name(name) == "end_of_file") {
                 self.text.files[file as usize].obstacle = Some((span, "end_of_file"));
                 break;
+            }
+            if self.text.files[file as usize].is_named {
+                self.first.note(&sentence.term, Spot { file, span }, &self.symbols);
             }
             self.sentence(sentence, Spot { file, span }).map_err(|refusal| match refusal {
                 Refusal::Own(cause) => SyntaxError::at(&text, span, cause).in_file(&name),
@@ -207,7 +211,8 @@ impl Loader {
         self.declare_named();
         let contested = self.link();
         let failures: Vec<_> = self.single_sided.iter().map(|&number| self.predicates.all[number].functor).collect();
-        let Self { mut symbols, modules, mut predicates, mut clauses, directives, mut text, upset, .. } = self;
+        let Self { mut symbols, modules, mut predicates, mut clauses, directives, mut text, upset, mut first, .. } =
+            self;
         predicates.put_in_order_of_files();
         let changes = Changes::new(&mut predicates, &clauses, &text, &directives, &symbols);
 
@@ -222,9 +227,22 @@ impl Loader {
         let opaque = all.iter().filter(|predicate| predicate.opaque.is_some()).map(|predicate| predicate.functor);
         opaque.chain(contested).for_each(|functor| prover.forget(functor));
 
+        first.finish(&text, &symbols);
         let sentences = text.files.iter_mut().flat_map(|file: &mut File| std::mem::take(&mut file.sentences));
         let fingerprint = sentences.fold(Fingerprint::default(), Fingerprint::then);
         let first_module = text.roots.first().and_then(|&root| text.files[root as usize].module).unwrap_or(USER);
-        Program { text, prover, modules, first_module, clauses, predicates, directives, changes, upset, fingerprint }
+        Program {
+            text,
+            prover,
+            modules,
+            first_module,
+            clauses,
+            predicates,
+            directives,
+            changes,
+            upset,
+            fingerprint,
+            first,
+        }
     }
 }

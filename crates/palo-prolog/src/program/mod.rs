@@ -2,6 +2,7 @@
 
 mod changes;
 mod declarations;
+mod first_release;
 mod imports;
 mod joining;
 mod libraries;
@@ -20,7 +21,10 @@ pub(crate) use predicates::{Predicate, Predicates};
 pub(crate) use rewrite::Edits;
 use serde::Serialize;
 
-use self::modules::{Modules, USER};
+use self::{
+    first_release::FirstRelease,
+    modules::{Modules, USER},
+};
 
 /// The most bytes that one file of a program may have.
 pub const LARGEST_FILE: u64 = 256 << 20;
@@ -41,6 +45,7 @@ pub struct Program {
     pub(crate) upset: Option<Spot>,
     /// Of the sentences alone, so that a comment between them may change.
     pub(crate) fingerprint: Fingerprint,
+    pub(crate) first: FirstRelease,
 }
 
 /// Goals that belong to no predicate: those of a directive, or a sentence that a library takes for its own.

@@ -3,7 +3,7 @@
 use std::sync::{PoisonError, RwLock};
 
 use foldhash::HashMap;
-use palo_logic::{Symbol, Term};
+use palo_logic::{Clause, Prover, Query, Symbol, Symbols, Term};
 use petgraph::{Direction::Incoming, algo::kosaraju_scc, graph::DiGraph};
 
 use super::{
@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     Program,
-    program::{Mutability, Predicate},
+    program::{Mutability, Predicate, Spot},
 };
 
 /// A call that is impure in general is looked into again with what its caller has bound, down to this depth.
@@ -21,6 +21,8 @@ const DEEPEST_CALL: usize = 6;
 #[derive(Debug)]
 pub(crate) struct Analysis<'p> {
     pub program: &'p Program,
+    /// Whether it follows the rules of release 0.1.0, which are not safe by themselves.
+    pub is_first_release: bool,
     /// The body of each clause that has one.
     pub bodies: HashMap<usize, Body<'p>>,
     /// The predicates in groups that call each other, each group after those that it calls.
@@ -79,14 +81,21 @@ impl Conduct {
 
 impl<'p> Analysis<'p> {
     pub fn new(program: &'p Program) -> Self {
+        Self::under(program, false)
+    }
+
+    pub fn under(program: &'p Program, is_first_release: bool) -> Self {
         let predicates = &program.predicates.all;
         let (mut bodies, mut calls) = (HashMap::default(), DiGraph::<(), ()>::new());
         let nodes: Vec<_> = predicates.iter().map(|_| calls.add_node(())).collect();
         for (predicate, &caller) in predicates.iter().zip(&nodes).filter(|(predicate, _)| predicate.has_rules) {
             for &clause in predicate.clauses.iter().filter(|&&clause| !program.clauses[clause].body.is_empty()) {
-                let body = Body::of(&program.clauses[clause], program);
+                let read = program.first_clause(clause).filter(|_| is_first_release);
+                let body = Body::of(read.unwrap_or(&program.clauses[clause]), program, is_first_release);
                 let mut link = |goal: &Goal<'_>| {
-                    if let Goal::Call(callee, _) = goal {
+                    if let Goal::Call(callee, _) = goal
+                        && (read.is_some() || !is_first_release)
+                    {
                         calls.add_edge(caller, nodes[*callee], ());
                     }
                 };
@@ -102,6 +111,7 @@ impl<'p> Analysis<'p> {
         let (is_changeable, may_constrain, has_member) = Default::default();
         let mut analysis = Self {
             program,
+            is_first_release,
             bodies,
             groups,
             is_recursive,
@@ -117,7 +127,8 @@ impl<'p> Analysis<'p> {
             it.declared.is_some_and(|(reason, _)| matches!(reason, Reason::Multifile | Reason::Unmodelled))
         };
         analysis.may_constrain = analysis.reaching(has_hidden_rules, |goal| constraints::is_source(goal, program));
-        analysis.has_member = analysis.reaching(|_| false, |goal| matches!(goal, Goal::Member(..)));
+        analysis.has_member =
+            analysis.reaching(|_| false, |goal| !is_first_release && matches!(goal, Goal::Member(..)));
         for group in analysis.groups.clone() {
             if group.len() > 1 || calls.contains_edge(nodes[group[0]], nodes[group[0]]) {
                 analysis.summarise_recursion(&group);
@@ -126,6 +137,31 @@ impl<'p> Analysis<'p> {
             }
         }
         analysis
+    }
+
+    /// The prover that counts inferences under these rules.
+    pub fn prover(&self) -> &'p Prover {
+        if self.is_first_release { self.program.first_prover() } else { &self.program.prover }
+    }
+
+    /// A goal, compiled for that prover.
+    pub fn query(&self, goal: &Term, symbols: &Symbols) -> Query {
+        if !self.is_first_release {
+            return Query::new(goal, symbols, self.prover());
+        }
+        let mut goal = goal.clone();
+        self.program.first_goal(&mut goal);
+        Query::new(&goal, symbols, self.prover())
+    }
+
+    /// A clause, unless these rules do not see it.
+    pub(super) fn clause(&self, number: usize) -> Option<&'p Clause> {
+        if self.is_first_release { self.program.first_clause(number) } else { Some(&self.program.clauses[number]) }
+    }
+
+    /// Why a predicate is a barrier whatever its clauses are, and where that is said.
+    pub(super) fn declared(&self, predicate: &Predicate) -> Option<(Reason, Spot)> {
+        predicate.declared.or_else(|| self.program.first.dynamic(predicate).filter(|_| self.is_first_release))
     }
 
     /// Whether each predicate is one of some, has one of some goals, or leads to one that does.
@@ -153,8 +189,9 @@ impl<'p> Analysis<'p> {
         let predicate = &self.program.predicates.all[predicate];
         // Facts that are asserted may hold anything. No goal changes them during a run of pure goals, or on the way back
         // into one: that would be a side effect, before which all keeps its order.
-        if predicate.declared.is_some() || predicate.mutability == Mutability::Written {
-            return Summary { impurity: predicate.declared.map(|(reason, _)| reason), results: Vec::new() };
+        let declared = self.declared(predicate);
+        if declared.is_some() || predicate.mutability == Mutability::Written {
+            return Summary { impurity: declared.map(|(reason, _)| reason), results: Vec::new() };
         }
         let mut summary = Summary { impurity: None, results: Vec::new() };
         for &number in &predicate.clauses {
@@ -214,7 +251,7 @@ impl<'p> Analysis<'p> {
             Goal::Member(item, list @ Term::List(parts)) if parts.last() == Some(&Term::Atom(Symbol::NIL)) => {
                 let items = list.args().iter().rev().skip(1).map(|item| Kind::of(item, kinds, program));
                 items.reduce(Kind::or).unwrap_or(Kind::Unknown).learn(item, kinds);
-                Conduct::default()
+                unless(!self.is_first_release, Reason::Recursion)
             }
             Goal::Member(item, list) => {
                 let is_ground = Kind::of(list, kinds, program).is_ground();

@@ -80,6 +80,14 @@ impl Run {
             && analysis.follow(&body.goals[goal], &mut prefix.kinds, 0).barrier().is_none()
     }
 
+    /// Whether it has the items of another run, and lets them move as freely.
+    pub fn covers(&self, other: &Self) -> bool {
+        self.subject == other.subject
+            && self.items.start <= other.items.start
+            && other.items.end <= self.items.end
+            && (self.filters == 0 || other.filters != 0)
+    }
+
     pub fn allows(&self, order: &[usize], analysis: &Analysis<'_>) -> bool {
         let mut prefix = self.start();
         order.iter().all(|&item| self.extend(&mut prefix, item, analysis))
@@ -90,6 +98,9 @@ impl Freedom {
     pub fn new(analysis: &Analysis<'_>, holds: &Holds) -> Self {
         let (program, mut freedom) = (analysis.program, Self::default());
         for (number, predicate) in program.predicates.all.iter().enumerate().filter(|(_, it)| it.has_rules) {
+            if predicate.clauses.iter().any(|&clause| analysis.clause(clause).is_none()) {
+                continue;
+            }
             let (hold, first) = (holds.on(number), predicate.clauses[0]);
             if let Some(hold) = hold.filter(|_| predicate.clauses.len() > 1 || program.clauses[first].body.len() > 1) {
                 let what = if hold.need == Need::Sequence { "it keeps its order" } else { "only its tests may move" };

@@ -44,17 +44,18 @@ pub(crate) struct Body<'p> {
 
 struct Sorter<'p> {
     program: &'p Program,
+    is_first_release: bool,
     /// How often each variable occurs in the clause.
     occurrences: Vec<u32>,
 }
 
 impl<'p> Body<'p> {
-    pub fn of(clause: &'p Clause, program: &'p Program) -> Self {
+    pub fn of(clause: &'p Clause, program: &'p Program, is_first_release: bool) -> Self {
         let mut occurrences = vec![0; clause.variables];
         for term in clause.body.iter().chain([&clause.head]) {
             term.each_var(&mut |var| occurrences[var.index()] += 1);
         }
-        let sorter = Sorter { program, occurrences };
+        let sorter = Sorter { program, is_first_release, occurrences };
         let (goals, shared) = clause.body.iter().map(|goal| (sorter.goal(goal, 0), sorter.shared(goal))).unzip();
         Self { goals, shared }
     }
@@ -86,7 +87,9 @@ impl<'p> Sorter<'p> {
         let Some((name, args)) = self.program.parts(term).filter(|_| depth < DEEPEST_CONTROL) else {
             return Goal::Opaque(if depth < DEEPEST_CONTROL { Reason::Unknown } else { Reason::Anything }, term);
         };
-        if let Some(predicate) = term.functor().and_then(|functor| self.program.predicates.find(functor)) {
+        let Program { predicates, first, .. } = self.program;
+        let is_known = |&it: &usize| !self.is_first_release || first.number(&predicates.all[it]).is_some();
+        if let Some(predicate) = term.functor().and_then(|functor| predicates.find(functor)).filter(is_known) {
             return Goal::Call(predicate, args);
         }
         let inner = |term| self.goal(term, depth + 1);
@@ -116,6 +119,10 @@ impl<'p> Sorter<'p> {
                 // Unifying the item with itself does nothing but show that the names in it are passed on.
                 Goal::All([Goal::Unify(item, item), gather].into_iter().chain(may_raise).collect())
             }
+            ("catch", [goal, _, recovery]) if self.is_first_release => {
+                let any = Goal::Any(vec![inner(goal), inner(recovery), truth()]);
+                Goal::All(vec![any, Goal::Opaque(Reason::SideEffect, term)])
+            }
             ("catch", [goal, _, recovery]) => Goal::Catch(Box::new([inner(goal), inner(recovery)])),
             _ => self.simple_goal(term, name, args),
         }
@@ -132,9 +139,14 @@ impl<'p> Sorter<'p> {
                 Goal::Compare(args)
             }
             ("is" | "<" | "=<" | ">" | ">=" | "=:=" | "=\\=", [_, _]) => Goal::Opaque(Reason::SideEffect, term),
-            ("member", [item, list]) => Goal::Member(item, list),
+            ("member", [item, list])
+                if !self.is_first_release || matches!(list, Term::List(parts) if is_closed(parts)) =>
+            {
+                Goal::Member(item, list)
+            }
             ("assert" | "asserta" | "assertz", [fact])
-                if self.program.parts(fact).is_some_and(|(name, _)| !matches!(name, ":-" | ":")) =>
+                if !self.is_first_release
+                    && self.program.parts(fact).is_some_and(|(name, _)| !matches!(name, ":-" | ":")) =>
             {
                 Goal::Opaque(Reason::SideEffect, term)
             }

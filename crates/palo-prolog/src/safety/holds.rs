@@ -34,13 +34,14 @@ impl Holds {
             let linked = Some(predicate.functor.name).filter(|name| *name != predicate.name);
             linked.into_iter().chain([predicate.name]).for_each(|name| named.entry(name).or_default().push(number));
         }
-        let directives: Vec<_> =
-            program.directives.iter().map(|it| (&it.clause, Body::of(&it.clause, program), it.spot)).collect();
+        let directives = if analysis.is_first_release { &program.first.directives } else { &program.directives };
+        let body = |clause| Body::of(clause, program, analysis.is_first_release);
+        let directives: Vec<_> = directives.iter().map(|it| (&it.clause, body(&it.clause), it.spot)).collect();
         let mut rules: Vec<_> = analysis.bodies.iter().collect();
         rules.sort_by_key(|(clause, _)| **clause);
         let rules = rules
             .into_iter()
-            .map(|(clause, body)| (&program.clauses[*clause], body, program.text.layouts[*clause].spot));
+            .filter_map(|(clause, body)| Some((analysis.clause(*clause)?, body, program.text.layouts[*clause].spot)));
         let (calls_data, upset) = survey(
             analysis,
             &rules.chain(directives.iter().map(|(clause, body, spot)| (*clause, body, *spot))).collect::<Vec<_>>(),
@@ -49,7 +50,7 @@ impl Holds {
 
         let mut asked: Vec<_> = kept.iter().map(|&predicate| (predicate, sequence(Reason::Kept, None))).collect();
         for (number, predicate) in predicates() {
-            asked.push((number, predicate.declared.and_then(|(reason, spot)| sequence(reason, Some(spot)))));
+            asked.push((number, analysis.declared(predicate).and_then(|(reason, spot)| sequence(reason, Some(spot)))));
             if lists(HOOKS, program.name(predicate.name), predicate.functor.arity as usize) {
                 asked.push((
                     number,
@@ -72,13 +73,25 @@ impl Holds {
 
     /// What a query asks beyond these holds.
     pub fn lacking(&self, analysis: &Analysis<'_>, query: &Clause, symbols: &Symbols) -> Asks {
-        let mut asked =
-            Self::readers(analysis, analysis.program.changes.by(&query.body, &analysis.program.predicates, symbols));
-        let upsets = query.body.iter().any(|goal| is_upsetting(goal, symbols));
+        let mut asked = Asks::new();
+        if !analysis.is_first_release {
+            asked = Self::readers(
+                analysis,
+                analysis.program.changes.by(&query.body, &analysis.program.predicates, symbols),
+            );
+        }
+        let upsets = !analysis.is_first_release && query.body.iter().any(|goal| is_upsetting(goal, symbols));
         asked.extend(
             (0..self.on.len()).take_while(|_| upsets).map(|predicate| (predicate, sequence(Reason::Anything, None))),
         );
-        self.ask(analysis, query, &Body::of(query, analysis.program), None, &|_| None, &mut asked);
+        self.ask(
+            analysis,
+            query,
+            &Body::of(query, analysis.program, analysis.is_first_release),
+            None,
+            &|_| None,
+            &mut asked,
+        );
         asked.retain(|&(predicate, hold)| self.would_tighten(analysis, predicate, hold));
         asked
     }
@@ -114,7 +127,7 @@ impl Holds {
     fn ask_of_callees(&self, analysis: &Analysis<'_>, predicate: usize, asked: &mut Asks) {
         let program = analysis.program;
         for &number in &program.predicates.all[predicate].clauses {
-            let clause = &program.clauses[number];
+            let Some(clause) = analysis.clause(number) else { continue };
             self.mention(clause.head.args(), self.calls_data, asked);
             if !clause.body.is_empty() {
                 let spot = |goal| Some(program.text.goal(number, goal));

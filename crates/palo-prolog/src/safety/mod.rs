@@ -23,7 +23,7 @@ pub(crate) use freedom::{Freedom, Prefix, Run, Subject};
 pub(crate) use goal::{Body, Goal};
 pub(crate) use holds::{Asks, Holds};
 use serde::Serialize;
-pub(crate) use vocabulary::{goal_arguments, is_ordinary, is_reserved};
+pub(crate) use vocabulary::{goal_arguments, is_ordinary, is_reserved, lists};
 
 /// Why something may not move. The later in this list, the more it asks of the goals before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]

@@ -68,7 +68,8 @@ pub(super) fn steps(
             _ => clause.body[place].each_var(&mut |var| is_touched[var.index()] = true),
         }
     }
-    let constrained = constraints::reached(analysis, clause, body, &steps);
+    let constrained =
+        if analysis.is_first_release { Vec::new() } else { constraints::reached(analysis, clause, body, &steps) };
     for step in constrained.iter().map(|(place, _)| *place) {
         steps[step].barrier = steps[step].barrier.max(Some(Reason::Constrained));
     }

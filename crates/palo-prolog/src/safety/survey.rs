@@ -10,12 +10,18 @@ use super::{
 };
 use crate::{Program, program::Spot};
 
+/// In release 0.1.0, nothing moved beside one of these, or beside a name maker and a variable passed to one of those.
+const FIRST_UPSETTING: &str =
+    "freeze/2 when/2 put_attr/3 setarg/3 nb_setarg/3 if/1 include/1 term_expansion/24 goal_expansion/24";
+const FIRST_CALLERS: &str = "=../2 apply/2 call/12345678 exclude/3 foldl/456 functor/3 include/3 maplist/2345";
+
 type Rule<'a> = (&'a Clause, &'a Body<'a>, Spot);
 
 /// Looks through the whole program for a goal that may call a term, and for one after which nothing is safe.
 pub(super) fn survey(analysis: &Analysis<'_>, rules: &[Rule<'_>]) -> (Option<Hold>, Option<Hold>) {
     let (program, symbols) = (analysis.program, analysis.program.symbols());
     let (mut calls_data, mut upset, mut builds) = (None, program.upset, None);
+    let (is_first_release, mut calls_variable) = (analysis.is_first_release, None);
     let (mut makes_names, mut has_unknown_caller) = (false, false);
     for &(_, body, spot) in rules {
         let mut look = |goal: &Goal<'_>| {
@@ -25,7 +31,18 @@ pub(super) fn survey(analysis: &Analysis<'_>, rules: &[Rule<'_>]) -> (Option<Hol
             has_unknown_caller |= may_call && !matches!(term, Term::Var(_)) && !is_in(CALLERS, term, symbols);
             builds =
                 builds.or((is_in(BUILDERS, term, symbols) && matches!(term.args()[0], Term::Var(_))).then_some(spot));
-            upset = upset.or((*reason == Reason::Anything || is_upsetting(term, symbols)).then_some(spot));
+            let upsets = if is_first_release {
+                let is_open = |it: &Term| matches!(it, Term::Var(_));
+                let calls = is_open(term) || is_in(FIRST_CALLERS, term, symbols) && is_open(&term.args()[0]);
+                calls_variable = calls_variable.or(calls.then_some(spot));
+                has_part(term, &|part| {
+                    is_in(FIRST_UPSETTING, part, symbols)
+                        || matches!(program.parts(part), Some(("clause", [Term::Var(_), _, ..])))
+                })
+            } else {
+                is_upsetting(term, symbols)
+            };
+            upset = upset.or((*reason == Reason::Anything || upsets).then_some(spot));
             makes_names |= has_part(term, &|part| is_in(NAME_MAKERS, part, symbols));
         };
         body.goals.iter().for_each(|goal| goal.each(&mut look));
@@ -35,7 +52,13 @@ pub(super) fn survey(analysis: &Analysis<'_>, rules: &[Rule<'_>]) -> (Option<Hol
             && symbols.name(it.name).ends_with("_expansion")
     });
     let hook = hooks.filter_map(|hook| hook.clauses.first()).map(|&clause| program.text.layouts[clause].spot).next();
-    let calls_names = || builds.filter(|_| has_unknown_caller).or_else(|| Callers::open_call(program, rules));
+    let calls_names = || {
+        if is_first_release {
+            calls_variable
+        } else {
+            builds.filter(|_| has_unknown_caller).or_else(|| Callers::open_call(program, rules))
+        }
+    };
     (
         calls_data.and_then(|spot| sequence(Reason::Unknown, Some(spot))),
         upset

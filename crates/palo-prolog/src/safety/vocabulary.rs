@@ -81,7 +81,7 @@ pub(super) const CONSTANTS: [&str; 15] = [
 ];
 
 /// Whether a list has a predicate. Each entry is a name, a slash, and a digit for each of its arities.
-pub(super) fn lists(list: &str, name: &str, arity: usize) -> bool {
+pub(crate) fn lists(list: &str, name: &str, arity: usize) -> bool {
     let arities = |entry| str::strip_prefix(entry, name)?.strip_prefix('/');
     list.split(' ').filter_map(arities).any(|digits| digits.bytes().any(|digit| usize::from(digit) == arity + 48))
 }

@@ -1,0 +1,1 @@
+first(Y) :- grand(_, Y), !.

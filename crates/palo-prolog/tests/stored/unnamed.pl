@@ -1,0 +1,1 @@
+adult(X) :- child(X), parent(X, _).
