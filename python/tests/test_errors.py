@@ -116,8 +116,9 @@ def test_a_state_serves_one_study_at_a_time_and_a_larger_budget_goes_on(tmp_path
 @pytest.mark.parametrize("executor", ["None", "ThreadPoolExecutor(2)"])
 def test_ctrl_c_ends_a_search_that_would_never_end(executor):
     script = f"""
-import palo
+import palo, signal
 from concurrent.futures import ThreadPoolExecutor
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A job in the background starts with it ignored.
 def cost(it, seed):
     print(flush=True)
     return it["x"] + seed % 7

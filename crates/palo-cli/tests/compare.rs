@@ -134,6 +134,8 @@ fn files_hold_no_arguments_and_outlive_a_cleanup_that_fails() {
 
 #[test]
 fn ctrl_c_prints_what_is_known_and_changes_no_file() {
+    // Signals that the tests ignore, as under nohup, would be ignored by palo too.
+    ctrlc::set_handler(|| std::process::exit(130)).unwrap();
     let folder = Folder::new();
     folder.write("j", "old");
     let second = "echo >> runs; [ $(wc -l < runs) = 13 ] && kill -INT $PPID && sleep 60; echo 5{seed}";

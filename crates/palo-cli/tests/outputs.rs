@@ -80,7 +80,8 @@ fn an_input_is_never_replaced_however_it_is_reached() {
 #[test]
 fn a_file_that_a_prolog_program_loads_is_never_replaced() {
     let folder = inputs();
-    folder.write("src/facts.pl", "f(1).\n").write("src/middle.pl", "odd(X) :- X #= 1.\n:- ensure_loaded(facts).\n");
+    let middle = ":- use_module(library(clpfd)).\nodd(X) :- X #= 1.\n:- ensure_loaded(facts).\n";
+    folder.write("src/facts.pl", "f(1).\n").write("src/middle.pl", middle);
     for loading in [
         ":- consult(facts).",
         ":- include('facts.pl').",
