@@ -38,7 +38,9 @@ mod tuples;
 
 pub use error::Error;
 pub use judge::{Semantics, Truth};
-pub use limits::{Limit, MOST_EFFORT, MOST_STEPS, MOST_VARIABLES, STEPS_PER_STATEMENT};
+pub use limits::{
+    DEFAULT_DEPTH, Limit, MOST_DEPTH, MOST_EFFORT, MOST_STEPS, MOST_TERMS, MOST_VARIABLES, STEPS_PER_STATEMENT, UNNAMED,
+};
 pub use palo_logic::LONGEST_QUERY;
 pub use reasoner::{Answer, Binding, Conflict, Explanation, QueryError, Reasoner, Why};
 pub use theory::{InvalidOrder, Ranking, Theory};

@@ -5,7 +5,7 @@ mod worlds;
 
 use oracle::{Grounding, domain, tuples};
 use palo_files::Source;
-use theorist::{Answer, Binding, Reasoner, Semantics, Theory, Truth};
+use theorist::{Answer, Binding, Limit, Reasoner, Semantics, Theory, Truth};
 use worlds::{Formula, World};
 
 fn seeds(count: u64) -> std::ops::Range<u64> {
@@ -44,13 +44,16 @@ fn expected(
     };
     let answers = tuples(&domain, variables.len()).into_iter().map(|it| Some((answer(&it, &domain)?, it)));
     let answers: Vec<_> = answers.collect::<Option<_>>()?;
-    if let Some(first) = answers.iter().filter(|((truth, _), _)| *truth == Truth::Yes).map(|((_, rank), _)| *rank).min()
-    {
-        let proven = answers.into_iter().filter(|(answer, it)| *answer == (Truth::Yes, first) && !it.is_empty());
-        return Some((
-            Truth::Yes,
-            proven.map(|(_, it)| Binding(variables.iter().cloned().zip(it).collect())).collect(),
-        ));
+    let proven = answers.iter().filter(|((truth, _), _)| *truth == Truth::Yes);
+    let proven = proven.map(|((_, rank), it)| ((it.iter().any(|name| name.starts_with('_')), *rank), it));
+    if let Some(first) = proven.clone().map(|(rank, _)| rank).min() {
+        // Those without names are numbered as they are met.
+        let is_numbered = |it: &[String]| it.iter().find(|name| name.starts_with('_')).is_none_or(|name| name == "_");
+        let shown = proven.filter(|(rank, it)| *rank == first && !it.is_empty() && is_numbered(it));
+        let mut bindings: Vec<_> =
+            shown.map(|(_, it)| Binding(variables.iter().cloned().zip(it.clone()).collect())).collect();
+        bindings.sort_unstable();
+        return Some((Truth::Yes, bindings));
     }
     let mut all_fail = answers.iter().all(|((truth, _), _)| *truth == Truth::No);
     for stranger in (0..variables.len()).map(|number| format!("stranger{number}")) {
@@ -140,12 +143,18 @@ fn explain_and_predict_follow_their_definitions() {
         let mut found: Vec<usize> =
             explained.explanations.unwrap().iter().map(|it| as_set_of(&grounding, &it.defaults)).collect();
         found.sort_unstable();
-        assert_eq!(found, least, "{context}");
+        let is_named = |set: &usize| members(*set).iter().all(|&it| !grounding.instances[it].1.contains('_'));
+        let named: Vec<usize> = least.iter().copied().filter(is_named).collect();
+        if named.is_empty() {
+            assert!(found.is_empty() == least.is_empty() && found.iter().all(|it| least.contains(it)), "{context}");
+        } else {
+            assert_eq!(found, named, "{context}");
+        }
 
         let predicted = reasoner.ask(&format!("predict {}.", query.text())).unwrap().unwrap();
         let (truth, _) = grounding.answer(&[(0..world.defaults.len()).collect()], Semantics::Preferred).unwrap();
         assert_eq!(predicted.truth == Truth::Yes, truth == Truth::Yes, "{context}");
-        if let Some(scenario) = predicted.scenario {
+        if let Some(scenario) = predicted.scenario.filter(|it| !it.concat().contains('_')) {
             let scenario = as_set_of(&grounding, &scenario);
             let defeats = |explanation: &usize| !grounding.is_consistent(&members(explanation | scenario));
             assert!(least.iter().all(defeats) && grounding.is_consistent(&members(scenario)), "{context}");
@@ -173,4 +182,66 @@ fn individuals_that_are_alike_get_the_answers_that_each_would_get_alone() {
             assert_eq!(reasoner.ask(&query), alone, "{}{query}", world.text());
         }
     }
+}
+
+#[test]
+fn what_is_given_acts_as_a_fact_would() {
+    let mut seen = [0; 2];
+    for seed in seeds(600) {
+        let mut world = World::random(seed, seed as usize % 3);
+        let Ok(theory) = Theory::read(Source::from_bytes("world", world.text())) else { continue };
+        let semantics = [Semantics::Preferred, Semantics::Single][seed as usize / 3 % 2];
+        let mut reasoner = Reasoner::new(theory, semantics);
+        for form in ["", "", "", "explain "] {
+            let given = world.query(false).join("&", world.literal(&["a", "new", "other"], 0.4)).text();
+            let query = format!("{form}{}", world.query(true).text());
+            let (text, asked) = (format!("{}fact {given}.", world.text()), format!("{query} given {given}"));
+            let gist = |answer: Option<Answer>| answer.map(|it| (it.truth, it.bindings));
+            let answer = reasoner.ask(&asked).map(gist);
+            let expected = match Theory::read(Source::from_bytes("world", text)) {
+                Ok(theory) => Reasoner::new(theory, semantics).ask(&query).map(gist),
+                Err(_) => Err(Limit::GivenClash.into()),
+            };
+            assert_eq!(answer, expected, "seed {seed}\n{}{asked}", world.text());
+            seen[usize::from(answer.is_ok())] += 1;
+        }
+    }
+    assert!(seen.iter().all(|&count| count > 100), "{seen:?}");
+}
+
+#[test]
+fn a_choice_of_bindings_is_explained_exactly_if_some_defaults_prove_one_of_all() {
+    let mut choices = 0;
+    for seed in seeds(400) {
+        let mut world = World::random(seed, 1);
+        let query = world.literal(&["X"], 0.3);
+        let about = |who: &str| query.replacing(&["X".to_owned()], &[who.to_owned()]);
+        let condition = world.literal(&["a", "b"], 0.3);
+        world.facts.push(condition.join("=>", about("a").join("or", about("b"))));
+        let (Some(theory), domain) = (read(&world), domain(&world, &query)) else { continue };
+        let any = |names: &[String]| names.iter().map(|it| about(it)).reduce(|all, next| all.join("or", next)).unwrap();
+        let mut grounding = Grounding::new(&world, &any(&domain), &domain);
+        let instances = grounding.instances.len();
+        if instances > 10 || query.arguments(true).is_empty() {
+            continue;
+        }
+        let mut sets =
+            (0..1 << instances).map(|set| (0..instances).filter(|it| set >> it & 1 == 1).collect::<Vec<_>>());
+        let is_explained = sets.any(|set| grounding.is_consistent(&set) && grounding.says(&set) == Truth::Yes);
+        let answer =
+            Reasoner::new(theory, Semantics::Preferred).ask(&format!("explain {}", query.text())).unwrap().unwrap();
+        assert_eq!(answer.truth == Truth::Yes, is_explained, "{}{}", world.text(), query.text());
+        for explanation in answer.explanations.unwrap().iter().filter(|it| !it.one_of.is_empty()) {
+            let names: Vec<String> = explanation.one_of.iter().map(|it| it.0[0].1.clone()).collect();
+            let mut grounding = Grounding::new(&world, &any(&names), &domain);
+            let set = grounding.numbers(&explanation.defaults);
+            assert!(
+                grounding.is_consistent(&set) && grounding.says(&set) == Truth::Yes,
+                "{}{explanation}",
+                world.text()
+            );
+            choices += 1;
+        }
+    }
+    assert!(choices > 10, "{choices}");
 }

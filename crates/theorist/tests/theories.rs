@@ -60,8 +60,11 @@ fn constants_are_printed_as_they_are_written() {
 
 #[test]
 fn a_query_leaves_no_trace_on_the_next() {
-    let text = "default d(X) : p(X). fact p(X) => q. fact ~p(a).";
-    check(text, &["q ? unknown", "q & p(b) ? yes", "q ? unknown", "p(X) ? unknown"]);
+    let text = "default d(X) : p(X). fact ~p(a).";
+    check(
+        text,
+        &["p(X) ? yes X = _", "p(X) & p(b) ? yes X = b", "p(c) given ~p(c) ? no", "p(X) ? yes X = _", "p(c) ? yes"],
+    );
 }
 
 #[test]
@@ -75,10 +78,18 @@ fn faults_are_reported_with_their_place_and_cause() {
     let wide = format!("fact p({}a).", each(65, |number| format!("X{number}, ")));
     for (text, expected) in [
         ("fact a.\nfact b c.", "t:2:8: expected an operator or a full stop"),
-        ("fact likes(X, mother(X)).", "t:1:15: mother/1 is a function symbol"),
+        ("fact likes(X, [a]).", "t:1:15: there are no lists"),
+        ("fact likes(X, (a & b)).", "but this is a formula"),
+        ("fact lives(al, new-york).", "t:1:16: expected a number"),
+        ("fact -flies(opus).", "to deny one, write"),
+        ("fact a given b.", "belongs only after a whole query"),
+        ("fact p(1 / 0).", "t:1:8: this divides by zero"),
+        ("fact 1 > 2.", "line 1 contradicts itself"),
+        ("default d(f(X)).", "must be different variables"),
+        ("depth(65).", "t:1:7: expected a depth from 0 to the limit of 64"),
         ("bird(tweety).", "t:1:1: a statement begins with fact"),
         ("fact a => b => c.", "t:1:13: the priorities clash"),
-        ("fact age(X, N) & N > 17 => adult(X).", "t:1:18: a formula cannot compare terms"),
+        ("fact age(X, N) & N > old => adult(X).", "t:1:22: expected a number"),
         ("fact Bird.", "t:1:6: expected a predicate"),
         ("default bird(X) => flies(X).", "t:1:9: a default needs a name"),
         ("default d(tweety) : flies(tweety).", "must be different variables"),

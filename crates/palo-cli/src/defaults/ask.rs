@@ -1,6 +1,7 @@
 //! `palo theorist ask` and `palo theorist run`.
 
 use std::{
+    collections::HashSet,
     io::{self, BufWriter, IsTerminal, StdoutLock, Write},
     path::{Path, PathBuf},
 };
@@ -11,9 +12,13 @@ use theorist::{LONGEST_QUERY, QueryError, Reasoner, Semantics};
 use super::{SemanticsName, open_theory, read_theory};
 use crate::failure::{EXIT_CODES, Failure, to_stderr};
 
+/// A caller that never reads standard error must not find its pipe full.
+const MOST_NOTES: usize = 20;
+
 /// Answer queries: a formula on each line in, and yes with any bindings, no or unknown on a line out
 ///
-/// A line may also begin with explain or predict. If there is no --queries and nothing arrives on standard input, the
+/// A line may begin with explain or predict, and may end with facts that hold for it alone, as in
+/// "grant(r) given employee(r) & suspended(r)". If there is no --queries and nothing arrives on standard input, the
 /// theory's own explain and predict statements are answered.
 #[derive(clap::Args)]
 #[command(after_help = EXIT_CODES)]
@@ -94,11 +99,13 @@ struct Desk {
     out: BufWriter<StdoutLock<'static>>,
     json: bool,
     has_answered: bool,
+    /// Each note is printed once.
+    notes: HashSet<String>,
 }
 
 impl Desk {
     fn new(reasoner: Reasoner, json: bool) -> Self {
-        Self { reasoner, out: BufWriter::with_capacity(1 << 16, io::stdout().lock()), json, has_answered: false }
+        Self { reasoner, out: BufWriter::with_capacity(1 << 16, io::stdout().lock()), json, has_answered: false, notes: HashSet::new() }
     }
 
     fn answer(&mut self, query: &str) -> io::Result<Result<(), QueryError>> {
@@ -107,6 +114,11 @@ impl Desk {
             other => return Ok(other.map(drop)),
         };
         self.has_answered = true;
+        for note in &answer.notes {
+            if self.notes.len() < MOST_NOTES && self.notes.insert(note.clone()) {
+                to_stderr(format_args!("note: {note}"));
+            }
+        }
         if self.json {
             serde_json::to_writer(&mut self.out, &answer)?;
             writeln!(self.out).map(Ok)

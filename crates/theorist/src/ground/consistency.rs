@@ -14,7 +14,8 @@ const MOST_TO_TRIM: usize = 100;
 /// Making every atom true satisfies all but the denials, so a contradiction is linked to one of those.
 pub(crate) fn check_facts(theory: &Theory) -> Result<(), Error> {
     let mut grounder = Grounder::default();
-    grounder.reset(theory.vocabulary.constants().max(1), false);
+    grounder.possible.universe.begin(theory, None);
+    grounder.reset(false);
     let too_large = |start: u32| {
         move |limit: Limit| theory.error_at(start, format_args!("cannot check this against the other facts: {limit}"))
     };
@@ -51,7 +52,7 @@ fn blame(theory: &Theory, grounder: Grounder) -> Vec<u32> {
     for instance in 0..instances.len() {
         let Some((&number, bindings)) = instances.row(instance).split_last() else { continue };
         let (clause, mut lits) = (&theory.clauses[number as usize], Vec::new());
-        for literal in theory.literals_of(clause) {
+        for literal in theory.ordinary_literals_of(clause) {
             let atom = atom::instance(&literal.atom, bindings);
             let (number, is_new) = atoms.intern(&atom);
             let var = Var::new(2 * number as usize);

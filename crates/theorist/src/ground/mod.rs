@@ -6,24 +6,26 @@
 //! active itself, which brings in whatever conflicts with it. The rest of the theory can change no answer.
 
 mod bindings;
+mod builtins;
 mod consistency;
 mod possible;
 mod problem;
+mod universe;
 
-pub(crate) use bindings::every_binding;
 pub(crate) use consistency::check_facts;
-use palo_sat::{Lit, Var};
+use palo_sat::{Hybrid, Lit, Solver, Var};
 use possible::Possible;
 pub(crate) use problem::Problem;
 use smallvec::SmallVec;
+use universe::Universe;
 
 use crate::{
     Limit, Theory,
     syntax::{
-        Formula, Query,
+        Formula, Query, Speller,
         atom::{self, Bindings, UNBOUND},
     },
-    theory::{Clause, Literal},
+    theory::{Clause, Literal, QUERY},
     tuples::Tuples,
 };
 
@@ -45,20 +47,57 @@ pub(crate) struct Grounder {
     /// By instance, its place among the problem's clauses.
     places: Vec<usize>,
     found: Vec<Bindings>,
+    /// Checks that the facts of a problem are consistent, where reading the theory could not.
+    checker: Hybrid,
 }
 
 impl Grounder {
-    /// Begins the count of steps for another query.
+    /// Starts on another query.
+    pub fn begin(&mut self, theory: &Theory, query: &Query) -> Result<(), Limit> {
+        self.restart_count();
+        self.possible.universe.begin(theory, Some(query));
+        self.possible.open.clear();
+        if query.given.is_some() && !query.variables.is_empty() {
+            // There may be no binding to try, and what is given must be checked all the same.
+            self.ground_any(theory, query, &[] as &[Bindings])?;
+        }
+        Ok(())
+    }
+
     pub fn restart_count(&mut self) {
         self.possible.restart_count();
     }
 
-    /// Makes the problem of one instance of a query. The bindings may add individuals without names.
+    /// Makes the problem of one instance of the query. The bindings may add individuals without names.
     pub fn ground(&mut self, theory: &Theory, query: &Query, bindings: &[u32]) -> Result<(), Limit> {
-        self.reset(bindings.iter().fold(query.domain, |domain, constant| domain.max(constant + 1)), true);
-        self.problem.goal = self.define(theory, &query.formula, bindings);
+        self.ground_any(theory, query, &[bindings]).map(drop)
+    }
+
+    /// Makes the problem whose goal is that one of some instances holds, and gives the literal of each.
+    pub fn ground_any(
+        &mut self,
+        theory: &Theory,
+        query: &Query,
+        alternatives: &[impl AsRef<[u32]>],
+    ) -> Result<SmallVec<[Lit; 2]>, Limit> {
+        self.reset(true);
+        self.possible.universe.leave_room_beside(alternatives.iter().flat_map(AsRef::as_ref));
+        let goals = alternatives.iter().map(|bindings| self.define(theory, &query.formula, bindings.as_ref()));
+        let goals: SmallVec<[Lit; 2]> = goals.collect::<Result<_, _>>()?;
+        self.problem.goal = if let [only] = goals[..] { only } else { self.define_any(&goals) };
+        if let Some(given) = &query.given {
+            self.suppose(theory, given)?;
+        }
         self.possible.spend(theory, self.atoms.len() as usize)?;
-        self.close(theory, true)
+        self.close(theory, true)?;
+        if query.given.is_some() {
+            // It may deny what the theory never does, so any clause may now take part in a conflict.
+            self.problem.inert.fill(false);
+            self.check_problem(Limit::GivenClash)?;
+        } else if theory.has_builtins {
+            self.check_problem(Limit::FactsClash)?;
+        }
+        Ok(goals)
     }
 
     /// The atom of a literal of the latest problem.
@@ -66,8 +105,31 @@ impl Grounder {
         self.atoms.row(lit.var().index() as u32)
     }
 
-    fn reset(&mut self, domain: u32, assuming: bool) {
-        self.possible.reset(domain, assuming);
+    /// The atoms of the latest problem.
+    pub fn atoms(&self) -> impl Iterator<Item = &[u32]> {
+        (0..self.atoms.len()).map(|number| self.atoms.row(number))
+    }
+
+    pub fn speller<'s>(&'s self, theory: &'s Theory) -> Speller<'s> {
+        self.possible.universe.speller(theory)
+    }
+
+    /// Adds a formula as a fact. Its atoms are seeds, as the query's are, which brings in all that it can touch.
+    fn suppose(&mut self, theory: &Theory, given: &Formula) -> Result<(), Limit> {
+        if let Formula::And(parts) = given {
+            return parts.iter().try_for_each(|part| self.suppose(theory, part));
+        }
+        self.define(theory, given, &[]).map(|lit| self.problem.push([lit], false))
+    }
+
+    fn check_problem(&mut self, otherwise: Limit) -> Result<(), Limit> {
+        self.checker.clear();
+        self.problem.clauses.iter().for_each(|clause| self.checker.add_clause(clause));
+        if self.checker.solve(self.problem.constraints.as_slice()) { Ok(()) } else { Err(otherwise) }
+    }
+
+    fn reset(&mut self, assuming: bool) {
+        self.possible.reset(assuming);
         self.problem.clear();
         self.atoms.clear();
         self.instances.clear();
@@ -78,25 +140,35 @@ impl Grounder {
     }
 
     /// A literal that is true exactly when the formula is (Tseitin, 1968).
-    fn define(&mut self, theory: &Theory, formula: &Formula, bindings: &[u32]) -> Lit {
-        match formula {
-            Formula::Atom(atom) => self.seed(theory, &atom::instance(atom, bindings)),
-            Formula::Not(inner) => !self.define(theory, inner, bindings),
+    fn define(&mut self, theory: &Theory, formula: &Formula, bindings: &[u32]) -> Result<Lit, Limit> {
+        let mut define_all = |parts: &[Formula]| {
+            parts.iter().map(|part| self.define(theory, part, bindings)).collect::<Result<Vec<Lit>, _>>()
+        };
+        Ok(match formula {
+            Formula::Atom(atom) => match theory.vocabulary.builtin(atom[0]) {
+                None => self.seed(theory, &atom::instance(atom, bindings)),
+                Some(test) => {
+                    let universe = &mut self.possible.universe;
+                    let holds = universe.work_out(theory, (test, atom), &mut Bindings::from_slice(bindings));
+                    let holds = holds.map_err(|fault| universe.limit(theory, QUERY, fault))? == Some(true);
+                    self.define_any(&[]).var().lit(!holds)
+                }
+            },
+            Formula::Not(inner) => !self.define(theory, inner, bindings)?,
             Formula::And(parts) => {
-                let parts: Vec<Lit> = parts.iter().map(|part| !self.define(theory, part, bindings)).collect();
-                !self.define_any(&parts)
+                let denied: Vec<Lit> = define_all(parts)?.into_iter().map(|part| !part).collect();
+                !self.define_any(&denied)
             }
             Formula::Or(parts) => {
-                let parts: Vec<Lit> = parts.iter().map(|part| self.define(theory, part, bindings)).collect();
+                let parts = define_all(parts)?;
                 self.define_any(&parts)
             }
             Formula::Same(sides) => {
-                let (left, right) =
-                    (self.define(theory, &sides[0], bindings), self.define(theory, &sides[1], bindings));
-                let breaches = [!self.define_any(&[!left, right]), !self.define_any(&[left, !right])];
+                let sides = define_all(&sides[..])?;
+                let breaches = [!self.define_any(&[!sides[0], sides[1]]), !self.define_any(&[sides[0], !sides[1]])];
                 !self.define_any(&breaches)
             }
-        }
+        })
     }
 
     fn define_any(&mut self, parts: &[Lit]) -> Lit {
@@ -186,7 +258,8 @@ impl Grounder {
         entry: Option<Lit>,
     ) -> Result<(), Limit> {
         let clause = &theory.clauses[number as usize];
-        self.possible.instances(theory, (theory.literals_of(clause), clause.variables), bindings, &mut self.found)?;
+        let asked = (number, theory.literals_of(clause), clause.variables);
+        self.possible.instances(theory, asked, bindings, &mut self.found)?;
         while let Some(bindings) = self.found.pop() {
             self.bring_in(theory, number, &bindings, entry)?;
         }
@@ -197,7 +270,9 @@ impl Grounder {
     fn bring_in(&mut self, theory: &Theory, number: u32, bindings: &[u32], entry: Option<Lit>) -> Result<(), Limit> {
         self.possible.spend(theory, 1)?;
         let clause = &theory.clauses[number as usize];
-        if theory.literals_of(clause).iter().any(|literal| self.satisfies(theory, literal, bindings)) {
+        if theory.ordinary_literals_of(clause).iter().any(|literal| self.satisfies(theory, literal, bindings))
+            || clause.builtins > 0 && !self.builtins_hold(theory, number, bindings)?
+        {
             return Ok(());
         }
         let mut key: SmallVec<[u32; 8]> = SmallVec::new();
@@ -212,6 +287,19 @@ impl Grounder {
             }
         }
         Ok(())
+    }
+
+    fn builtins_hold(&mut self, theory: &Theory, clause: u32, bindings: &[u32]) -> Result<bool, Limit> {
+        let (universe, mut bindings, mut outcome) =
+            (&mut self.possible.universe, Bindings::from_slice(bindings), Ok(true));
+        for condition in possible::builtins(theory, theory.literals_of(&theory.clauses[clause as usize])) {
+            match universe.work_out(theory, condition, &mut bindings) {
+                Ok(Some(false)) => return Ok(false),
+                Ok(_) => {}
+                Err(fault) => outcome = Err(fault),
+            }
+        }
+        outcome.map_err(|fault| universe.limit(theory, clause, fault))
     }
 
     /// Whether a literal is true by a fact, or because nothing could make its atom true.
@@ -236,7 +324,7 @@ impl Grounder {
 
     fn add(&mut self, theory: &Theory, clause: &Clause, bindings: &[u32]) {
         let mut lits: SmallVec<[Lit; 8]> = SmallVec::new();
-        for literal in theory.literals_of(clause) {
+        for literal in theory.ordinary_literals_of(clause) {
             let atom = atom::instance(&literal.atom, bindings);
             let value = theory.value(&atom);
             if value.is_none() || self.keeps(theory, &atom) {

@@ -6,9 +6,13 @@
 //!
 //! The atoms are found on demand by tabled resolution (Tamaki and Sato, 1986), with a list of work instead of a stack.
 
+use super::{Universe, builtins::Fault};
 use crate::{
     Limit, Theory,
-    syntax::atom::{self, Bindings, UNBOUND, is_constant},
+    syntax::{
+        Builtin,
+        atom::{self, Bindings, UNBOUND, is_constant},
+    },
     theory::Literal,
     tuples::Tuples,
 };
@@ -20,10 +24,11 @@ const END: u32 = u32::MAX;
 /// What may be true for one query.
 #[derive(Default)]
 pub(super) struct Possible {
-    /// How many individuals there are.
-    domain: u32,
+    pub universe: Universe,
     /// Whether defaults may be assumed.
     assuming: bool,
+    /// Predicates that may be true of anything.
+    pub open: Vec<u32>,
     /// The atoms of the query.
     pub seeds: Tuples,
     /// The patterns that have been asked for. Each has a table.
@@ -69,8 +74,8 @@ enum Step {
 
 impl Possible {
     /// Starts on another ground query. The steps go on being counted.
-    pub fn reset(&mut self, domain: u32, assuming: bool) {
-        (self.domain, self.assuming) = (domain, assuming);
+    pub fn reset(&mut self, assuming: bool) {
+        self.assuming = assuming;
         [&mut self.seeds, &mut self.calls, &mut self.answers].into_iter().for_each(Tuples::clear);
         self.tables.clear();
         self.earlier_answers.clear();
@@ -101,16 +106,17 @@ impl Possible {
 
     #[inline]
     fn is_assumable(&self, theory: &Theory, predicate: u32) -> bool {
-        self.assuming && theory.predicate(predicate).default.is_some()
+        self.assuming && theory.predicate(predicate).default.is_some() || self.open.contains(&predicate)
     }
 
     /// Adds to `found` each way to bind the `wanted` variables under which the negative literals' atoms may be true.
     ///
-    /// It may add others too, since it checks nothing that is derived once all are bound.
+    /// It may add others too, since it checks nothing that is derived once all are bound. The literals are those of
+    /// the clause numbered `owner`, or of the query.
     pub fn instances(
         &mut self,
         theory: &Theory,
-        (asked, wanted): (&[Literal], u64),
+        (owner, asked, wanted): (u32, &[Literal], u64),
         bindings: Bindings,
         found: &mut Vec<Bindings>,
     ) -> Result<(), Limit> {
@@ -122,22 +128,72 @@ impl Possible {
         while let Some(mut frame) = self.work.pop() {
             let (literals, waiting) = (literals_of(&frame), self.work.len());
             let head = frame.serves.map(|(table, head)| (table, &theory.literals[head as usize]));
+            let clause = head.map_or(owner, |(_, head)| head.clause);
+            let builtins = self.work_out(theory, literals, &mut frame);
             let missing = head.map_or(wanted, |(_, head)| head.variables) & !atom::bound(&frame.bindings);
-            match (self.plan(theory, literals, &mut frame), head) {
-                (Step::Drop, _) => {}
-                (_, None) if missing == 0 => found.push(frame.bindings),
-                (Step::Match(condition), _) => self.matching(theory, literals, condition, frame)?,
-                (Step::Finish, Some((table, head))) if missing == 0 => {
+            let step = if builtins == Ok(false) { Step::Drop } else { self.plan(theory, literals, &mut frame) };
+            match (step, head, builtins) {
+                (Step::Drop, ..) => {}
+                (_, None, Ok(_)) if missing == 0 => found.push(frame.bindings),
+                (Step::Match(condition), ..) => self.matching(theory, literals, condition, frame)?,
+                (Step::Finish, _, Err(fault)) => return Err(self.universe.limit(theory, clause, fault)),
+                (Step::Finish, Some((table, head)), _) if missing == 0 => {
                     self.answer(table, &atom::instance(&head.atom, &frame.bindings), literals_of);
                 }
-                (Step::Finish, _) => self.work.extend((0..self.domain).rev().map(|constant| {
-                    let mut next = frame.clone();
-                    next.bindings[missing.trailing_zeros() as usize] = constant;
-                    next
-                })),
+                (Step::Finish, ..) => self.try_each_value(theory, (clause, literals), missing, &frame)?,
             }
             self.spend(theory, (self.work.len() - waiting).max(1))?;
         }
+        Ok(())
+    }
+
+    /// Works out the built-in conditions as far as the bindings allow, and says whether none is false.
+    ///
+    /// A fault counts only if no other condition rules the instance out, as `Q \= 0` does for `P / Q`.
+    #[inline]
+    fn work_out(&mut self, theory: &Theory, literals: &[Literal], frame: &mut Frame) -> Result<bool, Fault> {
+        loop {
+            let (before, mut outcome) = (frame.matched, Ok(true));
+            for (place, condition) in builtins(theory, literals).enumerate().take(u64::BITS as usize) {
+                if before >> place & 1 == 0 {
+                    match self.universe.work_out(theory, condition, &mut frame.bindings) {
+                        Ok(Some(false)) => return Ok(false),
+                        Ok(holds) => frame.matched |= u64::from(holds.is_some()) << place,
+                        Err(fault) => outcome = Err(fault),
+                    }
+                }
+            }
+            if frame.matched == before {
+                return outcome;
+            }
+        }
+    }
+
+    /// Goes on with each value of a variable that no condition binds. A compound term is bound through its parts.
+    fn try_each_value(
+        &mut self,
+        theory: &Theory,
+        (clause, literals): (u32, &[Literal]),
+        missing: u64,
+        frame: &Frame,
+    ) -> Result<(), Limit> {
+        let is_open = |&word: &u32| !is_constant(word) && frame.bindings[atom::slot(word)] == UNBOUND;
+        let open_part = |&whole: &u32| {
+            let is_its = |(builtin, atom): &(Builtin, &[u32])| matches!(builtin, Builtin::Build(_)) && atom[1] == whole;
+            builtins(theory, literals).find(is_its)?.1[2..].iter().copied().find(is_open)
+        };
+        let first = atom::variable(missing.trailing_zeros());
+        let variable = std::iter::successors(Some(first), open_part).last().unwrap_or(first);
+        let values = match self.universe.values(theory, clause, variable) {
+            // The facts are checked for such numbers and terms when a query has them.
+            Err(_) if !self.assuming => Vec::new(),
+            values => values.map_err(|fault| self.universe.limit(theory, clause, fault))?,
+        };
+        self.work.extend(values.into_iter().rev().map(|constant| {
+            let mut next = frame.clone();
+            next.bindings[atom::slot(variable)] = constant;
+            next
+        }));
         Ok(())
     }
 
@@ -147,6 +203,9 @@ impl Possible {
         for (place, literal) in literals.iter().enumerate().take(u64::BITS as usize) {
             let predicate = literal.atom[0];
             if literal.is_positive || frame.matched >> place & 1 == 1 || self.is_assumable(theory, predicate) {
+                continue;
+            }
+            if theory.vocabulary.builtin(predicate).is_some() {
                 continue;
             }
             let pattern = || atom::instance(&literal.atom, &frame.bindings);
@@ -231,6 +290,12 @@ impl Frame {
         let mut next = Self { matched: self.matched | 1 << condition, ..self.clone() };
         atom::unify(&literals[condition].atom[1..], &atom[1..], &mut next.bindings).then_some(next)
     }
+}
+
+/// The built-in conditions, which come first in a clause.
+#[inline]
+pub(super) fn builtins<'l>(theory: &Theory, literals: &'l [Literal]) -> impl Iterator<Item = (Builtin, &'l [u32])> {
+    literals.iter().map_while(|literal| Some((theory.vocabulary.builtin(literal.atom[0])?, &literal.atom[..])))
 }
 
 /// The true facts and the atoms of the query that match a pattern.

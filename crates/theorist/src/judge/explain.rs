@@ -2,19 +2,27 @@
 
 use palo_sat::{Hybrid, Lit, Solver};
 
-use super::{Judge, accepted};
+use super::{Judge, accepted, elimination};
 use crate::{Limit, ground::Problem};
 
+/// After so many sets of defaults have been tried, elimination gets its turn.
+const TRIES_BEFORE_ELIMINATION: usize = 32;
+
 impl Judge {
-    /// Each least set of defaults that is consistent and entails the goal.
+    /// Each least set of these defaults that is consistent and entails the goal.
     ///
     /// A second solver offers sets that hold no conflict or explanation yet known, and lie in no set known to fail.
-    pub fn explanations(&mut self, problem: &Problem) -> Result<Vec<Vec<Lit>>, Limit> {
-        self.rank(problem, |default| default);
-        let defaults: Vec<Lit> = self.ranked.iter().map(|candidate| candidate.lit).collect();
+    pub fn explanations(&mut self, problem: &Problem, defaults: &[Lit]) -> Result<Vec<Vec<Lit>>, Limit> {
         let (mut untried, mut size, mut explanations) = (Hybrid::default(), defaults.len(), Vec::new());
+        let mut tries = 0;
         while untried.solve(&[]) {
             self.effort.spend(size)?;
+            tries += 1;
+            if tries == TRIES_BEFORE_ELIMINATION
+                && let Some(sets) = elimination::entailing_sets(problem, defaults)
+            {
+                return self.those_consistent(problem, sets);
+            }
             let offer: Vec<Lit> = defaults.iter().copied().filter(|&default| untried.holds(default)).collect();
             let not_all = |set: &[Lit]| set.iter().map(|&default| !default).collect();
             let lesson: Vec<Lit> = if let Some(conflict) = self.core(problem, problem.constraints.as_slice(), &offer)? {
@@ -23,13 +31,25 @@ impl Judge {
                 explanations.push(explanation);
                 not_all(&explanations[explanations.len() - 1])
             } else {
-                self.widen_failure(problem, &defaults, offer)?;
+                self.widen_failure(problem, defaults, offer)?;
                 defaults.iter().copied().filter(|&default| !self.solver.holds(default)).collect()
             };
             size += lesson.len();
             untried.add_clause(&lesson);
         }
         Ok(explanations)
+    }
+
+    fn those_consistent(&mut self, problem: &Problem, sets: Vec<Vec<Lit>>) -> Result<Vec<Vec<Lit>>, Limit> {
+        let checked = |set: Vec<Lit>| Ok(self.is_consistent(problem, set.iter().copied())?.then_some(set));
+        sets.into_iter().map(checked).filter_map(Result::transpose).collect()
+    }
+
+    /// The places of a least set of `goals` of which an explanation entails that one holds.
+    pub fn needed_goals(&mut self, problem: &Problem, explanation: &[Lit], goals: &[Lit]) -> Result<Vec<usize>, Limit> {
+        let denials: Vec<Lit> = goals.iter().map(|&goal| !goal).collect();
+        let needed = if goals.len() > 1 { self.core(problem, explanation, &denials)? } else { None };
+        Ok((0..goals.len()).filter(|&at| needed.as_ref().is_none_or(|it| it.contains(&denials[at]))).collect())
     }
 
     /// Leaves a model in which the goal fails, `offer` holds, and so do as many other defaults as is easily had.

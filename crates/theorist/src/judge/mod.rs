@@ -1,5 +1,6 @@
 //! Deciding a ground problem under either semantics.
 
+mod elimination;
 mod explain;
 mod preferred;
 mod single;

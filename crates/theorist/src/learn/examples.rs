@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use palo_files::{Entries, Error, Fingerprint, Likeness, Marks, Source};
-use palo_logic::{Passages, Sentence, Symbol, SyntaxError, Term};
+use palo_logic::{Passages, Sentence, SyntaxError, Term};
 
 use crate::{
     Theory,
@@ -87,16 +87,20 @@ pub(super) fn read(vocabulary: &mut Vocabulary, text: &str, line: u64) -> Result
     Ok(examples)
 }
 
-type Expected = Option<Vec<(usize, Symbol)>>;
+type Expected = Option<Vec<(usize, Term)>>;
 
 fn example<'t>(vocabulary: &mut Vocabulary, sentence: &'t Sentence) -> Result<(Query, Expected), Misuse<'t>> {
     let (Some(Word::Example), [pair]) = vocabulary.split(&sentence.term) else {
         return Err(Misuse::of(&sentence.term, SHAPE));
     };
     let (Some(Word::Colon), [asked, answer]) = vocabulary.split(pair) else { return Err(Misuse::of(pair, SHAPE)) };
+    let ((asked, given), (answer, given_last)) = (vocabulary.with_given(asked), vocabulary.with_given(answer));
+    if let Some(second) = given.and(given_last) {
+        return Err(Misuse::of(second, "an example has one \"given\"; join the facts with \"&\""));
+    }
     let mut variables = 0;
     asked.each_var(&mut |var| variables = variables.max(var.index() + 1));
-    let query = vocabulary.query(Form::Ask, asked, &sentence.variables[..variables])?;
+    let query = vocabulary.query(Form::Ask, (asked, given.or(given_last)), &sentence.variables[..variables])?;
     let word = match answer {
         Term::Atom(word) => vocabulary.symbols().name(*word),
         Term::Var(var) if var.index() >= variables => sentence.variables[var.index()],
@@ -107,14 +111,17 @@ fn example<'t>(vocabulary: &mut Vocabulary, sentence: &'t Sentence) -> Result<(Q
         "no" | "false" => return Ok((query, None)),
         _ => {}
     }
-    let mut bindings: Vec<(usize, Symbol)> = Vec::new();
+    let mut bindings: Vec<(usize, Term)> = Vec::new();
     for binding in vocabulary.joined(Word::And, std::slice::from_ref(answer)) {
         match vocabulary.split(binding) {
             (Some(Word::Equals), [Term::Var(var), _]) if bindings.iter().any(|(bound, _)| *bound == var.index()) => {
                 return Err(Misuse::of(binding, "this variable has a constant already"));
             }
-            (Some(Word::Equals), [Term::Var(var), constant]) if var.index() < variables => {
-                bindings.push((var.index(), vocabulary.constant_symbol(constant)?));
+            (Some(Word::Equals), [Term::Var(_), term]) if !vocabulary.is_constant_term(term) => {
+                return Err(Misuse::of(term, "expected a constant, or a term without variables or arithmetic"));
+            }
+            (Some(Word::Equals), [Term::Var(var), term]) if var.index() < variables => {
+                bindings.push((var.index(), term.clone()));
             }
             _ => return Err(Misuse::of(binding, ANSWERS)),
         }

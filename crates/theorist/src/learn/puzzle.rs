@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::examples::Labelled;
 use crate::{
     Limit, Theory, Truth,
-    ground::{Grounder, Problem, every_binding},
+    ground::{Grounder, Problem},
     judge::{Finding, Judge},
     rules::Mark,
     syntax::atom::Atom,
@@ -30,6 +30,8 @@ pub(super) struct Branch {
     pub problem: Problem,
     /// Whether a yes to it is the right answer; or `None` if it is only there to be denied.
     is_expected: Option<bool>,
+    /// Whether it binds someone without a name, which is an answer only for want of others.
+    is_unnamed: bool,
 }
 
 /// Makes puzzles.
@@ -48,7 +50,7 @@ impl Setter {
     }
 
     pub fn puzzle(&mut self, theory: &Theory, example: &Labelled) -> Result<Puzzle, Limit> {
-        self.grounder.restart_count();
+        self.grounder.begin(theory, &example.query)?;
         self.instances = HashSet::default();
         let mut branches = Vec::new();
         for bindings in self.grounder.candidates(theory, &example.query)? {
@@ -71,8 +73,9 @@ impl Setter {
     /// A branch for each kind of binding, unless there is one that not even all the defaults together deny.
     fn denials(&mut self, theory: &Theory, example: &Labelled) -> Result<Option<Vec<Branch>>, Limit> {
         let (mut branches, mut seen) = (Vec::new(), HashSet::default());
-        for bindings in every_binding(example.query.variables.len(), example.query.domain) {
-            let branch = Branch { is_expected: None, ..self.branch(theory, example, &bindings)? };
+        let Some(all) = self.grounder.every_binding(theory, &example.query) else { return Ok(None) };
+        for bindings in all {
+            let branch = Branch { is_expected: None, is_unnamed: false, ..self.branch(theory, example, &bindings)? };
             if !seen.contains(&branch) {
                 let problem = &branch.problem;
                 self.judge.load(problem);
@@ -91,10 +94,10 @@ impl Setter {
         self.grounder.ground(theory, &example.query, bindings)?;
         let mut problem = self.grounder.problem.clone();
         problem.defaults.iter_mut().for_each(|(_, default)| *default = self.items[*default as usize]);
-        let constant = |variable: usize| theory.vocabulary.constant(bindings[variable], &example.query.strangers);
-        let is_expected =
-            example.answer.as_ref().is_some_and(|wanted| wanted.iter().all(|&(variable, it)| constant(variable) == it));
-        Ok(Branch { problem, is_expected: Some(is_expected) })
+        let speller = self.grounder.speller(theory);
+        let is_bound_so = |(variable, term): &(usize, _)| speller.is_written_as(bindings[*variable], term);
+        let is_expected = example.answer.as_ref().is_some_and(|wanted| wanted.iter().all(is_bound_so));
+        Ok(Branch { problem, is_expected: Some(is_expected), is_unnamed: !speller.are_named(bindings) })
     }
 
     fn note_instances(&mut self) {
@@ -106,15 +109,15 @@ impl Setter {
 impl Puzzle {
     /// Equation 4, from the finding on each branch. A yes is right if the expected binding is among those it gives.
     pub fn mark(&self, mut find: impl FnMut(usize, &Problem) -> Result<Finding, Limit>) -> Result<Mark, Limit> {
-        let (mut first_yes, mut all_fail) = (None::<(u32, bool)>, self.is_complete);
+        let (mut first_yes, mut all_fail) = (None::<(bool, u32, bool)>, self.is_complete);
         for (place, branch) in self.branches.iter().enumerate() {
             let Finding { truth, rank } = find(place, &branch.problem)?;
             all_fail &= truth == Truth::No;
             if let (Truth::Yes, Some(is_expected)) = (truth, branch.is_expected) {
-                first_yes = first_yes.into_iter().chain([(rank, !is_expected)]).min();
+                first_yes = first_yes.into_iter().chain([(branch.is_unnamed, rank, !is_expected)]).min();
             }
         }
-        Ok(Mark::of(first_yes.map(|(_, is_wrong)| !is_wrong).or(all_fail.then_some(self.expects_no))))
+        Ok(Mark::of(first_yes.map(|(.., is_wrong)| !is_wrong).or(all_fail.then_some(self.expects_no))))
     }
 
     pub fn size(&self) -> usize {

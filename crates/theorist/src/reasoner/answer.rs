@@ -23,6 +23,9 @@ pub struct Answer {
     /// The reasons, if they were asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub why: Option<Why>,
+    /// Signs that the query is not what was meant, such as a predicate that the theory never mentions.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
 }
 
 /// Each variable with its constant. Those whose names begin with `_` are left out.
@@ -32,8 +35,11 @@ pub struct Binding(pub Vec<(String, String)>);
 /// Ground defaults that are consistent, and prove an instance of the query.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Explanation {
-    /// The instance.
+    /// The instance, if they prove a single one.
     pub binding: Binding,
+    /// Otherwise the instances of which they prove that one holds, but not which.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub one_of: Vec<Binding>,
     /// The defaults, in alphabetical order.
     pub defaults: Vec<String>,
 }
@@ -113,7 +119,9 @@ impl fmt::Display for Binding {
 
 impl fmt::Display for Explanation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let space = if self.binding.0.is_empty() { "" } else { " " };
-        write!(f, "{}{space}{{{}}}", self.binding, self.defaults.join(", "))
+        let instances: Vec<String> =
+            self.one_of.iter().chain([&self.binding]).map(Binding::to_string).filter(|it| !it.is_empty()).collect();
+        let space = if instances.is_empty() { "" } else { " " };
+        write!(f, "{}{space}{{{}}}", instances.join(" or "), self.defaults.join(", "))
     }
 }

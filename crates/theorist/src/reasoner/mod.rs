@@ -1,6 +1,7 @@
 //! Answering queries, one after another.
 
 mod answer;
+mod explain;
 mod reasons;
 mod twins;
 
@@ -12,9 +13,9 @@ use twins::{Outcome, Twins};
 
 use crate::{
     Limit, Ranking, Semantics, Theory, Truth,
-    ground::{Grounder, Problem, every_binding},
+    ground::{Grounder, Problem},
     judge::{Finding, Judge},
-    syntax::{Form, Query, atom::Bindings},
+    syntax::{Form, Query, Speller, atom::Bindings},
 };
 
 /// Problems are remembered with their findings until their sizes add up to this.
@@ -78,18 +79,31 @@ impl Reasoner {
         &self.theory
     }
 
-    /// Answers a formula, which `explain` or `predict` may precede. Text that is blank or a comment has no answer.
+    /// Answers a formula, which `explain` or `predict` may precede, and `given` with some facts may follow. Text that
+    /// is blank or a comment has no answer.
     ///
     /// A formula with variables gets yes with the bindings for which it holds. It gets no only if it fails for
     /// everyone, even for individuals that the theory does not name.
     pub fn ask(&mut self, text: &str) -> Result<Option<Answer>, QueryError> {
         let Some(query) = self.theory.vocabulary.read_query(text)? else { return Ok(None) };
-        self.grounder.restart_count();
-        Ok(Some(match query.form {
+        self.grounder.begin(&self.theory, &query)?;
+        let answer = match query.form {
             Form::Ask => self.answer(&query)?,
             Form::Explain => self.explain(&query)?,
             Form::Predict => self.predict(&query)?,
-        }))
+        };
+        Ok(Some(Answer { notes: self.notes(&query), ..answer }))
+    }
+
+    fn notes(&self, query: &Query) -> Vec<String> {
+        let unmentioned = self.theory.unmentioned_in(query).into_iter();
+        let mut notes: Vec<String> = unmentioned.map(|name| format!("the theory never mentions {name}")).collect();
+        if query.is_implication && query.given.is_none() {
+            let note =
+                "\"A => B\" is yes whenever A can be assumed false; to ask B with the facts A, write \"B given A\"";
+            notes.push(note.to_owned());
+        }
+        if notes.len() > 1 { reasons::once(notes) } else { notes }
     }
 
     fn answer(&mut self, query: &Query) -> Result<Answer, Limit> {
@@ -107,10 +121,12 @@ impl Reasoner {
     }
 
     fn outcome(&mut self, query: &Query) -> Result<Outcome, Limit> {
-        let (mut proven, mut first_rank, mut all_fail) = (SmallVec::new(), u32::MAX, true);
+        let (mut proven, mut first_rank, mut all_fail) = (SmallVec::new(), (true, u32::MAX), true);
         for bindings in self.grounder.candidates(&self.theory, query)? {
             let Finding { truth, rank } = self.find(query, &bindings)?;
             all_fail &= truth == Truth::No;
+            // Someone without a name is an answer only for want of others.
+            let rank = (!self.speller().are_named(&bindings), rank);
             if truth == Truth::Yes && rank <= first_rank {
                 if rank < std::mem::replace(&mut first_rank, rank) {
                     proven.clear();
@@ -127,7 +143,8 @@ impl Reasoner {
     }
 
     fn fails_for_everyone(&mut self, query: &Query) -> Result<bool, Limit> {
-        for bindings in every_binding(query.variables.len(), query.domain).filter(|bindings| !bindings.is_empty()) {
+        let Some(all) = self.grounder.every_binding(&self.theory, query) else { return Ok(false) };
+        for bindings in all {
             if self.find(query, &bindings)?.truth != Truth::No {
                 return Ok(false);
             }
@@ -152,16 +169,19 @@ impl Reasoner {
     }
 
     fn spell_all<'b>(&self, query: &Query, all: impl Iterator<Item = &'b Bindings>) -> Vec<Binding> {
-        let mut all: Vec<_> = all.map(|bindings| self.spell(query, bindings)).filter(|it| !it.0.is_empty()).collect();
+        let mut all: Vec<_> =
+            all.map(|it| spell(&mut self.speller(), query, it)).filter(|it| !it.0.is_empty()).collect();
         all.sort_unstable();
         all.dedup();
         all
     }
 
-    fn spell(&self, query: &Query, bindings: &[u32]) -> Binding {
-        let vocabulary = &self.theory.vocabulary;
-        let shown = query.variables.iter().zip(bindings).filter(|(name, _)| !name.starts_with('_'));
-        let spell = |constant: u32| vocabulary.spell(vocabulary.constant(constant, &query.strangers));
-        Binding(shown.map(|(name, &constant)| (name.clone(), spell(constant))).collect())
+    fn speller(&self) -> Speller<'_> {
+        self.grounder.speller(&self.theory)
     }
+}
+
+fn spell(speller: &mut Speller, query: &Query, bindings: &[u32]) -> Binding {
+    let shown = query.variables.iter().zip(bindings).filter(|(name, _)| !name.starts_with('_'));
+    Binding(shown.map(|(name, &constant)| (name.clone(), speller.constant(constant))).collect())
 }

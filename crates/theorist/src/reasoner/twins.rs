@@ -29,7 +29,8 @@ pub(super) struct Twins {
 impl Twins {
     /// What stands for a query, if it is an atom about one plain individual.
     pub fn key(theory: &Theory, query: &Query) -> Option<Key> {
-        let Formula::Atom(atom) = &query.formula else { return None };
+        let is_plain = query.given.is_none() && !query.has_builtins && !theory.has_builtins;
+        let (Formula::Atom(atom), true) = (&query.formula, is_plain) else { return None };
         let mut plain = (1..atom.len()).filter_map(|place| Some((place, theory.profiles.plain(atom[place])?)));
         let (place, properties) = plain.next().filter(|_| plain.next().is_none() && query.strangers.is_empty())?;
         let halves = properties.into_iter().flat_map(|bits| [bits as u32, (bits >> u32::BITS) as u32]);

@@ -22,8 +22,9 @@ pub(crate) fn is_constant(argument: u32) -> bool {
     argument & VARIABLE == 0
 }
 
+/// The number of a variable.
 #[inline]
-fn slot(argument: u32) -> usize {
+pub(crate) fn slot(argument: u32) -> usize {
     (argument & !VARIABLE) as usize
 }
 

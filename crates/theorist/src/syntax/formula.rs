@@ -2,11 +2,7 @@
 
 use palo_logic::Term;
 
-use super::{
-    Misuse, Vocabulary, Word,
-    atom::{self, Atom},
-};
-use crate::MOST_VARIABLES;
+use super::{Builtin, Misuse, Relation, Vocabulary, Word, atom::Atom};
 
 /// A formula without quantifiers. An empty conjunction is true, and an empty disjunction false.
 #[derive(Clone, Debug, PartialEq)]
@@ -55,8 +51,23 @@ impl Vocabulary {
                 self.formula(condition)?.implying(self.formula(conclusion)?)
             }
             (Some(Word::Same), [left, right]) => Formula::Same(Box::new([self.formula(left)?, self.formula(right)?])),
+            (Some(Word::Equals | Word::Is), [left, right]) => self.test(Relation::Same, [left, right])?,
+            (Some(Word::Differs), [left, right]) => self.test(Relation::Same, [left, right])?.negated(),
+            (Some(Word::Below), [less, more]) | (Some(Word::Above), [more, less]) => {
+                self.test(Relation::Less, [less, more])?
+            }
+            (Some(Word::AtLeast), [more, less]) | (Some(Word::AtMost), [less, more]) => {
+                self.test(Relation::Less, [more, less])?.negated()
+            }
             _ => Formula::Atom(self.atom(term)?),
         })
+    }
+
+    fn test<'t>(&mut self, relation: Relation, sides: [&'t Term; 2]) -> Result<Formula, Misuse<'t>> {
+        let [_, test] = [false, true].map(|holds| self.builtin_predicate(Builtin::Test(relation, holds)));
+        let [left, right] =
+            sides.map(|it| if relation == Relation::Less { self.operand(it) } else { self.argument(it) });
+        Ok(Formula::Atom(Atom::from_slice(&[test, left?, right?])))
     }
 
     /// The formulas that `joint` joins, however it groups them.
@@ -88,17 +99,7 @@ impl Vocabulary {
         let mut atom = Atom::new();
         atom.push(self.number_predicate(functor));
         for argument in term.args() {
-            atom.push(match argument {
-                Term::Var(var) if var.index() < MOST_VARIABLES => atom::variable(var.0),
-                Term::Var(_) => {
-                    let cause = format_args!("there are more variables here than the limit of {MOST_VARIABLES}");
-                    return Err(Misuse::of(argument, cause));
-                }
-                _ => {
-                    let constant = self.constant_symbol(argument)?;
-                    self.number_constant(constant)
-                }
-            });
+            atom.push(self.argument(argument)?);
         }
         Ok(atom)
     }
@@ -107,25 +108,16 @@ impl Vocabulary {
 /// A word that begins statements is free to name a predicate, unless it looks just like a statement.
 fn refuse_reserved(word: Word, arguments: usize) -> Result<(), &'static str> {
     match word {
-        Word::Above | Word::Equals | Word::Comparison => {
-            Err("a formula cannot compare terms; state the relation with a predicate, such as different(gray, white)")
+        _ if word.begins_statements() && arguments == 1 => {
+            Err("this word begins a statement, and cannot stand in a formula")
         }
+        _ if word.begins_statements() => Ok(()),
+        Word::Sign if arguments == 1 => {
+            Err("expected a predicate such as bird(X); to deny one, write \"not\" or \"~\"")
+        }
+        Word::Sign => Err("expected a predicate such as bird(X), but this is arithmetic"),
         Word::Colon => Err("a colon belongs only after a default's name or an example's query"),
-        Word::Not | Word::And | Word::Or | Word::Implies | Word::If | Word::Same | Word::True | Word::False => {
-            Err("expected a predicate such as bird(X), but this is a connective")
-        }
-        Word::Fact
-        | Word::Default
-        | Word::Constraint
-        | Word::Prefer
-        | Word::Explain
-        | Word::Predict
-        | Word::Example => {
-            if arguments == 1 {
-                Err("this word begins a statement, and cannot stand in a formula")
-            } else {
-                Ok(())
-            }
-        }
+        Word::Given => Err("\"given\" belongs only after a whole query, as in: grant(r) given employee(r)"),
+        _ => Err("expected a predicate such as bird(X), but this is a connective or a comparison"),
     }
 }

@@ -1,18 +1,24 @@
 //! Poole's syntax (*A Theorist to Prolog Compiler*, 1990): its operators, and the names that a theory uses.
 
+mod argument;
 pub(crate) mod atom;
+mod builtin;
 mod formula;
 mod pitfalls;
 mod query;
+mod shapes;
+mod spelling;
 
-use std::fmt::Write;
-
+pub(crate) use argument::Scope;
+pub(crate) use builtin::{Builtin, Operation, Relation};
 use foldhash::HashMap;
 pub(crate) use formula::Formula;
 use palo_logic::{Fixity, Functor, Operators, Reader, Sentence, Spanned, Symbol, Symbols, SyntaxError, Term};
 pub(crate) use query::{Form, Query};
+pub(crate) use shapes::{AllShapes, Shape, Shapes};
+pub(crate) use spelling::Speller;
 
-/// Begins the symbol of a constant that is no Prolog atom, such as a number. Its spelling follows.
+/// Begins the symbol of a constant that is no Prolog atom, such as a string. Its spelling follows.
 const VERBATIM: char = '\0';
 const NO_CONSTANT: u32 = u32::MAX;
 
@@ -29,8 +35,14 @@ pub(crate) enum Word {
     False,
     Colon,
     Above,
+    Below,
+    AtLeast,
+    AtMost,
     Equals,
-    Comparison,
+    Differs,
+    Is,
+    Sign,
+    Given,
     Fact,
     Default,
     Constraint,
@@ -40,19 +52,34 @@ pub(crate) enum Word {
     Example,
 }
 
+impl Word {
+    fn begins_statements(self) -> bool {
+        use Word::{Constraint, Default, Example, Explain, Fact, Predict, Prefer};
+        matches!(self, Fact | Default | Constraint | Prefer | Explain | Predict | Example)
+    }
+}
+
 /// Each word with its priority, or 0 if it is no operator, and its spellings.
-const WORDS: [(Word, u16, Fixity, &str); 19] = [
+const WORDS: [(Word, u16, Fixity, &str); 27] = [
     (Word::True, 0, Fixity::Fx, "true"),
     (Word::False, 0, Fixity::Fx, "false"),
     (Word::Above, 700, Fixity::Xfy, ">"),
-    (Word::Equals, 700, Fixity::Xfx, "="),
-    (Word::Comparison, 700, Fixity::Xfx, "< =< <= >= \\="),
+    (Word::Below, 700, Fixity::Xfx, "<"),
+    (Word::AtLeast, 700, Fixity::Xfx, ">="),
+    (Word::AtMost, 700, Fixity::Xfx, "=< <="),
+    (Word::Equals, 700, Fixity::Xfx, "= =:="),
+    (Word::Differs, 700, Fixity::Xfx, "\\= \\== =\\="),
+    (Word::Is, 700, Fixity::Xfx, "is"),
+    (Word::Sign, 500, Fixity::Yfx, "+ -"),
+    (Word::Sign, 400, Fixity::Yfx, "* / //"),
+    (Word::Sign, 200, Fixity::Fy, "-"),
     (Word::Not, 950, Fixity::Fy, "not ~"),
     (Word::And, 1000, Fixity::Xfy, "and & ,"),
     (Word::Or, 1100, Fixity::Xfy, "or ;"),
     (Word::Implies, 1110, Fixity::Xfx, "=>"),
     (Word::If, 1110, Fixity::Xfx, "<-"),
     (Word::Same, 1120, Fixity::Xfx, "== equiv"),
+    (Word::Given, 1125, Fixity::Xfx, "given"),
     (Word::Colon, 1130, Fixity::Xfx, ":"),
     (Word::Fact, 1150, Fixity::Fx, "fact"),
     (Word::Default, 1150, Fixity::Fx, "default"),
@@ -72,10 +99,19 @@ pub(crate) struct Vocabulary {
     words: Vec<Option<Word>>,
     predicates: Vec<Functor>,
     predicate_numbers: HashMap<Functor, u32>,
+    /// By predicate.
+    builtins: Vec<Option<Builtin>>,
+    builtin_numbers: HashMap<Builtin, u32>,
+    /// A constant that has a shape has no name of its own.
     constants: Vec<Symbol>,
     /// By symbol.
     constant_numbers: Vec<u32>,
+    pub shapes: Shapes,
     anyone: Symbol,
+    /// Of the sentence that is being read.
+    pub scope: Scope,
+    /// Whether it has `is` or `given` between two terms. Elsewhere those words are free to name predicates.
+    has_infix_words: bool,
 }
 
 /// A term that reads well, but has no meaning where it stands.
@@ -118,9 +154,25 @@ impl Vocabulary {
                 words[symbol.index()] = Some(word);
             }
         }
+        operators.add(400, Fixity::Yfx, symbols.intern("mod"));
         let anyone = symbols.intern(&format!("{VERBATIM}_"));
-        let (predicates, predicate_numbers, constants, constant_numbers) = Default::default();
-        Self { symbols, operators, words, predicates, predicate_numbers, constants, constant_numbers, anyone }
+        let (predicates, predicate_numbers, builtins, builtin_numbers) = Default::default();
+        let (constants, constant_numbers, shapes, scope) = Default::default();
+        Self {
+            symbols,
+            operators,
+            words,
+            predicates,
+            predicate_numbers,
+            builtins,
+            builtin_numbers,
+            constants,
+            constant_numbers,
+            shapes,
+            anyone,
+            scope,
+            has_infix_words: false,
+        }
     }
 
     /// The next sentence from a reader of `text`.
@@ -130,14 +182,23 @@ impl Vocabulary {
         text: &str,
     ) -> Result<Option<Sentence<'r>>, SyntaxError> {
         let sentence = reader.next_sentence(&mut self.symbols, &self.operators).map_err(pitfalls::with_hint)?;
-        sentence.iter().try_for_each(|sentence| self.check_negations(sentence, text))?;
+        if let Some(sentence) = &sentence {
+            self.has_infix_words = self.writes_infix_words(sentence);
+            self.check_negations(sentence, text)?;
+        }
         Ok(sentence)
     }
 
     /// The reserved word that heads a term, and its arguments.
     #[inline]
     pub fn split<'t>(&self, term: &'t Term) -> (Option<Word>, &'t [Term]) {
-        (term.functor().and_then(|functor| *self.words.get(functor.name.index())?), term.args())
+        let word = self.word(term).filter(|word| self.has_infix_words || !matches!(word, Word::Is | Word::Given));
+        (word, term.args())
+    }
+
+    #[inline]
+    fn word(&self, term: &Term) -> Option<Word> {
+        *self.words.get(term.functor()?.name.index())?
     }
 
     pub fn symbols(&self) -> &Symbols {
@@ -158,30 +219,27 @@ impl Vocabulary {
         self.constants.len() as u32
     }
 
-    /// The constant with this number, where `strangers` follow the theory's own and any other has no name.
-    pub fn constant(&self, number: u32, strangers: &[Symbol]) -> Symbol {
-        let stranger = || strangers.get(number as usize - self.constants.len());
-        *self.constants.get(number as usize).or_else(stranger).unwrap_or(&self.anyone)
+    #[inline]
+    pub fn builtin(&self, predicate: u32) -> Option<Builtin> {
+        *self.builtins.get(predicate as usize)?
     }
 
-    /// A constant or a predicate as it is written.
-    pub fn spell(&self, name: Symbol) -> String {
-        let verbatim = self.symbols.name(name).strip_prefix(VERBATIM);
-        verbatim.map_or_else(|| Term::Atom(name).show(&self.symbols).to_string(), str::to_owned)
+    /// The test that holds just where this one does not.
+    pub fn opposite(&self, test: u32) -> u32 {
+        let Some(Builtin::Test(relation, holds)) = self.builtin(test) else { unreachable!("formulas have only tests") };
+        self.builtin_numbers[&Builtin::Test(relation, !holds)]
     }
 
-    /// A ground atom as it is written.
-    pub fn spell_atom(&self, atom: &[u32], strangers: &[Symbol]) -> String {
-        let mut text = self.spell(self.functor(atom[0]).name);
-        for (place, &constant) in atom[1..].iter().enumerate() {
-            let _ = write!(
-                text,
-                "{}{}",
-                if place == 0 { "(" } else { ", " },
-                self.spell(self.constant(constant, strangers))
-            );
-        }
-        text + if atom.len() > 1 { ")" } else { "" }
+    fn builtin_predicate(&mut self, builtin: Builtin) -> u32 {
+        *self.builtin_numbers.entry(builtin).or_insert_with(|| {
+            self.builtins.resize(self.predicates.len(), None);
+            self.builtins.push(Some(builtin));
+            self.predicates.push(match builtin {
+                Builtin::Build(function) => function,
+                _ => Functor { name: self.anyone, arity: 0 },
+            });
+            self.predicates.len() as u32 - 1
+        })
     }
 
     /// A predicate that no statement or query can name.
@@ -198,41 +256,11 @@ impl Vocabulary {
         })
     }
 
-    #[inline]
-    fn number_constant(&mut self, constant: Symbol) -> u32 {
-        if self.constant_numbers.len() <= constant.index() {
-            self.constant_numbers.resize(constant.index() + 1, NO_CONSTANT);
-        }
-        let number = &mut self.constant_numbers[constant.index()];
-        if *number == NO_CONSTANT {
-            *number = self.constants.len() as u32;
-            self.constants.push(constant);
-        }
-        *number
-    }
-
     /// Takes back the constants after the first `kept`, so that one query leaves no trace on the next.
     fn take_constants(&mut self, kept: u32) -> Vec<Symbol> {
         let taken = self.constants.split_off(kept as usize);
-        taken.iter().for_each(|constant| self.constant_numbers[constant.index()] = NO_CONSTANT);
+        let named = taken.iter().filter(|&&constant| constant != self.anyone);
+        named.for_each(|constant| self.constant_numbers[constant.index()] = NO_CONSTANT);
         taken
-    }
-
-    /// The symbol that stands for a constant.
-    #[inline]
-    pub fn constant_symbol<'t>(&mut self, term: &'t Term) -> Result<Symbol, Misuse<'t>> {
-        match term {
-            Term::Atom(name) => Ok(*name),
-            Term::Int(_) | Term::Float(_) | Term::Text(_) => {
-                let spelling = format!("{VERBATIM}{}", term.show(&self.symbols));
-                Ok(self.symbols.intern(&spelling))
-            }
-            Term::Var(_) => Err(Misuse::of(term, "expected a constant, but this is a variable")),
-            Term::Compound(..) | Term::List(_) => {
-                let name = term.functor().map_or("a list".to_owned(), |functor| functor.show(&self.symbols));
-                let cause = format!("{name} is a function symbol here; an argument must be a constant or a variable");
-                Err(Misuse::of(term, cause))
-            }
-        }
     }
 }

@@ -1,6 +1,6 @@
 //! What people write from habit, and Prolog's reader would refuse without advice or take for something else.
 
-use palo_logic::{Sentence, SyntaxError, Term};
+use palo_logic::{Sentence, Spanned, SyntaxError, Term};
 
 use super::{Vocabulary, Word};
 
@@ -36,6 +36,27 @@ impl Vocabulary {
             waiting.extend(parts);
         }
         Ok(())
+    }
+
+    /// Whether a sentence has the like of `T is P * Q`, and not just of `is(tweety, bird)`.
+    #[inline]
+    pub(super) fn writes_infix_words(&self, sentence: &Sentence) -> bool {
+        self.has_free_word(&sentence.term) && self.has_infix_word(sentence.spanned())
+    }
+
+    fn has_free_word(&self, term: &Term) -> bool {
+        let has_one =
+            |word| matches!(word, Word::Is | Word::Given) || term.args().iter().any(|it| self.has_free_word(it));
+        self.word(term).is_some_and(has_one)
+    }
+
+    fn has_infix_word(&self, whole: Spanned) -> bool {
+        match (self.word(whole.term()), &whole.args()[..]) {
+            (Some(Word::Is | Word::Given), [left, right]) => {
+                left.span().start == whole.span().start || right.span().end == whole.span().end || right.is_bracketed()
+            }
+            (word, parts) => word.is_some() && parts.iter().any(|&part| self.has_infix_word(part)),
+        }
     }
 
     fn has_negated_list(&self, term: &Term) -> bool {

@@ -2,7 +2,7 @@
 
 use palo_logic::{Symbol, SyntaxError, Term};
 
-use super::{Formula, Misuse, Vocabulary, Word, reader};
+use super::{Formula, Misuse, Scope, Shapes, Vocabulary, Word, atom::Atom, reader};
 
 /// What is asked of a formula.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,12 +19,31 @@ pub(crate) enum Form {
 pub(crate) struct Query {
     pub form: Form,
     pub formula: Formula,
-    /// The name of each variable.
+    /// Facts without variables, which hold for this query alone.
+    pub given: Option<Formula>,
+    /// The name of each variable. Those of the `definitions` come last, as `_`.
     pub variables: Vec<String>,
+    /// What stands for its compound terms and its arithmetic.
+    pub definitions: Vec<Atom>,
     /// The constants that only the query names. Their numbers follow those of the theory.
     pub strangers: Vec<Symbol>,
-    /// How many individuals there are for this query. There is always one, if only without a name.
-    pub domain: u32,
+    /// Of those among them that are numbers or compound terms.
+    pub shapes: Shapes,
+    /// How many constants the theory and the query name.
+    pub named: u32,
+    /// How deeply its function symbols nest.
+    pub depth: u32,
+    /// Whether it compares, calculates or has function symbols.
+    pub has_builtins: bool,
+    /// Whether it is written as `A => B`.
+    pub is_implication: bool,
+}
+
+impl Query {
+    /// Calls `visit` on each atom of what is asked and what is given.
+    pub fn each_atom<'q>(&'q self, visit: &mut impl FnMut(&'q Atom)) {
+        self.given.iter().chain([&self.formula]).for_each(|formula| formula.each_atom(visit));
+    }
 }
 
 impl Vocabulary {
@@ -45,21 +64,56 @@ impl Vocabulary {
             (Some(Word::Predict), [term]) => (Form::Predict, term),
             _ => (Form::Ask, &sentence.term),
         };
-        let query = self.query(form, term, sentence.variables).map_err(|misuse| misuse.within(&sentence, text))?;
+        let query = self
+            .query(form, self.with_given(term), sentence.variables)
+            .map_err(|misuse| misuse.within(&sentence, text))?;
         match self.next_sentence(&mut reader, text)? {
             Some(second) => Err(SyntaxError::at(text, second.span, "a line holds one query; join them with \"&\"")),
             None => Ok(Some(query)),
         }
     }
 
-    pub fn query<'t>(&mut self, form: Form, term: &'t Term, variables: &[&str]) -> Result<Query, Misuse<'t>> {
+    /// What stands before `given`, and what follows it.
+    pub fn with_given<'t>(&self, term: &'t Term) -> (&'t Term, Option<&'t Term>) {
+        match self.split(term) {
+            (Some(Word::Given), [asked, given]) => (asked, Some(given)),
+            _ => (term, None),
+        }
+    }
+
+    pub fn query<'t>(
+        &mut self,
+        form: Form,
+        (asked, given): (&'t Term, Option<&'t Term>),
+        variables: &[&str],
+    ) -> Result<Query, Misuse<'t>> {
+        if let Some(given) = given.filter(|given| !given.is_ground()) {
+            return Err(Misuse::of(given, "what is given cannot have variables; a constant begins in lower case"));
+        }
         if form == Form::Predict && !variables.is_empty() {
-            return Err(Misuse::of(term, "predict takes a formula without variables"));
+            return Err(Misuse::of(asked, "predict takes a formula without variables"));
         }
         let own = self.constants();
-        let formula = self.formula(term);
-        let (domain, strangers) = (self.constants().max(1), self.take_constants(own));
-        let variables = variables.iter().map(|&name| name.to_owned()).collect();
-        Ok(Query { form, formula: formula?, variables, strangers, domain })
+        self.scope = Scope { shapes: Some(Shapes::default()), ..Scope::new(variables.len()) };
+        let (formula, given) = (self.formula(asked), given.map(|given| self.formula(given)).transpose());
+        let (named, strangers) = (self.constants(), self.take_constants(own));
+        let Scope { variables: count, definitions, depth, shapes } = std::mem::take(&mut self.scope);
+        let mut query = Query {
+            form,
+            formula: formula?,
+            given: given?,
+            variables: (0..count).map(|number| variables.get(number).unwrap_or(&"_").to_string()).collect(),
+            has_builtins: depth > 0 || !definitions.is_empty(),
+            definitions,
+            strangers,
+            shapes: shapes.unwrap_or_default(),
+            named,
+            depth,
+            is_implication: matches!(self.split(asked), (Some(Word::Implies), [_, _])),
+        };
+        let mut has_tests = false;
+        query.each_atom(&mut |atom| has_tests |= self.builtin(atom[0]).is_some());
+        query.has_builtins |= has_tests;
+        Ok(query)
     }
 }

@@ -13,7 +13,8 @@ impl Theory {
         }
         self.find_inert();
         for (number, literal) in (0..).zip(&self.literals) {
-            if !literal.is_positive && !self.clauses[literal.clause as usize].is_inert {
+            let is_builtin = self.vocabulary.builtin(literal.atom[0]).is_some();
+            if !literal.is_positive && !is_builtin && !self.clauses[literal.clause as usize].is_inert {
                 self.predicates[literal.atom[0] as usize].bodies.push(number);
             }
         }

@@ -9,9 +9,10 @@ mod profile;
 mod ranking;
 mod read;
 mod rewrite;
+mod sorts;
 mod transitive;
 
-use std::ops::Range;
+use std::{ops, sync::OnceLock};
 
 use index::{Candidates, Index};
 use palo_core::order::Orderings;
@@ -19,6 +20,7 @@ use palo_files::{Encoding, Fingerprint};
 use palo_logic::Span;
 use profile::Profiles;
 pub use ranking::{InvalidOrder, Ranking};
+pub(crate) use sorts::{QUERY, Range, Sorts};
 
 use crate::{
     MOST_STEPS, STEPS_PER_STATEMENT,
@@ -49,6 +51,11 @@ pub struct Theory {
     pub(crate) profiles: Profiles,
     pub(crate) clauses: Vec<Clause>,
     pub(crate) literals: Vec<Literal>,
+    /// Whether it compares, calculates or has function symbols.
+    pub(crate) has_builtins: bool,
+    /// How deeply function symbols may nest in the terms that grounding makes.
+    pub(crate) depth: u32,
+    sorts: OnceLock<Sorts>,
     defaults: Vec<String>,
     /// Each `default` statement, with its default.
     declarations: Vec<(Span, usize)>,
@@ -64,6 +71,8 @@ pub struct Theory {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Predicate {
+    /// Whether a fact, a constraint or a default has it.
+    is_mentioned: bool,
     /// The default that it names.
     pub default: Option<u32>,
     /// If it is transitive, the predicate of its single links.
@@ -81,7 +90,9 @@ pub(crate) struct Predicate {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Clause {
-    literals: Range<u32>,
+    literals: ops::Range<u32>,
+    /// How many of them, at the front, are built-in conditions.
+    pub builtins: u32,
     /// A bit for each of its variables.
     pub variables: u64,
     /// Where its statement starts.
@@ -150,16 +161,26 @@ impl Theory {
     /// The predicates of a query that the theory never mentions.
     pub(crate) fn unmentioned_in(&self, query: &Query) -> Vec<String> {
         let (vocabulary, mut names) = (&self.vocabulary, Vec::new());
-        query.formula.each_atom(&mut |atom| {
-            let is_new = atom[0] as usize >= self.predicates.len();
+        query.each_atom(&mut |atom| {
+            let is_new = !self.predicate(atom[0]).is_mentioned && vocabulary.builtin(atom[0]).is_none();
             names.extend(is_new.then(|| vocabulary.functor(atom[0]).show(vocabulary.symbols())));
         });
         names
     }
 
+    pub(crate) fn sorts(&self) -> &Sorts {
+        self.sorts.get_or_init(|| Sorts::of(self))
+    }
+
     #[inline]
     pub(crate) fn literals_of(&self, clause: &Clause) -> &[Literal] {
         &self.literals[clause.literals.start as usize..clause.literals.end as usize]
+    }
+
+    /// Those that are not built in.
+    #[inline]
+    pub(crate) fn ordinary_literals_of(&self, clause: &Clause) -> &[Literal] {
+        &self.literals_of(clause)[clause.builtins as usize..]
     }
 
     /// The value that a fact gives a ground atom outright.

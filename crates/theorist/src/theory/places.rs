@@ -26,9 +26,13 @@ impl Theory {
         Some(self.error_at(start, cause))
     }
 
+    pub(crate) fn line(&self, start: u32) -> u64 {
+        Span { start, end: start }.place(&self.text).0
+    }
+
     /// An error at the statement that starts at this offset.
     pub(crate) fn error_at(&self, start: u32, cause: impl std::fmt::Display) -> Error {
-        Error::new(&self.file, cause).at(Span { start, end: start }.place(&self.text).0)
+        Error::new(&self.file, cause).at(self.line(start))
     }
 
     /// The error for statements, given by their starts, that cannot all be true.

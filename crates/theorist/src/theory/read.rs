@@ -7,8 +7,8 @@ use palo_logic::{Functor, LONGEST_TEXT, Sentence, Span, Symbol, SyntaxError, Ter
 
 use super::Theory;
 use crate::{
-    ground,
-    syntax::{self, Form, Formula, Misuse, Vocabulary, Word, atom},
+    DEFAULT_DEPTH, MOST_DEPTH, ground,
+    syntax::{self, Form, Formula, Misuse, Scope, Vocabulary, Word, atom},
 };
 
 /// A theory that is being read.
@@ -18,6 +18,8 @@ struct Draft {
     defaults: HashMap<Symbol, (usize, usize)>,
     /// The higher default, the lower one, and the statement that says so.
     preferences: Vec<(Symbol, Symbol, Span)>,
+    /// What `depth` states.
+    depth: Option<u32>,
 }
 
 impl Theory {
@@ -61,6 +63,9 @@ impl Draft {
             profiles,
             clauses,
             literals,
+            has_builtins: false,
+            depth: 0,
+            sorts: Default::default(),
             defaults,
             declarations,
             namesake: None,
@@ -69,15 +74,19 @@ impl Draft {
             statements,
             rules_fingerprint,
         };
-        Self { theory, defaults: HashMap::default(), preferences: Vec::new() }
+        Self { theory, defaults: HashMap::default(), preferences: Vec::new(), depth: None }
     }
 
     fn read(&mut self, text: &str) -> Result<(), SyntaxError> {
         let mut reader = syntax::reader(text);
         while let Some(sentence) = self.theory.vocabulary.next_sentence(&mut reader, text)? {
+            self.theory.vocabulary.scope = Scope::new(sentence.variables.len());
             self.statement(&sentence).map_err(|misuse| misuse.within(&sentence, text))?;
+            self.theory.depth = self.theory.depth.max(self.theory.vocabulary.scope.depth);
             self.theory.statements += 1;
         }
+        self.theory.has_builtins |= self.theory.depth > 0;
+        self.theory.depth = self.theory.depth.max(self.depth.unwrap_or(DEFAULT_DEPTH));
         self.theory.make_room();
         self.theory.comments = reader.comments().to_vec();
         Ok(())
@@ -98,11 +107,18 @@ impl Draft {
             (Some(Word::Default), [declaration]) => self.declare(declaration, *span)?,
             (Some(Word::Prefer), chains @ [_]) => self.prefer(chains, *span)?,
             (Some(word @ (Word::Explain | Word::Predict)), [goal]) => {
-                vocabulary.query(if word == Word::Explain { Form::Explain } else { Form::Predict }, goal, variables)?;
+                let form = if word == Word::Explain { Form::Explain } else { Form::Predict };
+                vocabulary.query(form, vocabulary.with_given(goal), variables)?;
                 self.theory.questions.push(*span);
                 return Ok(());
             }
             (Some(Word::Example), [_]) => return Err(Misuse::of(term, "examples go in a file of their own")),
+            (None, [depth]) if term.functor().is_some_and(|it| vocabulary.symbols().name(it.name) == "depth") => {
+                let stated = if let Term::Int(depth) = depth { u32::try_from(*depth).ok() } else { None };
+                let cause = format_args!("expected a depth from 0 to the limit of {MOST_DEPTH}");
+                let stated = stated.filter(|&it| it <= MOST_DEPTH).ok_or_else(|| Misuse::of(depth, cause))?;
+                self.depth = self.depth.max(Some(stated));
+            }
             _ => {
                 let cause =
                     "a statement begins with fact, default, constraint, prefer, explain or predict, and a space";
@@ -125,7 +141,7 @@ impl Draft {
         }
         let atom = vocabulary.atom(name)?;
         let (symbol, arguments) = (vocabulary.functor(atom[0]).name, atom.len() - 1);
-        if atom::variables_of(&atom).count_ones() as usize != arguments {
+        if atom::variables_of(&atom).count_ones() as usize != arguments || !vocabulary.scope.definitions.is_empty() {
             return Err(Misuse::of(name, "the arguments of a default's name must be different variables"));
         }
         let next = self.defaults.len();
@@ -143,7 +159,8 @@ impl Draft {
             self.theory.assert(&Formula::Atom(atom.clone()).implying(claim), span.start, false);
         }
         self.theory.make_room();
-        self.theory.predicates[atom[0] as usize].default = Some(number as u32);
+        let predicate = &mut self.theory.predicates[atom[0] as usize];
+        (predicate.default, predicate.is_mentioned) = (Some(number as u32), true);
         Ok(())
     }
 

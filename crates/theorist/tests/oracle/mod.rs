@@ -33,7 +33,7 @@ const CONSTRAINTS: usize = 1;
 const QUERY: usize = 2;
 const DEFAULTS: usize = 3;
 
-/// The constants of the theory and the query.
+/// The constants of the theory and the query, and two individuals without names.
 pub fn domain(world: &World, query: &Formula) -> Vec<String> {
     let all = world
         .facts
@@ -42,7 +42,7 @@ pub fn domain(world: &World, query: &Formula) -> Vec<String> {
         .chain(world.defaults.iter().map(|(_, claim)| claim))
         .chain([query]);
     let named: BTreeSet<String> = all.flat_map(|formula| formula.arguments(false)).collect();
-    if named.is_empty() { vec!["_".to_owned()] } else { named.into_iter().collect() }
+    named.into_iter().chain(["_", "_2"].map(str::to_owned)).collect()
 }
 
 pub fn tuples(domain: &[String], length: usize) -> Vec<Vec<String>> {
@@ -183,6 +183,9 @@ impl Grounding {
 
 fn table(formula: &Formula, atoms: &[String]) -> Vec<u64> {
     match formula {
+        Formula::Atom(name, sides) if name == "=" => {
+            vec![if sides[0] == sides[1] { !0 } else { 0 }; (1usize << atoms.len()).div_ceil(64)]
+        }
         Formula::Atom(..) => {
             let bit = atoms.iter().position(|atom| *atom == formula.text()).unwrap();
             let word = |word: usize| (0..64).fold(0, |all, row| all | (((64 * word + row) >> bit & 1) as u64) << row);
@@ -211,6 +214,10 @@ fn encode(formula: &Formula, atoms: &mut HashMap<String, Var>, variables: &mut u
     *variables += 1;
     let own = Var::new(*variables);
     match formula {
+        Formula::Atom(name, sides) if name == "=" => {
+            solver.add_clause(&[own.lit(sides[0] == sides[1])]);
+            own.positive()
+        }
         Formula::Atom(..) => atoms.entry(formula.text()).or_insert(own).positive(),
         Formula::Not(inner) => !encode(inner, atoms, variables, solver),
         Formula::Binary(sign, left, right) => {

@@ -67,6 +67,7 @@ impl World {
         let predicates =
             (0..count).map(|number| (format!("p{number}"), rng.random_range(0..=2 * arity).div_ceil(2))).collect();
         let mut world = Self { facts: Vec::new(), constraints: Vec::new(), defaults: Vec::new(), predicates, rng };
+        world.predicates.extend((arity > 0 && seed % 5 == 1).then(|| ("=".to_owned(), 2)));
         for number in 0..world.rng.random_range(1..=if arity == 0 { 7 } else { 4 }) {
             let claim = world.statement(&["X", "X", "X", "Y", "a"]);
             let mut arguments = claim.arguments(true);
@@ -82,7 +83,7 @@ impl World {
             if world.rng.random_bool(0.2) { &mut world.constraints } else { &mut world.facts }.push(rule);
         }
         if let Some((name, _)) =
-            world.predicates.iter().find(|(_, arity)| *arity == 2).filter(|_| seed.is_multiple_of(3))
+            world.predicates.iter().find(|(name, arity)| *arity == 2 && name != "=").filter(|_| seed.is_multiple_of(3))
         {
             let link = |from: &str, to: &str| Formula::Atom(name.clone(), vec![from.to_owned(), to.to_owned()]);
             world.facts.push(link("X", "Y").join("&", link("Y", "Z")).join("=>", link("X", "Z")));
@@ -150,7 +151,7 @@ impl World {
         Formula::Atom(name, (0..arity).map(|_| (*arguments.choose(&mut self.rng).unwrap()).to_owned()).collect())
     }
 
-    fn literal(&mut self, arguments: &[&str], negated: f64) -> Formula {
+    pub fn literal(&mut self, arguments: &[&str], negated: f64) -> Formula {
         let atom = self.atom(arguments);
         if self.rng.random_bool(negated) { Formula::Not(Box::new(atom)) } else { atom }
     }
