@@ -9,7 +9,7 @@ use palo_sat::Lit;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::puzzle::Puzzle;
+use super::{puzzle::Puzzle, truth_table::TruthTable};
 use crate::{
     Limit, Semantics, Truth,
     ground::Problem,
@@ -39,6 +39,8 @@ pub(super) enum Kind {
     Tabular,
     /// Defaults chain, or clash with each other indirectly.
     Logical(Puzzle, Semantics),
+    /// They do so over few atoms.
+    Small(Puzzle, TruthTable),
 }
 
 /// One problem for the climber. Only its text is stored, and it is grounded again when a climb goes on.
@@ -60,6 +62,18 @@ pub(super) fn score(mark: Mark) -> i32 {
     i32::from(mark == Mark::Right) - i32::from(mark == Mark::Wrong)
 }
 
+impl Kind {
+    fn of(puzzle: Puzzle, semantics: Semantics) -> Self {
+        if let ([only], Semantics::Preferred, true) = (&puzzle.branches[..], semantics, puzzle.has_single_instances)
+            && only.problem.defaults.len() == puzzle.involved.len()
+            && let Some(table) = TruthTable::new(&only.problem, &puzzle.involved)
+        {
+            return Self::Small(puzzle, table);
+        }
+        Self::Logical(puzzle, semantics)
+    }
+}
+
 impl Lesson {
     pub fn new(puzzle: Puzzle, semantics: Semantics) -> Result<Self, Limit> {
         let (fixed, votes, votes_tell_all) = with_judges(&puzzle, |judges| survey(&puzzle, semantics, judges))?;
@@ -67,7 +81,7 @@ impl Lesson {
         let (involved, kind) = match fixed {
             Some(mark) => (Vec::new(), Kind::Fixed(mark)),
             None if votes_tell_all => (votes.iter().map(|&(default, _)| default).collect(), Kind::Tabular),
-            None => (puzzle.involved.clone(), Kind::Logical(puzzle, semantics)),
+            None => (puzzle.involved.clone(), Kind::of(puzzle, semantics)),
         };
         Ok(Self { votes, case, involved, kind })
     }

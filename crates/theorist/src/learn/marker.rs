@@ -6,7 +6,11 @@ use palo_core::order::Order;
 use smallvec::SmallVec;
 
 use super::lesson::{Kind, Lesson, score, with_judges};
-use crate::{Limit, Semantics, judge::Judge, rules::Mark};
+use crate::{
+    Limit, Semantics,
+    judge::{Finding, Judge},
+    rules::Mark,
+};
 
 const UP: usize = 0;
 const DOWN: usize = 1;
@@ -62,6 +66,10 @@ impl Marker<'_> {
             Kind::Logical(puzzle, semantics) => {
                 puzzle.mark(|place, problem| self.judges[place].decide(problem, *semantics, &level_of))
             }
+            Kind::Small(puzzle, table) => {
+                let truth = table.subtheory(self.lesson.involved.iter().map(|&default| level_of(default))).truth();
+                puzzle.mark(|_, _| Ok(Finding { truth, rank: 0 }))
+            }
         }
     }
 
@@ -76,6 +84,11 @@ impl Marker<'_> {
             for (default, is_accepted) in self.judges[..puzzle.branches.len()].iter().flat_map(Judge::choices) {
                 may_matter[lesson.place(default)][if is_accepted { DOWN } else { UP }] = true;
             }
+        }
+        if let Kind::Small(_, table) = &lesson.kind {
+            let subtheory = table.subtheory(lesson.involved.iter().map(|&default| order.rank(default as usize)));
+            (0..).zip(&mut may_matter).for_each(|(place, ways)| *ways = [subtheory.refuses(place), false]);
+            subtheory.decisive.iter().for_each(|&place| may_matter[place][DOWN] = true);
         }
         Ok(Standing { mark, may_matter })
     }

@@ -12,6 +12,7 @@ mod puzzle;
 mod state;
 #[cfg(test)]
 mod tests;
+mod truth_table;
 mod tutor;
 
 use palo_core::{Choices, Learner, Settings, Verdict};

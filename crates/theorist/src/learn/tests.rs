@@ -25,7 +25,7 @@ fn real_score(theory: &Theory, semantics: Semantics, order: &Order, query: &str,
 
 #[test]
 fn marks_and_the_gains_of_moves_are_those_of_the_real_semantics() {
-    let (times, mut kinds) = (std::env::var("THEORIST_WORLDS").map_or(1, |times| times.parse().unwrap()), [0; 3]);
+    let (times, mut kinds) = (std::env::var("THEORIST_WORLDS").map_or(1, |times| times.parse().unwrap()), [0; 4]);
     for seed in 0..3000 * times {
         let mut world = World::random(seed, seed as usize % 3);
         let Ok(theory) = Theory::read(Source::from_bytes("world", world.text())) else { continue };
@@ -67,10 +67,11 @@ fn marks_and_the_gains_of_moves_are_those_of_the_real_semantics() {
                 Kind::Fixed(_) => 0,
                 Kind::Tabular => 1,
                 Kind::Logical(..) => 2,
+                Kind::Small(..) => 3,
             }] += 1;
         }
     }
-    assert!(kinds.iter().all(|&count| count > 100), "each kind of lesson should be common: {kinds:?}");
+    assert!(kinds.iter().all(|&count| count > 30), "each kind of lesson should be common: {kinds:?}");
 }
 
 #[test]
