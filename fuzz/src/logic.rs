@@ -54,7 +54,13 @@ fn theorist_seeds() -> Vec<String> {
     let zelda = sample("examples/theorist/zelda.th", 20);
     let links = "default d(X, Y) : r(X, Y) => ~r(Y, X). /* A */ default e.\nprefer d > e.\nconstraint not (e & q(1)).\n\
                  fact r(X, Z) <- r(X, Y), r(Y, Z).\nfact r(a, \"b\") or q(1) == true.\n";
+    let (expenses, yale) = (sample("examples/theorist/expenses.th", 20), sample("examples/theorist/yale.th", 5));
+    let claim = "pay(c) given nights(c, 2) & rate(c, -1.5e1 mod 7)";
+    let sums = "depth(2). fact n(1). fact n(X) & X < 3 & Y is abs(X // 1) + 1 => n(Y) or m(f(Y, Z)). default d(X).";
     vec![
+        [&expenses, &format!("{claim}\ntotal(C, T) & T \\= 1\n"), &format!("example {claim} : no.\n")].join(JOINT),
+        [&yale, "explain ~holds(F, do(A, s0))\n", "example holds(alive, S) : S = do(load, s0).\n"].join(JOINT),
+        [sums, "explain m(X)\nn(2 * 1)\n", "example n(N) : N = 2.0.\n"].join(JOINT),
         [&zelda, "color(zelda, C)\nexplain color(X, Y)\n", "example color(zelda, C)\n : C = white.\n"].join(JOINT),
         [links, "predict r(a, b).\n~r(X, _)\n", "/* Seen\n*/ example e : no. example q(1) : yes.\n"].join(JOINT),
     ]

@@ -1,6 +1,6 @@
 """Asks the palo binary and clingo about random first-order theories, and prints the counts as JSON.
 
-The arguments are the binary and a number of theories. Clingo grounds everything and decides consistency; the
+The arguments are the binary and a number of theories of each family. Clingo grounds everything and decides consistency; the
 preferred subtheories are then listed by their definition.
 """
 
@@ -16,9 +16,10 @@ from dataclasses import dataclass
 import clingo
 
 PREDICATES = [("s", 0), ("p", 1), ("q", 1), ("t", 1), ("r", 2), ("u", 2)]
-CONSTANTS = ["a", "b", "c"]
+UNNAMED = ["someone", "another"]
 # A theory is left out if listing its subtheories takes more calls of the solver than this.
 PATIENCE = 2000
+COMPARISONS = ["=", "<", ">="]
 
 
 class TooManySubtheoriesError(Exception):
@@ -32,6 +33,8 @@ class Literal:
     arguments: tuple[str, ...]
 
     def atom(self) -> str:
+        if self.name in COMPARISONS:
+            return f" {self.name} ".join(self.arguments)
         return f"{self.name}({','.join(self.arguments)})" if self.arguments else self.name
 
     def __str__(self) -> str:
@@ -54,39 +57,70 @@ class Theory:
         return "\n".join(lines) + "\n"
 
 
-def literal(rng: random.Random, arguments: str | list[str], positive: float) -> Literal:
-    name, arity = rng.choice(PREDICATES)
+@dataclass(frozen=True)
+class Family:
+    """A kind of theory: what its rules, facts and queries have as arguments."""
+
+    name: str
+    terms: list[str]
+    constants: list[str]
+    stranger: str
+    predicates: list[tuple[str, int]]
+
+
+FAMILIES = [
+    Family("relations", [*"XXXYYZab"], [*"abc"], "new", [*PREDICATES, ("=", 2)]),
+    Family("numbers", [*"XXXYY2", "X+1", "2*Y-X"], [*"123"], "4", [*PREDICATES, ("<", 2), (">=", 2)]),
+    Family("functions", [*"XXXz", "f(X)", "f(X)"], ["z", "f(z)"], "f(f(z))", PREDICATES[:4]),
+]
+
+
+def literal(rng: random.Random, family: Family, arguments: list[str], positive: float) -> Literal:
+    name, arity = rng.choice([it for it in family.predicates if arguments is family.terms or it[0].isalpha()])
     return Literal(rng.random() < positive, name, tuple(rng.choices(arguments, k=arity)))
 
 
-def rule(rng: random.Random, arguments: str) -> Clause:
-    return [literal(rng, arguments, 0.15) for _ in range(rng.randint(0, 2))] + [literal(rng, arguments, 0.6)]
+def rule(rng: random.Random, family: Family) -> Clause:
+    conditions = [literal(rng, family, family.terms, 0.15) for _ in range(rng.randint(0, 2))]
+    clause = [*conditions, literal(rng, family, family.terms, 0.6)]
+    return clause + [Literal(False, "n", (it,)) for it in variables(clause) if family.name == "numbers"]
 
 
 def variables(clause: Clause) -> list[str]:
-    return sorted({argument for part in clause for argument in part.arguments if argument.isupper()})
+    return sorted({letter for part in clause for letter in "".join(part.arguments) if letter.isupper()})
 
 
-def random_theory(rng: random.Random) -> Theory:
-    facts = [rule(rng, "XXYYZa") for _ in range(rng.randint(0, 3))]
-    facts += [[literal(rng, CONSTANTS, 0.85)] for _ in range(rng.randint(2, 8))]
-    if rng.random() < 0.4:
+def random_theory(rng: random.Random, family: Family) -> Theory:
+    facts = [rule(rng, family) for _ in range(rng.randint(0, 3))]
+    facts += [[literal(rng, family, family.constants, 0.85)] for _ in range(rng.randint(2, 8))]
+    if family.name == "numbers":
+        facts += [[Literal(True, "n", (it,))] for it in family.constants]
+    if family.name == "relations" and rng.random() < 0.4:
         facts.append([Literal(False, "r", ("X", "Y")), Literal(False, "r", ("Y", "Z")), Literal(True, "r", ("X", "Z"))])
-    clauses = [rule(rng, "XXXYb") for _ in range(rng.randint(2, 5))]
+    clauses = [rule(rng, family) for _ in range(rng.randint(2, 5))]
     names = [
         Literal(True, f"d{number}", tuple(variables(it)[: 1 + (number == 0)])) for number, it in enumerate(clauses)
     ]
-    return Theory(facts, [rule(rng, "XXY") for _ in range(rng.random() < 0.3)], list(zip(names, clauses, strict=True)))
+    constraints = [rule(rng, family) for _ in range(rng.random() < 0.3)]
+    return Theory(facts, constraints, list(zip(names, clauses, strict=True)))
+
+
+def individuals(family: Family, literals: list[Literal]) -> list[str]:
+    if family.name == "numbers":
+        return [str(number) for number in range(-1, 6)]
+    if family.name == "functions":
+        return ["f(" * depth + base + ")" * depth for base in ("z", UNNAMED[0]) for depth in range(4)]
+    return sorted({it for part in literals for it in part.arguments if it.islower()}) + UNNAMED
 
 
 class Oracle:
-    def __init__(self, theory: Theory, query: Literal) -> None:
+    def __init__(self, family: Family, theory: Theory, query: Literal, given: Clause) -> None:
         implied = [[Literal(False, name.name, name.arguments), *clause] for name, clause in theory.defaults]
-        clauses = [(it, "#true") for it in theory.facts + implied] + [(it, "checked") for it in theory.constraints]
-        literals = [query] + [part for clause, _ in clauses for part in clause]
-        domain = {argument for part in literals for argument in part.arguments if argument.islower()} or {"someone"}
-        program = ["{checked}."] + [f"individual({constant})." for constant in sorted(domain)]
-        for name, arity in PREDICATES + [(name.name, len(name.arguments)) for name, _ in theory.defaults]:
+        facts = theory.facts + implied + [[it] for it in given]
+        clauses = [(it, "#true") for it in facts] + [(it, "checked") for it in theory.constraints]
+        domain = individuals(family, [query] + [part for clause, _ in clauses for part in clause])
+        program = ["{checked}."] + [f"individual({constant})." for constant in domain]
+        for name, arity in [*PREDICATES, ("n", 1)] + [(name.name, len(name.arguments)) for name, _ in theory.defaults]:
             free = Literal(True, name, tuple("XY"[:arity]))
             program.append(f"{{{free.atom()}}} :- {', '.join(self.ranges([free]))}.")
         for clause, switch in clauses:
@@ -101,7 +135,7 @@ class Oracle:
 
     @staticmethod
     def ranges(clause: Clause) -> list[str]:
-        return ["#true"] + [f"individual({variable})" for variable in variables(clause)]
+        return ["#true"] + [f"individual({it})" for it in variables(clause) + [it for part in clause for it in part.arguments]]
 
     def allows(self, assumptions: list[int]) -> bool:
         self.calls += 1
@@ -149,23 +183,28 @@ class Oracle:
         return "unknown"
 
 
-def check(palo: str, seed: int) -> list[str]:
+def check(palo: str, family: Family, seed: int) -> list[str]:
     rng = random.Random(seed)
-    theory = random_theory(rng)
+    theory = random_theory(rng, family)
     levels: list[list[str]] = []
     for name, _ in rng.sample(theory.defaults, len(theory.defaults)):
         if not levels or rng.random() < 0.7:
             levels.append([])
         levels[-1].append(name.name)
-    queries = [literal(rng, [*CONSTANTS, "new"], 0.7) for _ in range(6)]
-    oracles, seen = [Oracle(theory, query) for query in queries], []
+    named = [*family.constants, family.stranger]
+    asked = [(literal(rng, family, named, 0.7), [literal(rng, family, named, 0.7)][: n % 2]) for n in range(6)]
+    oracles = [Oracle(family, theory, query, given) for query, given in asked]
+    # A query whose given fact contradicts the theory would end the run.
+    kept = [place for place, oracle in enumerate(oracles) if place % 2 == 0 or oracle.consistent([])]
+    queries = [" given ".join(map(str, [asked[place][0], *asked[place][1]])) for place in kept]
+    oracles, seen = [oracles[place] for place in kept], []
     for semantics in "preferred", "single":
         with tempfile.NamedTemporaryFile("w") as file:
             print(theory.text(), file=file, flush=True)
             order = " > ".join(map(" ".join, levels))
             command = [palo, "theorist", "ask", file.name, "--order", order, "--semantics", semantics]
             run = subprocess.run(
-                command, input="\n".join(map(str, queries)), capture_output=True, text=True, check=False
+                command, input="\n".join(queries), capture_output=True, text=True, check=False
             )
         if oracles[0].consistent([]):
             expected = [it.preferred(levels, []) if semantics == "preferred" else it.single(levels) for it in oracles]
@@ -180,12 +219,13 @@ def check(palo: str, seed: int) -> list[str]:
 
 def main() -> None:
     palo, theories = sys.argv[1], int(sys.argv[2])
-    counts: Counter[str] = Counter()
-    for seed in range(theories):
-        try:
-            counts.update(check(palo, seed))
-        except TooManySubtheoriesError:
-            counts["theories left out"] += 1
+    counts: dict[str, Counter[str]] = {family.name: Counter() for family in FAMILIES}
+    for family in FAMILIES:
+        for seed in range(theories):
+            try:
+                counts[family.name].update(check(palo, family, seed))
+            except TooManySubtheoriesError:
+                counts[family.name]["theories left out"] += 1
     print(json.dumps(counts))
 
 

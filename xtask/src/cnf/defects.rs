@@ -2,8 +2,8 @@
 
 use std::{collections::BTreeSet, fs, path::Path, process::Command};
 
-use anyhow::Result;
-use horn::{Cascade, Defects, LONGEST_THEORY, Lit, Theory};
+use anyhow::{Context, Result};
+use horn::{Cascade, Defects, LONGEST_THEORY, Lit, Theory, Var};
 use palo_files::Source;
 use serde::Deserialize;
 
@@ -47,7 +47,7 @@ pub fn run(record: &mut Record) -> Result<()> {
             serde_json::from_str(&support::output(Command::new(&python).arg(script).arg(path.with_extension("uvl")))?)?;
         let optional: Vec<Lit> = false_optional.iter().map(|it| it.feature).collect();
         let ours = [&core, &dead, &optional]
-            .map(|lits| lits.iter().map(|lit| theory.name(lit.var())).collect::<BTreeSet<_>>());
+            .map(|lits| lits.iter().map(|lit| undotted(&theory.name(lit.var()))).collect::<BTreeSet<_>>());
         if ours != [theirs.core, theirs.dead, theirs.false_optional] || redundant.len() != theirs.redundant {
             differing.push(name);
         }
@@ -71,11 +71,21 @@ fn read(path: &Path) -> Result<Theory> {
 }
 
 fn count_features(theory: &Theory) -> usize {
-    (0..theory.variables()).filter(|var| !theory.is_helper(horn::Var::new(*var))).count()
+    (0..theory.variables()).filter(|var| !theory.is_helper(Var::new(*var))).count()
 }
 
 fn translated(clause: &[Lit], from: &Theory, to: &Theory) -> Result<Vec<Lit>> {
-    clause.iter().map(|lit| Ok(to.literal(&from.spell(*lit))?)).collect()
+    let by_any_spelling = |name: &str| {
+        let is_it = |var: &Var| undotted(&to.name(*var)) == undotted(name);
+        (0..to.variables()).map(Var::new).find(is_it).with_context(|| format!("no feature is named {name}"))
+    };
+    let other = |lit: Lit| Ok(by_any_spelling(&from.name(lit.var()))?.lit(lit.is_positive()));
+    clause.iter().map(|&lit| to.literal(&from.spell(lit)).or_else(|_| other(lit))).collect()
+}
+
+/// A dot means an import in UVL, so the published UVL has commas where the other forms have dots.
+fn undotted(name: &str) -> String {
+    name.replace('.', ",")
 }
 
 fn entails(model: &Theory, cnf: &Theory) -> Result<bool> {

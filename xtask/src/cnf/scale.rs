@@ -12,6 +12,7 @@ use crate::{
 
 pub fn run(record: &mut Record) -> Result<()> {
     let (palo, count, mut growth) = (support::palo()?, record.size(100_000, 10_000_000), 0f64);
+    let mut gains = Vec::new();
     record.table("workload | queries | memory after a tenth | after all | one thread | two threads | their CPU time");
     for subject in subjects("cnf", |name| name == "automotive01")? {
         let subject = subject?;
@@ -35,9 +36,12 @@ pub fn run(record: &mut Record) -> Result<()> {
             let memory = [tenth, one].map(|cost| format!("{:.0} MB", cost.megabytes)).join(" | ");
             let times = [one.seconds, two.seconds, two.cpu_seconds].map(|time| format!("{time:.2} s")).join(" | ");
             record.row(format_args!("{workload:?} | {} | {memory} | {times}", grouped(count as f64)));
+            gains.push(one.seconds / two.seconds);
             growth = growth.max(one.megabytes - tenth.megabytes);
         }
     }
     record.goal(growth < 64.0, format_args!("ten times the queries add less than the caches' 64 MB: {growth:.0} MB"));
+    let gain = support::least(gains);
+    record.full_size_goal(gain >= 1.7, format_args!("two idle cores give 1.7 times one: at worst {gain:.2}"));
     Ok(())
 }

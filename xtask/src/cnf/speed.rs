@@ -18,7 +18,7 @@ use crate::{
 
 /// The numbers of queries at which the library is compared, and the goal at each.
 pub const COUNTS: [usize; 3] = [10_000, 100_000, 1_000_000];
-const GOALS: [f64; 3] = [25.0, 60.0, 150.0];
+const GOALS: [f64; 3] = [40.0, 120.0, 250.0];
 /// The queries that the paper's method learns from, before it answers the first of [`COUNTS`].
 const TRAINING: usize = 1_000;
 /// Besides those that the peers reach, so many answers from all over a run are checked.
@@ -47,7 +47,7 @@ pub fn run(record: &mut Record) -> Result<()> {
     }
     record.full_size_goal(configurator >= 30.0, format_args!("30 times on configurator queries: {configurator:.0}"));
     record.goal(worst >= 0.9, format_args!("no case of the library under 0.9: {worst:.2}"));
-    record.full_size_goal(command >= 40.0, format_args!("the command 40 times: {command:.0}"));
+    record.full_size_goal(command >= 70.0, format_args!("the command 70 times: {command:.0}"));
     record.figure("command", format_args!("{command:.0}"));
     record.plot(&plot)
 }

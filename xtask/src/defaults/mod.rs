@@ -33,9 +33,14 @@ fn peer(script: &str) -> Result<impl Fn() -> Command> {
 
 fn agree(record: &mut Record) -> Result<()> {
     let printed = support::output(peer("agree.py")?().arg(record.size("20", "300")))?;
-    let counts: BTreeMap<String, f64> = serde_json::from_str(&printed)?;
-    record.table(counts.keys().cloned().collect::<Vec<_>>().join(" | "));
-    record.row(counts.values().map(|&count| grouped(count)).collect::<Vec<_>>().join(" | "));
-    record.goal(!counts.contains_key("disagreements"), "every answer is clingo's, under both semantics");
+    let families: BTreeMap<String, BTreeMap<String, f64>> = serde_json::from_str(&printed)?;
+    let columns = ["yes", "no", "unknown", "inconsistent", "theories left out"];
+    record.table(format!("theories with | {}", columns.join(" | ")));
+    for (family, counts) in &families {
+        let cells = columns.map(|column| grouped(counts.get(column).copied().unwrap_or(0.0)));
+        record.row(format_args!("{family} | {}", cells.join(" | ")));
+    }
+    let agree = families.values().all(|counts| !counts.contains_key("disagreements"));
+    record.goal(agree, "every answer is clingo's, under both semantics");
     Ok(())
 }

@@ -49,12 +49,23 @@ impl Team {
             let Some(block) = blocks.next() else { return answers };
             answer_block(&mut self.cascades[0], block);
         }
-        let blocks = Mutex::new(blocks);
-        let next_block = || blocks.lock().expect("no thread has panicked").next();
-        self.cascades.par_iter_mut().with_max_len(1).for_each(|cascade| {
-            std::iter::from_fn(next_block).for_each(|block| answer_block(cascade, block));
-        });
+        self.share(blocks, answer_block);
         answers
+    }
+
+    /// Gives each job to the first cascade that is free. A single one is not worth waking a thread for.
+    pub(crate) fn share<T>(
+        &mut self,
+        jobs: impl ExactSizeIterator<Item = T> + Send,
+        work: impl Fn(&mut Cascade, T) + Sync,
+    ) {
+        if jobs.len() == 1 {
+            return jobs.for_each(|job| work(self.first(), job));
+        }
+        let jobs = Mutex::new(jobs);
+        let next_job = || jobs.lock().expect("no thread has panicked").next();
+        let do_jobs = |cascade: &mut Cascade| std::iter::from_fn(next_job).for_each(|job| work(cascade, job));
+        self.cascades.par_iter_mut().with_max_len(1).for_each(do_jobs);
     }
 
     /// Whether there are several cascades, after making them if it is time.

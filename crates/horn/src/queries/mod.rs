@@ -4,18 +4,17 @@ mod syntax;
 
 use palo_files::{Blocks, Entries, Error, Fingerprint, Marks, Source};
 use palo_sat::{Cnf, Lit};
-use rayon::prelude::*;
 
 use self::syntax::Parsed;
 pub use self::syntax::words;
-use crate::Theory;
+use crate::{Answer, Cascade, Team, Theory};
 
 /// The most bytes in one line of queries.
 pub const LONGEST_QUERY: usize = 16 << 20;
 /// With threads to feed, batches grow to this many bytes.
 const LARGEST_BATCH: usize = 1 << 21;
-/// Less text than this is not worth a second thread.
-const PIECE: usize = 1 << 18;
+/// A thread reads and answers so much text at a time, which stays in its cache.
+const PIECE: usize = 1 << 15;
 
 /// Reads queries without waiting for more than one whole line, so that a pipe can be answered line by line.
 ///
@@ -47,31 +46,44 @@ impl<'a> Queries<'a> {
     /// The next queries, or `None` at the end. Those before a faulty line are all given before its error is.
     pub fn next_batch(&mut self) -> Result<Option<&Cnf>, Error> {
         self.parsed.clauses.clear();
-        while self.parsed.clauses.is_empty() {
-            if let Some(cause) = &self.parsed.fault {
-                return Err(Error::new(self.blocks.file(), cause).at(self.parsed.lines + 1));
-            }
-            match self.blocks.advance() {
-                Ok(true) => self.parse(),
-                Ok(false) => return Ok(None),
-                Err(fault) => self.parsed.fault = Some(fault.cause),
-            }
+        while self.parsed.clauses.is_empty() && self.advance()? {
+            self.parsed.add(self.theory, self.blocks.block());
         }
-        Ok(Some(&self.parsed.clauses))
+        Ok(Some(&self.parsed.clauses).filter(|clauses| !clauses.is_empty()))
     }
 
-    fn parse(&mut self) {
-        let (theory, text) = (self.theory, self.blocks.block());
-        if text.len() < 2 * PIECE || rayon::current_num_threads() == 1 {
-            return self.parsed.add(theory, text);
+    /// The answers to the next queries, in the same way. The team's threads share the reading too.
+    pub fn next_answers(&mut self, team: &mut Team) -> Result<Option<Vec<Answer>>, Error> {
+        if team.size() == 1 {
+            return Ok(self.next_batch()?.map(|batch| team.ask_all(batch)));
         }
-        let parse = |piece: &[u8]| {
-            let mut parsed = Parsed::default();
-            parsed.add(theory, piece);
-            parsed
+        let (theory, mut answers) = (self.theory, Vec::new());
+        while answers.is_empty() && self.advance()? {
+            let mut parts: Vec<_> = pieces(self.blocks.block()).map(|text| (text, Parsed::default(), vec![])).collect();
+            team.share(parts.iter_mut(), |cascade: &mut Cascade, (text, parsed, answers)| {
+                parsed.add(theory, text);
+                answers.extend(std::mem::take(&mut parsed.clauses).iter().map(|query| cascade.ask(query)));
+            });
+            for (_, part, its_answers) in parts {
+                if self.parsed.fault.is_none() {
+                    answers.extend(its_answers);
+                    (self.parsed.lines, self.parsed.fault) = (self.parsed.lines + part.lines, part.fault);
+                }
+            }
+        }
+        Ok(Some(answers).filter(|answers| !answers.is_empty()))
+    }
+
+    /// Moves on to the next block of lines, if there is one and no line so far was faulty.
+    fn advance(&mut self) -> Result<bool, Error> {
+        let cause = match &self.parsed.fault {
+            Some(cause) => cause,
+            None => match self.blocks.advance() {
+                Ok(has_more) => return Ok(has_more),
+                Err(fault) => self.parsed.fault.insert(fault.cause),
+            },
         };
-        let parts: Vec<Parsed> = pieces(text).into_par_iter().map(parse).collect();
-        parts.into_iter().for_each(|part| self.parsed.append(part));
+        Err(Error::new(self.blocks.file(), cause).at(self.parsed.lines + 1))
     }
 }
 
@@ -114,11 +126,9 @@ pub(crate) fn fingerprint(clause: &[Lit]) -> Fingerprint {
 }
 
 /// Cuts a text after line feeds.
-fn pieces(mut text: &[u8]) -> Vec<&[u8]> {
-    let mut pieces = Vec::new();
-    while let Some(end) = text.get(PIECE..).and_then(|tail| memchr::memchr(b'\n', tail)) {
-        pieces.extend(text.split_off(..=PIECE + end));
-    }
-    pieces.push(text);
-    pieces
+fn pieces(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        let end = text.get(PIECE..).and_then(|tail| memchr::memchr(b'\n', tail));
+        text.split_off(..end.map_or(text.len(), |end| PIECE + end + 1)).filter(|piece| !piece.is_empty())
+    })
 }

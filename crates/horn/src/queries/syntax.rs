@@ -33,13 +33,6 @@ impl Parsed {
             self.lines += 1;
         }
     }
-
-    pub fn append(&mut self, later: Self) {
-        if self.fault.is_none() {
-            self.clauses.append(&later.clauses);
-            (self.lines, self.fault) = (self.lines + later.lines, later.fault);
-        }
-    }
 }
 
 /// Takes a first line that is spelled just as `-1 2 0`, and returns what follows. Reading can cost more than answering.

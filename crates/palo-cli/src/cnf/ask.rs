@@ -7,7 +7,7 @@ use std::{
 };
 
 use clap::ValueEnum;
-use horn::{Answer, Cnf, Fallback, Input, Queries, Team};
+use horn::{Answer, Fallback, Input, Queries, Team};
 use palo_files::Source;
 
 use super::TheoryFile;
@@ -63,12 +63,14 @@ pub fn run(args: Args) -> Result<(), Failure> {
     match &file.input {
         Input::Compiled(compiled) if args.bounds_only || fallback != Fallback::Solve => {
             let mut bracket = compiled.bracket(fallback);
-            answer(&file, source, args.json, |queries| queries.iter().map(|query| bracket.ask(query)).collect())
+            answer(&file, source, args.json, |queries| {
+                Ok(queries.next_batch()?.map(|batch| batch.iter().map(|query| bracket.ask(query)).collect()))
+            })
         }
         _ if args.bounds_only => Err(file.refusal("--bounds-only needs a file that `palo horn compile` wrote")),
         _ => {
             let mut team = Team::new(file.cascade()?.with_fallback(fallback));
-            answer(&file, source, args.json, |queries| team.ask_all(queries))
+            answer(&file, source, args.json, |queries| queries.next_answers(&mut team))
         }
     }
 }
@@ -77,16 +79,16 @@ fn answer(
     file: &TheoryFile,
     source: Source,
     json: bool,
-    mut ask_all: impl FnMut(&Cnf) -> Vec<Answer>,
+    mut next_answers: impl FnMut(&mut Queries) -> Result<Option<Vec<Answer>>, palo_files::Error>,
 ) -> Result<(), Failure> {
     let (mut queries, mut stdout) = (Queries::open(file.input.theory(), source)?, io::stdout().lock());
     let mut lines = Vec::new();
-    while let Some(batch) = queries.next_batch()? {
+    while let Some(answers) = next_answers(&mut queries)? {
         if json {
             lines.clear();
-            ask_all(batch).iter().try_for_each(|answer| writeln!(lines, r#"{{"answer":"{answer}"}}"#))?;
+            answers.iter().try_for_each(|answer| writeln!(lines, r#"{{"answer":"{answer}"}}"#))?;
         } else {
-            Answer::write_lines(&ask_all(batch), &mut lines);
+            Answer::write_lines(&answers, &mut lines);
         }
         stdout.write_all(&lines)?;
         stdout.flush()?;

@@ -105,7 +105,13 @@ struct Desk {
 
 impl Desk {
     fn new(reasoner: Reasoner, json: bool) -> Self {
-        Self { reasoner, out: BufWriter::with_capacity(1 << 16, io::stdout().lock()), json, has_answered: false, notes: HashSet::new() }
+        Self {
+            reasoner,
+            out: BufWriter::with_capacity(1 << 16, io::stdout().lock()),
+            json,
+            has_answered: false,
+            notes: HashSet::new(),
+        }
     }
 
     fn answer(&mut self, query: &str) -> io::Result<Result<(), QueryError>> {
