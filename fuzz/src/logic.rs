@@ -58,7 +58,7 @@ fn theorist_seeds() -> Vec<String> {
     let claim = "pay(c) given nights(c, 2) & rate(c, -1.5e1 mod 7)";
     let sums = "depth(2). fact n(1). fact n(X) & X < 3 & Y is abs(X // 1) + 1 => n(Y) or m(f(Y, Z)). default d(X).";
     vec![
-        [&expenses, &format!("{claim}\ntotal(C, T) & T \\= 1\n"), &format!("example {claim} : no.\n")].join(JOINT),
+        [expenses.as_str(), &format!("{claim}\ntotal(C, T) & T \\= 1\n"), &format!("example {claim} : no.\n")].join(JOINT),
         [&yale, "explain ~holds(F, do(A, s0))\n", "example holds(alive, S) : S = do(load, s0).\n"].join(JOINT),
         [sums, "explain m(X)\nn(2 * 1)\n", "example n(N) : N = 2.0.\n"].join(JOINT),
         [&zelda, "color(zelda, C)\nexplain color(X, Y)\n", "example color(zelda, C)\n : C = white.\n"].join(JOINT),

@@ -133,3 +133,24 @@ fn a_team_gives_the_same_answers_on_any_number_of_threads() {
         assert_eq!(team.size(), threads);
     }
 }
+
+#[test]
+fn threads_that_share_the_reading_answer_in_order_up_to_a_bad_line() {
+    let chain: String = (1..60).map(|var| format!("-{var} {} 0\n", var + 1)).collect();
+    let theory = Theory::read(palo_files::Source::from_bytes("chain", format!("p cnf 60 59\n{chain}"))).unwrap();
+    let pairs = || (0..900_000u64).map(|line| (line * 7 % 59 + 1, line * line % 53 + 1));
+    let lines: String = pairs().map(|(from, to)| format!("-{from} {to} 0\n")).collect();
+    let text = format!("{lines}\n1 61 0\n{lines}");
+    rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap().install(|| {
+        let mut queries = horn::Queries::open(&theory, palo_files::Source::from_bytes("queries", text)).unwrap();
+        let (mut team, mut answers) = (Team::new(Cascade::new(&theory).unwrap()), Vec::new());
+        let fault = loop {
+            match queries.next_answers(&mut team) {
+                Ok(more) => answers.extend(more.unwrap()),
+                Err(fault) => break fault.to_string(),
+            }
+        };
+        assert!(fault.starts_with("queries:900002: there is no variable 61") && team.size() == 3, "{fault}");
+        assert!(answers.into_iter().eq(pairs().map(|(from, to)| Answer::from(from <= to))));
+    });
+}
