@@ -89,9 +89,10 @@ fn a_theorys_own_questions_are_answered_when_there_are_no_others() {
 #[test]
 fn bad_input_is_refused_with_its_place() {
     let folder = zoo();
-    let run = folder.pipe("theorist ask zoo.th", "albino(zelda)\n\ncolor(mother(zelda), C)\n");
+    let ancestor = format!("{}zelda{}", "m(".repeat(65), ")".repeat(65));
+    let run = folder.pipe("theorist ask zoo.th", &format!("albino(zelda)\n\ncolor({ancestor}, C)\n"));
     assert_eq!(run.stdout, "yes\n");
-    run.refused("standard input:3:7: mother/1 is a function symbol");
+    run.refused("standard input:3:135: function symbols nest deeper than the limit of 64");
     folder.pipe("theorist ask zoo.th", "a. b.").refused("a line holds one query");
     folder.palo("theorist ask zoo.th --order h3").refused("unknown default \"h3\"");
     folder.palo("theorist ask -").refused("--queries must name a file");
