@@ -135,7 +135,9 @@ class Oracle:
 
     @staticmethod
     def ranges(clause: Clause) -> list[str]:
-        return ["#true"] + [f"individual({it})" for it in variables(clause) + [it for part in clause for it in part.arguments]]
+        return ["#true"] + [
+            f"individual({it})" for it in variables(clause) + [it for part in clause for it in part.arguments]
+        ]
 
     def allows(self, assumptions: list[int]) -> bool:
         self.calls += 1
@@ -203,9 +205,7 @@ def check(palo: str, family: Family, seed: int) -> list[str]:
             print(theory.text(), file=file, flush=True)
             order = " > ".join(map(" ".join, levels))
             command = [palo, "theorist", "ask", file.name, "--order", order, "--semantics", semantics]
-            run = subprocess.run(
-                command, input="\n".join(queries), capture_output=True, text=True, check=False
-            )
+            run = subprocess.run(command, input="\n".join(queries), capture_output=True, text=True, check=False)
         if oracles[0].consistent([]):
             expected = [it.preferred(levels, []) if semantics == "preferred" else it.single(levels) for it in oracles]
         else:
