@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 Literal: TypeAlias = str | int
 T = TypeVar("T")
 LARGEST = 2**31 - 1
+# An array is converted this many rows at a time, so that its copies stay in the processor's cache.
+BATCH = 1 << 14
 
 
 def _aside(work: Callable[..., T], *arguments: Any) -> T:
@@ -60,8 +62,7 @@ class Theory:
         import numpy as np
 
         if isinstance(clauses, np.ndarray) and clauses.ndim == 2 and clauses.dtype.kind == "i" and clauses.size:
-            fitted = clauses if clauses.itemsize <= 4 else clauses.clip(-LARGEST, LARGEST)
-            answers = _aside(self._theory.entails, fitted.astype("<i4", copy=False).tobytes(), clauses.shape[1])
+            answers = _aside(self._entails_rows, clauses)
         else:
             answers = _aside(self._theory.entails, self._packed(clauses), None)
         return np.frombuffer(answers, dtype=np.bool_)
@@ -72,6 +73,14 @@ class Theory:
         if is_conflict:
             raise ConflictError(literals)
         return literals
+
+    def _entails_rows(self, clauses: "NDArray[Any]") -> bytearray:
+        answers = bytearray()
+        for first in range(0, len(clauses), BATCH):
+            rows = clauses[first : first + BATCH]
+            fitted = rows if rows.itemsize <= 4 else rows.clip(-LARGEST, LARGEST)
+            answers += self._theory.entails(fitted.astype("<i4", copy=False).tobytes(), clauses.shape[1])
+        return answers
 
     def _numbers(self, literals: Iterable[Literal]) -> list[int]:
         if isinstance(literals, Mapping):

@@ -29,8 +29,10 @@ pub(super) struct File {
     span: Option<Span>,
     commit: Option<String>,
     parts: Vec<Part>,
-    /// Its timestamp and its cases as it states them, by which a state knows it again.
-    stated: (Option<i128>, Vec<Entry>),
+    /// A state knows it again by this timestamp and by [`File::stated`].
+    began: Option<i128>,
+    /// Its cases as it states them, kept only where they differ from its parts' entries.
+    stated: Option<Vec<Entry>>,
 }
 
 /// What the order of the places says of their order in time.
@@ -60,7 +62,14 @@ impl File {
         let instant = report.began.map(|began| Span { began, ended: began + 1 });
         let span = whole(parts.iter().filter_map(|part| part.span)).or(instant);
         let began = report.began.or(span.map(|span| span.began));
-        Self { path: path.to_owned(), place, span, commit: report.commit.clone(), parts, stated: (began, stated) }
+        let stated = parts.iter().flat_map(|part| &part.entries).ne(&stated).then_some(stated);
+        Self { path: path.to_owned(), place, span, commit: report.commit.clone(), parts, began, stated }
+    }
+
+    /// Its cases as it states them.
+    fn stated(&self) -> impl Iterator<Item = &Entry> {
+        let parts = self.parts.iter().filter(|_| self.stated.is_none());
+        self.stated.iter().chain(parts.map(|part| &part.entries)).flatten()
     }
 }
 
@@ -98,7 +107,7 @@ pub(super) fn runs(
 /// The reports of one run, as a folder of them has, share no test and are not far apart.
 fn are_one_run(files: &[File], items: &Items) -> bool {
     let mut owners = vec![None; items.len()];
-    let mut owned = files.iter().flat_map(|file| file.stated.1.iter().map(|entry| (file.place, entry.item())));
+    let mut owned = files.iter().flat_map(|file| file.stated().map(|entry| (file.place, entry.item())));
     let starts = || files.iter().filter_map(|file| Some(file.span?.began));
     starts().max().zip(starts().min()).is_none_or(|(last, first)| last - first < matrix::LONGEST_QUEUE)
         && owned.all(|(place, test)| *owners[test].get_or_insert(place) == place)
@@ -214,7 +223,7 @@ impl Commit {
 
     /// The first few tests that failed.
     fn failures(&self) -> Vec<Item> {
-        let entries = self.files.iter().flat_map(|file| &file.stated.1);
+        let entries = self.files.iter().flat_map(File::stated);
         entries.filter(|entry| entry.ends()).map(|entry| entry.item()).take(MOST_COMPARED).collect()
     }
 
@@ -224,11 +233,12 @@ impl Commit {
 
     /// It is known by the timestamp and the results of its first place, which more jobs do not change.
     fn into_run(mut self, has_id: bool, items: &Items) -> Run {
-        sort_if_all(&mut self.files, |file| file.stated.0);
-        let first = || self.files.iter().filter(|file| file.place == self.files[0].place).map(|file| &file.stated);
-        let entries = first().flat_map(|(_, entries)| entries).copied().collect();
+        sort_if_all(&mut self.files, |file| file.began);
+        let first = self.files.iter().filter(|file| file.place == self.files[0].place);
+        let mut entries = Vec::new();
+        first.for_each(|file| entries.extend(file.stated()));
         let content = Run { entries, ..Run::default() }.content(items);
-        let began = self.files.iter().filter_map(|file| file.stated.0).min().filter(|_| has_id);
+        let began = self.files.iter().filter_map(|file| file.began).min().filter(|_| has_id);
         Run {
             label: self.label,
             id: began.map(|began| Fingerprint::of(&began.to_string()).then(content)),

@@ -25,7 +25,7 @@ const ROUNDING: i128 = SECOND / 200;
 
 /// Tests that a report lists in the order in which they ran.
 pub(super) struct Part {
-    entries: Vec<Entry>,
+    pub entries: Vec<Entry>,
     job: Job,
     pub span: Option<Span>,
     /// A piece is a class or a file that is reported apart from the rest of its job, as by Surefire, Gradle and Jest.
@@ -79,15 +79,13 @@ pub(super) fn parts(report: &Report, entries: &[Entry], folder: &Path) -> Vec<Pa
         let is_one_class = || cases().all(|case| class(case) == class(&report.cases[rows[0]]));
         let is_piece = first.name != PYTEST && !report.is_nextest && (are_timed || is_one_class());
         let began = first.began.filter(|_| !is_whole).or(report.began).or(report.cases[rows[0]].began);
+        let (mut tests, mut set_up) = (Vec::with_capacity(rows.len()), 0.0);
+        for (case, &row) in cases().zip(&rows) {
+            if is_script(case) { set_up += case.cost } else { tests.push(entries[row]) }
+        }
         Part {
-            entries: rows.iter().filter(|&&row| !is_script(&report.cases[row])).map(|&row| entries[row]).collect(),
-            job: Job {
-                delay: 0.0,
-                set_up: cases().filter(|case| is_script(case)).map(|case| case.cost).sum(),
-                workers: workers.min(rows.len()),
-                timing,
-                is_in_order: true,
-            },
+            entries: tests,
+            job: Job { delay: 0.0, set_up, workers: workers.min(rows.len()), timing, is_in_order: true },
             span: began.map(|began| span(began, time.unwrap_or(0.0).max(work / workers as f64))),
             piece_of: is_piece.then(|| Fingerprint::of(&format!("{} {}", folder.display(), first.host))),
         }

@@ -14,8 +14,8 @@ use super::{
 };
 use crate::{items::Items, run::Run};
 
-/// Files are parsed this many at a time, so that few names are held as text.
-const BATCH: usize = 32;
+/// Each thread parses about this many files at a time, so that few names are held as text.
+const BATCH: usize = 4;
 
 pub(super) fn is_xml(path: &Path) -> bool {
     has_extension(path, ".xml")
@@ -52,7 +52,7 @@ impl Reading {
         }
 
         let (mut files, mut unfinished, mut first) = (Vec::new(), Vec::new(), first.map(junit::read));
-        for batch in found.chunks(BATCH) {
+        for batch in found.chunks(BATCH * rayon::current_num_threads()) {
             let read = |(_, file): &(usize, PathBuf)| junit::read(Source::open(file)?.guessing(self.guessing));
             let rest: Vec<_> = batch[usize::from(first.is_some())..].par_iter().map(read).collect();
             for ((place, path), xml) in batch.iter().zip(first.take().into_iter().chain(rest)) {
