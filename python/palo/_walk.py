@@ -77,8 +77,8 @@ class LocalSearch(Study[T]):
     def verdict(self) -> Verdict[T]:
         elements = self._elements.all
         runs = [
-            {"candidate": elements[element], "problem": self._problems.at(row), "score": score}
-            for (element, row), score in sorted(self._scores.items())
+            {"candidate": elements[element], "problem": self._problems.at(row), "score": self._scores[element, row]}
+            for element, row in sorted(self._scores)
         ]
         return verdict_of(self._walk.verdict(lambda element: short(elements[element])), elements.__getitem__, runs)
 

@@ -131,6 +131,7 @@ def test_a_theory_agrees_with_its_truth_table(tmp_path):
     padded = np.array([query + [0] * (5 - len(query)) for query in queries])
     assert 0 < sum(truth) < 500 and [theory.entails(query) for query in queries] == truth
     assert list(theory.entails_all(queries)) == truth == list(theory.entails_all(padded))
+    assert list(theory.entails_all(np.tile(padded, (70, 1)))) == truth * 70
 
 
 def test_a_theory_lists_what_a_choice_forces(tmp_path):
