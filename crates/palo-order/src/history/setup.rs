@@ -107,7 +107,9 @@ impl OwnTimes {
 impl<'a> Scopes<'a> {
     fn of(&mut self, test: Item, run: &JobRun, items: &'a Items) -> [usize; 2] {
         let class = if run.job.timing == Timing::Shared { items.class_and_test(test).0 } else { "" };
-        if let Some((_, numbers)) = self.latest.filter(|(latest, _)| *latest == class) {
+        // With AVX-512, memcmp is very slow on an empty string, whose address is not mapped.
+        let is_same = |latest: &str| if class.is_empty() { latest.is_empty() } else { latest == class };
+        if let Some((_, numbers)) = self.latest.filter(|(latest, _)| is_same(latest)) {
             return numbers;
         }
         let parent = class.rsplit_once('.').map_or("", |(parent, _)| parent);
