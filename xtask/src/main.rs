@@ -1,18 +1,18 @@
 //! The project's chores and experiments: `cargo xtask --help`.
 
 mod climb;
-mod cnf;
-mod defaults;
 mod engine;
 mod experiments;
-mod heuristics;
+mod horn;
 mod layers;
 mod order;
 mod packages;
+mod pollyanna;
 mod prolog;
 mod python;
 mod speed;
 mod support;
+mod theorist;
 mod tune;
 
 use clap::Parser;
@@ -41,9 +41,9 @@ fn all_experiments() -> Vec<Experiment> {
         engine::EXPERIMENTS,
         order::EXPERIMENTS,
         prolog::EXPERIMENTS,
-        defaults::EXPERIMENTS,
-        cnf::EXPERIMENTS,
-        heuristics::EXPERIMENTS,
+        theorist::EXPERIMENTS,
+        horn::EXPERIMENTS,
+        pollyanna::EXPERIMENTS,
         tune::EXPERIMENTS,
         climb::EXPERIMENTS,
         python::EXPERIMENTS,
@@ -58,7 +58,7 @@ fn main() -> anyhow::Result<()> {
         Task::Layers => layers::check(),
         Task::Packages => packages::check(),
         Task::RulesExample => engine::example::write(),
-        Task::TheoristExample => defaults::example::write(),
+        Task::TheoristExample => theorist::example::write(),
         Task::LibraryCall { job, unit, size } => speed::library_call(&job, &unit, size),
     }
 }

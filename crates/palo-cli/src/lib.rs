@@ -8,12 +8,10 @@
 //! ```
 
 mod climb;
-mod cnf;
 mod compare;
-mod defaults;
 mod exports;
 mod failure;
-mod heuristics;
+mod horn;
 mod interrupt;
 mod invocation;
 mod learning;
@@ -21,12 +19,14 @@ mod manual;
 mod named_files;
 mod order;
 mod outputs;
+mod pollyanna;
 mod progress;
 mod prolog;
 mod report;
 mod rules;
 pub mod shown;
 mod summary;
+mod theorist;
 mod tune;
 mod wording;
 
@@ -49,9 +49,9 @@ enum Command {
     Rules(rules::Args),
     Order(order::Args),
     Prolog(prolog::Args),
-    Theorist(defaults::Args),
-    Horn(cnf::Args),
-    Pollyanna(heuristics::Args),
+    Theorist(theorist::Args),
+    Horn(horn::Args),
+    Pollyanna(pollyanna::Args),
     Tune(tune::Args),
     Climb(climb::Args),
     Compare(compare::Args),
@@ -68,9 +68,9 @@ pub fn run(arguments: Vec<OsString>, launcher: Option<Vec<String>>) -> u8 {
         Command::Rules(args) => rules::run(args),
         Command::Order(args) => order::run(args),
         Command::Prolog(args) => prolog::run(args),
-        Command::Theorist(args) => defaults::run(args),
-        Command::Horn(args) => cnf::run(args),
-        Command::Pollyanna(args) => heuristics::run(args),
+        Command::Theorist(args) => theorist::run(args),
+        Command::Horn(args) => horn::run(args),
+        Command::Pollyanna(args) => pollyanna::run(args),
         Command::Tune(args) => tune::run(args),
         Command::Climb(args) => climb::run(args),
         Command::Compare(args) => compare::run(args),

@@ -2,14 +2,14 @@
 //!
 //! Each runs in a process of its own, on one thread, in the folder that holds its input.
 
-mod cnf;
 mod commands;
-mod defaults;
 mod earlier;
-mod heuristics;
+mod horn;
 mod order;
+mod pollyanna;
 mod prolog;
 mod rules;
+mod theorist;
 
 use std::{env, fs, path::Path};
 
@@ -24,15 +24,15 @@ pub const EXPERIMENTS: &[Experiment] = &[
     Experiment::new("speed-rules", "palo rules at three sizes", |record| run(record, rules::INPUTS)),
     Experiment::new("speed-order", "palo order at three sizes", |record| run(record, order::INPUTS)),
     Experiment::new("speed-prolog", "palo prolog at three sizes", |record| run(record, prolog::INPUTS)),
-    Experiment::new("speed-theorist", "palo theorist at three sizes", |record| run(record, defaults::INPUTS)),
-    Experiment::new("speed-horn", "palo horn at three sizes", |record| run(record, cnf::INPUTS)),
-    Experiment::new("speed-pollyanna", "palo pollyanna at three sizes", |record| run(record, heuristics::INPUTS)),
+    Experiment::new("speed-theorist", "palo theorist at three sizes", |record| run(record, theorist::INPUTS)),
+    Experiment::new("speed-horn", "palo horn at three sizes", |record| run(record, horn::INPUTS)),
+    Experiment::new("speed-pollyanna", "palo pollyanna at three sizes", |record| run(record, pollyanna::INPUTS)),
     Experiment::new("speed-tune", "palo tune and compare at three sizes", |record| run(record, commands::INPUTS)),
     Experiment::new("earlier", "Every command beside the binary that PALO_EARLIER names", earlier::run)
         .without_quick_size(),
 ];
 const ALL: [&[Input]; 7] =
-    [rules::INPUTS, order::INPUTS, prolog::INPUTS, defaults::INPUTS, cnf::INPUTS, heuristics::INPUTS, commands::INPUTS];
+    [rules::INPUTS, order::INPUTS, prolog::INPUTS, theorist::INPUTS, horn::INPUTS, pollyanna::INPUTS, commands::INPUTS];
 
 /// The most that ten times the input may cost, and that a command may cost over its library call.
 const GROWTH: f64 = 15.0;

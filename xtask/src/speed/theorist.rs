@@ -9,7 +9,7 @@ use rand_pcg::Pcg64;
 use theorist::{Reasoner, Semantics, Theory, learn};
 
 use super::{Input, Job, used};
-use crate::defaults::worlds::World;
+use crate::theorist::worlds::World;
 
 const ASK: Job = Job { name: "theorist ask", command: "theorist ask theory --queries queries", library: ask };
 const RUN: Job = Job { name: "theorist run", command: "theorist run theory", library: run };

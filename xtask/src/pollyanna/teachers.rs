@@ -76,7 +76,7 @@ fn boosting(hearts: &Hearts, counts: &[usize]) -> Result<Vec<f64>> {
         }
         std::fs::write(folder.path().join(name), rows)?;
     }
-    python.env("OMP_NUM_THREADS", "1").arg(support::root().join("xtask/src/heuristics/boosting.py")).arg(folder.path());
+    python.env("OMP_NUM_THREADS", "1").arg(support::root().join("xtask/src/pollyanna/boosting.py")).arg(folder.path());
     let printed = support::output(python.args(counts.iter().map(usize::to_string)))?;
     printed.lines().map(|share| Ok(100.0 * share.parse::<f64>()?)).collect()
 }
