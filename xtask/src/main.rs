@@ -21,7 +21,7 @@ use experiments::Experiment;
 #[derive(Parser)]
 #[command(name = "cargo xtask", about)]
 enum Task {
-    /// Rerun the figures of docs/results.md; fails if one misses its goal
+    /// Rerun the figures of docs/results; fails if one misses its goal
     Experiments(experiments::Arguments),
     /// Check that each crate depends only on the layers below it
     Layers,

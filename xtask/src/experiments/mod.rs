@@ -7,11 +7,11 @@ mod record;
 use std::{
     fs,
     panic::{AssertUnwindSafe, catch_unwind},
-    path::{Path, PathBuf},
+    path::Path,
     time::Instant,
 };
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 pub use plot::Plot;
 pub use record::{Record, grouped};
 
@@ -48,12 +48,9 @@ pub struct Arguments {
     /// Use small sizes, whose figures are rough
     #[arg(long)]
     quick: bool,
-    /// Rewrite the page itself and docs/plots, besides the copy under the target folder
+    /// Rewrite the pages of results and docs/plots, besides their copies under the target folder
     #[arg(long, conflicts_with = "quick")]
     write: bool,
-    /// The page whose marked figures are replaced [default: docs/results.md]
-    #[arg(long, value_name = "FILE")]
-    page: Option<PathBuf>,
     /// Say what each experiment is, and run none
     #[arg(long)]
     list: bool,
@@ -74,27 +71,29 @@ pub fn run(all: &[Experiment], arguments: &Arguments) -> Result<()> {
         return Ok(());
     }
     let (docs, copies) = (support::root().join("docs"), support::target()?.join("experiments"));
-    let page = arguments.page.clone().unwrap_or_else(|| docs.join("results.md"));
-    let copy = copies.join(page.file_name().context("the page has no name")?);
-    let text = fs::read_to_string(&page).with_context(|| format!("cannot read {}", page.display()))?;
-    page::marks(&text).with_context(|| format!("in {}", page.display()))?;
-    fs::create_dir_all(copies.join("plots"))?;
-    for plot in fs::read_dir(docs.join("plots")).into_iter().flatten().flatten() {
-        fs::copy(plot.path(), copies.join("plots").join(plot.file_name()))?;
+    let blocks = page::blocks(&docs)?;
+    for Experiment { name, .. } in &chosen {
+        let has_place = blocks.iter().any(|block| block == name);
+        ensure!(has_place || !arguments.write, "add <!-- {name} --> and <!-- end --> to a page in docs/results");
     }
-    fs::write(&copy, text)?;
+    for folder in ["plots", "results"] {
+        fs::create_dir_all(copies.join(folder))?;
+    }
+    for file in page::files_in(&docs, "plots")?.into_iter().chain(page::all(&docs)?) {
+        fs::copy(docs.join(&file), copies.join(file))?;
+    }
 
     let mut summary = Summary::default();
     for experiment in chosen {
         let Some(record) = summary.attempt(experiment, arguments.quick) else { continue };
-        let mut outcome = publish(&record, &copy, &copies);
+        let mut outcome = publish(&record, &copies);
         // A run without one of its peers must not replace figures that have it.
         if arguments.write && record.skipped().is_empty() {
-            outcome = outcome.and(publish(&record, &page, &docs));
+            outcome = outcome.and(publish(&record, &docs));
         }
         summary.failed.extend(outcome.err().map(|fault| format!("{}: {fault:#}", experiment.name)));
     }
-    println!("\nThe page with these figures is {}", copy.display());
+    println!("\nThe pages with these figures begin at {}", copies.join("results.md").display());
     summary.finish()
 }
 
@@ -111,11 +110,15 @@ fn choose(all: &[Experiment], names: &[String]) -> Result<Vec<Experiment>> {
     Ok(chosen)
 }
 
-/// The page is read afresh each time, so that it may be edited during a long run.
-fn publish(record: &Record, page: &Path, folder: &Path) -> Result<()> {
-    fs::create_dir_all(folder.join("plots"))?;
-    record.plots().iter().try_for_each(|(path, svg)| fs::write(folder.join(path), svg))?;
-    Ok(fs::write(page, page::fill(&fs::read_to_string(page)?, record, &support::hardware())?)?)
+/// Puts a record into the pages under `docs`. They are read afresh each time, so they may be edited during a long run.
+fn publish(record: &Record, docs: &Path) -> Result<()> {
+    record.plots().iter().try_for_each(|(path, svg)| fs::write(docs.join(path), svg))?;
+    let hardware = support::hardware();
+    for page in page::all(docs)? {
+        let path = docs.join(page);
+        fs::write(&path, page::fill(&fs::read_to_string(&path)?, record, &hardware)?)?;
+    }
+    Ok(())
 }
 
 impl Summary {
@@ -150,6 +153,8 @@ impl Summary {
 
 #[cfg(test)]
 mod tests {
+    use anyhow::Context;
+
     use super::*;
 
     #[test]
@@ -158,6 +163,25 @@ mod tests {
         let chosen = choose(&all, &["horn-check".to_owned(), "horn".to_owned()]).unwrap();
         assert_eq!(chosen.iter().map(|it| it.name).collect::<Vec<_>>(), ["horn-check", "horn-speed"]);
         assert!(choose(&all, &["hor".to_owned()]).is_err());
+    }
+
+    #[test]
+    fn a_block_goes_to_its_own_page_and_a_figure_to_every_page_that_quotes_it() {
+        let docs = tempfile::tempdir().unwrap();
+        fs::create_dir(docs.path().join("results")).unwrap();
+        let pages = [
+            ("results.md", "<!-- rows.ratio -->3<!-- end -->"),
+            ("results/engine.md", "<!-- rows -->old<!-- end -->"),
+            ("results/horn.md", "<!-- horn -->old<!-- end -->"),
+        ];
+        pages.iter().for_each(|(page, text)| fs::write(docs.path().join(page), text).unwrap());
+        let mut record = Record::new("rows", false);
+        record.note("new");
+        record.figure("ratio", 7);
+        publish(&record, docs.path()).unwrap();
+        let [summary, engine, horn] = pages.map(|(page, _)| fs::read_to_string(docs.path().join(page)).unwrap());
+        assert_eq!((&*summary, &*horn), ("<!-- rows.ratio -->7<!-- end -->", pages[2].1));
+        assert!(engine.contains("new") && !engine.contains("old"), "{engine}");
     }
 
     #[test]

@@ -1,9 +1,13 @@
-//! The marked places of a Markdown page.
+//! The pages of results, and their marked places.
 //!
 //! `<!-- NAME -->` on a line of its own opens an experiment's block, and `<!-- NAME.key -->` one of its figures within
 //! a line. `<!-- end -->` closes either.
 
-use std::ops::Range;
+use std::{
+    fs,
+    ops::Range,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result, ensure};
 
@@ -11,8 +15,32 @@ use super::Record;
 
 const END: &str = "<!-- end -->";
 
+/// The summary and each job's page, as paths from `docs`.
+pub fn all(docs: &Path) -> Result<Vec<PathBuf>> {
+    let mut pages = files_in(docs, "results")?;
+    pages.retain(|page| page.extension().is_some_and(|kind| kind == "md"));
+    pages.push("results.md".into());
+    Ok(pages)
+}
+
+/// The files of a folder of `docs`, as paths from `docs`.
+pub fn files_in(docs: &Path, folder: &str) -> Result<Vec<PathBuf>> {
+    fs::read_dir(docs.join(folder))?.map(|entry| Ok(Path::new(folder).join(entry?.file_name()))).collect()
+}
+
+/// The name of each block on any page.
+pub fn blocks(docs: &Path) -> Result<Vec<String>> {
+    let mut names = Vec::new();
+    for page in all(docs)? {
+        let text = fs::read_to_string(docs.join(&page))?;
+        let marks = marks(&text).with_context(|| format!("in {}", page.display()))?;
+        names.extend(marks.into_iter().map(|(name, _)| name.to_owned()).filter(|name| !name.contains('.')));
+    }
+    Ok(names)
+}
+
 /// Each mark's name, and where its text is. Comments with a blank in them are no marks.
-pub fn marks(page: &str) -> Result<Vec<(&str, Range<usize>)>> {
+fn marks(page: &str) -> Result<Vec<(&str, Range<usize>)>> {
     let comment = |(start, opening): (usize, &str)| {
         let (name, rest) = page[start + opening.len()..].split_once(" -->")?;
         (!name.contains(char::is_whitespace)).then(|| (name, start..page.len() - rest.len()))
@@ -26,12 +54,9 @@ pub fn marks(page: &str) -> Result<Vec<(&str, Range<usize>)>> {
     Ok(marks)
 }
 
-/// The page with a record's figures. A block that has no place yet goes at the end.
+/// The page with a record's figures.
 pub fn fill(page: &str, record: &Record, hardware: &str) -> Result<String> {
     let (marks, block, mut filled) = (marks(page)?, record.block(hardware), page.to_owned());
-    if marks.iter().all(|(name, _)| *name != record.name()) {
-        filled += &format!("\n<!-- {} -->{block}{END}\n", record.name());
-    }
     for (mark, place) in marks.into_iter().rev() {
         match mark.split_once('.') {
             None if mark == record.name() => filled.replace_range(place, &block),
@@ -64,7 +89,7 @@ mod tests {
         let block = "\n\n| a | b |\n|---|---|\n| 1 | 2 |\n\n- **Goal missed**: eight\n\n\
                      `cargo xtask experiments rows`, on a laptop.\n\n";
         assert_eq!(fill(&page("3", "\nold\n"), &record, "a laptop").unwrap(), page("7", block));
-        assert_eq!(fill("Title\n", &record, "a laptop").unwrap(), format!("Title\n\n<!-- rows -->{block}{END}\n"));
+        assert_eq!(fill("Title\n", &record, "a laptop").unwrap(), "Title\n");
     }
 
     #[test]
@@ -75,13 +100,23 @@ mod tests {
 
     #[test]
     fn the_results_name_only_experiments_and_plots_that_exist() {
-        let (docs, all) = (crate::support::root().join("docs"), crate::all_experiments());
-        let page = std::fs::read_to_string(docs.join("results.md")).unwrap();
-        for (mark, _) in marks(&page).unwrap() {
-            assert!(all.iter().any(|experiment| mark.split('.').next() == Some(experiment.name)), "{mark}");
+        let (docs, experiments) = (crate::support::root().join("docs"), crate::all_experiments());
+        for path in all(&docs).unwrap().into_iter().map(|page| docs.join(page)) {
+            let page = fs::read_to_string(&path).unwrap();
+            for (mark, _) in marks(&page).unwrap() {
+                assert!(experiments.iter().any(|it| mark.split('.').next() == Some(it.name)), "{mark}");
+            }
+            for plot in page.split(['(', ')']).filter(|link| link.ends_with(".svg")) {
+                assert!(path.with_file_name(plot).exists(), "{plot}");
+            }
         }
-        for plot in page.split(['(', ')']).filter(|link| link.starts_with("plots/")) {
-            assert!(docs.join(plot).exists(), "{plot}");
+    }
+
+    #[test]
+    fn every_experiment_has_one_block() {
+        let blocks = blocks(&crate::support::root().join("docs")).unwrap();
+        for experiment in crate::all_experiments() {
+            assert_eq!(blocks.iter().filter(|name| *name == experiment.name).count(), 1, "{}", experiment.name);
         }
     }
 }

@@ -15,7 +15,7 @@ pub struct Record {
     markdown: String,
     /// How many cells a row of the open table has.
     columns: usize,
-    /// Each plot's path from the page, and its SVG.
+    /// Each plot's path from `docs`, and its SVG.
     plots: Vec<(String, String)>,
     figures: BTreeMap<String, String>,
     goals: Vec<(bool, String)>,
@@ -54,7 +54,7 @@ impl Record {
     pub fn plot(&mut self, plot: &Plot) -> Result<()> {
         let number = if self.plots.is_empty() { String::new() } else { format!("-{}", self.plots.len() + 1) };
         let path = format!("plots/{}{number}.svg", self.name);
-        self.note(format_args!("![{}]({path})", plot.title()));
+        self.note(format_args!("![{}](../{path})", plot.title()));
         self.plots.push((path, plot.svg()?));
         Ok(())
     }

@@ -101,7 +101,7 @@ pub fn root() -> &'static Path {
 
 /// Every page of the manual.
 pub fn pages() -> Vec<PathBuf> {
-    let files = [root(), &root().join("docs")].map(|folder| std::fs::read_dir(folder).unwrap());
+    let files = ["", "docs", "docs/results"].map(|folder| std::fs::read_dir(root().join(folder)).unwrap());
     let paths = files.into_iter().flatten().map(|entry| entry.unwrap().path());
     paths.filter(|path| path.extension().is_some_and(|kind| kind == "md")).collect()
 }

@@ -1,7 +1,7 @@
 //! Changed files as evidence of which tests will fail.
 //!
 //! A change gives [`Leads`], and [`weigh`] joins them with each test's past. The weights were chosen on faults injected
-//! into two projects; docs/results.md has those, and a third that was held back.
+//! into two projects; docs/results/pytest.md has those, and a third that was held back.
 
 mod blame;
 mod keys;
