@@ -76,8 +76,9 @@ fn explain<D: Domain>(domain: &D, world: &World, args: &Args) -> Result<(), Fail
             reports.push(json!({"line": line.number, "explanations": explanations, "blame": blamed}));
             continue;
         }
-        let names =
-            |example: &Example| example.choice.iter().map(|it| theory.spell(it)).collect::<Vec<_>>().join(" or ");
+        let names = |example: &Example| {
+            example.choice.iter().map(|it| theory.spell_in(&view, it)).collect::<Vec<_>>().join(" or ")
+        };
         let taught = example
             .as_ref()
             .map_or("no teacher's choice is given".to_owned(), |it| format!("the teacher chooses {}", names(it)));

@@ -8,13 +8,11 @@ use crate::{
 
 /// What a theory of hearts may speak of. Seats are counted clockwise from the mover, and tricks from the current one.
 pub fn vocabulary(variant: Variant) -> Vocabulary {
-    let sort = |name, size, typical, spell| Sort { name, all: Items::below(size), typical: Items(typical), spell };
-    let number: fn(usize) -> String = |item| item.to_string();
     let sorts = vec![
-        sort("card", 52, 0, cards::name as fn(usize) -> String),
-        sort("suit", 4, 0, |suit| cards::SUITS[suit % 4].0.to_owned()),
-        sort("seat", 4, 0b10, number),
-        sort("trick", 13, 0b11, number),
+        Sort { spell: cards::name, ..Sort::numbered("card", 52) },
+        Sort { spell: |suit| cards::SUITS[suit % 4].0.to_owned(), ..Sort::numbered("suit", 4) },
+        Sort { typical: Items(0b10), words: &["my seat", "the next seat"], ..Sort::numbered("seat", 4) },
+        Sort { typical: Items(0b11), words: &["this trick", "a later trick"], ..Sort::numbered("trick", 13) },
     ];
     let fixed = |value: &dyn Fn(usize) -> usize| Fixed((0..52).map(|card| value(card) as u64).collect());
     let primitives = [
@@ -44,7 +42,7 @@ pub fn vocabulary(variant: Variant) -> Vocabulary {
         ("REPLY(p: seat, t: trick): card", "the card that seat {p} plays in trick {t}", Hidden),
         ("LEADER(t: trick): seat", "the seat that leads trick {t}", Hidden),
     ];
-    let primitives = primitives.map(|(signature, gloss, access)| Primitive { signature, gloss, access }).into();
+    let primitives = primitives.map(|(signature, gloss, access)| Primitive::new(signature, gloss, access)).into();
     Vocabulary { sorts, primitives }
 }
 

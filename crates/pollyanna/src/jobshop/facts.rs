@@ -8,7 +8,7 @@ use crate::{
 
 /// What a theory of a job shop may speak of. Times are counted from now.
 pub fn vocabulary() -> Vocabulary {
-    let sort = |name| Sort { name, all: Items::below(LARGEST), typical: Items::NONE, spell: |item| item.to_string() };
+    let sort = |name| Sort::numbered(name, LARGEST);
     let primitives = [
         ("jobs: {job}", "all the jobs", Visible),
         ("queue: {job}", "the jobs that could start now", Visible),
@@ -21,7 +21,7 @@ pub fn vocabulary() -> Vocabulary {
         ("END(j: job): number", "the time until job {j} is done", Hidden),
         ("OVERLAP(k: job, j: job, m: machine): number", "how long job {j} waits while {k} runs on {m}", Hidden),
     ];
-    let primitives = primitives.map(|(signature, gloss, access)| Primitive { signature, gloss, access }).into();
+    let primitives = primitives.map(|(signature, gloss, access)| Primitive::new(signature, gloss, access)).into();
     Vocabulary { sorts: vec![sort("job"), sort("machine")], primitives }
 }
 

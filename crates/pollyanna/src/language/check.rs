@@ -127,7 +127,7 @@ impl<'a> Checker<'a> {
         }
         Ok(Shape {
             kind: Some(if fold == Fold::Filter { Kind::Set(sort) } else { Kind::Number }),
-            steps: set.steps + self.vocabulary.sorts[sort].all.len() as f64 * body.steps,
+            steps: set.steps + self.vocabulary.sorts[sort].largest() as f64 * body.steps,
             depth: 1 + set.depth.max(body.depth),
         })
     }

@@ -48,6 +48,8 @@ pub(crate) enum Fold {
     Product,
     /// Of no terms, or only negative ones, it is zero.
     Max,
+    /// Of no terms it is zero.
+    Min,
     Mean,
     /// A root of the sum of powers: a maximum in which every term counts.
     Norm(u32),

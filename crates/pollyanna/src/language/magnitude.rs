@@ -64,6 +64,10 @@ pub(crate) trait Scalar:
         Self::narrowed(Magnitude(self.widened().0.map(|part| if divisor == 0.0 { 0.0 } else { part / divisor })))
     }
 
+    fn smaller(self, other: Self) -> Self {
+        if other.widened().compare(self.widened()).is_lt() { other } else { self }
+    }
+
     fn larger(self, other: Self) -> Self {
         if other.widened().compare(self.widened()).is_gt() { other } else { self }
     }

@@ -104,6 +104,15 @@ impl Theory {
         (self.vocabulary.sorts[0].spell)(option)
     }
 
+    /// How an option is written in the example that `view` came from.
+    pub fn spell_in(&self, view: &View, option: usize) -> String {
+        self.spell_item(view, 0, option)
+    }
+
+    pub(crate) fn spell_item(&self, view: &View, sort: usize, item: usize) -> String {
+        view.name(sort, item).map_or_else(|| (self.vocabulary.sorts[sort].spell)(item), str::to_owned)
+    }
+
     fn parse(text: &str, vocabulary: Arc<Vocabulary>) -> Result<Self, Fault> {
         let (assumed, defined): (Vec<_>, Vec<_>) =
             lexer::statements(text)?.into_iter().partition(|statement| statement.tokens[0].text == "assume");
@@ -181,9 +190,9 @@ impl Theory {
 fn definitions(statements: &[lexer::Statement], vocabulary: &Vocabulary) -> Result<Vec<Definition>, Fault> {
     let mut all = Vec::new();
     for (at, primitive) in vocabulary.primitives.iter().enumerate() {
-        let tokens: Vec<_> = lexer::tokens(primitive.signature, 1).collect();
+        let tokens: Vec<_> = lexer::tokens(&primitive.signature, 1).collect();
         let mut parser = Parser::new(&tokens, vocabulary);
-        let head = parser.head(primitive.gloss)?;
+        let head = parser.head(&primitive.gloss)?;
         let body = Expr::Apply(Op::Fact(at), head.parameters.iter().map(|(name, _)| Expr::Var(name.clone())).collect());
         all.push(Definition { kind: parser.kind()?, body, ..head });
     }

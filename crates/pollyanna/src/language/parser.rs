@@ -9,6 +9,8 @@ use crate::Items;
 const DEEPEST: usize = 24;
 pub(super) const FOLDS: [(&str, Fold); 5] =
     [("sum", Fold::Sum), ("prod", Fold::Product), ("max", Fold::Max), ("mean", Fold::Mean), ("draw", Fold::Draw)];
+/// It is not reserved, since theories that are older than it may define it.
+pub(super) const MIN: &str = "min";
 /// From the loosest to the tightest.
 pub(super) const OPERATORS: [&[(&str, Op)]; 2] = [
     &[("+", Op::Add), ("-", Op::Subtract), ("|", Op::Union), ("\\", Op::Difference)],
@@ -92,6 +94,11 @@ impl<'a> Parser<'a> {
         let token = self.peek(0);
         if let Some(kind) = self.one_of(&FOLDS) {
             self.fold(kind, known)
+        } else if self.peek(2).text == "in" && self.peek(1).is_name() && self.take(MIN) {
+            self.fold(Fold::Min, known)
+        } else if self.take("-") {
+            let negated = self.term(OPERATORS.len(), known)?;
+            Ok(Expr::binary(Op::Subtract, Expr::number(0.0), negated))
         } else if let Some(small) = self.one_of(&[("eps", Magnitude::EPS), ("tie", Magnitude::TIE)]) {
             Ok(Expr::Number(small))
         } else if self.take("if") {
@@ -163,7 +170,7 @@ impl<'a> Parser<'a> {
     }
 
     fn sort(&mut self) -> Result<usize, Fault> {
-        let names: Vec<_> = self.vocabulary.sorts.iter().map(|sort| sort.name).zip(0..).collect();
+        let names: Vec<_> = self.vocabulary.sorts.iter().map(|sort| &*sort.name).zip(0..).collect();
         let listed = || names.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
         self.one_of(&names).ok_or_else(|| self.expected(&format!("a sort ({})", listed())))
     }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::{
     Comparison, Definition, Expr, Fold, Op, Theory,
-    parser::{FOLDS, OPERATORS},
+    parser::{FOLDS, MIN, OPERATORS},
 };
 
 impl Theory {
@@ -24,6 +24,7 @@ impl Theory {
                 let rest = format!("{var} in {}{hidden}: {}", self.show_within(&parts[0], 1), self.show(&parts[1]));
                 match (fold, spelling(&FOLDS, *fold)) {
                     (_, Some(word)) => (format!("{word} {rest}"), 0),
+                    (Fold::Min, _) => (format!("{MIN} {rest}"), 0),
                     (Fold::Norm(degree), _) => (format!("norm{degree} {rest}"), 0),
                     _ => (format!("{{{rest}}}"), 3),
                 }

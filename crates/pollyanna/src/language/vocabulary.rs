@@ -1,5 +1,7 @@
 //! All that a domain tells the learner: its sorts of thing, and primitives that only report facts.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -21,24 +23,48 @@ pub struct Vocabulary {
 #[derive(Clone, Debug)]
 pub struct Sort {
     /// What a theory calls it.
-    pub name: &'static str,
-    /// Every item that there can be.
+    pub name: Arc<str>,
+    /// Every item that there can be. There are none here if each example names its own.
     pub all: Items,
     /// The items that may stand for all the others, when an argument is ignored.
     pub typical: Items,
     /// How an item is written.
     pub spell: fn(usize) -> String,
+    /// What a sentence calls the first few items, such as "this week" for week 0.
+    pub words: &'static [&'static str],
+}
+
+impl Sort {
+    /// A sort whose items are the numbers below `size`.
+    pub fn numbered(name: &str, size: usize) -> Self {
+        let spell = |item: usize| item.to_string();
+        Self { name: name.into(), all: Items::below(size), typical: Items::NONE, spell, words: &[] }
+    }
+
+    /// The most items that one example can have.
+    pub(crate) fn largest(&self) -> usize {
+        self.all.or(Items(u64::MAX)).len()
+    }
 }
 
 /// A fact that the domain reports.
 #[derive(Clone, Debug)]
 pub struct Primitive {
     /// Such as `weight(x: parcel): number`. After the colon stands `number`, a sort, or a sort in braces for a set.
-    pub signature: &'static str,
+    pub signature: Arc<str>,
     /// What it is, in words, with its parameters in braces.
-    pub gloss: &'static str,
+    pub gloss: Arc<str>,
     /// Who can know it.
     pub access: Access,
+    /// Whether a view holds it as the bits of an `f64`, and not as a whole number. A fixed fact is never so.
+    pub is_real: bool,
+}
+
+impl Primitive {
+    /// A fact whose values are items, sets or whole numbers.
+    pub fn new(signature: &str, gloss: &str, access: Access) -> Self {
+        Self { signature: signature.into(), gloss: gloss.into(), access, is_real: false }
+    }
 }
 
 /// Who can know a fact.
@@ -59,6 +85,11 @@ impl Vocabulary {
             Access::Fixed(values) => Some(values),
             _ => None,
         }
+    }
+
+    /// Whether a primitive's cells are the bits of an `f64`.
+    pub(crate) fn is_real(&self, primitive: usize) -> bool {
+        self.primitives[primitive].is_real
     }
 
     /// The sets of items on which a fixed primitive is equal.
@@ -86,12 +117,15 @@ pub struct View {
     /// Each table's first cell, and the strides of its arguments.
     tables: SmallVec<[[u32; 4]; 16]>,
     cells: Vec<u64>,
+    /// The example's own names for the items of each sort. No choice depends on them, so a state leaves them out.
+    #[serde(skip)]
+    names: Option<Arc<Vec<Vec<String>>>>,
 }
 
 impl View {
     /// A decision among `options`, with no facts yet.
     pub fn new(options: Items) -> Self {
-        Self { options, tables: SmallVec::new(), cells: Vec::with_capacity(32) }
+        Self { options, tables: SmallVec::new(), cells: Vec::with_capacity(32), names: None }
     }
 
     /// What may be chosen.
@@ -119,6 +153,11 @@ impl View {
         self.cells.extend((0..len).map(|cell| value(arguments(cell))));
         self.tables.push(table);
         self
+    }
+
+    /// The example's own name for an item, if it has one.
+    pub(crate) fn name(&self, sort: usize, item: usize) -> Option<&str> {
+        Some(self.names.as_ref()?.get(sort)?.get(item)?)
     }
 
     #[inline]

@@ -49,8 +49,8 @@ impl Explanation {
             writer.step(*at);
         }
         let listed: Vec<_> =
-            costs.iter().map(|(option, cost, _)| format!("{} costs {cost}", theory.spell(*option))).collect();
-        let chosen: Vec<_> = choice.iter().map(|option| theory.spell(option)).collect();
+            costs.iter().map(|(option, cost, _)| format!("{} costs {cost}", theory.spell_in(view, *option))).collect();
+        let chosen: Vec<_> = choice.iter().map(|option| theory.spell_in(view, option)).collect();
         writer.steps.push(format!("In all, {}.", listed.join("; ")));
         writer.steps.push(format!("Therefore choose {}.", chosen.join(" or ")));
         let steps = writer.steps;
@@ -101,7 +101,7 @@ impl Writer<'_> {
         premises.dedup();
         grounds.extend(premises.iter().map(ToString::to_string));
 
-        let spell = |sort: usize, item: usize| (theory.vocabulary.sorts[sort].spell)(item);
+        let spell = |sort: usize, item: usize| theory.spell_item(self.trace.view, sort, item);
         let given = definition.parameters.iter().zip(&inference.arguments);
         let subject = definition.describe(&given.map(|((_, sort), item)| spell(*sort, *item)).collect::<Vec<_>>());
         let value = match (inference.value, definition.kind) {

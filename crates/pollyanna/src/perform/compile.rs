@@ -64,7 +64,8 @@ impl<'a> Compiler<'a> {
     pub fn is_word(&self, term: &Expr) -> bool {
         match term {
             Expr::Number(number) => term.is(number.real() as u32 as f64),
-            Expr::Var(_) | Expr::Apply(Op::Fact(_) | Op::Typical(_), _) => true,
+            Expr::Var(_) | Expr::Apply(Op::Typical(_), _) => true,
+            Expr::Apply(Op::Fact(fact), _) => !self.theory.vocabulary.is_real(*fact),
             Expr::Apply(Op::Call(callee), _) => self.theory.definitions[*callee].kind != Kind::Number,
             _ => false,
         }

@@ -31,6 +31,10 @@ impl Compiler<'_> {
                 let word = self.word(term, scope);
                 Box::new(move |m| N::from(word.get(m) as i64 as f64))
             }
+            Expr::Apply(Op::Fact(_), _) => {
+                let bits = self.word(term, scope);
+                Box::new(move |m| N::from(f64::from_bits(bits.get(m))))
+            }
             // Only what needs infinitesimals pays for them.
             _ if size_of::<N>() > size_of::<f64>() && !self.is_worked_wide(term) => {
                 let real = self.number::<f64>(term, scope);
@@ -124,6 +128,9 @@ impl Compiler<'_> {
             Fold::Sum => Box::new(move |m| Items(set.get(m)).iter().fold(zero, |sum, it| sum + each(m, it))),
             Fold::Product => Box::new(move |m| Items(set.get(m)).iter().fold(one, |all, it| all * each(m, it))),
             Fold::Max => Box::new(move |m| Items(set.get(m)).iter().fold(zero, |most, it| most.larger(each(m, it)))),
+            Fold::Min => {
+                Box::new(move |m| Items(set.get(m)).iter().map(|it| each(m, it)).reduce(N::smaller).unwrap_or(zero))
+            }
             Fold::Mean => Box::new(move |m| {
                 let set = set.get(m);
                 Items(set).iter().fold(zero, |sum, it| sum + each(m, it)).over(size(set))

@@ -27,7 +27,7 @@ pub(crate) struct Inference {
 /// The calls made so far on one view. Each comes after all that it rests on.
 pub(crate) struct Trace<'a> {
     theory: &'a Theory,
-    view: &'a View,
+    pub view: &'a View,
     pub inferences: Vec<Inference>,
     known: HashMap<(usize, Vec<usize>), usize>,
 }
@@ -109,6 +109,7 @@ impl<'a> Trace<'a> {
                     Fold::Sum => set.iter().fold(zero, |sum, item| sum + each(item)),
                     Fold::Product => set.iter().fold(1.0.into(), |all: Magnitude, item| all * each(item)),
                     Fold::Max => set.iter().fold(zero, |most, item| most.larger(each(item))),
+                    Fold::Min => set.iter().map(each).reduce(Scalar::smaller).unwrap_or(zero),
                     Fold::Norm(degree) => set.iter().fold(zero, |sum, it| sum + each(it).power(*degree)).root(*degree),
                     // An operational theory keeps a draw only where its value cannot matter.
                     Fold::Mean | Fold::Draw => {
@@ -133,10 +134,10 @@ impl<'a> Trace<'a> {
                     Some(values) => values.get(a as usize).copied().unwrap_or(0),
                     None => self.view.read(vocabulary.place(fact), [a, b, c]),
                 };
-                if let Kind::Set(_) = self.theory.definitions[fact].kind {
-                    Value::Set(Items(word))
-                } else {
-                    Value::whole(word)
+                match self.theory.definitions[fact].kind {
+                    Kind::Set(_) => Value::Set(Items(word)),
+                    _ if vocabulary.is_real(fact) => Value::Number(f64::from_bits(word).into()),
+                    _ => Value::whole(word),
                 }
             }
             Op::Member => Value::whole(Items(b).has(a as usize).into()),
@@ -153,10 +154,14 @@ impl<'a> Trace<'a> {
 
 #[cfg(test)]
 mod tests {
+    use palo_files::Source;
     use rand::{SeedableRng, seq::IndexedRandom};
 
     use super::*;
-    use crate::{Assumptions, Domain, Grain, Program, hearts::Hearts, jobshop::JobShop, teach};
+    use crate::{
+        Access, Assumptions, Domain, Grain, Primitive, Program, Sort, Vocabulary, hearts::Hearts, jobshop::JobShop,
+        teach,
+    };
 
     fn compiled_code_agrees<D: Domain>(domain: &D) {
         let (theory, mut rng) = (domain.theory(), rand_pcg::Pcg64::seed_from_u64(1));
@@ -171,6 +176,23 @@ mod tests {
                 let is_close = |(a, b): (f64, f64)| (a - b).abs() <= 1e-8 * (1.0 + b.abs());
                 assert!(cost.0.into_iter().zip(expected.0).all(is_close), "{assumptions}: {cost} is not {expected}");
             }
+        }
+    }
+
+    #[test]
+    fn a_fact_may_be_fractional_or_negative() {
+        let primitives = vec![
+            Primitive::new("days: {day}", "", Access::Visible),
+            Primitive { is_real: true, ..Primitive::new("heat(d: day): number", "", Access::Visible) },
+        ];
+        let vocabulary = Vocabulary { sorts: vec![Sort::numbered("day", 3)], primitives };
+        let text = "cost(c: day) = [heat(c) < -1] + -heat(c) * min d in days: heat(d)";
+        let theory = Theory::read(Source::from_bytes("theory", text), vocabulary).unwrap();
+        let view = View::new(Items(0b111)).fact(0b111).table([3], |[day]| [0.5_f64, -2.0, -0.25][day].to_bits());
+        let (costs, mut trace) = (Program::in_hindsight(&theory).costs(&view), Trace::new(&theory, &view));
+        for ((day, cost), expected) in costs.into_iter().zip([1.0, -3.0, -0.5]) {
+            let at = trace.call(theory.cost, vec![day]);
+            assert_eq!([cost, trace.inferences[at].value.number()], [expected.into(); 2]);
         }
     }
 
