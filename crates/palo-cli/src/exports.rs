@@ -102,7 +102,7 @@ impl ExportArgs {
         json: &impl Serialize,
     ) -> Result<(), Failure> {
         self.finish_with(command, files, summary, sections, |summary| {
-            if self.json { outputs::print_json(json) } else { outputs::print(&summary.text()) }
+            if self.json { outputs::print_json(json) } else { summary.print() }
         })
     }
 

@@ -17,7 +17,7 @@ use crate::{
     interrupt,
     outputs::{self, Output},
     progress::Progress,
-    summary::Summary,
+    summary::{Next, Summary, argument, unused_name},
 };
 
 #[derive(clap::Args)]
@@ -165,6 +165,22 @@ impl LearningArgs {
     /// Says where `--output` went. `result` names the proven one.
     pub fn wrote(&self, summary: &mut Summary, result: &str) {
         summary.wrote(if self.unproven { "the unproven best guess" } else { result }, self.output.as_deref());
+    }
+
+    /// Once a new result is proven, the next step is to write it, to a file named like `name`, or else to use that file.
+    pub fn suggest_use<E>(
+        &self,
+        summary: &mut Summary,
+        verdict: &Verdict<E>,
+        (stem, ending): (&str, &str),
+        usage: impl FnOnce(&str) -> Next,
+    ) {
+        if !verdict.certificate.steps.is_empty() {
+            summary.next = Some(match &self.output {
+                Some(path) => usage(&argument(path)),
+                None => Next::again("write the result to a file", [("--output", unused_name(stem, ending))]),
+            });
+        }
     }
 }
 

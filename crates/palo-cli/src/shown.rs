@@ -2,24 +2,21 @@
 
 use maud::{Markup, html};
 use palo_climb::Climb;
-use palo_core::Verdict;
+use palo_core::{Outcome, Verdict};
 use palo_tune::{Ranking, Session, Terms, Tuned};
 use serde_json::{Value, json};
 use theorist::rules::{Learned, Options};
 
 use crate::{
-    climb,
+    climb::{self, next_step::Action},
     compare::ranking::{Origin, Standings},
     report, rules,
-    summary::{Nouns, Summary},
+    summary::{GainContext, Next, NextCommand, Nouns, Summary},
     tune,
 };
 
 /// Phrases of the command line, and what stands for each. The longer of two that begin alike comes first.
-const PHRASES: [(&str, &str); 11] = [
-    ("`palo climb prove --runs N` goes", "a larger budget= with the same state= goes"),
-    ("`palo climb prove` tests", "a larger budget= tests"),
-    ("try a change", "propose other changes"),
+const PHRASES: [(&str, &str); 8] = [
     ("--total-runs", "budget="),
     ("--json", "verdict.details"),
     ("--rule and --votes", "rule="),
@@ -66,16 +63,28 @@ pub fn with_keywords(message: &str) -> String {
 
 fn shown(job: &str, mut summary: Summary, sections: Markup, json: Value) -> Shown {
     for fact in &mut summary.facts {
-        // Of the lines that quote, only the command to run next is not the user's own text.
-        if !fact.is_quoted || fact.heading.is_empty() && fact.private_text.is_some() {
-            fact.text = with_keywords(&fact.text).replace("state= tune.journal", "state=\"tune.journal\"");
+        if !fact.is_quoted {
+            fact.text = with_keywords(&fact.text);
         }
         fact.private_text = None;
     }
+    summary.next = summary.next.as_ref().map(as_call);
     summary.tables.iter_mut().for_each(|table| table.caption = with_keywords(&table.caption));
     summary.notes.iter_mut().for_each(|note| *note = with_keywords(note));
     let page = report::page(&format!("palo.{job}"), &summary, sections).into_string();
     Shown { text: summary.text(), page, json, notes: [summary.notes, summary.private_notes].concat() }
+}
+
+/// The same advice, with keyword arguments where the command has options.
+fn as_call(next: &Next) -> Next {
+    let advice = with_keywords(&next.advice);
+    let Some(NextCommand::Again(options)) = &next.command else { return Next::advice(advice) };
+    let keyword = |(option, value): &(&str, String)| match value.parse::<f64>() {
+        Ok(_) => format!("{}{value}", with_keywords(option)),
+        Err(_) => format!("{}{value:?}", with_keywords(option)),
+    };
+    let with = if options.is_empty() { "" } else { " with " };
+    Next::line(advice, format!("the same call{with}{}", options.iter().map(keyword).collect::<Vec<_>>().join(", ")))
 }
 
 /// Of a contest among candidates with these `names`, on so many `instances`.
@@ -94,6 +103,10 @@ pub fn climb(climb: &Climb, names: &[String]) -> Shown {
     if verdict.best_guess != verdict.result {
         summary.quote("best guess", format_args!("(unproven) {}", names[verdict.best_guess]));
     }
+    summary.next = Some(Next::advice(match climb::next_step::advice(&verdict, climb) {
+        (advice, Action::Prove(_)) => format!("{advice}; call again with a larger budget= and the same state="),
+        (advice, Action::Try | Action::Use | Action::GiveUp) => advice,
+    }));
     let tries = report::section("The tries", report::table(&climb::summary::tries(climb)));
     let json = json!(climb::summary::Json { verdict: &verdict, runs: verdict.evaluations, tries: climb.tries() });
     shown("climb", summary, html! { (climb::report::sections(&verdict, climb)) (tries) }, json)
@@ -104,10 +117,12 @@ pub fn learning(verdict: &Verdict<usize>, name: impl Fn(&usize) -> String) -> Sh
     let nouns = Nouns { element: "candidate", problem: "problem" };
     let mut summary = Summary::of(verdict, nouns);
     summary.quote("result", name(&verdict.result));
-    summary.findings(verdict, nouns, name);
-    if let Some(more) = verdict.more_problems {
-        summary.say("next", format_args!("about {} may prove more", crate::wording::count(more, "more problem")));
-    }
+    summary.findings(verdict, nouns, &GainContext::default(), name);
+    summary.next = Some(match verdict.more_problems {
+        Some(more) => Next::advice(format!("about {} may prove more", crate::wording::count(more, "more problem"))),
+        None if verdict.outcome == Outcome::Undecided => Next::advice("more problems may prove something"),
+        None => Next::nothing(),
+    });
     let sections = html! {
         (report::climb(&verdict.certificate, &verdict.trace, nouns, ""))
         (report::assumptions(&verdict.certificate, nouns, &[]))

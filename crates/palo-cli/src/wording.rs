@@ -2,6 +2,7 @@
 
 use indicatif::HumanCount;
 use palo_files::printable;
+use palo_tune::figures;
 
 /// `1 row`, `1,200 rows`.
 pub fn count(number: u64, noun: &str) -> String {
@@ -21,6 +22,17 @@ pub fn percent(share: f64) -> String {
     }
     let text = format!("{:.10}", share * 100.0);
     format!("{}%", text.trim_end_matches('0').trim_end_matches('.'))
+}
+
+/// A measured share as a percentage, to three figures. It is 100% only if it is all.
+pub fn share(share: f64) -> String {
+    format!("{}%", figures(if share < 1.0 { (100.0 * share).min(99.9) } else { 100.0 * share }))
+}
+
+/// A positive bound, rounded down to three figures.
+pub fn round_down(bound: f64) -> f64 {
+    let unit = 10_f64.powf(bound.log10().floor() - 2.0);
+    if unit.is_normal() { (bound / unit).floor() * unit } else { bound }
 }
 
 /// A number to about three figures of `scale`, the largest that it is shown with. `round` takes it to a whole number.

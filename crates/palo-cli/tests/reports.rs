@@ -96,7 +96,17 @@ fn the_markdown_gives_the_printed_verdict_and_names_stay_text() {
             }
         }
         let squeezed = |text: &str| text.split_whitespace().collect::<String>();
-        let printed: String = printed.lines().filter(|line| !line.starts_with("wrote ")).collect();
+        // Only the terminal gets the paths that were written, and the user's own command back.
+        let is_repeated =
+            |line: &str| line.trim_start().starts_with(env!("CARGO_BIN_EXE_palo")) && line.contains("--report");
+        let exported = |line| match is_repeated(line) {
+            true => format!(
+                "the same command{}",
+                markdown.split("the same command").nth(1).unwrap().split('`').next().unwrap()
+            ),
+            false => line.to_owned(),
+        };
+        let printed: String = printed.lines().filter(|line| !line.starts_with("wrote ")).map(exported).collect();
         assert!(squeezed(&text).starts_with(&squeezed(&printed)), "{printed}\n{markdown}");
         assert!(code.contains(case.shows), "{markdown}");
         let page = folder.read(&format!("{}.html", case.page));

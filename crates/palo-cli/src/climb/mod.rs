@@ -1,6 +1,7 @@
 //! `palo climb`.
 
 mod arguments;
+pub mod next_step;
 pub mod report;
 mod setup;
 pub mod summary;
@@ -16,7 +17,10 @@ use palo_climb::{
 use serde_json::json;
 
 pub use self::arguments::Args;
-use self::arguments::{Command, LoopArgs, ProveArgs, RestoreArgs, StartArgs, StatusArgs, TryArgs};
+use self::{
+    arguments::{Command, LoopArgs, ProveArgs, RestoreArgs, StartArgs, StatusArgs, TryArgs},
+    next_step::ClimbPaths,
+};
 use crate::{
     exports::ExportArgs,
     failure::{Failure, to_stderr},
@@ -49,6 +53,7 @@ fn start(args: &StartArgs, stop: &AtomicBool) -> Result<(), Failure> {
     let session = session.map_err(failure)?;
     let Status { climb, measuring, .. } = session.status();
     let mut summary = summary::of_start(climb);
+    summary.next = Some(ClimbPaths::new(&args.state.folder, session.status()).after_start());
     if measuring.target().builds_in_place() {
         summary
             .notes
@@ -68,7 +73,9 @@ fn try_candidate(args: &TryArgs, stop: &AtomicBool) -> Result<(), Failure> {
     let (tried, climb) = (tried.map_err(failure)?, &session.status().climb);
     let mut json = json!(tried);
     json["kept"] = climb.kept().into();
-    match print(&summary::of_try(&tried, climb), args.json.then_some(json)) {
+    let mut summary = summary::of_try(&tried, climb);
+    summary.next = Some(ClimbPaths::new(&args.state.folder, session.status()).after_try(&tried, &args.candidate));
+    match print(&summary, args.json.then_some(json)) {
         Ok(()) | Err(Failure::ClosedPipe) if tried.decision != Some(Decision::Keep) => Err(Failure::Discarded),
         printed => printed,
     }
@@ -121,6 +128,7 @@ fn status(args: &StatusArgs) -> Result<(), Failure> {
     check_exports(&args.exports, &status, &args.state.folder, None)?;
     let (climb, verdict) = (&status.climb, status.climb.verdict());
     let mut summary = summary::of(&verdict, climb);
+    summary.next = Some(ClimbPaths::new(&args.state.folder, &status).after_verdict(&verdict, climb, false));
     summary.tables.extend((!climb.tries().is_empty()).then(|| summary::tries(climb)));
     let json = summary::Json { verdict: &verdict, runs: 0, tries: climb.tries() };
     args.exports.finish("climb", [], summary, || report::sections(&verdict, climb), &json)
@@ -161,6 +169,9 @@ fn finish(session: &Session, args: &ProveArgs, before: u64) -> Result<(), Failur
     let written = args.output.iter().try_for_each(|path| session.write(version, path));
     let doubt = if version == verdict.result { "" } else { ", unproven," };
     summary.wrote(name_of(version) + doubt, args.output.as_deref().filter(|_| written.is_ok()));
+    let (paths, is_written) =
+        (ClimbPaths::new(&args.state.folder, session.status()), args.output.is_some() && written.is_ok());
+    summary.next = Some(paths.after_verdict(&verdict, climb, is_written));
     let json = summary::Json { verdict: &verdict, runs: climb.runs() - before, tries: climb.tries() };
     let sections = || {
         let tries = crate::report::section("The tries", crate::report::table(&summary::tries(climb)));
@@ -172,7 +183,7 @@ fn finish(session: &Session, args: &ProveArgs, before: u64) -> Result<(), Failur
 
 fn print(summary: &Summary, json: Option<serde_json::Value>) -> Result<(), Failure> {
     summary.notes.iter().for_each(|note| to_stderr(format_args!("note: {note}")));
-    json.map_or_else(|| outputs::print(&summary.text()), |json| outputs::print_json(&json))
+    json.map_or_else(|| summary.print(), |json| outputs::print_json(&json))
 }
 
 /// Does some work under a progress line, and says so if it withdraws a version that was kept.

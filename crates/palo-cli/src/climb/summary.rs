@@ -1,13 +1,12 @@
 //! A climb in words. What is kept is always called a guess, and only a certificate is called proven.
 
-use palo_climb::{Basis, Claim, Climb, Decision, Finding, Outputs, Reason, Try, Verdict, name_of};
+use palo_climb::{Basis, Claim, Climb, Decision, Outputs, Reason, Try, Verdict, name_of};
 use palo_tune::figures;
 use serde::Serialize;
 
 use crate::{
-    summary::{Column, Summary, Table},
-    tune::gain::Wording,
-    wording::{count, percent},
+    summary::{Column, CostFormat, Summary, Table, risk},
+    wording::{count, share},
 };
 
 /// What `prove`, `run` and `status` print as JSON.
@@ -20,8 +19,8 @@ pub struct Json<'a> {
     pub tries: &'a [Try],
 }
 
-pub fn wording(climb: &Climb) -> Wording {
-    Wording { maximise: climb.settings().maximise, is_timed: climb.settings().is_timed }
+pub fn wording(climb: &Climb) -> CostFormat {
+    CostFormat { maximise: climb.settings().maximise, is_timed: climb.settings().is_timed }
 }
 
 pub fn of_start(climb: &Climb) -> Summary {
@@ -46,7 +45,7 @@ pub fn of_start(climb: &Climb) -> Summary {
     summary
 }
 
-fn held_back_noun(climb: &Climb) -> &'static str {
+pub fn held_back_noun(climb: &Climb) -> &'static str {
     if climb.settings().groups.is_empty() { "instance" } else { "group" }
 }
 
@@ -58,7 +57,7 @@ fn unguarded(climb: &Climb) -> Option<String> {
 }
 
 /// Why a try ended as it did, as the rest of a sentence about it.
-pub fn grounds(each: &Try, words: Wording) -> String {
+pub fn grounds(each: &Try, words: CostFormat) -> String {
     let against = name_of(each.against);
     let (gain, is_kept) = (each.gain.unwrap_or(0.0), each.decision == Some(Decision::Keep));
     let by = format!("{} {} than {against}", words.cost(gain.abs()), if gain > 0.0 { "better" } else { "worse" });
@@ -77,6 +76,13 @@ pub fn grounds(each: &Try, words: Wording) -> String {
 pub fn of_try(each: &Try, climb: &Climb) -> Summary {
     let outcome = if each.decision == Some(Decision::Keep) { "keep" } else { "discard" };
     let mut summary = Summary::new(outcome, format_args!("try {} {}", each.number, grounds(each, wording(climb))));
+    if let Some(gain) = each.gain.filter(|gain| *gain != 0.0 && climb.start_cost().0 > 0.0) {
+        let (amount, noun) = (share(gain.abs() / climb.start_cost().0), wording(climb).noun());
+        summary.say(
+            if gain > 0.0 { "gain" } else { "loss" },
+            format_args!("about {amount} of the start's {noun}, unproven"),
+        );
+    }
     kept(&mut summary, &climb.verdict(), climb);
     summary.say("runs", each.runs);
     summary
@@ -96,7 +102,7 @@ fn kept(summary: &mut Summary, verdict: &Verdict, climb: &Climb) {
     }
 }
 
-/// What is proven, and what to do next.
+/// What is proven, and what is only kept.
 pub fn of(verdict: &Verdict, climb: &Climb) -> Summary {
     let claim = match (verdict.claim, verdict.held_back, verdict.listed) {
         (None, ..) => "nothing is proven better than the start".to_owned(),
@@ -110,7 +116,6 @@ pub fn of(verdict: &Verdict, climb: &Climb) -> Summary {
     verdict.claim.iter().for_each(|claim| proven(&mut summary, verdict, claim, climb));
     if verdict.claim.is_none() || verdict.best_guess != verdict.result {
         kept(&mut summary, verdict, climb);
-        summary.say("next", next_step(verdict, climb));
     }
     if verdict.held_back > 0 {
         let all = count(verdict.held_back as u64, held_back_noun(climb));
@@ -128,19 +133,22 @@ fn proven(summary: &mut Summary, verdict: &Verdict, claim: &Claim, climb: &Climb
     let (problems, mut gaps) = (certificate.gain.problems, Vec::new());
     if let Basis::Exact(_) = claim.basis {
         summary.say("gain", words.change(start, new));
-        summary.say("proven", "by running both on all that there is, with no statistics");
+        summary.say("proven", "by running both on every input; the costs repeat exactly, so no statistics were needed");
     } else {
         let least = words.at_least(certificate.gain.low, start);
-        summary.say("gain", format_args!("{least}; the proof's runs had {}", words.change(start, new)));
+        summary.say("gain", format_args!("{}, and {least}", words.change(start, new)));
         let noun =
             if verdict.held_back > 0 { format!("held-back {}", held_back_noun(climb)) } else { "fresh pair".into() };
-        let (from, risk) = (count(problems, &noun), percent(certificate.delta));
-        summary.say("proven", format_args!("from {from}; the chance that it is false is at most {risk}"));
+        let (from, risk) = (count(problems, &noun), risk(certificate.delta));
+        summary.say("proven", format_args!("on {from}; {risk}"));
     }
     summary.say("measure", &certificate.measure);
     if claim.basis != Basis::Plain {
         let rate = 100.0 * (1.0 - certificate.delta.powf(1.0 / claim.exposure));
-        gaps.push(format!("that it is never far worse: so few runs could miss a rate of {}%", figures(rate)));
+        gaps.push(format!(
+            "that it is never far worse: so few runs could miss a fault that comes up to {}% of the time",
+            figures(rate)
+        ));
     }
     if verdict.held_back == 0 && verdict.listed > 1 {
         let unrun = count((verdict.listed - claim.checked) as u64, "listed instance");
@@ -153,27 +161,6 @@ fn proven(summary: &mut Summary, verdict: &Verdict, claim: &Claim, climb: &Climb
         (claim.failures > 0).then(|| format!("that it always works: {} of it failed", count(claim.failures, "run"))),
     );
     gaps.iter().enumerate().for_each(|(place, gap)| summary.say(if place == 0 { "not shown" } else { "" }, gap));
-}
-
-fn next_step(verdict: &Verdict, climb: &Climb) -> String {
-    let more =
-        |per_problem: u64, noun: &str| verdict.more_problems.map(|more| count(more.saturating_mul(per_problem), noun));
-    match verdict.finding {
-        Some(Finding::NothingKept) => "try a change".into(),
-        Some(Finding::NoGain) => "on fresh runs it looked no better than the start, so try more changes".into(),
-        Some(Finding::Vetoed) => {
-            "it won most pairs, but it failed more often or its plain mean was not clearly better".into()
-        }
-        Some(Finding::OutOfInstances) => match more(1, &format!("more held-back {}", held_back_noun(climb))) {
-            Some(more) => format!("a proof would need about {more}; a larger gain needs fewer"),
-            None => "the held-back instances are used up, so a proof needs a new climb with fresh ones".into(),
-        },
-        Some(Finding::OutOfRuns) => match more(2, "more run").filter(|_| verdict.held_back == 0) {
-            Some(more) => format!("about {more} may prove it; `palo climb prove --runs N` goes on with the same test"),
-            None => "more runs may prove it; `palo climb prove --runs N` goes on with the same test".into(),
-        },
-        None | Some(Finding::Proven | Finding::Settled) => "`palo climb prove` tests it against the start".into(),
-    }
 }
 
 pub fn tries(climb: &Climb) -> Table {

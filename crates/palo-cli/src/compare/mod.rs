@@ -66,7 +66,7 @@ fn finish(
 }
 
 fn print(args: &Args, (summary, json): (Summary, serde_json::Value)) -> Result<(), Failure> {
-    if args.exports.json { outputs::print_json(&json) } else { outputs::print(&summary.text()) }
+    if args.exports.json { outputs::print_json(&json) } else { summary.print() }
 }
 
 fn run_two(commands: &Commands, names: &Names, args: &Args) -> Result<(), Failure> {

@@ -1,12 +1,12 @@
 //! What `palo compare` prints and exports of many commands, or of a table of scores.
 
 use maud::{Markup, html};
-use palo_tune::{Choice, Place, Raced, Ranking, Terms, figures};
+use palo_tune::{Choice, Place, Raced, Ranking, Terms};
 use serde_json::json;
 
 use crate::{
     report::{Axis, Bar, Chart, LEAST_EVIDENCE, Series, Shape, Tone, bars, section},
-    summary::{Column, Summary, Table},
+    summary::{Column, CostFormat, Next, Summary, Table, risk},
     wording::{at_least, count, names, percent},
 };
 
@@ -43,13 +43,13 @@ impl Standings<'_> {
     }
 
     fn figure(&self, value: Option<f64>) -> String {
-        match (value, &self.origin) {
-            (None, _) => String::new(),
-            (Some(seconds), Origin::Runs { is_time: true, .. }) if seconds.abs() < 1.0 => {
-                figures(1e3 * seconds) + " ms"
-            }
-            (Some(seconds), Origin::Runs { is_time: true, .. }) => figures(seconds) + " s",
-            (Some(value), _) => figures(value),
+        value.map(|value| self.format().cost(value)).unwrap_or_default()
+    }
+
+    fn format(&self) -> CostFormat {
+        CostFormat {
+            maximise: self.terms.maximise,
+            is_timed: matches!(self.origin, Origin::Runs { is_time: true, .. }),
         }
     }
 
@@ -84,14 +84,34 @@ impl Standings<'_> {
             let checked = ranking.certificate.gain.problems;
             summary.say("checked", format_args!("beside the first on {checked} of the {instances} instances"));
         }
-        if ranking.outcome == Choice::Undecided {
-            let more = ranking.more_problems.map(|more| count(more, &format!("more {}", self.unit())));
-            let means = if matches!(self.origin, Origin::Runs { .. }) { "; raise --total-runs" } else { "" };
-            more.into_iter()
-                .for_each(|more| summary.say("next", format_args!("about {more} might prove the leader{means}")));
+        if ranking.outcome != Choice::Undecided && !ranking.is_exact {
+            summary.say("proven", risk(self.terms.delta));
         }
+        summary.next = Some(self.next_step());
         summary.tables.push(self.table());
         summary
+    }
+
+    fn next_step(&self) -> Next {
+        let (ranking, unit) = (self.ranking, self.unit());
+        let advice = match (ranking.outcome, ranking.more_problems) {
+            (Choice::Improved, _) => return Next::advice("nothing more is needed; use the result"),
+            (Choice::Undecided, Some(more)) => {
+                format!("about {} may prove the leader", count(more, &format!("more {unit}")))
+            }
+            (Choice::Undecided, None) if ranking.best_guess != 0 && !ranking.is_exact => {
+                format!("more {unit}s may prove the leader")
+            }
+            _ => return Next::advice("nothing more is needed; keep the first"),
+        };
+        if let Origin::Table { .. } = self.origin {
+            return Next::again(format!("{advice}; add them to the table, and run again"), []);
+        }
+        // Each further round may run every candidate that is not yet beaten, and the first.
+        let (runs, open) =
+            (ranking.evaluations() as u64, ranking.places.iter().filter(|place| !place.is_worse).count());
+        let more = ranking.more_problems.unwrap_or(0).saturating_mul(open as u64 + 1).max(runs);
+        Next::again(format!("{advice}; this starts again"), [("--total-runs", runs.saturating_add(more).to_string())])
     }
 
     /// The summary and the JSON, with what only commands can show.
@@ -132,11 +152,19 @@ impl Standings<'_> {
         let (ranking, unit) = (self.ranking, self.unit());
         let (gain, first, result) = (ranking.certificate.gain, self.place_of(0), self.place_of(ranking.result()));
         // Means over different problems cannot be set side by side.
-        let means = match first.difference.filter(|_| first.runs != result.runs && result.index == ranking.best_guess) {
-            Some(gap) => {
-                format!("{} in the {} that both ran", self.figure(Some(gap.abs())), count(gain.problems, unit))
+        let shared = format!("in the {} that both ran", count(gain.problems, unit));
+        let gap = first.difference.filter(|_| result.index == ranking.best_guess);
+        let means = match (first.mean.zip(result.mean), gap) {
+            (Some((old, new)), _) if first.runs == result.runs => self.format().change(old, new),
+            (Some((old, _)), Some(gap)) if first.runs as u64 == gain.problems => {
+                format!("{} {shared}", self.format().change(old, old - gap))
             }
-            None => format!("{} → {}", self.figure(first.mean), self.figure(result.mean)),
+            (_, Some(gap)) => format!(
+                "{} {} in the {unit}s that both ran",
+                self.format().cost(gap.abs()),
+                self.format().way(gap < 0.0)
+            ),
+            _ => format!("{} → {}, each over its own {unit}s", self.figure(first.mean), self.figure(result.mean)),
         };
         let low = at_least(gain.low, gain.estimate.unwrap_or(gain.low));
         match self.terms.range {

@@ -5,13 +5,15 @@ use serde_json::json;
 
 use super::arguments::Args;
 use crate::{
-    summary::{Column, Summary, Table},
-    wording::{count, names, percent},
+    summary::{Column, CostFormat, Next, Summary, Table, risk},
+    wording::{count, names, percent, round_down, share},
 };
 
 const LETTERS: [&str; 2] = ["A", "B"];
 /// The most instances that are shown as seeming slower, without proof.
 const MOST_SUSPECTS: usize = 3;
+/// So many times the runs halve the interval.
+const MORE_RUNS: u64 = 4;
 
 /// A comparison that has ended, with all that was asked of it.
 pub struct Account<'a> {
@@ -26,10 +28,20 @@ impl Account<'_> {
         let (pairs, comparison) = (self.pairs, &self.pairs.comparison);
         let mut summary = Summary::new(comparison.finding(), self.claim());
         LETTERS.iter().enumerate().for_each(|(side, letter)| summary.quote(letter, self.names[side]));
+        let heading = match comparison.finding() {
+            Finding::SecondBetter => "gain",
+            Finding::FirstBetter => "loss",
+            Finding::Equivalent | Finding::Undecided => "measured",
+        };
+        summary.say(heading, self.change());
         summary.say("B / A", self.ratio());
         summary.say("pairs", self.evidence());
         if comparison.exact_repeats().is_some() && !comparison.is_exact() && comparison.instances_run() == 1 {
             summary.say("", "every pair had the same two costs, so they may be one measurement repeated");
+        }
+        if comparison.finding() != Finding::Undecided && !comparison.is_exact() {
+            summary.say("proven", risk(self.args.proof.delta()));
+            self.rare_runs().into_iter().for_each(|caveat| summary.say("not shown", caveat));
         }
         if pairs.differing_pairs > 0 {
             let all = count(pairs.costs[0].len() as u64, "pair");
@@ -45,7 +57,7 @@ impl Account<'_> {
             summary.quote_lines(self.worse(), proven.iter().map(line));
             summary.quote_lines("unproven", suspects.iter().take(MOST_SUSPECTS).map(line));
         }
-        self.advice().into_iter().for_each(|advice| summary.say("next", advice));
+        summary.next = Some(self.next_step());
         summary.tables.push(self.costs());
         summary
     }
@@ -72,6 +84,33 @@ impl Account<'_> {
         }
     }
 
+    fn format(&self) -> CostFormat {
+        CostFormat { maximise: self.args.run.maximise, is_timed: self.commands.cost.is_time() }
+    }
+
+    /// B beside A. The percent is of the ratio that was tested, so that its bound is a proven one.
+    fn change(&self) -> String {
+        let (comparison, format, range) = (&self.pairs.comparison, self.format(), self.args.run.range);
+        let Ratio { estimate, low, high } = comparison.ratio();
+        let (is_exact, estimate) =
+            (comparison.is_exact(), if comparison.is_exact() { comparison.mean_ratio() } else { estimate });
+        let [old, new] = [0, 1].map(|side| self.pairs.summary(side).mean);
+        // A ratio of distances above a negative bound is no share of the cost.
+        let is_share = estimate.is_finite() && estimate != 1.0 && range.is_none_or(|(low, _)| low >= 0.0);
+        if !is_share {
+            return format!("B has {} on average", format.change(old, new));
+        }
+        let (is_higher, scope) =
+            (estimate > 1.0, if range.is_some() || is_exact { "on average" } else { "in the typical run" });
+        let least = if is_higher { low - 1.0 } else { 1.0 - high };
+        let is_proven = matches!(comparison.finding(), Finding::FirstBetter | Finding::SecondBetter) && least > 0.0;
+        let bound = (is_proven && !is_exact)
+            .then(|| format!(", and at least {} {}", share(round_down(least)), format.comparative(is_higher)));
+        let (amount, way, means) = (share((estimate - 1.0).abs()), format.way(is_higher), format.arrow(old, new));
+        let verb = if format.is_timed { "takes" } else { "has" };
+        format!("B {verb} {amount} {way} {scope}{}; the means are {means}", bound.unwrap_or_default())
+    }
+
     fn ratio(&self) -> String {
         let comparison = &self.pairs.comparison;
         let (Ratio { estimate, low, high }, means) = (comparison.ratio(), comparison.mean_ratio());
@@ -91,28 +130,50 @@ impl Account<'_> {
         if let Some(repeats) = comparison.exact_repeats().filter(|_| comparison.is_exact()) {
             return format!("{all}; the {repeats} that were repeats cost exactly the same, so no test was used");
         }
-        let drawn = (comparison.pairs() < all).then(|| format!(", {} of them drawn at random", comparison.pairs()));
-        let missed = (100.0 * comparison.rate_not_excluded()).ceil();
-        let rest = match comparison.ties() {
-            ties if 4 * ties > all => format!("; A and B tied in {ties}"),
-            _ if self.args.run.range.is_some() => String::new(),
-            _ => format!(", which could miss a slow run that comes {missed:.0}% of the time"),
+        let (run, listed) = (comparison.instances_run(), self.commands.instances.len());
+        let instances = match listed {
+            0 | 1 => String::new(),
+            _ if run == listed => format!(", on all {listed} instances"),
+            _ => format!(", on {run} of your {listed} instances"),
         };
-        format!("{all}{}{rest}", drawn.unwrap_or_default())
+        let drawn =
+            (comparison.pairs() < all).then(|| format!("; the test used {} drawn at random", comparison.pairs()));
+        let ties = self.has_many_ties().then(|| format!("; A and B tied in {}", comparison.ties()));
+        format!("{all}{instances}{}{}", drawn.unwrap_or_default(), ties.unwrap_or_default())
     }
 
-    fn advice(&self) -> Option<&'static str> {
-        let comparison = &self.pairs.comparison;
-        match comparison.finding() {
-            _ if comparison.exceeds_tolerance() == Some(true) => None,
-            Finding::Undecided if comparison.mean_disagrees() || comparison.is_exact() => {
-                Some("a few runs or instances rule the mean; see them in --json, or give --range to judge the mean")
+    fn has_many_ties(&self) -> bool {
+        4 * self.pairs.comparison.ties() > self.pairs.costs[0].len() as u64
+    }
+
+    /// A claim about the typical run says nothing of runs too rare to have been seen.
+    fn rare_runs(&self) -> Option<String> {
+        let (missed, worse) = ((100.0 * self.pairs.comparison.rate_not_excluded()).ceil(), self.worse());
+        (!self.has_many_ties() && self.args.run.range.is_none()).then(|| {
+            format!("that no run is far {worse}: so few pairs could miss one that comes up to {missed:.0}% of the time")
+        })
+    }
+
+    fn next_step(&self) -> Next {
+        let (comparison, is_undecided) =
+            (&self.pairs.comparison, self.pairs.comparison.finding() == Finding::Undecided);
+        let more_runs = |advice| Next::again(advice, [("--runs", (MORE_RUNS * self.commands.most_pairs).to_string())]);
+        match comparison.exceeds_tolerance() {
+            _ if self.pairs.is_interrupted => Next::again("it was stopped early; start again", []),
+            Some(true) => Next::advice("no more runs are needed; B fails the gate"),
+            _ if is_undecided && (comparison.mean_disagrees() || comparison.is_exact()) => Next::again(
+                "a few runs or instances rule the mean; give --range to judge the mean, or list every cost",
+                [("--json", String::new())],
+            ),
+            None if self.args.fail_if_slower.is_some() && !comparison.is_exact() => {
+                more_runs("more runs may settle the gate; this starts again")
             }
-            Finding::Undecided if !self.commands.cost.is_time() => {
-                Some("more --runs or a wider --epsilon may settle it")
+            Some(false) => Next::advice("nothing more is needed; B passes the gate"),
+            None if !is_undecided => Next::nothing(),
+            None if self.commands.cost.is_time() => {
+                more_runs("a quieter machine, a wider --epsilon or more runs may settle it; this starts again")
             }
-            Finding::Undecided => Some("more --runs, a wider --epsilon or a quieter machine may settle it"),
-            _ => None,
+            None => more_runs("a wider --epsilon or more runs may settle it; this starts again"),
         }
     }
 
@@ -158,11 +219,7 @@ impl Account<'_> {
 
     /// What a cost is multiplied by to be shown, and what then follows it.
     pub fn unit(&self) -> (f64, &'static str) {
-        match self.commands.cost.is_time() {
-            true if self.pairs.summary(0).median < 1.0 => (1000.0, " ms"),
-            true => (1.0, " s"),
-            false => (1.0, ""),
-        }
+        self.format().unit(self.pairs.summary(0).median)
     }
 
     fn costs(&self) -> Table {

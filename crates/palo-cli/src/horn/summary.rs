@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::{
     learning::LearningArgs,
     report,
-    summary::{Column, Nouns, Summary, Table},
+    summary::{Column, GainContext, Next, Nouns, Summary, Table},
     wording::{count, percent},
 };
 
@@ -48,17 +48,21 @@ pub fn of(compilation: &Compilation, proof: &Proof, learning: &LearningArgs) -> 
     let moved = bounds.strengthening.iter().zip(&proof.strengthening.start).filter(|(now, then)| now != then).count();
     let (non_horn, lemmas) = (count(bounds.strengthening.len() as u64, "clause"), bounds.weakening.len() as u64);
     let mut summary = Summary::of(&verdict, NOUNS);
+    summary.say("S", format_args!("refutes queries: it strengthens {non_horn}, {moved} of them in a new way"));
+    summary.say("W", format_args!("proves queries: it adds {} to the Horn clauses", count(lemmas, "learned clause")));
     summary.say("coverage", coverage(proof.coverage, compilation.start));
-    summary.say("S", format_args!("strengthens {non_horn}, {moved} of them otherwise than at the start"));
-    summary.gain(&proof.strengthening, NOUNS);
-    summary.say("W", format_args!("adds {} to the Horn clauses", count(lemmas, "learned clause")));
-    summary.gain(&proof.weakening, NOUNS);
+    let of = |part| GainContext { is_share: true, part: Some(part), ..GainContext::default() };
+    summary.gain_in(&proof.strengthening, NOUNS, &of("S"));
+    summary.gain_in(&proof.weakening, NOUNS, &of("W"));
     summary.proof(&verdict, NOUNS);
     if let Some(share) = compilation.best_guess.coverage().estimate.filter(|_| verdict.best_guess != verdict.result) {
         summary.say("best guess", format_args!("(unproven) settles {:.1}%", 100.0 * share));
     }
     summary.next_step(&verdict, NOUNS, learning.state.is_some());
     learning.wrote(&mut summary, "the compiled theory");
+    learning.suggest_use(&mut summary, &verdict, ("compiled", ".palo"), |path| {
+        Next::palo("ask the compiled theory, with a query on each line of input", &["horn", "ask", path])
+    });
     summary
 }
 
@@ -91,8 +95,8 @@ fn coverage(Coverage { low, estimate, high, confidence, problems }: Coverage, st
     // Rounding must not narrow the interval.
     let (low, high) = ((low * 1000.0).floor() / 10.0, (high * 1000.0).ceil() / 10.0);
     let (level, held_out) = (percent(confidence), count(problems, "held-out query"));
-    let shares = format!("{:.1}% of {held_out}, from {:.1}% at the start", 100.0 * now, 100.0 * then);
-    format!("{low:.1}% to {high:.1}% ({level} interval); {shares}")
+    let shares = format!("{:.1}% → {:.1}% of {held_out} are settled with no solver", 100.0 * then, 100.0 * now);
+    format!("{shares}; on others, expect {low:.1}% to {high:.1}% ({level} interval)")
 }
 
 /// The two climbs as one, for the sentences that every command shares. Of its steps, only whether there are any counts.

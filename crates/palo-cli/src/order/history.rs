@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::parts::{Parts, Times};
 use crate::{
-    summary::{Fact, Nouns},
+    summary::{Fact, Next, Nouns, unused_name},
     wording::count,
 };
 
@@ -73,15 +73,20 @@ pub fn notes(found: &Tests) -> impl Iterator<Item = String> {
 }
 
 /// A longer history repeats the same tests on its beginning, so it needs no state to keep δ.
-fn next_step(found: &Tests) -> Option<String> {
+fn next_step(found: &Tests) -> Next {
     let Tests { verdict, failing_cycles, .. } = found;
     let more = verdict
         .more_problems
         .map_or("more failing cycles".to_owned(), |more| format!("about {}", count(more, "more cycle")));
     let advice = match verdict.outcome {
-        Outcome::Improved | Outcome::LocalOptimum => return None,
-        _ if verdict.problems_used == 0 => "there are no runs yet; run this again after the first",
-        _ if found.result.rule != Rule::Start => "add --state, which keeps a proof after its runs are thrown away",
+        Outcome::Improved | Outcome::LocalOptimum => return Next::nothing(),
+        _ if verdict.problems_used == 0 => {
+            return Next::again("there are no runs yet; run this again after the first", []);
+        }
+        _ if found.result.rule != Rule::Start => {
+            let advice = "keep a state, in which a proof outlives the runs that are thrown away";
+            return Next::again(advice, [("--state", unused_name("palo", ".state"))]);
+        }
         _ if 2 * found.unordered_cycles > *failing_cycles => {
             "the reports do not record the order in which the tests ran; give it with --start"
         }
@@ -92,9 +97,9 @@ fn next_step(found: &Tests) -> Option<String> {
             "most of the wait is the first test, which may be set-up that any first test would pay; one run with \
              another test first will tell"
         }
-        _ => return Some(format!("{more} may prove a rule; run this again on the longer history")),
+        _ => return Next::again(format!("{more} may prove a rule; run this again on the longer history"), []),
     };
-    Some(advice.to_owned())
+    Next::advice(advice)
 }
 
 pub fn parts(found: &Tests) -> Parts {
@@ -123,6 +128,7 @@ pub fn parts(found: &Tests) -> Parts {
     let failing = found.failing_cycles - found.left_out_cycles - found.unordered_cycles;
     let times = (failing > 0).then(|| Times {
         heading: "time to fail",
+        phrase: ("time to the first failure", format!("in total over {}", count(failing, "failing cycle"))),
         rows: [("before", found.start_time), ("after", result.time)].into_iter().chain(guess).collect(),
         caption: format!(
             "These are totals over {}, each ordered from earlier cycles.",
@@ -135,6 +141,7 @@ pub fn parts(found: &Tests) -> Parts {
         verdict: found.verdict.clone(),
         details,
         own_advice: Some(next_step(found)),
+        is_share: true,
         is_fitted_to_all: false,
         times,
         slices: Vec::new(),

@@ -10,12 +10,13 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 use palo_files::Source;
 use palo_order::{Columns, Input, Kind, Options, Runner};
+use palo_tune::palo_run::template::quoted;
 
 use crate::{
-    failure::{EXIT_CODES, Failure, to_stderr},
+    failure::{EXIT_CODES, Failure},
     learning::LearningArgs,
     outputs,
-    summary::Summary,
+    summary::{Next, Summary},
 };
 
 const LONGEST_START: u64 = 1 << 30;
@@ -103,14 +104,20 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let (file, parts) = (learned.answer.file(learning.unproven), summary::parts(&learned, &options));
     let mut summary = parts.summary(learning);
     summary.notes = summary::notes(&learned, &options);
+    let name = match options.emit {
+        Some(Runner::Pytest) => ("palo_order", ".py"),
+        Some(Runner::Nextest) => ("order", ".toml"),
+        None => ("order", ".txt"),
+    };
+    learning.suggest_use(&mut summary, &parts.verdict, name, |path| run_in_order(options.emit, path));
     let print = |summary: &Summary| {
         if learning.exports.json {
             summary::print_json(&learned)
         } else if options.emit.is_some() && learning.output.is_none() {
-            summary.text().lines().for_each(to_stderr);
+            summary.print_to_stderr();
             outputs::print(&file)
         } else {
-            outputs::print(&summary.text())
+            summary.print()
         }
     };
     learning.exports.finish_with(
@@ -120,6 +127,29 @@ pub fn run(args: Args) -> Result<(), Failure> {
         || parts.sections(),
         print,
     )
+}
+
+/// How to make the runner follow the file at `path`.
+fn run_in_order(runner: Option<Runner>, path: &str) -> Next {
+    let (advice, quote) = ("run the tests in this order", |word: &str| quoted(&[word.to_owned()]));
+    let module = path.strip_suffix(".py").map(|stem| stem.rsplit_once('/').unwrap_or((".", stem)));
+    match (runner, module) {
+        (Some(Runner::Pytest), Some((".", module))) => {
+            Next::line(advice, format!("python -m pytest -p {}", quote(module)))
+        }
+        (Some(Runner::Pytest), Some((folder, module))) => {
+            let path = format!("PYTHONPATH={}${{PYTHONPATH:+:$PYTHONPATH}}", quote(folder));
+            Next::line(advice, format!("{path} python -m pytest -p {}", quote(module)))
+        }
+        (Some(Runner::Pytest), None) => {
+            Next::advice("give the file a name that ends in .py, and load it with pytest -p")
+        }
+        (Some(Runner::Nextest), _) => {
+            let folder = if Path::new(path).is_absolute() { "" } else { "\"$PWD\"/" };
+            Next::line(advice, format!("cargo nextest run --tool-config-file palo:{folder}{}", quote(path)))
+        }
+        (None, _) => Next::advice("nothing more is needed; run them in the order of that file"),
+    }
 }
 
 impl Args {

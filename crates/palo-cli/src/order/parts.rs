@@ -6,8 +6,8 @@ use palo_core::{Outcome, Verdict};
 use crate::{
     learning::LearningArgs,
     report::{self, Bar},
-    summary::{Column, Fact, Nouns, Summary, Table},
-    wording::{names, to_scale},
+    summary::{Column, Fact, GainContext, Next, Nouns, Summary, Table},
+    wording::{names, share, to_scale},
 };
 
 /// What is particular to tests or to solvers.
@@ -18,8 +18,10 @@ pub struct Parts {
     pub verdict: Verdict<Vec<String>>,
     /// Lines that follow the result.
     pub details: Vec<Fact>,
-    /// What to do next, if anything, where the usual advice does not hold.
-    pub own_advice: Option<Option<String>>,
+    /// What to do next, where the usual advice does not hold.
+    pub own_advice: Option<Next>,
+    /// Whether the certificate's measure is a share of some time.
+    pub is_share: bool,
     /// Whether the result was fitted to the problems that its gain is measured on.
     pub is_fitted_to_all: bool,
     pub times: Option<Times>,
@@ -33,6 +35,8 @@ pub struct Parts {
 /// What each order costs, beginning with the start.
 pub struct Times {
     pub heading: &'static str,
+    /// The same within a sentence, and what it was measured on.
+    pub phrase: (&'static str, String),
     pub rows: Vec<(&'static str, f64)>,
     pub caption: String,
 }
@@ -43,15 +47,16 @@ impl Parts {
         let mut summary = Summary::of(verdict, nouns);
         summary.quote(self.listed, names(&verdict.result));
         summary.facts.extend(self.details.iter().cloned());
-        summary.findings(verdict, nouns, |order| names(order));
-        for gain in summary.facts.iter_mut().filter(|fact| self.is_fitted_to_all && fact.heading == "gain") {
-            gain.text = gain.text.replace("was not fitted to", "was fitted to, which the interval allows for");
-        }
+        let (seen, is_share, is_fitted_to_all) =
+            (self.times.as_ref().and_then(Times::change), self.is_share, self.is_fitted_to_all);
+        summary.findings(verdict, nouns, &GainContext { seen, is_share, is_fitted_to_all, part: None }, |order| {
+            names(order)
+        });
         if let Some(assumes) = self.assumes.filter(|_| verdict.outcome != Outcome::Undecided) {
             summary.say("assumes", assumes);
         }
         match &self.own_advice {
-            Some(advice) => advice.iter().for_each(|advice| summary.say("next", advice)),
+            Some(advice) => summary.next = Some(advice.clone()),
             None => summary.next_step(verdict, nouns, learning.state.is_some()),
         }
         learning.wrote(&mut summary, &format!("the {}", self.listed));
@@ -81,6 +86,14 @@ impl Parts {
 impl Times {
     fn figure(&self, time: f64) -> String {
         to_scale(time, self.rows[0].1, f64::round)
+    }
+
+    /// `67.6% less time to the first failure (4165 → 1351), over 22 failing cycles`.
+    fn change(&self) -> Option<String> {
+        let (&[(_, before), (_, after), ..], (what, over)) = (&self.rows[..], &self.phrase) else { return None };
+        let (amount, way) = (share((before - after).abs() / before), if after > before { "more" } else { "less" });
+        (before > 0.0)
+            .then(|| format!("{amount} {way} {what} ({} → {}), {over}", self.figure(before), self.figure(after)))
     }
 
     fn table(&self) -> Table {

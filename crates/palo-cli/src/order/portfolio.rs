@@ -7,8 +7,8 @@ use serde::Serialize;
 use super::parts::{Parts, Times};
 use crate::{
     report::{Bar, Tone},
-    summary::{Fact, Nouns, flattery},
-    wording::names,
+    summary::{Fact, Nouns, fitting_caveat},
+    wording::{count, names},
 };
 
 #[derive(Serialize)]
@@ -39,8 +39,12 @@ pub fn parts<T: Clone + PartialEq>(found: &Solvers<T>, element: &'static str, sh
     let nouns = Nouns { element, problem: "instance" };
     let times = Times {
         heading: if single_best.is_some() { "PAR10" } else { "mean time" },
+        phrase: (
+            if single_best.is_some() { "time, with a timeout as ten cutoffs" } else { "time to a solution" },
+            format!("on average over these {}", count(problems as u64, "problem")),
+        ),
         rows: rows.into_iter().filter_map(|(name, time)| Some((name, time?))).collect(),
-        caption: flattery(problems as u64, Nouns { problem: "problem", ..nouns }),
+        caption: fitting_caveat(problems as u64, Nouns { problem: "problem", ..nouns }),
     };
     let verdict: Verdict<Vec<String>> = found.verdict.clone().map(|list| list.iter().map(show).collect());
     let mut details = Vec::new();
@@ -62,6 +66,7 @@ pub fn parts<T: Clone + PartialEq>(found: &Solvers<T>, element: &'static str, sh
         verdict,
         details,
         own_advice: None,
+        is_share: found.cutoff.is_none(),
         is_fitted_to_all: found.is_fitted_to_all,
         times: Some(times),
         slices: Vec::new(),

@@ -14,6 +14,7 @@ use crate::{
     failure::{EXIT_CODES, Failure, to_stderr},
     learning::LearningArgs,
     outputs,
+    summary::{Next, unused_name},
 };
 
 /// Prove a faster order for the goals and clauses of a Prolog program, from its queries
@@ -95,7 +96,14 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let mut files = learning.files(&learned.state, || program.encoding().encode(&learned.rewritten(learning.unproven)));
     files.push(outputs::file(&dot, || drawn(learned.graph(learning.unproven))));
     let mut summary = summary::of(&learned, &learning, &file);
+    let done = || Next::advice("nothing more is needed; load the new program in place of the old");
+    // A folder takes any program, and one file does not.
+    let name = if program.check_joinable().and(learned.check_joinable(false)).is_ok() { ".pl" } else { "/" };
+    if learned.refuted_by.is_none() {
+        learning.suggest_use(&mut summary, &learned.verdict, ("faster", name), |_| done());
+    }
     if let Some(folder) = &folder {
+        summary.next = if learned.verdict.result.is_empty() { summary.next } else { Some(done()) };
         files.extend(folder.outputs(learned.rewritten_files(learning.unproven)));
         let what = if learning.unproven { "a file of the unproven best guess" } else { "a file of the program" };
         folder.files.iter().for_each(|path| summary.wrote(what, Some(path)));
@@ -106,6 +114,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
     if let Some((path, _)) = unjoined {
         files.retain(|file| file.as_ref().is_some_and(|file| file.path != path));
         summary.did_not_write(std::slice::from_ref(path));
+        summary.next = Some(Next::again("write the files apart", [("--output", unused_name("faster", "/"))]));
     }
     learning.exports.finish("prolog", files, summary, || summary::sections(&learned), &summary::json(&learned))?;
     unjoined.map_or(Ok(()), |(_, fault)| Err(fault.into()))

@@ -10,8 +10,8 @@ use serde::Serialize;
 use crate::{
     learning::LearningArgs,
     report::{self, Branch},
-    summary::{Column, Nouns, Summary, Table},
-    wording::count,
+    summary::{Column, GainContext, Next, Nouns, Summary, Table},
+    wording::{count, share},
 };
 
 const NOUNS: Nouns = Nouns { element: "program", problem: "query" };
@@ -45,26 +45,34 @@ pub fn of(learned: &Learned<'_>, learning: &LearningArgs, file: &str) -> Summary
     summary.quote_lines("reordered", verdict.result.iter().map(change));
     let left_alone = |it: &LeftAlone| format!("{} at {}: {}", it.predicate, it.place, it.explanation);
     summary.quote_lines("left alone", learned.left_alone.iter().map(left_alone));
+    let Inferences { start, result, queries, .. } = inferences;
     if let Some(query) = &learned.refuted_by {
-        summary.quote_lines(
-            "taken back",
-            std::iter::once(format!("the order that was proven does far worse than the start on {query}")),
-        );
+        summary.quote("taken back", format_args!("the order that was proven does far worse than the start on {query}"));
+        summary.next = Some(Next::advice("keep the program as it is"));
     } else if learned.has_choice {
-        summary.findings(verdict, NOUNS, |guess| {
+        let seen = (queries > 0 && start > 0.0).then(|| {
+            let (amount, way) = (share((start - result).abs() / start), if result > start { "more" } else { "fewer" });
+            format!("{amount} {way} inferences ({start:.1} → {result:.1} a query)")
+        });
+        summary.findings(verdict, NOUNS, &GainContext { seen, is_share: true, ..GainContext::default() }, |guess| {
             format!("{}, and {:.1} inferences a query", count(guess.len() as u64, "change"), inferences.best_guess)
         });
-        summary.next_step(verdict, NOUNS, learning.state.is_some());
     } else {
         summary.say("no choice", "nothing in the program can safely change places");
+        summary.next = Some(Next::nothing());
     }
-    if inferences.queries > 0 {
-        let Inferences { start, result, queries, .. } = inferences;
-        let fitted = if verdict.result.is_empty() { "" } else { " that include those fitted to" };
+    if queries > 0 {
+        let fitted = if verdict.result.is_empty() { "" } else { ", some of which it was fitted to" };
         summary.say(
             "inferences",
-            format_args!("{start:.1} before and {result:.1} after, in the mean of {}{fitted}", count(queries, "query")),
+            format_args!(
+                "{start:.1} before and {result:.1} after, on average over {}{fitted}",
+                count(queries, "query")
+            ),
         );
+    }
+    if summary.next.is_none() {
+        summary.next_step(verdict, NOUNS, learning.state.is_some());
     }
     learning.wrote(&mut summary, "the program");
     summary.notes = notes(learned, file);

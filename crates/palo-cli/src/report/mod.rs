@@ -54,7 +54,7 @@ fn verdict(title: &str, summary: &Summary) -> Markup {
             p.command { code { (title) } }
             h1 { span.outcome.open[summary.outcome == "undecided"] { (summary.outcome) ":" } " " (summary.claim) "." }
             dl {
-                @for fact in &summary.facts {
+                @for fact in summary.exported_facts() {
                     @if !fact.heading.is_empty() { dt { (fact.heading) } }
                     dd { @if fact.is_quoted { code { (fact.text) } } @else { (fact.text) } }
                 }

@@ -11,6 +11,7 @@ use theorist::rules::{self, Options, Reading};
 use crate::{
     failure::{EXIT_CODES, Failure},
     learning::LearningArgs,
+    summary::{Next, argument, unused_name},
 };
 
 /// Prove a better order for rules that conflict, from a table of their votes
@@ -100,6 +101,11 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let files = learning.files(&learned.state, || learned.order_file(order).to_string());
     let mut summary = summary::of(&learned, &options, learning.state.is_some(), &file);
     learning.wrote(&mut summary, "the order");
+    learning.suggest_use(&mut summary, &learned.verdict, ("order", ".txt"), |order| {
+        let rows = if table.is_file() { argument(&table) } else { "-".to_owned() };
+        let labels = unused_name("labels", ".csv");
+        Next::palo("label rows with the new order", &["rules", "apply", order, &rows, "--output", &labels])
+    });
     learning.exports.finish(
         "rules",
         files,

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use indicatif::HumanCount;
 use maud::{Markup, html};
 use palo_core::Verdict;
 use palo_files::quoted_list;
@@ -10,8 +11,8 @@ use theorist::rules::{Learned, LeftOut, Options, Scores};
 
 use crate::{
     report,
-    summary::{Column, Nouns, Summary, Table, flattery},
-    wording::{count, names},
+    summary::{Column, GainContext, Nouns, Summary, Table, fitting_caveat},
+    wording::{count, names, share},
 };
 
 #[derive(Serialize)]
@@ -73,11 +74,32 @@ pub fn of(learned: &Learned, options: &Options, has_state: bool, file: &str) -> 
     if !dropped.is_empty() {
         summary.quote("dropped", names(&dropped));
     }
-    summary.findings(verdict, nouns, |order| names(order));
+    let seen = answers_changed(learned.scores.start, learned.scores.result, "row");
+    summary.findings(verdict, nouns, &GainContext { seen, ..GainContext::default() }, |order| names(order));
     summary.next_step(verdict, nouns, has_state);
     summary.tables.push(score_table(learned, options.wrong_cost.unwrap_or(1.0)));
     summary.notes = notes(learned, file);
     summary
+}
+
+/// `61.7% fewer wrong answers (632 → 242) and 31.4% more right (1,110 → 1,458), on these 2,000 rows`.
+pub fn answers_changed(before: Scores, after: Scores, noun: &str) -> Option<String> {
+    let change = |old: u64, new: u64, kind: &str| {
+        let amount = match new.abs_diff(old) {
+            0 => return format!("as many {kind} ({})", HumanCount(old)),
+            gap if old == 0 => HumanCount(gap).to_string(),
+            gap => share(gap as f64 / old as f64),
+        };
+        format!(
+            "{amount} {} {kind} ({} → {})",
+            if new > old { "more" } else { "fewer" },
+            HumanCount(old),
+            HumanCount(new)
+        )
+    };
+    let (wrong, right) =
+        (change(before.wrong, after.wrong, "wrong answers"), change(before.right, after.right, "right"));
+    (before.rows > 0).then(|| format!("{wrong} and {right}, on these {}", count(before.rows, noun)))
 }
 
 pub fn sections(learned: &Learned, options: &Options) -> Markup {
@@ -110,7 +132,7 @@ fn score_table(learned: &Learned, wrong_cost: f64) -> Table {
     let columns =
         [Column::Words(""), Column::Numbers("accuracy"), Column::Numbers("coverage"), Column::Numbers("score")];
     Table::new(columns, compared(learned).map(row))
-        .with_caption(flattery(learned.scores.start.rows, Nouns { element: "order", problem: "row" }))
+        .with_caption(fitting_caveat(learned.scores.start.rows, Nouns { element: "order", problem: "row" }))
 }
 
 /// Accuracy and coverage as percentages.

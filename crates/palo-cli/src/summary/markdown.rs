@@ -8,8 +8,8 @@ impl Summary {
     pub fn markdown(&self, title: &str) -> String {
         let mut text =
             format!("**{}**: {}.\n\n| | {} |\n|:--|:--|\n", self.outcome, escaped(&self.claim), quoted_cell(title));
-        for Fact { heading, text: fact, is_quoted, .. } in &self.facts {
-            text += &row([escaped(heading), if *is_quoted { quoted_cell(fact) } else { escaped(fact) }]);
+        for Fact { heading, text: fact, is_quoted, .. } in self.exported_facts() {
+            text += &row([escaped(&heading), if is_quoted { quoted_cell(&fact) } else { escaped(&fact) }]);
         }
         text.extend(self.tables.iter().map(table));
         if !self.notes.is_empty() {

@@ -1,7 +1,10 @@
 //! What a run found, in words. The terminal, `--export-markdown` and `--report` all show this one account of it.
 
+mod costs;
 mod markdown;
+mod next;
 mod table;
+mod terminal;
 mod verdict;
 
 use std::{
@@ -9,12 +12,13 @@ use std::{
     path::{Path, PathBuf},
 };
 
+pub use costs::CostFormat;
+pub use next::{Next, NextCommand, argument, unused_name};
 use palo_files::printable;
 pub use table::{Column, Table};
-pub use verdict::{Nouns, flattery};
+pub use verdict::{GainContext, Nouns, fitting_caveat, risk};
 
-use crate::wording::line;
-
+/// It says, in this order: what changed, how much better that is, what it was checked on, and what to do next.
 #[derive(Clone)]
 pub struct Summary {
     /// As in the JSON, such as `improved`.
@@ -22,6 +26,7 @@ pub struct Summary {
     /// The rest of the sentence that the outcome begins. It holds none of the user's text.
     pub claim: String,
     pub facts: Vec<Fact>,
+    pub next: Option<Next>,
     pub tables: Vec<Table>,
     /// What to know of how the input was read.
     pub notes: Vec<String>,
@@ -59,6 +64,7 @@ impl Summary {
             outcome,
             claim,
             facts: Vec::new(),
+            next: None,
             tables: Vec::new(),
             notes: Vec::new(),
             private_notes: Vec::new(),
@@ -98,18 +104,17 @@ impl Summary {
         self.written.extend(path.map(|path| (what.to_string(), path.to_owned())));
     }
 
-    /// Takes back what [`wrote`](Self::wrote) said of these files.
+    /// Takes back what [`wrote`](Self::wrote) said of these files, and any advice to use them.
     pub fn did_not_write(&mut self, paths: &[PathBuf]) {
         self.written.retain(|(_, path)| !paths.contains(path));
+        if !paths.is_empty() {
+            self.next = Some(Next::advice("not every file was written; see the error, and run this again"));
+        }
     }
 
-    /// For a terminal. The notes go to standard error instead.
-    pub fn text(&self) -> String {
-        let facts = self.facts.iter().map(|fact| line(&fact.heading, fact.private_text.as_ref().unwrap_or(&fact.text)));
-        let wrote =
-            |(what, path): &(String, PathBuf)| line("wrote", printable(&format!("{what} to {}", path.display())));
-        let lines: String = facts.chain(self.written.iter().map(wrote)).collect();
-        let tables: String = self.tables.iter().map(|table| format!("\n{}", table.text())).collect();
-        format!("{}: {}.\n\n{lines}{tables}", self.outcome, self.claim)
+    /// The lines of an export, which end with what to do next.
+    pub fn exported_facts(&self) -> impl Iterator<Item = Fact> {
+        let next = self.next.iter().map(Next::facts).flat_map(|(advice, command)| [Some(advice), command]);
+        self.facts.iter().cloned().chain(next.flatten())
     }
 }

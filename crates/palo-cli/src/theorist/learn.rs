@@ -9,6 +9,7 @@ use super::{SemanticsName, read_theory, summary};
 use crate::{
     failure::{EXIT_CODES, Failure},
     learning::LearningArgs,
+    summary::Next,
 };
 
 /// Prove a better order for a theory's defaults, from queries with their right answers
@@ -48,6 +49,14 @@ pub fn run(Args { theory, examples, semantics, keep_repeats, learning }: Args) -
 
     let (theory, order) = (&learned.theory, learning.chosen(&learned.verdict));
     let files = learning.files(&learned.state, || theory.encoding().encode(&theory.rewritten(order)));
-    let summary = summary::of(&learned, &learning, &file);
+    let mut summary = summary::of(&learned, &learning, &file);
+    learning.suggest_use(&mut summary, &learned.verdict, ("learned", ".th"), |path| {
+        let how: &[&str] =
+            if matches!(semantics, Some(SemanticsName::Single)) { &["--semantics", "single"] } else { &[] };
+        Next::palo(
+            "ask the new theory, with a query on each line of input",
+            &[&["theorist", "ask", path], how].concat(),
+        )
+    });
     learning.exports.finish("theorist learn", files, summary, || summary::sections(&learned), &summary::json(&learned))
 }

@@ -11,7 +11,8 @@ use theorist::{
 use crate::{
     learning::LearningArgs,
     report,
-    summary::{Column, Nouns, Summary, Table, flattery},
+    rules::summary::answers_changed,
+    summary::{Column, GainContext, Nouns, Summary, Table, fitting_caveat},
     wording::{count, names},
 };
 
@@ -40,7 +41,8 @@ pub fn of(learned: &Learned, learning: &LearningArgs, file: &str) -> Summary {
     let verdict = &learned.verdict;
     let mut summary = Summary::of(verdict, NOUNS);
     summary.quote("order", names(&verdict.result));
-    summary.findings(verdict, NOUNS, |order| names(order));
+    let seen = answers_changed(learned.scores.start, learned.scores.result, NOUNS.problem);
+    summary.findings(verdict, NOUNS, &GainContext { seen, ..GainContext::default() }, |order| names(order));
     summary.next_step(verdict, NOUNS, learning.state.is_some());
     learning.wrote(&mut summary, "the theory in this order");
     summary.tables.push(score_table(learned));
@@ -77,7 +79,7 @@ fn score_table(learned: &Learned) -> Table {
     };
     let [right, unknown, wrong, score] = ["right", "unknown", "wrong", "score"].map(Column::Numbers);
     Table::new([Column::Words(""), right, unknown, wrong, score], compared(learned).map(row))
-        .with_caption(flattery(learned.scores.start.rows, NOUNS))
+        .with_caption(fitting_caveat(learned.scores.start.rows, NOUNS))
 }
 
 /// All that the user should know of how the files were read.

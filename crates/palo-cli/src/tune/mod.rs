@@ -1,7 +1,6 @@
 //! `palo tune`.
 
 pub mod arguments;
-pub mod gain;
 mod next_step;
 pub mod report;
 pub mod running;
@@ -9,6 +8,7 @@ mod runs_table;
 mod setup;
 mod status;
 pub mod summary;
+mod values;
 mod watch;
 
 use std::{

@@ -3,12 +3,10 @@
 use maud::{Markup, html};
 use palo_tune::{Change, Round, Session, Tradeoff, Verdict};
 
-use super::{
-    gain::{Wording, shown},
-    summary::frontier,
-};
+use super::{summary::frontier, values::value_text};
 use crate::{
     report::{Axis, Bar, Chart, Series, Shape, Tone, assumptions, bars, climb, section, table},
+    summary::CostFormat,
     summary::{Column, Nouns, Table},
 };
 
@@ -29,7 +27,7 @@ pub fn sections(verdict: &Verdict, session: &Session) -> Markup {
 }
 
 fn changes(verdict: &Verdict) -> Markup {
-    let row = |change: &Change| [change.name.clone(), shown(&change.from), shown(&change.to)];
+    let row = |change: &Change| [change.name.clone(), value_text(&change.from), value_text(&change.to)];
     let last = if verdict.claim.is_some() { "result" } else { "best guess" };
     let rows = Table::new(["parameter", "default", last].map(Column::Names), verdict.changes.iter().map(row));
     html! {
@@ -62,7 +60,7 @@ fn tradeoffs(verdict: &Verdict, noun: &str) -> Chart {
 }
 
 fn noun(session: &Session) -> &'static str {
-    Wording::of(session).noun()
+    CostFormat::of(session).noun()
 }
 
 fn search(rounds: &[Round], noun: &str) -> Chart {
@@ -105,9 +103,9 @@ fn effects(verdict: &Verdict, session: &Session, tone: Tone) -> Markup {
     let costs = |change: &Change| -> Vec<Bar> {
         let bar = |(value, cost): &(_, f64)| {
             let value = Some(Clone::clone(value));
-            let label = shown(&value) + if value == change.from { " (default)" } else { "" };
+            let label = value_text(&value) + if value == change.from { " (default)" } else { "" };
             let tone = if value == change.to { tone } else { Tone::Faint };
-            Bar { label, value: *cost, figure: Wording::of(session).cost(*cost), tone }
+            Bar { label, value: *cost, figure: CostFormat::of(session).cost(*cost), tone }
         };
         change.effect.iter().map(bar).collect()
     };

@@ -4,11 +4,13 @@ use std::path::PathBuf;
 
 use palo_tune::{Named, Status, figures};
 
-use super::{
-    gain::{Wording, shown},
-    running::failure,
+use super::{running::failure, values::value_text};
+use crate::{
+    failure::Failure,
+    outputs,
+    summary::{CostFormat, Next, Summary},
+    wording::count,
 };
-use crate::{failure::Failure, outputs, summary::Summary, wording::count};
 
 /// Show the best so far in a journal, even while `palo tune` is writing it
 #[derive(clap::Args)]
@@ -48,7 +50,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         summary.quote("best so far", format_args!("(unproven) {}", spelt(&status.best_guess)));
     }
     if let Some([cost, default]) = status.costs.filter(|_| status.best_guess != status.default) {
-        let wording = Wording { maximise: status.maximise, is_timed: status.is_timed };
+        let wording = CostFormat { maximise: status.maximise, is_timed: status.is_timed };
         summary.say("expected", wording.change(default, cost));
     }
     let of_runs = status.most_runs.map(|most| format!(" of {most}")).unwrap_or_default();
@@ -57,10 +59,15 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     if let Some(age) = args.state.metadata().and_then(|about| about.modified()).ok().and_then(|at| at.elapsed().ok()) {
         summary.say("written", format_args!("{} ago", count(age.as_secs(), "second")));
     }
-    outputs::print(&summary.text())
+    summary.next = Some(match (status.stage, &status.proven) {
+        ("finished", Some(_)) => Next::advice("nothing more is needed; use the result"),
+        ("finished", None) => Next::advice("to go on, run its palo tune command with a larger --runs or --time"),
+        _ => Next::again("if the search has stopped, its palo tune command resumes it; otherwise look again later", []),
+    });
+    summary.print()
 }
 
 fn spelt(configuration: &Named) -> String {
-    let pairs = configuration.0.iter().map(|(name, value)| format!("{name}={}", shown(&Some(value.clone()))));
+    let pairs = configuration.0.iter().map(|(name, value)| format!("{name}={}", value_text(&Some(value.clone()))));
     pairs.collect::<Vec<_>>().join(" ")
 }

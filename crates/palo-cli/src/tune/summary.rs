@@ -4,13 +4,12 @@ use palo_tune::{Change, Claim, Outputs, Session, Tradeoff, Tuned, Verdict, figur
 use serde::Serialize;
 
 use super::{
-    gain::{Wording, shown},
     next_step,
-    watch::changes,
+    values::{changes, value_text},
 };
 use crate::{
-    summary::{Column, Summary, Table},
-    wording::{count, percent},
+    summary::{Column, CostFormat, Summary, Table, risk},
+    wording::count,
 };
 
 /// The most rows of the frontier that are printed.
@@ -55,23 +54,25 @@ pub fn json(tuned: &Tuned, session: &Session, tested: Option<&Tested>) -> serde_
 pub fn of(tuned: &Tuned, session: &Session, tested: Option<&Tested>) -> Summary {
     let verdict = &tuned.verdict;
     let mut summary = Summary::new(verdict.outcome, headline(tuned, session));
-    // The terminal gets a line to paste. Exports get only the parameters, as the rest of a command may hold a secret.
+    // The terminal gets the command, less the variables that no parameter sets. Exports get only the parameters, as the
+    // rest of a command may hold a secret.
+    let mut target = session.target.clone();
+    target
+        .environment
+        .retain(|(_, text)| session.space.names().chain(["params"]).any(|name| text.contains(&format!("{{{name}}}"))));
     let mut show = |heading, mark: &str, configuration| {
-        let [switches, line] =
-            [session.space.spell(configuration), session.target.spell(&session.space, configuration)]
-                .map(|text| format!("{mark}{}", if text.is_empty() { "(no switches)" } else { &text }));
+        let [switches, line] = [session.space.spell(configuration), target.spell(&session.space, configuration)]
+            .map(|text| format!("{mark}{}", if text.is_empty() { "(no switches)" } else { &text }));
         summary.quote_privately(heading, switches, &line);
     };
     show("result", "", &verdict.result);
     if verdict.best_guess != verdict.result {
         show("best guess", "(unproven) ", &verdict.best_guess);
     }
-    if let Some(claim) = verdict.claim {
-        scope(&mut summary, claim, session);
-    }
     summary.quote_lines("changes", verdict.changes.iter().map(described));
     gain(&mut summary, verdict, session);
     if let Some(claim) = verdict.claim {
+        scope(&mut summary, claim, session);
         proof(&mut summary, claim, verdict);
     }
     if let Some(cause) = unchecked(verdict, session) {
@@ -83,7 +84,7 @@ pub fn of(tuned: &Tuned, session: &Session, tested: Option<&Tested>) -> Summary 
         summary.say("tested", format_args!("{result} against the default's {default}, on {instances}"));
     }
     summary.say("runs", runs(verdict));
-    next_step::add(&mut summary, tuned, session);
+    summary.next = Some(next_step::of(tuned, session));
     summary.tables.extend(frontier_table(verdict, session));
     summary.private_notes = failures(verdict, session);
     if session.target.also.is_some() && verdict.tradeoffs.is_empty() {
@@ -127,43 +128,46 @@ fn scope(summary: &mut Summary, claim: Claim, session: &Session) {
     if claim.exact_repeats.is_some() && !claim.of_unseen_instances {
         let (these, other) = if instances == 1 { ("this input", "input") } else { ("these instances", "list") };
         let (noun, doubt) =
-            (Wording::of(session).noun(), format!("the gain may be luck that another {other} would not share"));
+            (CostFormat::of(session).noun(), format!("the gain may be luck that another {other} would not share"));
         summary.say("holds for", format_args!("{these} alone: each {noun} repeats exactly, and {doubt}"));
-    } else if instances > 1 && claim.instances_not_drawn == 0 && !claim.of_unseen_instances {
-        summary.say("checked", format_args!("on all {instances} instances"));
+    } else if instances > 1 && !claim.of_unseen_instances {
+        let some =
+            if claim.instances_not_drawn > 0 { format!("{} of your", claim.instances_run) } else { "all".into() };
+        summary.say("checked", format_args!("on {some} {instances} instances"));
     }
 }
 
 fn gain(summary: &mut Summary, verdict: &Verdict, session: &Session) {
     let Some(means) = verdict.measured else { return };
-    let (wording, gain) = (Wording::of(session), &verdict.certificate.gain);
+    let (wording, gain) = (CostFormat::of(session), &verdict.certificate.gain);
     let change = wording.change(means.default, means.best_guess);
     match verdict.claim {
         Some(claim) if claim.of_limit => {
             summary.say("measured", format_args!("{change}, which is not part of the proof"))
         }
         Some(claim) if claim.is_exact => summary.say("gain", change),
-        Some(_) => {
-            let (least, confidence) = (wording.at_least(gain.low, means.default), percent(gain.confidence));
-            summary.say("gain", format_args!("{change}, and {least} with {confidence} confidence"));
-        }
+        Some(_) => summary.say("gain", format_args!("{change}, and {}", wording.at_least(gain.low, means.default))),
         None => {
             let on = (session.settings.instances > 1).then(|| format!(" on {}", count(means.instances, "instance")));
             let runs = count(means.runs, "run") + &on.unwrap_or_default();
-            summary
-                .say("measured", format_args!("{change} for the best guess, in {runs}; being the best may flatter it"));
+            summary.say(
+                "measured",
+                format_args!(
+                    "{change} for the best guess, in {runs}; it was picked for doing well there, so expect less"
+                ),
+            );
         }
     }
 }
 
 fn proof(summary: &mut Summary, claim: Claim, Verdict { certificate, .. }: &Verdict) {
-    let (pairs, risk) = (certificate.gain.problems, percent(certificate.delta));
+    let (pairs, risk) = (certificate.gain.problems, risk(certificate.delta));
     let how = match claim.exact_repeats.map(|repeats| count(repeats, "repeated run")) {
         Some(repeats) if claim.is_exact => {
             format!("by running both sides; at least {repeats} agreed exactly, and none differed")
         }
-        Some(_) => format!("from {}; the chance that it is false is at most {risk}", count(pairs, "pair")),
-        None => format!("from {}; the chance that it is false is at most {risk}", count(pairs, "fresh pair")),
+        Some(_) => format!("on {} of runs; {risk}", count(pairs, "pair")),
+        None => format!("on {} of runs; {risk}", count(pairs, "fresh pair")),
     };
     summary.say("proven", how);
     summary.say("measure", &certificate.measure);
@@ -171,7 +175,9 @@ fn proof(summary: &mut Summary, claim: Claim, Verdict { certificate, .. }: &Verd
         let rate = (100.0 * rate).ceil();
         summary.say(
             "not shown",
-            format_args!("that it never hangs: a failure in up to {rate:.0}% of runs could be missed"),
+            format_args!(
+                "that it never hangs: so few runs could miss a failure that comes up to {rate:.0}% of the time"
+            ),
         );
     }
 }
@@ -181,7 +187,7 @@ pub fn frontier(verdict: &Verdict) -> impl Iterator<Item = &Tradeoff> {
 }
 
 fn frontier_table(verdict: &Verdict, session: &Session) -> Option<Table> {
-    let (wording, all) = (Wording::of(session), frontier(verdict).count());
+    let (wording, all) = (CostFormat::of(session), frontier(verdict).count());
     let row = |it: &Tradeoff| {
         let changes = Some(changes(&session.space, &it.configuration)).filter(|changes| !changes.is_empty());
         [changes.unwrap_or("(the default)".into()), wording.cost(it.cost), figures(it.also), it.runs.to_string()]
@@ -195,7 +201,7 @@ fn frontier_table(verdict: &Verdict, session: &Session) -> Option<Table> {
 
 fn described(change: &Change) -> String {
     let share = change.importance.map(|share| format!(", worth about {:.0}% of the gain", 100.0 * share));
-    format!("{}: {} -> {}{}", change.name, shown(&change.from), shown(&change.to), share.unwrap_or_default())
+    format!("{}: {} → {}{}", change.name, value_text(&change.from), value_text(&change.to), share.unwrap_or_default())
 }
 
 fn runs(verdict: &Verdict) -> String {

@@ -5,10 +5,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use palo_tune::{Configuration, Session, Space};
+use palo_tune::Session;
 
-use super::gain::{Wording, shown};
-use crate::{failure::to_stderr, progress::Progress};
+use super::values::changes;
+use crate::{failure::to_stderr, progress::Progress, summary::CostFormat};
 
 /// A log's first line comes after this long. The pause then doubles, up to the longest.
 const FIRST_PAUSE: Duration = Duration::from_secs(2);
@@ -31,7 +31,7 @@ impl<'a> Watch<'a> {
         let (session, most) = (self.session, self.session.settings.runs);
         let best = || match now.best {
             Some((best, [cost, default])) => {
-                let change = Wording::of(session).change(default, cost);
+                let change = CostFormat::of(session).change(default, cost);
                 format!("best so far, unproven: {change} with {}", changes(&session.space, best))
             }
             None => "best so far: the default".into(),
@@ -49,11 +49,4 @@ impl<'a> Watch<'a> {
             Some(_) => {}
         }
     }
-}
-
-/// The values in which a configuration differs from the default.
-pub fn changes(space: &Space, configuration: &Configuration) -> String {
-    let default = space.named(space.default()).0;
-    let changed = space.named(configuration).0.into_iter().filter(|pair| !default.contains(pair));
-    changed.map(|(name, value)| format!("{name}={}", shown(&Some(value)))).collect::<Vec<_>>().join(" ")
 }

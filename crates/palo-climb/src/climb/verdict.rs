@@ -178,9 +178,9 @@ impl Climb {
         let how = match basis {
             Basis::Exact(repeats) => format!(", taken to repeat exactly, as it did in all {repeats} repeats"),
             Basis::Plain => String::new(),
-            Basis::Clipped(clip) => format!(", with each difference clipped to ±{}", rounded(clip)),
+            Basis::Clipped(clip) => format!(", counting at most {} of any one difference", rounded(clip)),
             Basis::ClippedEach(clip) => {
-                format!(", with each difference clipped to a bound for its instance (±{} on average)", rounded(clip))
+                format!(", counting only so much of any one difference ({} on average)", rounded(clip))
             }
         };
         format!("mean {noun}{over}{how}")

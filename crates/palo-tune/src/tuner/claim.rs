@@ -79,10 +79,10 @@ impl Tuner {
         }
         let clip = match claim.and_then(|claim| claim.mean_clip).map(figures) {
             Some(clip) if settings.held_back > 0 || settings.instances == 1 => {
-                format!(", with each pair's difference clipped to ±{clip}")
+                format!(", counting at most {clip} of the difference in any one pair")
             }
             Some(clip) => {
-                format!(", with each pair's difference clipped to a bound for its instance (±{clip} on average)")
+                format!(", counting only so much of the difference in any one pair ({clip} on average)")
             }
             None => String::new(),
         };
