@@ -1,7 +1,8 @@
-//! Whether the runs already follow a rule.
+//! Whether the recorded runs were already ordered by one of our rules.
 //!
-//! Then the order in which they ran is the rule's own, and once the runs that proved it have been thrown away there is
-//! nothing left to beat. The start is that rule, and not the one order that it last gave.
+//! If so, the recorded order is the rule's own. Once the older runs that proved the rule are deleted, the history has
+//! no worse order left for it to beat. The start is then taken to be that rule, and not the one order that it last
+//! gave.
 
 use serde::{Deserialize, Serialize};
 

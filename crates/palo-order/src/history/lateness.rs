@@ -1,8 +1,8 @@
-//! Whether a history's failures come late in their cycles because they are failures.
+//! Whether the order of a history's rows depends on their results.
 //!
-//! They do if runs stop some way after a failure, or if reports list failures last. The order of the rows then depends
-//! on the results, and any other order would seem to beat it. A test that simply runs late is different: as many tests
-//! follow it when it fails as when it passes.
+//! It does if runs stop soon after a failure, or if reports list failures last. Failures then seem to come late, and
+//! any other order would seem to beat the recorded one. The sign is that a test has fewer tests after it when it fails
+//! than when it passes. A test that simply runs late has as many either way.
 
 use serde::{Deserialize, Serialize};
 

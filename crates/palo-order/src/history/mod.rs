@@ -4,13 +4,13 @@
 //! [`Rule`], which orders each cycle from the cycles before it. The certificate speaks of the cycles tested.
 
 mod changes;
-mod coverage;
 mod cycle;
 mod following;
+mod known_tests;
 mod lateness;
+mod missing_tests;
 mod past;
 mod proof;
-mod roster;
 mod rule;
 mod runner;
 mod scoring;
@@ -26,12 +26,12 @@ use serde::{Deserialize, Serialize};
 
 use self::{
     changes::{Blame, Lists},
-    coverage::{Counts, Coverage, Extent},
     cycle::Cycle,
     following::Following,
+    known_tests::KnownTests,
+    missing_tests::{Counts, Extent, MissingTests},
     past::Past,
     proof::Proof,
-    roster::Roster,
     scoring::{Score, Scorer},
     setup::OwnTimes,
 };
@@ -96,16 +96,18 @@ pub struct Choice {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct History {
     past: Past,
-    coverage: Coverage,
+    #[serde(rename = "coverage")]
+    missing_tests: MissingTests,
     proof: Proof,
     #[serde(default)]
-    record: Option<Record>,
+    record: Option<Bookkeeping>,
 }
 
 /// What a history knows beside its tests' results. A state of 0.1.0 has none.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-struct Record {
-    roster: Roster,
+struct Bookkeeping {
+    #[serde(rename = "roster")]
+    known_tests: KnownTests,
     own_times: OwnTimes,
     following: Following,
     #[serde(default)]
@@ -124,8 +126,8 @@ impl History {
 /// Scores each cycle before the rules learn from it.
 struct Replay {
     past: Past,
-    coverage: Coverage,
-    record: Record,
+    missing_tests: MissingTests,
+    record: Bookkeeping,
     scorer: Scorer,
     changed: Lists,
     stored: Option<Proof>,
@@ -141,20 +143,20 @@ pub(crate) fn learn(
     stored: Option<History>,
     watcher: &mut impl Watcher,
 ) -> Result<(Tests, History, Read), Error> {
-    let first_record = || Record { roster: Roster::of(&reader.items), ..Record::default() };
-    let (past, coverage, record, stored) = stored.map_or_else(Default::default, |it| {
-        (it.past, it.coverage, it.record.unwrap_or_else(first_record), Some(it.proof))
+    let first_record = || Bookkeeping { known_tests: KnownTests::of(&reader.items), ..Bookkeeping::default() };
+    let (past, missing_tests, record, stored) = stored.map_or_else(Default::default, |it| {
+        (it.past, it.missing_tests, it.record.unwrap_or_else(first_record), Some(it.proof))
     });
     let (scorer, keeps_order) = (Scorer::new(options), options.choices.stream || options.choices.all_new);
     let (changed, is_new) = (Lists::read(&options.changed)?, stored.is_none());
-    let replay = Replay { past, coverage, record, scorer, changed, stored, keeps_order, overlapping_runs: 0 };
+    let replay = Replay { past, missing_tests, record, scorer, changed, stored, keeps_order, overlapping_runs: 0 };
     let Finished { mut job, reader, climb: proof, skipped, closing } = session.run(replay, reader, watcher)?;
     // With a state, the lists may all be of cycles that it has used.
     if is_new {
         job.changed.check()?;
     }
-    let (tests, Replay { past, coverage, record, .. }) = (job.conclude(&proof)?, job);
-    Ok((tests, History { past, coverage, proof, record: Some(record) }, Read { reader, skipped, closing }))
+    let (tests, Replay { past, missing_tests, record, .. }) = (job.conclude(&proof)?, job);
+    Ok((tests, History { past, missing_tests, proof, record: Some(record) }, Read { reader, skipped, closing }))
 }
 
 impl Job for Replay {
@@ -187,9 +189,9 @@ impl Job for Replay {
     }
 
     fn late(&mut self, reader: &Reader, cycles: Vec<Run>) {
-        let counts = self.coverage.counts;
+        let counts = self.missing_tests.counts;
         self.score(cycles, &reader.items);
-        self.coverage.counts = counts;
+        self.missing_tests.counts = counts;
     }
 
     fn default_epsilon(&self) -> f64 {
@@ -207,37 +209,42 @@ impl Replay {
     /// Scores the cycles of one problem, and only then learns from them: they may be the jobs of one commit.
     fn score(&mut self, runs: Vec<Run>, read: &Items) -> Vec<Score> {
         let Self {
-            past, coverage, scorer, changed, record: Record { roster, own_times, following, blame, .. }, ..
+            past,
+            missing_tests,
+            scorer,
+            changed,
+            record: Bookkeeping { known_tests, own_times, following, blame, .. },
+            ..
         } = self;
         let (mut scores, mut cycles) = (Vec::new(), Vec::new());
         for mut run in runs {
-            coverage.excuse(roster.admit(&mut run.entries, read));
-            past.make_room(roster.items.len());
+            missing_tests.excuse(known_tests.admit(&mut run.entries, read));
+            past.make_room(known_tests.items.len());
             if scorer.runner() == Some(Runner::Nextest) {
                 run.jobs.iter_mut().for_each(|job| job.timing = Timing::Isolated);
             }
-            let (files, cycle) = (changed.of_cycle(&run.label), Cycle::of(run, roster.items.len()));
+            let (files, cycle) = (changed.of_cycle(&run.label), Cycle::of(run, known_tests.items.len()));
             if let Some(files) = files.as_ref().filter(|_| cycle.results.iter().any(|test| test.ends())) {
-                Lists::expect_past(files, past, blame, &roster.items);
+                Lists::expect_past(files, past, blame, &known_tests.items);
             }
-            let extent = coverage.judge(&cycle, &roster.items, scorer.has_start());
-            roster.count(matches!(extent, Extent::Whole));
-            scores.push(scorer.score(&cycle, extent, (past, own_times), &roster.items));
+            let extent = missing_tests.judge(&cycle, &known_tests.items, scorer.has_start());
+            known_tests.count(matches!(extent, Extent::Whole));
+            scores.push(scorer.score(&cycle, extent, (past, own_times), &known_tests.items));
             past.expect_nothing();
             cycles.push((cycle, files));
         }
         for (cycle, files) in cycles {
             if let Some(files) = files {
                 let turned = cycle.results.iter().filter(|it| it.ran() && it.ends() != past.failed_last(it.item()));
-                blame.learn(&files, turned.map(|test| (roster.items.name(test.item()), test.cost)));
+                blame.learn(&files, turned.map(|test| (known_tests.items.name(test.item()), test.cost)));
             }
             following.watch(&cycle, past);
             past.learn(&cycle.results);
-            cycle.jobs.iter().for_each(|job| own_times.learn(job, &roster.items));
+            cycle.jobs.iter().for_each(|job| own_times.learn(job, &known_tests.items));
         }
-        if let Some(renumbering) = roster.expire() {
+        if let Some(renumbering) = known_tests.expire() {
             past.renumber(&renumbering);
-            coverage.renumber(&renumbering);
+            missing_tests.renumber(&renumbering);
             own_times.renumber(&renumbering);
             following.renumber(&renumbering);
             scorer.renumber();
@@ -246,7 +253,7 @@ impl Replay {
     }
 
     fn conclude(&mut self, proof: &Proof) -> Result<Tests, Error> {
-        let (scorer, items, mut verdict) = (&mut self.scorer, &self.record.roster.items, proof.verdict()?);
+        let (scorer, items, mut verdict) = (&mut self.scorer, &self.record.known_tests.items, proof.verdict()?);
         self.past.make_room(items.len());
         self.changed.expect_next(&mut self.past, &self.record.blame, items);
         // A start that was given is a fixed order, so it comes back if it does better.
@@ -259,7 +266,7 @@ impl Replay {
             Choice { rule, unseen_at, time: proof.time(rule), emitted }
         };
         let (result, best_guess) = (choose(verdict.result), choose(verdict.best_guess));
-        let Counts { failing, cut_short, left_out, unordered } = self.coverage.counts;
+        let Counts { failing, cut_short, left_out, unordered } = self.missing_tests.counts;
         Ok(Tests {
             verdict: verdict.map(|rule| items.names(scorer.order(rule, &self.past, items))),
             result,

@@ -13,26 +13,26 @@ const LEAST_COST: f64 = 1e-3;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Past {
-    tests: Vec<Test>,
-    overall: Runs,
+    tests: Vec<TestHistory>,
+    overall: WeightedRuns,
     /// The tests that have been seen, in the order in which they last ran.
     order: Vec<Item>,
-    /// For each memory, the outlooks for one cycle whose changed files are known.
+    /// For each memory, the forecasts for one cycle whose changed files are known.
     #[serde(skip)]
-    expected: Option<[Vec<Outlook>; RETENTION.len()]>,
+    expected: Option<[Vec<Forecast>; RETENTION.len()]>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-struct Test {
+struct TestHistory {
     /// Its place in the order, once it has been seen.
     place: Option<usize>,
     failed_last: bool,
-    memories: [Runs; RETENTION.len()],
+    memories: [WeightedRuns; RETENTION.len()],
 }
 
 /// Weighted sums over runs.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-struct Runs {
+struct WeightedRuns {
     count: f64,
     failures: f64,
     time: f64,
@@ -48,13 +48,13 @@ pub(super) enum Tier {
 
 /// What a test's next run is expected to bring.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Outlook {
+pub(super) struct Forecast {
     pub tier: Tier,
     pub failures: f64,
     pub time: f64,
 }
 
-impl Runs {
+impl WeightedRuns {
     fn add(&mut self, entry: Entry, retention: f64) {
         self.count = self.count * retention + 1.0;
         self.failures = self.failures * retention + f64::from(entry.ends());
@@ -62,8 +62,8 @@ impl Runs {
     }
 }
 
-impl Outlook {
-    /// The outlook of running both.
+impl Forecast {
+    /// The forecast of running both.
     pub fn and(self, other: Self) -> Self {
         Self { tier: self.tier.min(other.tier), failures: self.failures + other.failures, time: self.time + other.time }
     }
@@ -83,7 +83,7 @@ impl Outlook {
 
 impl Past {
     pub fn make_room(&mut self, items: usize) {
-        self.tests.resize_with(items, Test::default);
+        self.tests.resize_with(items, TestHistory::default);
     }
 
     pub fn renumber(&mut self, renumbering: &Renumbering) {
@@ -107,29 +107,29 @@ impl Past {
         self.tests[test].failed_last
     }
 
-    /// The outlook of any test under one memory. A test's failure rate begins at that of all the tests.
-    pub fn outlooks(&self, memory: usize) -> impl Fn(Item) -> Outlook + Sync {
+    /// The forecast of any test under one memory. A test's failure rate begins at that of all the tests.
+    pub fn forecasts(&self, memory: usize) -> impl Fn(Item) -> Forecast + Sync {
         let base_rate = (self.overall.failures + 1.0) / (self.overall.count + 2.0);
         let mean_time = self.overall.time / self.overall.count.max(1.0);
         move |test| {
             if let Some(expected) = &self.expected {
                 return expected[memory][test];
             }
-            let Test { place, failed_last, memories } = &self.tests[test];
-            let Runs { count, failures, time } = memories[memory];
+            let TestHistory { place, failed_last, memories } = &self.tests[test];
+            let WeightedRuns { count, failures, time } = memories[memory];
             let tier = if *failed_last { Tier::FailedLast } else { place.map_or(Tier::Unseen, |_| Tier::Rest) };
             let time = if count > 0.0 { time / count } else { mean_time };
-            Outlook { tier, failures: (failures + base_rate) / (count + 1.0), time: time + LEAST_COST * mean_time }
+            Forecast { tier, failures: (failures + base_rate) / (count + 1.0), time: time + LEAST_COST * mean_time }
         }
     }
 
     /// Has `weigh` change every test's outlook, until [`Past::expect_nothing`].
-    pub fn expect(&mut self, weigh: impl Fn(&mut [Outlook])) {
+    pub fn expect(&mut self, weigh: impl Fn(&mut [Forecast])) {
         self.expect_nothing();
         self.expected = Some(std::array::from_fn(|memory| {
-            let mut outlooks: Vec<Outlook> = (0..self.tests.len()).map(self.outlooks(memory)).collect();
-            weigh(&mut outlooks);
-            outlooks
+            let mut forecasts: Vec<Forecast> = (0..self.tests.len()).map(self.forecasts(memory)).collect();
+            weigh(&mut forecasts);
+            forecasts
         }));
     }
 

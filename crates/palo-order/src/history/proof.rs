@@ -2,6 +2,9 @@
 //!
 //! Time has no bound, and a few long cycles decide its mean, so some hundred cycles cannot prove it. Each measure is a
 //! bounded stand-in with a climber of its own, and a rule whose total time is worse than the start's is vetoed.
+//!
+//! Each cycle is scored before the rules learn from it, so no rule is tested on a cycle that it was fitted to. Each
+//! climber has a third of δ, so by the union bound the verdict may quote whichever has a proof.
 
 use std::ops::RangeInclusive;
 
@@ -14,8 +17,12 @@ use super::{Rule, scoring::Score};
 /// The share of a cycle's time beyond which a failure is simply late.
 const EARLY: f64 = 0.05;
 
+/// A way to scale the time saved to between −1 and 1.
+///
+/// `Relative` is not a difference of two scores, so its steps would not add up. That does no harm, since each rule is
+/// tested directly against the start, and a certificate has one such step at most.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) enum StandIn {
+pub(super) enum BoundedSaving {
     Share,
     EarlyShare,
     Relative,
@@ -24,7 +31,7 @@ pub(super) enum StandIn {
 /// The rules under one measure. Figure 1 takes no leaps, so for it each rule is a move from the others.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Rules {
-    measure: StandIn,
+    measure: BoundedSaving,
     has_moves: bool,
 }
 
@@ -35,7 +42,7 @@ pub(super) struct Proof {
     times: [f64; Rule::ALL.len()],
 }
 
-impl StandIn {
+impl BoundedSaving {
     /// What taking `to` and not `from` saves, between −1 and 1. It rises with `from` and falls with `to`.
     pub(super) fn saving(self, from: f64, to: f64, total: f64) -> f64 {
         let share = |saved: f64, of: f64| if of > 0.0 { (saved / of).clamp(-1.0, 1.0) } else { 0.0 };
@@ -47,6 +54,9 @@ impl StandIn {
     }
 
     /// The mean gain over the cycles of one problem.
+    ///
+    /// Where times are known only within bounds, the lower gain pairs the least time of `from` with the most of `to`.
+    /// So the tests that a run never reached cannot help to prove a rule.
     fn gain(self, from: Rule, to: Rule, scores: &[Score]) -> Gain {
         let count = scores.len() as f64;
         let gain = |Score { total, times, .. }: &Score| {
@@ -79,9 +89,9 @@ impl Space for Rules {
 
     fn measure_name(&self) -> String {
         let unit = match self.measure {
-            StandIn::Share => "as a share of the cycle's time",
-            StandIn::EarlyShare => "within the first 5% of the cycle's time, as a share of that",
-            StandIn::Relative => "as a share of the slower order's time",
+            BoundedSaving::Share => "as a share of the cycle's time",
+            BoundedSaving::EarlyShare => "within the first 5% of the cycle's time, as a share of that",
+            BoundedSaving::Relative => "as a share of the slower order's time",
         };
         format!("mean time saved before a first failure, {unit}")
     }
@@ -90,14 +100,16 @@ impl Space for Rules {
 impl Proof {
     pub fn new(settings: Settings) -> Result<Self, Error> {
         let has_moves = settings.method() == Method::Figure1;
-        let measures = &[StandIn::Share, StandIn::EarlyShare, StandIn::Relative][..if has_moves { 1 } else { 3 }];
+        let measures = &[BoundedSaving::Share, BoundedSaving::EarlyShare, BoundedSaving::Relative]
+            [..if has_moves { 1 } else { 3 }];
         let settings = settings.for_any_of(measures.len());
-        let begin = |&measure: &StandIn| {
+        let begin = |&measure: &BoundedSaving| {
             let rules = Rules { measure, has_moves };
             let mut climber = Climber::new(&rules, Rule::Start, settings)?;
             // The hold never ends: every rule stays under test against the start, and a verdict settles a copy.
             for (entered, rule) in Rule::LEARNING.into_iter().enumerate().filter(|_| !has_moves) {
                 climber.hold();
+                // With k rules left to enter, 1/k of the remaining δ gives each about an equal share.
                 climber.challenge(&rules, Leap::new(rule, 1.0 / (Rule::LEARNING.len() - entered) as f64))?;
             }
             Ok((rules, climber))

@@ -4,9 +4,9 @@ use infgraph::Cost;
 
 use super::{
     Rule, Runner,
-    coverage::Extent,
     cycle::{Cycle, JobRun},
-    past::{Outlook, Past},
+    missing_tests::Extent,
+    past::{Forecast, Past},
     runner::{Harness, Plan},
     setup::OwnTimes,
     wait::{Wait, earlier},
@@ -56,7 +56,7 @@ impl Scorer {
     }
 
     pub fn score(&mut self, cycle: &Cycle, extent: Extent, (past, own): (&Past, &OwnTimes), items: &Items) -> Score {
-        let (expected, mut total, mut waits) = (past.outlooks(USUAL_MEMORY), 0.0, Vec::new());
+        let (expected, mut total, mut waits) = (past.forecasts(USUAL_MEMORY), 0.0, Vec::new());
         let mut lacking = match extent {
             Extent::Whole if cycle.jobs.iter().any(JobRun::fails) => Vec::new().into_iter(),
             Extent::Lacking(tests) => tests.into_iter(),
@@ -90,8 +90,8 @@ impl Scorer {
             (None, _) if self.start.is_none() => first(&|wait| wait.time(|_| 0)),
             // With no runner to shape the order, only the cycle's own tests need be looked at.
             (Some(memory), None) => {
-                let outlook = past.outlooks(memory);
-                first(&|wait| wait.time(|test| outlook(test).key(test)))
+                let forecast = past.forecasts(memory);
+                first(&|wait| wait.time(|test| forecast(test).key(test)))
             }
             _ => {
                 let plan = self.plan(rule, waits, past, items);
@@ -108,11 +108,11 @@ impl Scorer {
         let mut order = past.order().to_vec();
         match (rule.memory(), &mut self.start) {
             (Some(memory), _) => {
-                let outlook = past.outlooks(memory);
-                let mut keys: Vec<u64> = order.iter().map(|&test| outlook(test).key(test)).collect();
+                let forecast = past.forecasts(memory);
+                let mut keys: Vec<u64> = order.iter().map(|&test| forecast(test).key(test)).collect();
                 keys.sort_unstable();
-                order = keys.into_iter().map(Outlook::number_in).collect();
-                self.harness.gather(&mut order, outlook);
+                order = keys.into_iter().map(Forecast::number_in).collect();
+                self.harness.gather(&mut order, forecast);
             }
             (None, Some(start)) => {
                 let mut new: Vec<Item> =

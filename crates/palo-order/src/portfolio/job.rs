@@ -18,7 +18,7 @@ use crate::{
 /// ε unless it is chosen, as a share of the most that one solver can cost.
 const DEFAULT_EPSILON: f64 = 0.01;
 
-pub(super) struct Choosing<'a, P: Portfolio> {
+pub(super) struct PortfolioJob<'a, P: Portfolio> {
     start: Option<&'a [String]>,
     cutoff: Option<f64>,
     /// How many there are: a state's, a sample's, or a stream's first problem's.
@@ -33,7 +33,7 @@ pub(super) struct Choosing<'a, P: Portfolio> {
 }
 
 /// A climb that has taken its problems.
-pub(super) struct Chosen<P: Portfolio> {
+pub(super) struct PortfolioRun<P: Portfolio> {
     pub learner: Learner<P>,
     pub names: Vec<String>,
     /// The settings with the part of δ that it has just left to other tests.
@@ -41,7 +41,7 @@ pub(super) struct Chosen<P: Portfolio> {
     pub read: Read,
 }
 
-impl<'a, P: Portfolio> Choosing<'a, P> {
+impl<'a, P: Portfolio> PortfolioJob<'a, P> {
     /// `stored` has the number of its solvers.
     pub fn run(
         session: Session,
@@ -50,7 +50,7 @@ impl<'a, P: Portfolio> Choosing<'a, P> {
         stored: Option<(usize, LearnerState<P::Element, Instance>)>,
         spare: f64,
         watcher: &mut impl Watcher,
-    ) -> Result<Chosen<P>, Error> {
+    ) -> Result<PortfolioRun<P>, Error> {
         let (solvers, stored) = stored.unzip();
         let job = Self {
             start: options.start.as_deref(),
@@ -64,7 +64,7 @@ impl<'a, P: Portfolio> Choosing<'a, P> {
         };
         let Finished { mut job, reader, climb, skipped, closing } = session.run(job, reader, watcher)?;
         let (names, read) = (reader.items.names(0..job.solvers(&reader)), Read { reader, skipped, closing });
-        Ok(Chosen { learner: climb, names, spared: job.spared, read })
+        Ok(PortfolioRun { learner: climb, names, spared: job.spared, read })
     }
 
     fn solvers(&mut self, reader: &Reader) -> usize {
@@ -83,7 +83,7 @@ impl<'a, P: Portfolio> Choosing<'a, P> {
     }
 }
 
-impl<P: Portfolio> Job for Choosing<'_, P> {
+impl<P: Portfolio> Job for PortfolioJob<'_, P> {
     type Reader = Reader;
     type Climb = Learner<P>;
     type Error = Error;

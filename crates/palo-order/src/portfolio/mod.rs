@@ -4,7 +4,7 @@ mod fit;
 mod instance;
 mod job;
 mod measure;
-mod openings;
+mod prefixes;
 mod schedule;
 mod sequence;
 mod slices;
@@ -16,9 +16,9 @@ use serde::{Deserialize, Serialize};
 
 use self::{
     instance::Instance,
-    job::{Choosing, Chosen},
+    job::{PortfolioJob, PortfolioRun},
     measure::Portfolio,
-    openings::FittedToAll,
+    prefixes::FittedToAll,
     sequence::Sequences,
     slices::{Schedule, Schedules},
 };
@@ -61,13 +61,13 @@ pub struct Costs {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Stored {
     solvers: usize,
-    learner: Either,
+    learner: StoredLearner,
     #[serde(default)]
     fitted_to_all: Option<FittedToAll>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-enum Either {
+enum StoredLearner {
     Order(LearnerState<Strategy, Instance>),
     Schedule(LearnerState<Schedule, Instance>),
 }
@@ -75,8 +75,8 @@ enum Either {
 impl Stored {
     pub fn epsilon(&self) -> f64 {
         match &self.learner {
-            Either::Order(learner) => learner.settings().epsilon(),
-            Either::Schedule(learner) => learner.settings().epsilon(),
+            StoredLearner::Order(learner) => learner.settings().epsilon(),
+            StoredLearner::Schedule(learner) => learner.settings().epsilon(),
         }
     }
 }
@@ -91,13 +91,13 @@ pub(crate) fn learn_order(
     watcher: &mut impl Watcher,
 ) -> Result<Learned<String>, Error> {
     let (stored, mut fitted_to_all) = match stored {
-        Some(Stored { solvers, learner: Either::Order(state), fitted_to_all }) => {
+        Some(Stored { solvers, learner: StoredLearner::Order(state), fitted_to_all }) => {
             (Some((solvers, state)), fitted_to_all)
         }
         _ => (None, None),
     };
-    let Chosen { mut learner, names, spared, read } =
-        Choosing::<Sequences>::run(session, reader, options, stored, openings::SHARE, watcher)?;
+    let PortfolioRun { mut learner, names, spared, read } =
+        PortfolioJob::<Sequences>::run(session, reader, options, stored, prefixes::SHARE, watcher)?;
     let (mut verdict, cutoff) = (learner.verdict(), read.reader.runs.cutoff);
     if let Some(settings) = spared {
         fitted_to_all = Some(FittedToAll::test(&learner, verdict.best_guess.clone(), settings)?);
@@ -105,7 +105,7 @@ pub(crate) fn learn_order(
     let is_fitted_to_all = fitted_to_all.as_ref().is_some_and(|it| it.join(&learner, &mut verdict));
     let costs = Costs::of(&learner, &verdict);
     let verdict = verdict.map(|strategy| strategy.arcs().map(|arc| names[arc.index()].clone()).collect());
-    let learner = Either::Order(learner.into_state());
+    let learner = StoredLearner::Order(learner.into_state());
     let stored = Stored { solvers: names.len(), learner, fitted_to_all };
     Ok((Solvers { verdict, costs, cutoff, single_best: None, is_fitted_to_all }, stored, read))
 }
@@ -117,16 +117,16 @@ pub(crate) fn learn_schedule(
     stored: Option<Stored>,
     watcher: &mut impl Watcher,
 ) -> Result<Learned<(String, f64)>, Error> {
-    let stored =
-        stored.and_then(|it| if let Either::Schedule(state) = it.learner { Some((it.solvers, state)) } else { None });
-    let Chosen { mut learner, names, read, .. } =
-        Choosing::<Schedules>::run(session, reader, options, stored, 0.0, watcher)?;
+    let stored = stored
+        .and_then(|it| if let StoredLearner::Schedule(state) = it.learner { Some((it.solvers, state)) } else { None });
+    let PortfolioRun { mut learner, names, read, .. } =
+        PortfolioJob::<Schedules>::run(session, reader, options, stored, 0.0, watcher)?;
     let (verdict, cutoff) = (learner.verdict(), read.reader.runs.cutoff);
     let (alone, par10) = fit::single_best(*learner.measure(), learner.remembered());
     let costs = Costs { single_best: Some(par10), ..Costs::of(&learner, &verdict) };
     let verdict =
         verdict.map(|slices| slices.into_iter().map(|slice| (names[slice.solver].clone(), slice.time)).collect());
-    let (learner, single_best) = (Either::Schedule(learner.into_state()), Some(names[alone[0].solver].clone()));
+    let (learner, single_best) = (StoredLearner::Schedule(learner.into_state()), Some(names[alone[0].solver].clone()));
     let stored = Stored { solvers: names.len(), learner, fitted_to_all: None };
     Ok((Solvers { verdict, costs, cutoff, single_best, is_fitted_to_all: false }, stored, read))
 }

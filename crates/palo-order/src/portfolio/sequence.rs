@@ -69,6 +69,8 @@ impl Sequences {
         }
     }
 
+    /// A capped saving over the start is within one unit of 0. So two orders differ by at most two, or one if `from` is
+    /// the start.
     fn capped(&self, from: &Strategy, range: RangeInclusive<f64>) -> RangeInclusive<f64> {
         let most = if *from == self.start { Self::unit(self.cutoff) } else { 2.0 * Self::unit(self.cutoff) };
         range.start().max(-most)..=range.end().min(most)

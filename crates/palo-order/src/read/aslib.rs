@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use foldhash::HashMap;
 use palo_files::{Error, Fingerprint, Source, numbered_lines, quoted_list};
 
-use super::{has_extension, numbers::Costs};
+use super::{has_extension, numbers::CostReader};
 use crate::{
     items::Items,
     run::{Entry, Run, Status},
@@ -57,7 +57,7 @@ impl Scenario {
         let fault = |line: u64, cause: String| Error::new(self.runs.display(), cause).at(line);
         let mut lines = numbered(&text).filter(|(_, line)| !line.is_empty() && !line.starts_with('%'));
         let layout = Layout::read(&mut lines, measure).map_err(|cause| Error::new(self.runs.display(), cause))?;
-        let (mut runs, mut places, mut costs) = (Vec::<Run>::new(), HashMap::default(), Costs::default());
+        let (mut runs, mut places, mut costs) = (Vec::<Run>::new(), HashMap::default(), CostReader::default());
         for (number, line) in lines {
             let mut fields = split(line, layout.width).map_err(|cause| fault(number, cause))?;
             let (status, runtime) = (fields[layout.status].to_lowercase(), fields[layout.runtime].trim_matches('?'));

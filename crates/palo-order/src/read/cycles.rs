@@ -22,14 +22,14 @@ const LONGEST_CHAIN: i128 = 3;
 const MOST_COMPARED: usize = 64;
 
 /// One report.
-pub(super) struct File {
+pub(super) struct ReportFile {
     path: PathBuf,
     /// The path that it is at or under, among those that were named or are in a lone folder.
     place: usize,
     span: Option<Span>,
     commit: Option<String>,
     parts: Vec<Part>,
-    /// A state knows it again by this timestamp and by [`File::stated`].
+    /// A state knows it again by this timestamp and by [`ReportFile::stated`].
     began: Option<i128>,
     /// Its cases as it states them, kept only where they differ from its parts' entries.
     stated: Option<Vec<Entry>>,
@@ -37,7 +37,7 @@ pub(super) struct File {
 
 /// What the order of the places says of their order in time.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Order {
+pub(super) enum PathOrder {
     Given,
     GivenIfNumbered,
     Unknown,
@@ -46,10 +46,10 @@ pub(super) enum Order {
 /// The reports of one run, and its name.
 struct Commit {
     label: String,
-    files: Vec<File>,
+    files: Vec<ReportFile>,
 }
 
-impl File {
+impl ReportFile {
     pub fn new(path: &Path, place: usize, report: &Report, items: &mut Items) -> Self {
         let (mut stated, mut entries) =
             (Vec::with_capacity(report.cases.len()), Vec::with_capacity(report.cases.len()));
@@ -74,9 +74,9 @@ impl File {
 }
 
 pub(super) fn runs(
-    mut files: Vec<File>,
+    mut files: Vec<ReportFile>,
     places: &[PathBuf],
-    (order, is_lone_folder): (Order, bool),
+    (order, is_lone_folder): (PathOrder, bool),
     items: &Items,
     notes: &mut Vec<String>,
 ) -> Result<Vec<Run>, Error> {
@@ -90,7 +90,7 @@ pub(super) fn runs(
         return Ok(vec![Commit { label, files }.into_run(true, items)]);
     }
     let mut commits = by_name(files, places);
-    if order != Order::Given && !sort_if_all(&mut commits, |commit| commit.span().map(|span| span.began)) {
+    if order != PathOrder::Given && !sort_if_all(&mut commits, |commit| commit.span().map(|span| span.began)) {
         commits = without_timestamps(commits, order, notes)?;
     }
     let (commits, mut met) = (joined(in_rounds(commits)), foldhash::HashSet::default());
@@ -105,7 +105,7 @@ pub(super) fn runs(
 }
 
 /// The reports of one run, as a folder of them has, share no test and are not far apart.
-fn are_one_run(files: &[File], items: &Items) -> bool {
+fn are_one_run(files: &[ReportFile], items: &Items) -> bool {
     let mut owners = vec![None; items.len()];
     let mut owned = files.iter().flat_map(|file| file.stated().map(|entry| (file.place, entry.item())));
     let starts = || files.iter().filter_map(|file| Some(file.span?.began));
@@ -114,7 +114,7 @@ fn are_one_run(files: &[File], items: &Items) -> bool {
 }
 
 /// A run for each place, unless their names tell runs from jobs.
-fn by_name(files: Vec<File>, places: &[PathBuf]) -> Vec<Commit> {
+fn by_name(files: Vec<ReportFile>, places: &[PathBuf]) -> Vec<Commit> {
     let shared = places.iter().fold(places.first().and_then(|it| it.parent()), |shared, place| {
         shared?.ancestors().find(|folder| place.starts_with(folder))
     });
@@ -145,12 +145,16 @@ fn by_name(files: Vec<File>, places: &[PathBuf]) -> Vec<Commit> {
 }
 
 /// Puts runs in time order although some have no timestamp, or says what is missing.
-fn without_timestamps(mut commits: Vec<Commit>, order: Order, notes: &mut Vec<String>) -> Result<Vec<Commit>, Error> {
+fn without_timestamps(
+    mut commits: Vec<Commit>,
+    order: PathOrder,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Commit>, Error> {
     let untimed = commits.iter().filter(|commit| commit.span().is_none());
     let untimed: Vec<String> = untimed.map(|commit| commit.files[0].path.display().to_string()).collect();
     let labels: Vec<&str> = commits.iter().map(|commit| commit.label.as_str()).collect();
     match time_order_of_files(&labels).map_err(|cause| Error::new(&untimed[0], cause))? {
-        Some(_) if order == Order::GivenIfNumbered => Ok(commits),
+        Some(_) if order == PathOrder::GivenIfNumbered => Ok(commits),
         Some(by_number) => Ok(arranged(commits, &by_number)),
         None if commits.len() == 1 => Ok(commits),
         None if 2 * untimed.len() <= commits.len() => {
@@ -223,7 +227,7 @@ impl Commit {
 
     /// The first few tests that failed.
     fn failures(&self) -> Vec<Item> {
-        let entries = self.files.iter().flat_map(File::stated);
+        let entries = self.files.iter().flat_map(ReportFile::stated);
         entries.filter(|entry| entry.ends()).map(|entry| entry.item()).take(MOST_COMPARED).collect()
     }
 

@@ -9,7 +9,7 @@ use quick_xml::{
 };
 
 use super::{
-    numbers::Costs,
+    numbers::CostReader,
     table::means_skipped,
     times::{moment, sort_if_all},
 };
@@ -39,14 +39,14 @@ pub(super) struct Report {
     pub names: String,
     pub cases: Vec<Case>,
     /// The root, and then each suite that is directly in it.
-    pub suites: Vec<Suite>,
+    pub suites: Vec<SuiteElement>,
     /// The earliest timestamp of a suite.
     pub began: Option<i128>,
     pub commit: Option<String>,
     pub is_nextest: bool,
 }
 
-pub(super) struct Suite {
+pub(super) struct SuiteElement {
     pub name: String,
     pub host: String,
     pub began: Option<i128>,
@@ -94,7 +94,7 @@ struct Parser {
     suites: Vec<(usize, String)>,
     depth: usize,
     case: Option<OpenCase>,
-    costs: Costs,
+    costs: CostReader,
     is_cut_off: bool,
 }
 
@@ -189,7 +189,7 @@ impl Parser {
         }
         if self.depth <= 2 {
             let time = time.and_then(|time| time.trim().parse().ok()).filter(|time| (0.0..1e9).contains(time));
-            self.report.suites.push(Suite { name, host, began, time });
+            self.report.suites.push(SuiteElement { name, host, began, time });
         }
         Ok(())
     }

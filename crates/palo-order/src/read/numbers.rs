@@ -7,14 +7,14 @@ pub const MOST_COST: f64 = 1e18;
 
 /// Reads the costs of one file, which may have decimal commas or thousands separators, but not both.
 #[derive(Default)]
-pub(super) struct Costs {
+pub(super) struct CostReader {
     has_decimal_point: bool,
     has_decimal_comma: bool,
     /// The first such as `1,234`, which was read with a decimal comma, and its place.
     doubtful: Option<(u64, String)>,
 }
 
-impl Costs {
+impl CostReader {
     #[inline]
     pub fn read(&mut self, text: &str, place: u64) -> Result<f64, String> {
         let cost = match text.parse::<f64>() {

@@ -7,7 +7,7 @@ use palo_files::{Error, Guessing, Source, quoted_list};
 use rayon::prelude::*;
 
 use super::{
-    cycles::{self, File},
+    cycles::{self, ReportFile},
     has_extension,
     junit::{self, Xml},
     times::natural,
@@ -58,7 +58,7 @@ impl Reading {
             for ((place, path), xml) in batch.iter().zip(first.take().into_iter().chain(rest)) {
                 let is_named = !is_lone_folder && places[*place] == *path;
                 match xml? {
-                    Xml::Report(report) => files.push(File::new(path, *place, &report, items)),
+                    Xml::Report(report) => files.push(ReportFile::new(path, *place, &report, items)),
                     Xml::Unfinished(fault) if is_named && paths.len() == 1 && !self.may_be_empty => return Err(fault),
                     Xml::Unfinished(_) => unfinished.push(path.display().to_string()),
                     Xml::Other if is_named => {
@@ -78,9 +78,9 @@ impl Reading {
         }
         // A shell sorts the names that it expands, but any other order is the user's own.
         let order = match self.keeps_order && !is_lone_folder {
-            true => cycles::Order::Given,
-            false if is_lone_folder || places.is_sorted() => cycles::Order::Unknown,
-            false => cycles::Order::GivenIfNumbered,
+            true => cycles::PathOrder::Given,
+            false if is_lone_folder || places.is_sorted() => cycles::PathOrder::Unknown,
+            false => cycles::PathOrder::GivenIfNumbered,
         };
         let runs = cycles::runs(files, &places, (order, is_lone_folder), items, &mut notes)?;
         Ok((runs, notes))

@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 use palo_files::{Error, Fingerprint, Row, Source, Table, plain_number};
 
 use super::{
-    numbers::Costs,
+    numbers::CostReader,
     times::{arranged, is_date, time_order},
 };
 use crate::{
@@ -56,7 +56,7 @@ struct Cells {
     /// The column of `--time`, or else those that have a date in the first row.
     clocks: Option<Vec<usize>>,
     test: Success,
-    costs: Costs,
+    costs: CostReader,
     /// The latest problem and success cells, as most rows repeat them.
     label: Option<Vec<u8>>,
     status: Option<(Vec<u8>, Status)>,
@@ -219,7 +219,7 @@ impl Sheet {
             shards: HashMap::default(),
             clocks: columns.time.as_deref().map(|name| table.column(name).map(|at| vec![at])).transpose()?,
             test,
-            costs: Costs::default(),
+            costs: CostReader::default(),
             label: None,
             status: None,
         };

@@ -14,12 +14,12 @@ const RETENTION: f32 = 0.9;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(in crate::history) struct Blame {
-    files: BTreeMap<String, Record>,
+    files: BTreeMap<String, FileBlame>,
     lessons: u64,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-struct Record {
+struct FileBlame {
     latest_lesson: u64,
     tests: Vec<(Key, f32)>,
 }
@@ -37,7 +37,7 @@ impl Blame {
         let turned: Vec<Key> = turned.iter().take(MOST_TESTS).map(|(test, _)| Keys::of(test).name).collect();
         self.lessons += 1;
         for file in files {
-            let Record { latest_lesson, tests } = self.files.entry(file.clone()).or_default();
+            let FileBlame { latest_lesson, tests } = self.files.entry(file.clone()).or_default();
             *latest_lesson = self.lessons;
             tests.iter_mut().for_each(|(_, blame)| *blame *= RETENTION);
             for &test in &turned {

@@ -86,7 +86,7 @@ impl Lists {
 fn expect(changes: &[Change], project: &Project, (past, blame, items): (&mut Past, &Blame, &Items)) {
     let keys: Vec<Keys> = (0..items.len()).map(|test| Keys::of(items.name(test))).collect();
     let leads = Leads::of(changes, project, blame);
-    past.expect(|outlooks| weigh(outlooks, &keys, &leads));
+    past.expect(|forecasts| weigh(forecasts, &keys, &leads));
 }
 
 /// A path on each line, as `git diff --name-only` prints them. Of `--name-status`, the paths are taken.

@@ -19,11 +19,11 @@ const NOT_SOURCES: [&str; 6] = ["__pycache__", "node_modules", "site-packages", 
 
 #[derive(Debug, Default)]
 pub(in crate::history) struct Project {
-    pub(super) files: Vec<File>,
+    pub(super) files: Vec<SourceFile>,
 }
 
 #[derive(Debug)]
-pub(super) struct File {
+pub(super) struct SourceFile {
     pub path: String,
     stamp: u64,
     /// Empty unless it is Python.
@@ -42,7 +42,7 @@ impl Project {
             let source = path.ends_with(".py").then(|| root.join(&path)).filter(|path| is_source(path));
             let bytes = source.and_then(|path| std::fs::read(path).ok());
             let outline = bytes.map(|bytes| Outline::of(&String::from_utf8_lossy(&bytes))).unwrap_or_default();
-            File { path, stamp: xxh3_64(stamp.as_bytes()), outline }
+            SourceFile { path, stamp: xxh3_64(stamp.as_bytes()), outline }
         };
         Self { files: files.into_iter().map(read).collect() }
     }
@@ -79,7 +79,7 @@ impl Project {
         if earlier.is_empty() {
             return Vec::new();
         }
-        let change = |file: &File| {
+        let change = |file: &SourceFile| {
             let old = earlier.get(&file.path).map_or(&[][..], Vec::as_slice);
             (old != file.fingerprints()).then(|| {
                 let old: HashSet<u32> = old.iter().copied().collect();
@@ -94,7 +94,7 @@ impl Project {
 
     /// The changes to `paths`, if nothing more is known of them than that any of their definitions may be edited.
     pub(super) fn changes_to(&self, paths: &[String]) -> Vec<Change> {
-        let files: HashMap<&String, &File> = self.files.iter().map(|file| (&file.path, file)).collect();
+        let files: HashMap<&String, &SourceFile> = self.files.iter().map(|file| (&file.path, file)).collect();
         let definitions = |path| files.get(path).map(|file| file.outline.definitions.clone()).unwrap_or_default();
         paths.iter().map(|path| Change { path: path.clone(), definitions: definitions(path) }).collect()
     }
@@ -135,7 +135,7 @@ impl Project {
     }
 }
 
-impl File {
+impl SourceFile {
     fn fingerprints(&self) -> Vec<u32> {
         match &self.outline.definitions[..] {
             [] => vec![self.stamp as u32],

@@ -3,7 +3,7 @@
 mod nextest;
 mod pytest;
 
-use super::past::Outlook;
+use super::past::Forecast;
 use crate::items::{Item, Items};
 
 /// A runner that an order can be written for.
@@ -85,9 +85,9 @@ impl Harness {
     }
 
     /// Brings together the tests that the runner keeps together.
-    pub fn gather(&self, order: &mut [Item], outlook: impl Fn(Item) -> Outlook) {
+    pub fn gather(&self, order: &mut [Item], forecast: impl Fn(Item) -> Forecast) {
         if let Self::Pytest(modules) = self {
-            modules.gather(order, outlook);
+            modules.gather(order, forecast);
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::{Numbering, Plan};
 use crate::{
-    history::past::Outlook,
+    history::past::Forecast,
     items::{Item, Items},
 };
 
@@ -34,11 +34,11 @@ impl Modules {
         }
     }
 
-    /// Sorts modules, and classes within them, each by its tests' outlook as a whole.
-    pub fn gather(&self, order: &mut [Item], outlook: impl Fn(Item) -> Outlook) {
-        let mut wholes: Vec<Option<Outlook>> = vec![None; self.numbering.len()];
+    /// Sorts modules, and classes within them, each by its tests' forecast as a whole.
+    pub fn gather(&self, order: &mut [Item], forecast: impl Fn(Item) -> Forecast) {
+        let mut wholes: Vec<Option<Forecast>> = vec![None; self.numbering.len()];
         for &test in order.iter() {
-            let own = outlook(test);
+            let own = forecast(test);
             for scope in self.scopes[test] {
                 wholes[scope] = Some(wholes[scope].map_or(own, |whole| whole.and(own)));
             }

@@ -9,14 +9,14 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::{
     Collection, Race, Results, Savings,
     collection::file,
-    doubts::{Circumstances, Doubts},
-    standing::Standing,
+    file_dependence::FileDependence,
+    suite_dependence::{Circumstances, SuiteDependences},
 };
 use crate::{
     Error,
     history::{
         changes::{Blame, Project, Snapshot},
-        past::{Outlook, Tier},
+        past::{Forecast, Tier},
     },
 };
 
@@ -31,13 +31,14 @@ const SIZE_RETENTION: f64 = 0.999;
 pub(super) struct Memory {
     runs: u32,
     size: f64,
-    tests: HashMap<u64, Test>,
+    tests: HashMap<u64, StoredTest>,
     /// Each fixture's latest run and time.
     fixtures: BTreeMap<u64, (u32, f64)>,
     /// The file of each test that needs its order.
     fragile: BTreeMap<u64, String>,
     #[serde(default)]
-    doubts: Doubts,
+    #[serde(rename = "doubts")]
+    suite_dependences: SuiteDependences,
     pub snapshot: Snapshot,
     pub blame: Blame,
     pub races: Vec<Race>,
@@ -46,26 +47,26 @@ pub(super) struct Memory {
 /// Its sums are weighted, and it is stored without the names of its fields.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[serde(from = "Row", into = "Row")]
-struct Test {
+struct StoredTest {
     latest_run: u32,
     count: f32,
     failures: f32,
     time: f32,
     failed_last: bool,
-    standing: Standing,
+    file_dependence: FileDependence,
 }
 
-type Row = (u32, f32, f32, f32, bool, Standing);
+type Row = (u32, f32, f32, f32, bool, FileDependence);
 
-impl From<Row> for Test {
-    fn from((latest_run, count, failures, time, failed_last, standing): Row) -> Self {
-        Self { latest_run, count, failures, time, failed_last, standing }
+impl From<Row> for StoredTest {
+    fn from((latest_run, count, failures, time, failed_last, file_dependence): Row) -> Self {
+        Self { latest_run, count, failures, time, failed_last, file_dependence }
     }
 }
 
-impl From<Test> for Row {
-    fn from(Test { latest_run, count, failures, time, failed_last, standing }: Test) -> Self {
-        (latest_run, count, failures, time, failed_last, standing)
+impl From<StoredTest> for Row {
+    fn from(StoredTest { latest_run, count, failures, time, failed_last, file_dependence }: StoredTest) -> Self {
+        (latest_run, count, failures, time, failed_last, file_dependence)
     }
 }
 
@@ -84,14 +85,17 @@ impl Memory {
 
     /// How many tests must begin the run in the runner's own order.
     pub fn fixed_beginning(&self, names: &[String]) -> usize {
-        names.iter().rposition(|name| self.doubts.needs_place(hash(name))).map_or(0, |place| place + 1)
+        names.iter().rposition(|name| self.suite_dependences.needs_place(hash(name))).map_or(0, |place| place + 1)
     }
 
     /// Counts a run's race, and takes back those whose failure has turned out to be the order's own.
     pub fn add_race(&mut self, race: Option<Race>) {
         self.races.extend(race);
-        let is_dependent = |test| self.tests.get(&test).is_some_and(|test| test.standing == Standing::Dependent);
-        self.races.retain(|race| race.is_in_place || !is_dependent(race.test) && !self.doubts.is_anchored(race.test));
+        let is_dependent =
+            |test| self.tests.get(&test).is_some_and(|test| test.file_dependence == FileDependence::Dependent);
+        self.races.retain(|race| {
+            race.is_in_place || !is_dependent(race.test) && !self.suite_dependences.is_anchored(race.test)
+        });
     }
 
     pub fn fixture_time(&self, name: &str) -> f64 {
@@ -99,20 +103,21 @@ impl Memory {
     }
 
     /// A test's failure rate and time begin at those of all the tests.
-    pub fn outlooks(&self, names: &[String]) -> Vec<Outlook> {
-        let tests: Vec<Option<&Test>> = names.iter().map(|name| self.tests.get(&hash(name))).collect();
-        let sum = |field: fn(&Test) -> f32| tests.iter().flatten().map(|test| f64::from(field(test))).sum::<f64>();
+    pub fn forecasts(&self, names: &[String]) -> Vec<Forecast> {
+        let tests: Vec<Option<&StoredTest>> = names.iter().map(|name| self.tests.get(&hash(name))).collect();
+        let sum =
+            |field: fn(&StoredTest) -> f32| tests.iter().flatten().map(|test| f64::from(field(test))).sum::<f64>();
         let (count, failures, time) = (sum(|it| it.count), sum(|it| it.failures), sum(|it| it.time));
         let (base_rate, mean_time) = ((failures + 1.0) / (count + 2.0), time / count.max(1.0));
-        let outlook = |test: &Option<&Test>| {
-            let Test { count, failures, time, failed_last, .. } = test.copied().unwrap_or_default();
-            Outlook {
+        let forecast = |test: &Option<&StoredTest>| {
+            let StoredTest { count, failures, time, failed_last, .. } = test.copied().unwrap_or_default();
+            Forecast {
                 tier: if failed_last { Tier::FailedLast } else { test.map_or(Tier::Unseen, |_| Tier::Rest) },
                 failures: (f64::from(failures) + base_rate) / f64::from(count + 1.0),
                 time: OVERHEAD + if count > 0.0 { f64::from(time / count) } else { mean_time },
             }
         };
-        tests.iter().map(outlook).collect()
+        tests.iter().map(forecast).collect()
     }
 
     /// Returns whether a failure has made the order suspect.
@@ -137,18 +142,18 @@ impl Memory {
                 has_code_changed: !changed.is_empty(),
                 is_second_run: test.count == 1.0,
             };
-            suspects_order |= self.doubts.learn(hash(name), ran);
+            suspects_order |= self.suite_dependences.learn(hash(name), ran);
             if has_failed != test.failed_last {
                 turned.push((name.as_str(), time));
             }
-            let before = test.standing;
-            test.standing = before.after(has_failed, was_moved, !changed.is_empty());
+            let before = test.file_dependence;
+            test.file_dependence = before.after(has_failed, was_moved, !changed.is_empty());
             test.count = test.count * RETENTION + 1.0;
             // A failure that lasts is one event.
             test.failures = test.failures * RETENTION + f32::from(has_failed && !test.failed_last);
             test.time = test.time * RETENTION + time as f32;
             test.failed_last = has_failed;
-            if test.standing.needs_order() && !before.needs_order() {
+            if test.file_dependence.needs_order() && !before.needs_order() {
                 suspects_order |= has_failed;
                 self.fragile.insert(hash(name), file(name).to_owned());
             }
@@ -175,8 +180,8 @@ impl Memory {
         let fixtures = oldest_kept(self.fixtures.values().map(|(run, _)| *run).collect(), most);
         self.tests.retain(|_, test| test.latest_run >= tests);
         self.fixtures.retain(|_, (run, _)| *run >= fixtures);
-        self.doubts.retain(|name| self.tests.contains_key(name));
-        self.fragile.retain(|name, _| self.tests.get(name).is_some_and(|test| test.standing.needs_order()));
+        self.suite_dependences.retain(|name| self.tests.contains_key(name));
+        self.fragile.retain(|name, _| self.tests.get(name).is_some_and(|test| test.file_dependence.needs_order()));
     }
 }
 

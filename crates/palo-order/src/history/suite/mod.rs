@@ -4,11 +4,11 @@
 //! cost. So nothing is guessed here. The order is chosen before the run, and then scored against the runner's own.
 
 mod collection;
-mod doubts;
+mod file_dependence;
 mod memory;
 mod ranking;
 mod savings;
-mod standing;
+mod suite_dependence;
 
 use std::{
     fs,
@@ -142,9 +142,9 @@ impl Adviser {
             return Ok((0..collection.tests.len()).collect());
         }
         let keys: Vec<Keys> = collection.tests.iter().map(|test| Keys::of(test)).collect();
-        let mut outlooks = self.memory.outlooks(&collection.tests);
-        super::changes::weigh(&mut outlooks, &keys, &self.leads);
-        let order = ranking::order(outlooks, collection, |fixture| self.memory.fixture_time(fixture));
+        let mut forecasts = self.memory.forecasts(&collection.tests);
+        super::changes::weigh(&mut forecasts, &keys, &self.leads);
+        let order = ranking::order(forecasts, collection, |fixture| self.memory.fixture_time(fixture));
         let fixed = self.memory.fixed_beginning(&collection.tests);
         let cut = collection.blocks.iter().filter(|block| block.tests.start < fixed).map(|block| block.tests.end);
         let fixed = cut.fold(fixed, usize::max);

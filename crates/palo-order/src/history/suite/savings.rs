@@ -7,7 +7,7 @@ use super::{
     Collection, Results,
     memory::{Memory, hash, in_place},
 };
-use crate::{Error, history::proof::StandIn};
+use crate::{Error, history::proof::BoundedSaving};
 
 /// The chance that either claim is ever false, for one history.
 const DELTA: f64 = 0.05;
@@ -60,7 +60,7 @@ impl Race {
     ) -> Option<Self> {
         let &first = orders[0].iter().find(|&&test| results.tests[test].is_some_and(|(_, has_failed)| has_failed))?;
         let (test, is_in_place) = (hash(&collection.tests[first]), in_place(orders[0])[first]);
-        let expected = memory.outlooks(&collection.tests);
+        let expected = memory.forecasts(&collection.tests);
         let [advised, own] = orders.map(|order| {
             let (mut turns, mut set_up) = (vec![0; order.len()], vec![0.0; order.len()]);
             order.iter().enumerate().for_each(|(turn, &test)| turns[test] = turn);
@@ -90,10 +90,12 @@ impl Race {
 
 impl Savings {
     pub(super) fn of(races: &[Race]) -> Result<Self, Error> {
+        // The two claims have half of δ each. Every run counts at its worst for the claim under test, and betting tests
+        // may be read after any run, so replaying all the runs each time spends no more.
         let mut duels = Duels::new(Proven::Nothing, Settings::new(1.0, DELTA)?);
         let [mut better, mut worse] = duels.open_both_sides([Proven::Better, Proven::Worse], -1.0..=1.0)?;
         let least_gain = |[from, _]: [f64; 2], [_, to]: [f64; 2]| {
-            Gain::exact(StandIn::Relative.saving(from, to, from.max(to))).standing_for(from - to)
+            Gain::exact(BoundedSaving::Relative.saving(from, to, from.max(to))).standing_for(from - to)
         };
         let mut seconds = [0.0; 2];
         for &Race { advised, own, is_partial, .. } in races {

@@ -24,7 +24,7 @@ const CHOSEN: f64 = 0.25;
 const SUSPICIOUS_STREAK: u64 = 3;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Coverage {
+pub(super) struct MissingTests {
     /// The tests of the latest whole cycle, and any seen since.
     suite: Vec<Item>,
     /// The latest cycle that had each test.
@@ -60,7 +60,7 @@ pub(super) enum Extent {
     Unknown,
 }
 
-impl Coverage {
+impl MissingTests {
     /// The order of the rows matters only if it is the start, as it is unless one `has_start`.
     pub fn judge(&mut self, cycle: &Cycle, items: &Items, has_start: bool) -> Extent {
         // Some runners report the tests that they never reached as skipped.

@@ -1,9 +1,9 @@
 //! Proving the order that was fitted to a whole sample, on that same sample.
 //!
-//! A leap is tested on instances that it was not fitted to, so one that is proven has seen only a part of the sample, and
-//! may be well behind the best guess. But what an order gains is mostly decided by its first few solvers, and there are
-//! few such openings. Each has an equal share of δ, and is scored as if the other solvers followed in the worst order for
-//! each instance. By the union bound all these tests hold at once, so the one to look at may be chosen by the data.
+//! A leap is tested on instances that it was not fitted to. So a proven leap has seen only a part of the sample, and
+//! may be well behind the best guess. But an order's first few solvers, its prefix, decide most of its gain, and there
+//! are few prefixes. Each has an equal share of δ, and is scored as if the other solvers followed in the worst order
+//! for each instance. By the union bound all these tests hold at once, so the data may choose which one to look at.
 
 use std::ops::RangeInclusive;
 
@@ -14,9 +14,9 @@ use serde::{Deserialize, Serialize};
 use super::{instance::Instance, measure::Portfolio, sequence::Sequences};
 use crate::items::Item;
 
-/// The part of δ that the openings have. The rest is the climb's.
+/// The part of δ that the prefixes have. The rest is the climb's.
 pub(super) const SHARE: f64 = 0.25;
-/// The lengths of the openings that are tested, beside the whole order.
+/// The lengths of the prefixes that are tested, beside the whole order.
 const LENGTHS: [usize; 3] = [2, 3, 4];
 /// A share of δ below this is not worth a test.
 const LEAST_STAKE: f64 = 1e-30;
@@ -24,16 +24,16 @@ const LEAST_STAKE: f64 = 1e-30;
 const WORTH_A_HALT: f64 = 0.02;
 
 /// The first solvers of an order. The start has none.
-type Opening = Vec<Item>;
+type Prefix = Vec<Item>;
 
-/// The best guess on a climb's first sample, and the tests of its openings.
+/// The best guess on a climb's first sample, and the tests of its prefixes.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct FittedToAll {
     order: Strategy,
-    climber: Climber<Opening>,
+    climber: Climber<Prefix>,
 }
 
-struct Openings<'a> {
+struct Prefixes<'a> {
     sequences: &'a Sequences,
     start: &'a Strategy,
     order: &'a Strategy,
@@ -42,21 +42,23 @@ struct Openings<'a> {
 impl FittedToAll {
     /// Tests `order` on the sample that `learner` has just had.
     pub fn test(learner: &Learner<Sequences>, order: Strategy, settings: Settings) -> Result<Self, Error> {
-        let openings = Openings { sequences: learner.measure(), start: learner.climber().start(), order: &order };
+        let prefixes = Prefixes { sequences: learner.measure(), start: learner.climber().start(), order: &order };
         let solvers: Vec<Item> = order.arcs().map(ArcId::index).collect();
         let lengths = LENGTHS.into_iter().filter(|length| length + 1 < solvers.len()).chain([solvers.len()]);
+        // There are n(n − 1)…(n − length + 1) prefixes of a length, and each has one over that many of the length's
+        // share.
         let stakes = lengths.map(|length| (length, (0..length).map(|at| 1.0 / (solvers.len() - at) as f64).product()));
         let stakes: Vec<(usize, f64)> = stakes.filter(|(_, stake)| *stake > LEAST_STAKE).collect();
 
-        let mut climber = Climber::new(&openings, Opening::new(), settings)?;
+        let mut climber = Climber::new(&prefixes, Prefix::new(), settings)?;
         climber.hold();
-        for &(length, stake) in stakes.iter().filter(|_| order != *openings.start) {
-            climber.challenge(&openings, Leap::new(solvers[..length].to_vec(), stake / stakes.len() as f64))?;
+        for &(length, stake) in stakes.iter().filter(|_| order != *prefixes.start) {
+            climber.challenge(&prefixes, Leap::new(solvers[..length].to_vec(), stake / stakes.len() as f64))?;
         }
-        climber.feed(&openings, learner.remembered(), |_| false)?;
-        // Each opening that is proven bounds the order's gain, and the longest does so most closely.
-        if let Some((opening, _)) = climber.proven_leaps().pop() {
-            climber.settle_on(&openings, &opening)?;
+        climber.feed(&prefixes, learner.remembered(), |_| false)?;
+        // Each prefix that is proven bounds the order's gain, and the longest does so most closely.
+        if let Some((prefix, _)) = climber.proven_leaps().pop() {
+            climber.settle_on(&prefixes, &prefix)?;
         }
         Ok(Self { order, climber })
     }
@@ -68,9 +70,9 @@ impl FittedToAll {
         let margin = if own.halt.is_some() { 1.0 - WORTH_A_HALT } else { 1.0 };
         let is_taken = !self.climber.steps().is_empty() && time(&self.order) < margin * time(&verdict.result);
 
-        let openings = Openings { sequences, start: &own.start, order: &self.order };
-        let as_order = |opening: Opening| if opening.is_empty() { openings.start } else { openings.order }.clone();
-        let mut other = self.climber.certificate(&openings).map(as_order).about(own.population, own.seed);
+        let prefixes = Prefixes { sequences, start: &own.start, order: &self.order };
+        let as_order = |prefix: Prefix| if prefix.is_empty() { prefixes.start } else { prefixes.order }.clone();
+        let mut other = self.climber.certificate(&prefixes).map(as_order).about(own.population, own.seed);
         other.epsilon = own.epsilon;
         if is_taken {
             (verdict.result, verdict.trace) = (self.order.clone(), self.climber.trace());
@@ -84,17 +86,17 @@ impl FittedToAll {
     }
 }
 
-impl Openings<'_> {
-    /// The least and the most that any order with this opening saves over the start.
-    fn saving(&self, opening: &Opening, on: &Context) -> Gain {
-        if opening.is_empty() {
+impl Prefixes<'_> {
+    /// The least and the most that any order with this prefix saves over the start.
+    fn saving(&self, prefix: &Prefix, on: &Context) -> Gain {
+        if prefix.is_empty() {
             return Gain::default();
         }
         // A run that is not known may fail late or succeed at once, so it comes first in both.
         let followed_by = |lateness: fn(bool, f64) -> f64| {
             let key = |solver: &Item| on.attempt(ArcId::new(*solver)).map_or(f64::MIN, |it| lateness(it.ends, it.cost));
             let mut order: Vec<Item> = self.order.arcs().map(ArcId::index).collect();
-            order[opening.len()..].sort_by(|a, b| key(a).total_cmp(&key(b)));
+            order[prefix.len()..].sort_by(|a, b| key(a).total_cmp(&key(b)));
             self.sequences.time(&self.sequences.following(&order).expect("it has every solver once"), on)
         };
         let worst = followed_by(|ends, cost| if ends { -cost } else { f64::MIN });
@@ -104,14 +106,14 @@ impl Openings<'_> {
     }
 }
 
-impl Space for Openings<'_> {
-    type Element = Opening;
+impl Space for Prefixes<'_> {
+    type Element = Prefix;
 
-    fn range(&self, _: &Opening, _: &Opening) -> RangeInclusive<f64> {
+    fn range(&self, _: &Prefix, _: &Prefix) -> RangeInclusive<f64> {
         -self.sequences.most_gain()..=self.sequences.most_gain()
     }
 
-    fn moves(&self, _: &Opening) -> usize {
+    fn moves(&self, _: &Prefix) -> usize {
         0
     }
 
@@ -120,11 +122,11 @@ impl Space for Openings<'_> {
     }
 }
 
-impl Measure for Openings<'_> {
+impl Measure for Prefixes<'_> {
     type Problem = Instance;
 
     /// The climb is held, so `from` is the start.
-    fn gain(&self, _from: &Opening, to: &Opening, on: &Instance) -> Gain {
+    fn gain(&self, _from: &Prefix, to: &Prefix, on: &Instance) -> Gain {
         let real = self.sequences.cost(self.start, on) - self.sequences.cost(self.order, on);
         on.mean_gain(|context| self.saving(to, context)).standing_for(real)
     }
@@ -156,8 +158,8 @@ mod tests {
             let mut order = [0, 1, 2, 3, 4];
             order.shuffle(&mut rng);
             let [start, fitted] = [[0, 1, 2, 3, 4], order].map(|order| sequences.following(&order).unwrap());
-            let openings = Openings { sequences: &sequences, start: &start, order: &fitted };
-            let Gain { low, high, .. } = openings.saving(&order[..2].to_vec(), &context);
+            let prefixes = Prefixes { sequences: &sequences, start: &start, order: &fitted };
+            let Gain { low, high, .. } = prefixes.saving(&order[..2].to_vec(), &context);
             order[2..].shuffle(&mut rng);
             let truth = (cost([0, 1, 2, 3, 4]) - cost(order)).clamp(-10.0, 10.0);
             assert!(low <= truth + 1e-9 && truth <= high + 1e-9, "{truth} in {low}..{high}");

@@ -1,13 +1,13 @@
-//! Whether a test can be trusted to do the same out of its file's order.
+//! Tests that seem to depend on the order within their own file.
 //!
-//! A test that failed goes first, so one that needs an earlier test would fail for ever. Its file is therefore run in
-//! order once the failure is suspect, and from then on if that cures it.
+//! A test that failed goes first, so one that needs an earlier test would fail for ever. When that is suspected, its
+//! file is run in order once. If the test then passes, the file is always run in order.
 
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub(super) enum Standing {
+pub(super) enum FileDependence {
     /// It has not passed out of order.
     #[default]
     Untried,
@@ -24,9 +24,9 @@ pub(super) enum Standing {
     Dependent,
 }
 
-impl Standing {
+impl FileDependence {
     pub fn after(self, has_failed: bool, was_moved: bool, has_code_changed: bool) -> Self {
-        use Standing::*;
+        use FileDependence::*;
         match (self, has_failed, was_moved) {
             (Dependent, ..) | (Doubted, true, true) => Dependent,
             (Suspect, false, false) if has_code_changed => Doubted,

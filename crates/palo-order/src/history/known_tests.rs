@@ -1,7 +1,7 @@
-//! The tests that a history still has. Those that are gone are forgotten, so that they cost neither time nor space.
+//! The tests that a history still has. Deleted tests are forgotten, so that they cost neither time nor space.
 //!
-//! A test that is absent may be gone or merely not chosen. Which it is, the history itself shows: the longer that tests
-//! have stayed away and still come back, the longer any is waited for.
+//! A test that a cycle lacks may have been deleted, or merely not chosen. So it is kept for a while, and that wait
+//! grows with the longest absence after which any test has come back.
 
 use std::collections::BTreeMap;
 
@@ -28,20 +28,21 @@ const NEARLY_ALL: f64 = 0.75;
 const SHRINKING: f64 = 0.95;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Roster {
+pub(super) struct KnownTests {
     pub items: Items,
-    sightings: Vec<Sighting>,
+    #[serde(rename = "sightings")]
+    last_seen: Vec<LastSeen>,
     cycles: u64,
     clock: u64,
     usual_size: f64,
     /// The longest that a test has stayed away, for each kind in [`PATIENCE`].
     longest_absence: [u64; 2],
     /// Tests that were forgotten lately, by the codes of their names, each with the cycle in which it was.
-    departed: BTreeMap<u64, (Sighting, u64)>,
+    departed: BTreeMap<u64, (LastSeen, u64)>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-struct Sighting {
+struct LastSeen {
     at: u64,
     is_repeated: bool,
     /// Whether a new name has taken its place.
@@ -49,13 +50,13 @@ struct Sighting {
     is_replaced: bool,
 }
 
-impl Roster {
-    /// The roster of a state that has none, whose tests are these.
+impl KnownTests {
+    /// The known tests of a state from 0.1.0, which stored only their names.
     pub fn of(items: &Items) -> Self {
-        let sightings = vec![Sighting { at: 0, is_repeated: true, is_replaced: false }; items.len()];
-        let mut roster = Self { items: items.clone(), sightings, ..Self::default() };
-        roster.items.is_coded_by_number = false;
-        roster
+        let last_seen = vec![LastSeen { at: 0, is_repeated: true, is_replaced: false }; items.len()];
+        let mut known_tests = Self { items: items.clone(), last_seen, ..Self::default() };
+        known_tests.items.is_coded_by_number = false;
+        known_tests
     }
 
     /// Gives a cycle's entries their numbers here, in place of those in `read`. Returns the tests that were renamed.
@@ -68,17 +69,17 @@ impl Roster {
         entries.iter().for_each(|entry| is_present[entry.item()] = true);
         for test in (0..self.items.len()).filter(|&test| is_present[test]) {
             let before =
-                self.sightings.get(test).copied().or_else(|| Some(self.departed.remove(&self.items.code(test))?.0));
-            if let Some(Sighting { at, is_repeated, .. }) = before {
+                self.last_seen.get(test).copied().or_else(|| Some(self.departed.remove(&self.items.code(test))?.0));
+            if let Some(LastSeen { at, is_repeated, .. }) = before {
                 let longest = &mut self.longest_absence[usize::from(is_repeated)];
                 // One that was forgotten too soon may have been away for only a few runs that stopped early.
                 *longest = (self.clock.saturating_sub(at)).max(if test < known { 0 } else { WHOLE }).max(*longest);
             }
             // The clock has yet to count this cycle.
-            let now = Sighting { at: u64::MAX, is_repeated: before.is_some(), is_replaced: false };
-            match self.sightings.get_mut(test) {
-                Some(sighting) => *sighting = now,
-                None => self.sightings.push(now),
+            let now = LastSeen { at: u64::MAX, is_repeated: before.is_some(), is_replaced: false };
+            match self.last_seen.get_mut(test) {
+                Some(seen) => *seen = now,
+                None => self.last_seen.push(now),
             }
         }
         if known == self.items.len() || self.longest_absence[0] >= WHOLE {
@@ -91,12 +92,12 @@ impl Roster {
     /// A name that holds the time or a random id is seen once, and then gives way to one that is nearly the same, or at
     /// least of the same class.
     fn replace(&mut self, known: usize, is_present: &[bool]) -> Vec<Item> {
-        let Self { items, sightings, .. } = self;
+        let Self { items, last_seen, .. } = self;
         let (mut new, mut replaced): (Vec<Item>, _) = ((known..items.len()).collect(), Vec::new());
         let class = |test| Some(items.class_and_test(test).0.to_owned()).filter(|class| !class.is_empty());
         for likeness in [&(|test| Some(stem(items.name(test)))) as &dyn Fn(Item) -> Option<String>, &class] {
             let is_passing =
-                |&test: &Item| !is_present[test] && !sightings[test].is_repeated && !sightings[test].is_replaced;
+                |&test: &Item| !is_present[test] && !last_seen[test].is_repeated && !last_seen[test].is_replaced;
             let mut passing = HashMap::<String, Vec<Item>>::default();
             for (like, test) in (0..known).filter(is_passing).filter_map(|test| Some((likeness(test)?, test))) {
                 passing.entry(like).or_default().push(test);
@@ -106,33 +107,33 @@ impl Roster {
                 replaced.extend(old);
                 old.is_none()
             });
-            replaced.iter().for_each(|&test| sightings[test].is_replaced = true);
+            replaced.iter().for_each(|&test| last_seen[test].is_replaced = true);
         }
         replaced
     }
 
     /// Counts the cycle that was last admitted, which `is_whole` unless it may have stopped early.
     pub fn count(&mut self, is_whole: bool) {
-        let size = self.sightings.iter().filter(|sighting| sighting.at == u64::MAX).count() as f64;
+        let size = self.last_seen.iter().filter(|seen| seen.at == u64::MAX).count() as f64;
         self.cycles += 1;
         self.clock += if is_whole && size > NEARLY_ALL * self.usual_size { WHOLE } else { u64::from(size > 0.0) };
         self.usual_size = size.max(SHRINKING * self.usual_size);
-        self.sightings.iter_mut().for_each(|sighting| sighting.at = sighting.at.min(self.clock));
+        self.last_seen.iter_mut().for_each(|seen| seen.at = seen.at.min(self.clock));
     }
 
     /// Forgets the tests that are gone, if any are.
     pub fn expire(&mut self) -> Option<Renumbering> {
         let patience = [0, 1].map(|kind| (MARGIN * self.longest_absence[kind]).clamp(PATIENCE[kind], MOST_PATIENCE));
         let clock = self.clock;
-        let is_kept = |it: &Sighting| !it.is_replaced && clock - it.at < patience[usize::from(it.is_repeated)];
-        if self.sightings.iter().all(is_kept) {
+        let is_kept = |it: &LastSeen| !it.is_replaced && clock - it.at < patience[usize::from(it.is_repeated)];
+        if self.last_seen.iter().all(is_kept) {
             return None;
         }
         self.departed.retain(|_, (_, cycle)| self.cycles - *cycle < NOTICED);
-        let gone = self.sightings.iter().enumerate().filter(|(_, sighting)| !is_kept(sighting));
-        self.departed.extend(gone.map(|(test, sighting)| (self.items.code(test), (*sighting, self.cycles))));
-        let renumbering = Renumbering::keeping(self.sightings.iter().map(is_kept));
-        renumbering.table(&mut self.sightings);
+        let gone = self.last_seen.iter().enumerate().filter(|(_, seen)| !is_kept(seen));
+        self.departed.extend(gone.map(|(test, seen)| (self.items.code(test), (*seen, self.cycles))));
+        let renumbering = Renumbering::keeping(self.last_seen.iter().map(is_kept));
+        renumbering.table(&mut self.last_seen);
         self.items.renumber(&renumbering);
         Some(renumbering)
     }

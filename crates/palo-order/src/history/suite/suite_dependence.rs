@@ -1,7 +1,7 @@
-//! Failures that the order of files may have caused.
+//! Tests that seem to depend on the order of the whole suite.
 //!
-//! A test that keeps failing, though its own file ran in order, gets one run in the runner's own order. If that cures
-//! it, the suite begins in that order from then on, as far as the test.
+//! A test that keeps failing, though its own file ran in order, gets one run in the runner's own order. If it then
+//! passes, every later run keeps the runner's order up to that test.
 
 use std::collections::BTreeMap;
 
@@ -12,11 +12,11 @@ const MOST_STRIKES: u8 = 6;
 const STRIKES_WITHOUT_CHANGE: u8 = 3;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Doubts(BTreeMap<u64, Doubt>);
+pub(super) struct SuiteDependences(BTreeMap<u64, SuiteDependence>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-enum Doubt {
+enum SuiteDependence {
     Strikes(u8),
     /// It fails in the runner's own order too.
     Confirmed,
@@ -36,10 +36,10 @@ pub(super) struct Circumstances {
     pub is_second_run: bool,
 }
 
-impl Doubts {
+impl SuiteDependences {
     /// Returns whether a failure is now put down to the order, or is to be checked.
     pub fn learn(&mut self, test: u64, ran: Circumstances) -> bool {
-        use Doubt::*;
+        use SuiteDependence::*;
         let before = self.0.get(&test).copied();
         let strikes = match (ran.has_code_changed, ran.is_second_run) {
             (true, _) => 1,
@@ -57,7 +57,7 @@ impl Doubts {
             (None, ..) => Some(Strikes(strikes)),
         };
         match after {
-            Some(doubt) => self.0.insert(test, doubt),
+            Some(dependence) => self.0.insert(test, dependence),
             None => self.0.remove(&test),
         };
         ran.has_failed && after != before && self.needs_place(test)
@@ -65,11 +65,11 @@ impl Doubts {
 
     /// Whether the suite must begin in the runner's own order, as far as this test.
     pub fn needs_place(&self, test: u64) -> bool {
-        matches!(self.0.get(&test), Some(Doubt::Anchored | Doubt::Strikes(MOST_STRIKES)))
+        matches!(self.0.get(&test), Some(SuiteDependence::Anchored | SuiteDependence::Strikes(MOST_STRIKES)))
     }
 
     pub fn is_anchored(&self, test: u64) -> bool {
-        self.0.get(&test) == Some(&Doubt::Anchored)
+        self.0.get(&test) == Some(&SuiteDependence::Anchored)
     }
 
     pub fn retain(&mut self, is_known: impl Fn(&u64) -> bool) {
