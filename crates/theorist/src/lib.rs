@@ -25,9 +25,9 @@
 //!
 //! [`rules`] is the case in which each rule settles a question by itself, so that the first rule to fire decides.
 
+mod decide;
 mod error;
 mod ground;
-mod judge;
 pub mod learn;
 mod limits;
 mod reasoner;
@@ -36,8 +36,8 @@ mod syntax;
 mod theory;
 mod tuples;
 
+pub use decide::{Semantics, Truth};
 pub use error::Error;
-pub use judge::{Semantics, Truth};
 pub use limits::{
     DEFAULT_DEPTH, Limit, MOST_DEPTH, MOST_EFFORT, MOST_STEPS, MOST_TERMS, MOST_VARIABLES, STEPS_PER_STATEMENT, UNNAMED,
 };

@@ -24,7 +24,7 @@ pub(crate) struct Universe {
     named: u32,
     /// How many there are, with those that have no names.
     individuals: u32,
-    strangers: Vec<Symbol>,
+    new_constants: Vec<Symbol>,
     /// The query's shapes, and those that have been made.
     shapes: Shapes,
     /// No term is made that nests deeper.
@@ -40,8 +40,8 @@ impl Universe {
     pub fn begin(&mut self, theory: &Theory, query: Option<&Query>) {
         self.named = query.map_or(theory.vocabulary.constants(), |query| query.named);
         self.individuals = self.named + UNNAMED;
-        self.strangers.clear();
-        self.strangers.extend(query.iter().flat_map(|query| &query.strangers));
+        self.new_constants.clear();
+        self.new_constants.extend(query.iter().flat_map(|query| &query.new_constants));
         self.shapes = query.map(|query| query.shapes.clone()).unwrap_or_default();
         self.depth = query.map_or(0, |query| query.depth).max(theory.depth);
         self.terms.clear();
@@ -61,7 +61,7 @@ impl Universe {
     }
 
     pub fn speller<'s>(&'s self, theory: &'s Theory) -> Speller<'s> {
-        Speller::new(&theory.vocabulary, &self.strangers, &self.shapes)
+        Speller::new(&theory.vocabulary, &self.new_constants, &self.shapes)
     }
 
     pub(super) fn shapes<'s>(&'s self, theory: &'s Theory) -> AllShapes<'s> {

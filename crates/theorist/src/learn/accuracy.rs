@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use palo_core::{Error, Gain, Measure, MoveGains, Moves, Space, TryMeasure, order::Order};
 
 use super::{
+    compiled::{Example, Kind, score},
     fit,
-    lesson::{Example, Kind, score},
 };
 use crate::{
     Limit,
@@ -28,7 +28,7 @@ impl Accuracy {
     pub fn scores<const N: usize>(&self, orders: [&Order; N], examples: &[Example]) -> Result<[Scores; N], Limit> {
         let mut scores = [Scores::default(); N];
         for example in examples {
-            example.lesson().marking(|marker| {
+            example.compiled().marking(|marker| {
                 scores
                     .iter_mut()
                     .zip(orders)
@@ -76,19 +76,19 @@ impl TryMeasure for Accuracy {
     type Problem = Example;
 
     fn try_gain(&self, from: &Order, to: &Order, on: &Example) -> Result<Gain, Error> {
-        let gain = on.lesson().marking(|marker| Ok(score(marker.mark(to)?) - score(marker.mark(from)?)));
+        let gain = on.compiled().marking(|marker| Ok(score(marker.mark(to)?) - score(marker.mark(from)?)));
         gain.map(|gain| Gain::exact(gain.into())).map_err(|limit| self.too_hard(limit))
     }
 
     fn try_move_gains(&self, moves: &Moves<Order>, on: &Example, gains: &mut MoveGains) -> Result<(), Error> {
-        let (lesson, at, orderings) = (on.lesson(), moves.at(), self.priorities.orderings());
-        if matches!(lesson.kind, Kind::Tabular) {
-            self.priorities.move_gains(moves, &lesson.case, gains);
+        let (compiled, at, orderings) = (on.compiled(), moves.at(), self.priorities.orderings());
+        if matches!(compiled.kind, Kind::Tabular) {
+            self.priorities.move_gains(moves, &compiled.case, gains);
             return Ok(());
         }
-        let marked = lesson.marking(|marker| {
-            let mut now = marker.standing(at)?;
-            lesson.involved.iter().try_for_each(|&item| {
+        let marked = compiled.marking(|marker| {
+            let mut now = marker.sensitivity(at)?;
+            compiled.involved.iter().try_for_each(|&item| {
                 marker.changes(at, item, &mut now, |gaps, gain| {
                     gains.add(orderings.placing(at, item as usize, gaps), f64::from(gain))
                 })

@@ -26,7 +26,7 @@ pub(super) struct Labelled {
 }
 
 /// The examples of a file or a pipe. One may take several lines, or share its line.
-pub(super) struct Examples {
+pub(super) struct ExampleReader {
     pub theory: Theory,
     passages: Passages,
     ready: VecDeque<Labelled>,
@@ -34,7 +34,7 @@ pub(super) struct Examples {
     latest_answer: Option<Fingerprint>,
 }
 
-impl Examples {
+impl ExampleReader {
     pub fn open(theory: Theory, source: Source, keep_repeats: bool) -> Result<Self, Error> {
         Ok(Self {
             theory,
@@ -46,7 +46,7 @@ impl Examples {
     }
 }
 
-impl Entries for Examples {
+impl Entries for ExampleReader {
     type Entry = Labelled;
 
     fn file(&self) -> &str {

@@ -7,8 +7,8 @@ use palo_core::{
 };
 
 use super::{
-    lesson::{Example, Kind, Lesson, score},
-    marker::Standing,
+    compiled::{CompiledExample, Example, Kind, score},
+    marker::Sensitivity,
 };
 use crate::{
     Limit,
@@ -19,59 +19,59 @@ use crate::{
 const MOST_PASSES: usize = 12;
 
 pub(super) fn best_order(priorities: &Priorities, current: &Order, seen: &[Example]) -> Result<Order, Limit> {
-    let lessons = || seen.iter().map(Example::lesson).filter(|lesson| !matches!(lesson.kind, Kind::Fixed(_)));
-    let cases: Vec<Case> = lessons().map(|lesson| lesson.case.clone()).collect();
+    let examples = || seen.iter().map(Example::compiled).filter(|compiled| !matches!(compiled.kind, Kind::Fixed(_)));
+    let cases: Vec<Case> = examples().map(|compiled| compiled.case.clone()).collect();
     let Some(tabular) = priorities.propose(current, &cases).filter(|_| !cases.is_empty()) else {
         return Ok(current.clone());
     };
-    if lessons().all(|lesson| matches!(lesson.kind, Kind::Tabular)) {
+    if examples().all(|compiled| matches!(compiled.kind, Kind::Tabular)) {
         return Ok(tabular);
     }
     // Votes cannot see a default that only leads to another, so the order in use may be the better start.
-    let tally = Tally::of(priorities.orderings(), lessons());
+    let tally = Tally::of(priorities.orderings(), examples());
     let (from_votes, from_current) = rayon::join(|| tally.mend(tabular), || tally.mend(current.clone()));
     let (from_votes, from_current) = (from_votes?, from_current?);
     Ok(if tally.score(&from_votes)? > tally.score(&from_current)? { from_votes } else { from_current })
 }
 
-/// The different lessons, each with how often it was seen.
+/// The distinct examples, each with how often it was seen.
 struct Tally<'t> {
     orderings: &'t Orderings,
-    lessons: Vec<(&'t Lesson, i64)>,
-    /// By default, the lessons that involve it.
+    examples: Vec<(&'t CompiledExample, i64)>,
+    /// By default, the examples that involve it.
     involving: Vec<Vec<usize>>,
 }
 
 impl<'t> Tally<'t> {
-    fn of(orderings: &'t Orderings, seen: impl Iterator<Item = &'t Lesson>) -> Self {
-        let (mut lessons, mut involving) = (Vec::new(), vec![Vec::new(); orderings.items()]);
-        let mut places = HashMap::<*const Lesson, usize>::default();
-        for lesson in seen {
-            let place = *places.entry(lesson).or_insert_with(|| {
-                lesson.involved.iter().for_each(|&default| involving[default as usize].push(lessons.len()));
-                lessons.push((lesson, 0));
-                lessons.len() - 1
+    fn of(orderings: &'t Orderings, seen: impl Iterator<Item = &'t CompiledExample>) -> Self {
+        let (mut examples, mut involving) = (Vec::new(), vec![Vec::new(); orderings.items()]);
+        let mut places = HashMap::<*const CompiledExample, usize>::default();
+        for compiled in seen {
+            let place = *places.entry(compiled).or_insert_with(|| {
+                compiled.involved.iter().for_each(|&default| involving[default as usize].push(examples.len()));
+                examples.push((compiled, 0));
+                examples.len() - 1
             });
-            lessons[place].1 += 1;
+            examples[place].1 += 1;
         }
-        Self { orderings, lessons, involving }
+        Self { orderings, examples, involving }
     }
 
     fn score(&self, order: &Order) -> Result<i64, Limit> {
-        let scored = |&(lesson, times): &(&Lesson, i64)| {
-            lesson.marking(|marker| Ok(times * i64::from(score(marker.mark(order)?))))
+        let scored = |&(compiled, times): &(&CompiledExample, i64)| {
+            compiled.marking(|marker| Ok(times * i64::from(score(marker.mark(order)?))))
         };
-        self.lessons.iter().map(scored).sum()
+        self.examples.iter().map(scored).sum()
     }
 
     /// Moves each default in turn to its best gap, until none gains.
     fn mend(&self, mut order: Order) -> Result<Order, Limit> {
         let (items, mut unmoved) = (self.orderings.items(), 0);
-        let mut standings = vec![None; self.lessons.len()];
+        let mut sensitivities = vec![None; self.examples.len()];
         for item in (0..items).cycle().take(MOST_PASSES * items) {
-            if let Some(gap) = self.better_gap(&order, item, &mut standings)? {
+            if let Some(gap) = self.better_gap(&order, item, &mut sensitivities)? {
                 (order, unmoved) = (order.with_item_at(item, Some(gap)), 0);
-                self.involving[item].iter().for_each(|&place| standings[place] = None);
+                self.involving[item].iter().for_each(|&place| sensitivities[place] = None);
             }
             unmoved += 1;
             if unmoved == items {
@@ -86,18 +86,18 @@ impl<'t> Tally<'t> {
         &self,
         order: &Order,
         item: usize,
-        standings: &mut [Option<Standing>],
+        sensitivities: &mut [Option<Sensitivity>],
     ) -> Result<Option<usize>, Limit> {
         let mut gains = vec![0; order.kept().len() + 2];
         for &place in &self.involving[item] {
-            let ((lesson, times), standing) = (self.lessons[place], &mut standings[place]);
-            if standing.as_ref().is_some_and(|now| now.is_idle(lesson.place(item as u32))) {
+            let ((compiled, times), sensitivity) = (self.examples[place], &mut sensitivities[place]);
+            if sensitivity.as_ref().is_some_and(|now| now.is_idle(compiled.place(item as u32))) {
                 continue;
             }
-            lesson.marking(|marker| {
-                let now = match standing {
+            compiled.marking(|marker| {
+                let now = match sensitivity {
                     Some(now) => now,
-                    None => standing.insert(marker.standing(order)?),
+                    None => sensitivity.insert(marker.sensitivity(order)?),
                 };
                 marker.changes(order, item as u32, now, |gaps, gain| {
                     gains[gaps.start] += times * i64::from(gain);

@@ -4,16 +4,16 @@
 //! follow the theory's `prefer` statements are tried (the paper's N-Acc2).
 
 mod accuracy;
+mod compiled;
 mod examples;
 mod fit;
-mod lesson;
+mod ground_example;
+mod grounding_cache;
 mod marker;
-mod puzzle;
 mod state;
 #[cfg(test)]
 mod tests;
 mod truth_table;
-mod tutor;
 
 use palo_core::{Choices, Learner, Settings, Verdict};
 use palo_files::{Entries, Source};
@@ -23,10 +23,10 @@ pub use state::State;
 
 use self::{
     accuracy::Accuracy,
-    examples::{Examples, Labelled},
-    lesson::{Example, Kind},
-    state::Kept,
-    tutor::Tutor,
+    compiled::{Example, Kind},
+    examples::{ExampleReader, Labelled},
+    grounding_cache::GroundingCache,
+    state::KeptDefaults,
 };
 pub use crate::Error;
 use crate::{
@@ -90,7 +90,7 @@ pub fn learn(
     if theory.defaults().is_empty() {
         return Err(palo_files::Error::new(theory.file(), "it has no defaults to order").into());
     }
-    let (mut session, stored) = Session::open::<Kept>(state, options.choices)?;
+    let (mut session, stored) = Session::open::<KeptDefaults>(state, options.choices)?;
     let other_theory = format!(
         "it was made with other defaults, priorities or general facts than {} has; only facts about particular \
          individuals may change. Start a new state, on new examples",
@@ -99,22 +99,22 @@ pub fn learn(
     session.question.input("theory", theory.rules_fingerprint, other_theory)?;
     let semantics = session.question.lasting("--semantics", options.semantics, Semantics::default)?;
     let defaults = stored.as_ref().map_or(theory.defaults(), |kept| &kept.defaults).to_vec();
-    let (tutor, state_file) = (Tutor::new(&theory, &defaults, semantics), session.question.file().to_owned());
+    let (cache, state_file) = (GroundingCache::new(&theory, &defaults, semantics), session.question.file().to_owned());
 
-    let examples = Examples::open(theory, examples, options.keep_repeats)?;
-    let Finished { job, reader: Examples { theory, .. }, climb: mut learner, skipped, closing } =
-        session.run(Ranking { tutor, stored, state_file }, examples, watcher)?;
+    let examples = ExampleReader::open(theory, examples, options.keep_repeats)?;
+    let Finished { job, reader: ExampleReader { theory, .. }, climb: mut learner, skipped, closing } =
+        session.run(DefaultsJob { cache, stored, state_file }, examples, watcher)?;
     let (verdict, accuracy) = (learner.try_verdict()?, learner.measure());
     let orders = [&verdict.certificate.start, &verdict.result, &verdict.best_guess];
     let [start, result, best_guess] =
         accuracy.scores(orders, learner.remembered()).map_err(|limit| accuracy.too_hard(limit))?;
     let marks = state::marks(&learner).map_err(|limit| accuracy.too_hard(limit))?;
-    let is_indifferent = |example: &&Example| matches!(example.lesson().kind, Kind::Fixed(_));
+    let is_indifferent = |example: &&Example| matches!(example.compiled().kind, Kind::Fixed(_));
     let indifferent_examples = learner.remembered().iter().filter(is_indifferent).count() as u64;
     let mut texts = foldhash::HashSet::default();
     let repeated_examples = learner.remembered().iter().filter(|example| !texts.insert(&example.text)).count() as u64;
     let verdict = verdict.map(|order| order.kept().iter().map(|&item| defaults[item].clone()).collect());
-    let state = closing.state(Kept {
+    let state = closing.state(KeptDefaults {
         defaults,
         marks,
         priorities: accuracy.priorities.clone(),
@@ -128,25 +128,25 @@ pub fn learn(
         repeated_examples,
         merged_examples: skipped.repeated,
         known_examples: skipped.known,
-        stray: job.tutor.stray,
+        stray: job.cache.stray,
         state,
     })
 }
 
-struct Ranking {
-    tutor: Tutor,
-    stored: Option<Kept>,
+struct DefaultsJob {
+    cache: GroundingCache,
+    stored: Option<KeptDefaults>,
     state_file: String,
 }
 
-impl Job for Ranking {
-    type Reader = Examples;
+impl Job for DefaultsJob {
+    type Reader = ExampleReader;
     type Climb = Learner<Accuracy>;
     type Error = Error;
     const IF_EMPTY: Option<&str> = Some("it has no examples; write lines such as: example flies(opus) : no.");
 
-    fn problem(&mut self, examples: &Examples, example: Labelled) -> Result<Option<Example>, palo_files::Error> {
-        self.tutor.problem(examples, example).map(Some)
+    fn problem(&mut self, examples: &ExampleReader, example: Labelled) -> Result<Option<Example>, palo_files::Error> {
+        self.cache.problem(examples, example).map(Some)
     }
 
     fn default_epsilon(&self) -> f64 {
@@ -155,9 +155,9 @@ impl Job for Ranking {
 
     /// Changed facts are looked for only in the remembered examples, and under some orders. So the measure that is
     /// certified scores each example under the facts that it was first used with, which is true whatever has changed.
-    fn climb(&mut self, examples: &mut Examples, settings: Settings) -> Result<Self::Climb, Error> {
+    fn climb(&mut self, examples: &mut ExampleReader, settings: Settings) -> Result<Self::Climb, Error> {
         let (file, orderings) = (examples.file().to_owned(), examples.theory.orderings().clone());
-        let Some(Kept { priorities, marks, learner, .. }) = self.stored.take() else {
+        let Some(KeptDefaults { priorities, marks, learner, .. }) = self.stored.take() else {
             let (start, priorities) = (orderings.start(), Priorities::new(orderings));
             return Ok(Learner::new(Accuracy { priorities, file, spans_runs: false }, start, settings)?);
         };
@@ -165,7 +165,7 @@ impl Job for Ranking {
         let learner =
             palo_job::learner(Accuracy { priorities, file, spans_runs: true }, start, settings, Some(learner))?;
         for example in learner.remembered() {
-            let revived = self.tutor.revive(&mut examples.theory, example);
+            let revived = self.cache.ground_again(&mut examples.theory, example);
             revived.map_err(|cause| refusal(format!("cannot use its {:?}: {cause}", example.text)))?;
         }
         if state::marks(&learner) != Ok(marks) {

@@ -10,16 +10,16 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     accuracy::Accuracy,
-    lesson::Example,
-    lesson::{Lesson, score},
+    compiled::Example,
+    compiled::{CompiledExample, score},
 };
 use crate::{Limit, Semantics, rules::Priorities};
 
 /// A climb that can go on under the same δ: its tests, the latest examples, and which examples it has used.
-pub type State = palo_job::State<Kept>;
+pub type State = palo_job::State<KeptDefaults>;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Kept {
+pub struct KeptDefaults {
     /// The defaults as they were first numbered. The theory may since have been written in another order.
     pub(super) defaults: Vec<String>,
     /// See [`marks`].
@@ -29,7 +29,7 @@ pub struct Kept {
 }
 
 #[derive(Deserialize)]
-pub struct Version1 {
+pub struct DefaultsVersion1 {
     rules: Fingerprint,
     defaults: Vec<String>,
     semantics: Semantics,
@@ -39,11 +39,13 @@ pub struct Version1 {
     learner: LearnerState<Order, Example>,
 }
 
-impl palo_job::Kept for Kept {
+impl palo_job::Kept for KeptDefaults {
     const NAME: &str = "palo theorist state";
-    type Version1 = Version1;
+    type Version1 = DefaultsVersion1;
 
-    fn upgrade(Version1 { rules, defaults, semantics, marks, priorities, ledger, learner }: Version1) -> Body<Self> {
+    fn upgrade(
+        DefaultsVersion1 { rules, defaults, semantics, marks, priorities, ledger, learner }: DefaultsVersion1,
+    ) -> Body<Self> {
         let question = terms([("theory", term(rules)), ("--semantics", term(semantics))]);
         Body { question, settings: learner.settings(), ledger, kept: Self { defaults, marks, priorities, learner } }
     }
@@ -52,20 +54,20 @@ impl palo_job::Kept for Kept {
 /// How the remembered examples fare under the start, the current order, and each move from it.
 pub(super) fn marks(learner: &Learner<Accuracy>) -> Result<Fingerprint, Limit> {
     let (certificate, mut known, mut marks) = (learner.certificate(), HashMap::default(), Fingerprint::default());
-    for lesson in learner.remembered().iter().map(Example::lesson) {
-        marks = marks.then(match known.entry(std::ptr::from_ref(lesson)) {
+    for compiled in learner.remembered().iter().map(Example::compiled) {
+        marks = marks.then(match known.entry(std::ptr::from_ref(compiled)) {
             Entry::Occupied(alike) => *alike.get(),
-            Entry::Vacant(new) => *new.insert(fortunes(lesson, &certificate.start, learner.current())?),
+            Entry::Vacant(new) => *new.insert(marks_fingerprint(compiled, &certificate.start, learner.current())?),
         });
     }
     Ok(marks)
 }
 
 /// The same for one example. It depends on the answers alone, and not on which defaults the grounding brought in.
-fn fortunes(lesson: &Lesson, start: &Order, current: &Order) -> Result<Fingerprint, Limit> {
-    lesson.marking(|marker| {
-        let (then, mut now, mut changes) = (marker.mark(start)?, marker.standing(current)?, Vec::new());
-        for &item in &lesson.involved {
+fn marks_fingerprint(compiled: &CompiledExample, start: &Order, current: &Order) -> Result<Fingerprint, Limit> {
+    compiled.marking(|marker| {
+        let (then, mut now, mut changes) = (marker.mark(start)?, marker.sensitivity(current)?, Vec::new());
+        for &item in &compiled.involved {
             marker.changes(current, item, &mut now, |gaps, gain| match changes.last_mut() {
                 _ if gain == 0 => {}
                 Some((its_item, its_gain, _, end)) if (*its_item, *its_gain, *end) == (item, gain, gaps.start) => {

@@ -8,7 +8,7 @@ use palo_files::{Entries, Source};
 use rand::seq::IndexedRandom;
 
 use self::worlds::World;
-use super::{Accuracy, Examples, Kind, Tutor, lesson::score};
+use super::{Accuracy, ExampleReader, GroundingCache, Kind, compiled::score};
 use crate::{Reasoner, Semantics, Theory, Truth, rules::Priorities};
 
 /// Equation 4, from what `ask` says.
@@ -42,15 +42,15 @@ fn marks_and_the_gains_of_moves_are_those_of_the_real_semantics() {
         );
         for semantics in [Semantics::Preferred, Semantics::Single] {
             let examples = Source::from_bytes("examples", format!("example {query} : {right}."));
-            let mut examples = Examples::open(theory.clone(), examples, true).unwrap();
+            let mut examples = ExampleReader::open(theory.clone(), examples, true).unwrap();
             let (_, labelled) = examples.next_entry().unwrap().unwrap();
-            let mut tutor = Tutor::new(&theory, theory.defaults(), semantics);
+            let mut cache = GroundingCache::new(&theory, theory.defaults(), semantics);
             let (example, at) =
-                (tutor.problem(&examples, labelled).unwrap(), Order::new(count, world.levels(0.0).concat()).unwrap());
+                (cache.problem(&examples, labelled).unwrap(), Order::new(count, world.levels(0.0).concat()).unwrap());
             let context = format!("seed {seed}\n{}{semantics} {at:?} {}", world.text(), example.text);
 
             let now = real_score(&theory, semantics, &at, &query, right);
-            assert_eq!(example.lesson().marking(|marker| marker.mark(&at)).map(score), Ok(now), "{context}");
+            assert_eq!(example.compiled().marking(|marker| marker.mark(&at)).map(score), Ok(now), "{context}");
             let mut gains = MoveGains::default();
             accuracy.try_move_gains(&Moves::all(at.clone(), accuracy.moves(&at), true), &example, &mut gains).unwrap();
             for (number, to) in
@@ -63,7 +63,7 @@ fn marks_and_the_gains_of_moves_are_those_of_the_real_semantics() {
                     "{context} {to:?}"
                 );
             }
-            kinds[match example.lesson().kind {
+            kinds[match example.compiled().kind {
                 Kind::Fixed(_) => 0,
                 Kind::Tabular => 1,
                 Kind::Logical(..) => 2,
@@ -71,7 +71,7 @@ fn marks_and_the_gains_of_moves_are_those_of_the_real_semantics() {
             }] += 1;
         }
     }
-    assert!(kinds.iter().all(|&count| count > 30), "each kind of lesson should be common: {kinds:?}");
+    assert!(kinds.iter().all(|&count| count > 30), "each kind of example should be common: {kinds:?}");
 }
 
 #[test]
@@ -79,12 +79,13 @@ fn a_default_that_denies_the_only_binding_silences_those_below_it() {
     let text = "default plain(X) : ~color(X, gray). default dull(X) : color(X, gray).";
     let theory = Theory::read(Source::from_bytes("theory", text)).unwrap();
     let examples = Source::from_bytes("examples", "example color(zelda, C) : C = gray.");
-    let mut examples = Examples::open(theory.clone(), examples, true).unwrap();
+    let mut examples = ExampleReader::open(theory.clone(), examples, true).unwrap();
     let (_, labelled) = examples.next_entry().unwrap().unwrap();
-    let example = Tutor::new(&theory, theory.defaults(), Semantics::Single).problem(&examples, labelled).unwrap();
+    let example =
+        GroundingCache::new(&theory, theory.defaults(), Semantics::Single).problem(&examples, labelled).unwrap();
     for (order, expected) in [(vec![0, 1], 0), (vec![1, 0], 1)] {
         let order = Order::new(2, order).unwrap();
         assert_eq!(real_score(&theory, Semantics::Single, &order, "color(zelda, C)", "C = gray"), expected);
-        assert_eq!(example.lesson().marking(|marker| marker.mark(&order)).map(score), Ok(expected));
+        assert_eq!(example.compiled().marking(|marker| marker.mark(&order)).map(score), Ok(expected));
     }
 }

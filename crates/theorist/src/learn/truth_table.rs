@@ -57,6 +57,9 @@ impl TruthTable {
     }
 
     /// Takes the highest default that rules out some rows but not all, until there is none. No two levels are equal.
+    ///
+    /// This is the greedy preferred subtheory. The rows only shrink, so a default that rules out none of them, or all,
+    /// will always do so, and can be passed over.
     pub fn subtheory(&self, levels: impl Iterator<Item = u32>) -> Subtheory<'_> {
         let ranks: SmallVec<[u64; 32]> = levels.zip(0..).map(|(level, place)| u64::from(level) << 32 | place).collect();
         let (mut rows, mut decisive) = (self.facts, SmallVec::new());

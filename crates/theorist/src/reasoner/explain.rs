@@ -57,9 +57,9 @@ impl Reasoner {
         let (problem, speller) = (&self.grounder.problem, self.speller());
         let is_offered = |&lit: &Lit| !only_named || speller.are_named(&self.grounder.atom(lit)[1..]);
         let offered: Vec<Lit> = problem.defaults.iter().map(|&(lit, _)| lit).filter(is_offered).collect();
-        self.judge.load(problem);
-        for defaults in self.judge.explanations(problem, &offered)? {
-            let needed = self.judge.needed_goals(problem, &defaults, &goals)?;
+        self.decider.load(problem);
+        for defaults in self.decider.explanations(problem, &offered)? {
+            let needed = self.decider.needed_goals(problem, &defaults, &goals)?;
             let mut speller = self.speller();
             let mut one_of: Vec<_> = needed.iter().map(|&at| spell(&mut speller, query, &alternatives[at])).collect();
             one_of.sort_unstable();
@@ -92,8 +92,8 @@ impl Reasoner {
 
     pub(super) fn predict(&mut self, query: &Query) -> Result<Answer, Limit> {
         self.grounder.ground(&self.theory, query, &[])?;
-        self.judge.load(&self.grounder.problem);
-        let Some(scenario) = self.judge.scenario_against(&self.grounder.problem)? else { return self.explain(query) };
+        self.decider.load(&self.grounder.problem);
+        let Some(scenario) = self.decider.scenario_against(&self.grounder.problem)? else { return self.explain(query) };
         let mut scenario = self.names(&mut self.speller(), &scenario);
         scenario.sort_unstable();
         Ok(Answer { truth: Truth::No, scenario: Some(scenario), ..Answer::default() })

@@ -3,18 +3,18 @@
 mod answer;
 mod explain;
 mod reasons;
-mod twins;
+mod symmetry_cache;
 
 pub use answer::{Answer, Binding, Conflict, Explanation, Why};
 use foldhash::HashMap;
 use palo_logic::SyntaxError;
 use smallvec::SmallVec;
-use twins::{Outcome, Twins};
+use symmetry_cache::{Outcome, SymmetryCache};
 
 use crate::{
     Limit, Ranking, Semantics, Theory, Truth,
+    decide::{Decider, Finding},
     ground::{Grounder, Problem},
-    judge::{Finding, Judge},
     syntax::{Form, Query, Speller, atom::Bindings},
 };
 
@@ -27,11 +27,12 @@ pub struct Reasoner {
     ranking: Ranking,
     semantics: Semantics,
     grounder: Grounder,
-    judge: Judge,
-    /// Individuals that are alike give equal problems, which need be solved only once.
+    decider: Decider,
+    /// A ground problem holds all that bears on its query, and no names. So equal problems have equal findings, and
+    /// individuals that are alike need be solved only once.
     known: HashMap<Problem, Finding>,
     known_size: usize,
-    twins: Twins,
+    symmetry_cache: SymmetryCache,
 }
 
 /// Why a query has no answer.
@@ -64,8 +65,8 @@ impl Reasoner {
 
     /// A reasoner with another ranking, which must be one of this theory.
     pub fn ranked(theory: Theory, semantics: Semantics, ranking: Ranking) -> Self {
-        let (grounder, judge, known, known_size, twins) = Default::default();
-        Self { theory, ranking, semantics, grounder, judge, known, known_size, twins }
+        let (grounder, decider, known, known_size, symmetry_cache) = Default::default();
+        Self { theory, ranking, semantics, grounder, decider, known, known_size, symmetry_cache }
     }
 
     /// Whether each answer comes with its [`Why`].
@@ -107,12 +108,12 @@ impl Reasoner {
     }
 
     fn answer(&mut self, query: &Query) -> Result<Answer, Limit> {
-        let key = Twins::key(&self.theory, query);
-        let (truth, proven) = match key.as_ref().and_then(|key| self.twins.recall(key)) {
+        let key = SymmetryCache::key(&self.theory, query);
+        let (truth, proven) = match key.as_ref().and_then(|key| self.symmetry_cache.recall(key)) {
             Some(outcome) => outcome,
             None => {
                 let outcome = self.outcome(query)?;
-                key.inspect(|key| self.twins.remember(&self.theory, key, &outcome));
+                key.inspect(|key| self.symmetry_cache.remember(&self.theory, key, &outcome));
                 outcome
             }
         };
@@ -159,8 +160,8 @@ impl Reasoner {
         if let Some(&finding) = self.known.get(problem) {
             return Ok(finding);
         }
-        self.judge.load(problem);
-        let finding = self.judge.decide(problem, self.semantics, self.ranking.under(self.semantics))?;
+        self.decider.load(problem);
+        let finding = self.decider.decide(problem, self.semantics, self.ranking.under(self.semantics))?;
         if self.known_size + problem.size() <= MEMORY {
             self.known_size += problem.size();
             self.known.insert(problem.clone(), finding);

@@ -8,7 +8,7 @@ use palo_sat::Lit;
 use super::{Conflict, Reasoner, Why};
 use crate::{
     Limit, Truth,
-    judge::Grounds,
+    decide::Grounds,
     syntax::{Query, Speller, atom::Bindings},
 };
 
@@ -25,8 +25,9 @@ impl Reasoner {
         for bindings in &instances {
             let finding = self.find(query, bindings)?;
             let (problem, levels) = (&self.grounder.problem, self.ranking.under(self.semantics));
-            self.judge.load(problem);
-            let Grounds { assumed, overruled, tied } = self.judge.grounds(problem, self.semantics, levels, finding)?;
+            self.decider.load(problem);
+            let Grounds { assumed, overruled, tied } =
+                self.decider.grounds(problem, self.semantics, levels, finding)?;
             let mut speller = self.speller();
             why.assumed.extend(self.names(&mut speller, &assumed).into_iter().filter(|_| truth != Truth::Unknown));
             let mut conflict = |(loser, by): (Lit, Vec<Lit>)| Conflict {

@@ -65,6 +65,7 @@ impl Priorities {
         vote.map_or(0.0, |vote| [-self.wrong_cost, 1.0][usize::from(vote.is_right())])
     }
 
+    /// A score lies between −`wrong_cost` and 1, so a difference of two lies within this, whatever the rows.
     fn widest_range(&self) -> RangeInclusive<f64> {
         -(1.0 + self.wrong_cost)..=1.0 + self.wrong_cost
     }

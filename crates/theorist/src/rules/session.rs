@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::{
     Case, DEFAULT_EPSILON, Error, Examples, LeftOut, Options, OrderFile, Priorities, Reading, Scores, State,
     options::splits,
-    state::{self, Kept},
+    state::{self, KeptRules},
     table::Known,
 };
 
@@ -71,7 +71,7 @@ pub fn learn(
     state::ask_of_orders(&mut session.question, &priorities)?;
 
     let Finished { reader: examples, climb: mut learner, skipped, closing, .. } =
-        session.run(Ranking { priorities, stored }, examples, watcher)?;
+        session.run(RulesJob { priorities, stored }, examples, watcher)?;
     let (verdict, rules) = (learner.verdict(), examples.rules().to_vec());
     Ok(Learned {
         scores: Comparison::of(&verdict, learner.remembered()),
@@ -79,7 +79,7 @@ pub fn learn(
         rules,
         left_out: examples.left_out().with(skipped),
         how_to_read: OrderFile::for_reading(&examples, &reading),
-        state: closing.state(Kept {
+        state: closing.state(KeptRules {
             known: examples.known(),
             abstain: reading.abstain,
             learner: learner.into_state(),
@@ -87,12 +87,12 @@ pub fn learn(
     })
 }
 
-struct Ranking {
+struct RulesJob {
     priorities: Priorities,
     stored: Option<LearnerState<Order, Case>>,
 }
 
-impl Job for Ranking {
+impl Job for RulesJob {
     type Reader = Examples;
     type Climb = Learner<Priorities>;
     type Error = Error;

@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 use super::{Case, Priorities, Reading, table::Known};
 
 /// A climb that can go on under the same δ: its tests, the latest problems, and which rows it has used.
-pub type State = palo_job::State<Kept>;
+pub type State = palo_job::State<KeptRules>;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Kept {
+pub struct KeptRules {
     pub(super) known: Known,
     /// `--abstain`, which holds until it is given again.
     pub(super) abstain: Option<String>,
@@ -47,7 +47,7 @@ fn pairs(priorities: &Priorities) -> Vec<(usize, usize)> {
 }
 
 #[derive(Deserialize)]
-pub struct Version1 {
+pub struct RulesVersion1 {
     known: Known,
     abstain: Option<String>,
     meaning: Meaning,
@@ -65,11 +65,11 @@ struct Meaning {
     match_case: bool,
 }
 
-impl palo_job::Kept for Kept {
+impl palo_job::Kept for KeptRules {
     const NAME: &str = "palo rules state";
-    type Version1 = Version1;
+    type Version1 = RulesVersion1;
 
-    fn upgrade(Version1 { known, abstain, meaning, priorities, ledger, learner }: Version1) -> Body<Self> {
+    fn upgrade(RulesVersion1 { known, abstain, meaning, priorities, ledger, learner }: RulesVersion1) -> Body<Self> {
         let question = terms([
             ("--label", term(meaning.label)),
             ("--id", term(meaning.id)),

@@ -26,7 +26,7 @@ pub(crate) struct Query {
     /// What stands for its compound terms and its arithmetic.
     pub definitions: Vec<Atom>,
     /// The constants that only the query names. Their numbers follow those of the theory.
-    pub strangers: Vec<Symbol>,
+    pub new_constants: Vec<Symbol>,
     /// Of those among them that are numbers or compound terms.
     pub shapes: Shapes,
     /// How many constants the theory and the query name.
@@ -96,7 +96,7 @@ impl Vocabulary {
         let own = self.constants();
         self.scope = Scope { shapes: Some(Shapes::default()), ..Scope::new(variables.len()) };
         let (formula, given) = (self.formula(asked), given.map(|given| self.formula(given)).transpose());
-        let (named, strangers) = (self.constants(), self.take_constants(own));
+        let (named, new_constants) = (self.constants(), self.take_constants(own));
         let Scope { variables: count, definitions, depth, shapes } = std::mem::take(&mut self.scope);
         let mut query = Query {
             form,
@@ -105,7 +105,7 @@ impl Vocabulary {
             variables: (0..count).map(|number| variables.get(number).unwrap_or(&"_").to_string()).collect(),
             has_builtins: depth > 0 || !definitions.is_empty(),
             definitions,
-            strangers,
+            new_constants,
             shapes: shapes.unwrap_or_default(),
             named,
             depth,

@@ -7,15 +7,15 @@ use super::{AllShapes, Builtin, Shape, Shapes, VERBATIM, Vocabulary};
 /// Spells the constants of one query. Individuals without names are `_`, `_2` and so on, in the order met.
 pub(crate) struct Speller<'s> {
     vocabulary: &'s Vocabulary,
-    strangers: &'s [Symbol],
+    new_constants: &'s [Symbol],
     shapes: AllShapes<'s>,
     unnamed: Vec<u32>,
 }
 
 impl<'s> Speller<'s> {
-    /// `strangers` and `shapes` are what the query adds to the vocabulary.
-    pub fn new(vocabulary: &'s Vocabulary, strangers: &'s [Symbol], shapes: &'s Shapes) -> Self {
-        Self { vocabulary, strangers, shapes: AllShapes([&vocabulary.shapes, shapes]), unnamed: Vec::new() }
+    /// `new_constants` and `shapes` are what the query adds to the vocabulary.
+    pub fn new(vocabulary: &'s Vocabulary, new_constants: &'s [Symbol], shapes: &'s Shapes) -> Self {
+        Self { vocabulary, new_constants, shapes: AllShapes([&vocabulary.shapes, shapes]), unnamed: Vec::new() }
     }
 
     pub fn constant(&mut self, constant: u32) -> String {
@@ -64,7 +64,7 @@ impl<'s> Speller<'s> {
 
     fn name(&self, constant: u32) -> Option<Symbol> {
         let own = &self.vocabulary.constants;
-        own.get(constant as usize).or_else(|| self.strangers.get(constant as usize - own.len())).copied()
+        own.get(constant as usize).or_else(|| self.new_constants.get(constant as usize - own.len())).copied()
     }
 
     fn symbol(&self, name: Symbol) -> String {

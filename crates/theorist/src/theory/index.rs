@@ -12,7 +12,7 @@ const FEW: usize = 8;
 
 /// The numbers of some atoms that are stored elsewhere. An argument is indexed when a pattern first binds it.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Index {
+pub(crate) struct AtomIndex {
     rows: Vec<u32>,
     columns: OnceLock<Box<[OnceLock<Column>]>>,
 }
@@ -28,7 +28,7 @@ struct Column {
 #[derive(Clone, Copy)]
 pub(crate) struct Candidates<'i>([&'i [u32]; 2]);
 
-impl Index {
+impl AtomIndex {
     /// Adds a row. All are added before the first look-up.
     pub fn push(&mut self, row: u32) {
         self.rows.push(row);

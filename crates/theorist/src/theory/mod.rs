@@ -14,7 +14,7 @@ mod transitive;
 
 use std::{ops, sync::OnceLock};
 
-use index::{Candidates, Index};
+use index::{AtomIndex, Candidates};
 use palo_core::order::Orderings;
 use palo_files::{Encoding, Fingerprint};
 use palo_logic::Span;
@@ -78,12 +78,12 @@ pub(crate) struct Predicate {
     /// If it is transitive, the predicate of its single links.
     pub link: Option<u32>,
     /// Its facts that are true.
-    pub stated: Index,
+    pub stated: AtomIndex,
     pub has_denials: bool,
     /// Its positive literals.
-    pub heads: Index,
+    pub heads: AtomIndex,
     /// Its negative literals, but for those of inert clauses.
-    pub bodies: Index,
+    pub bodies: AtomIndex,
     /// Whether making it true of everything can contradict nothing.
     pub is_inert: bool,
 }

@@ -2,7 +2,7 @@
 
 use palo_core::order::Order;
 
-use super::index::{Index, Record};
+use super::index::{Record, RowIndex};
 use crate::rules::case::decider;
 
 /// How many imagined rows pull a rule's accuracy towards that of all the rules.
@@ -11,7 +11,7 @@ const POOLING: f64 = 2.0;
 const TRUST: (f64, f64) = (2.0, 1e6);
 
 /// The rules from best to worst. With dropping, those that would do more harm than good are left out.
-pub(super) fn best_first(index: &Index) -> Vec<usize> {
+pub(super) fn best_first(index: &RowIndex) -> Vec<usize> {
     let mut all = Record::default();
     index.overall.iter().for_each(|record| all += *record);
     let pooled = all.accuracy_towards(0.5, POOLING);
@@ -50,7 +50,7 @@ pub(super) fn best_first(index: &Index) -> Vec<usize> {
 ///
 /// Where rules err independently it predicts it fully, and is the less noisy figure. Where a rule is right mostly
 /// when better ones fire too, it does not. This measures the gap beyond chance, by the method of moments.
-fn trust_in_overall(index: &Index, prior: &[f64]) -> f64 {
+fn trust_in_overall(index: &RowIndex, prior: &[f64]) -> f64 {
     let mut by_prior: Vec<usize> = (0..index.rules()).collect();
     by_prior.sort_by(|&a, &b| prior[b].total_cmp(&prior[a]));
     let order = Order::new(index.rules(), by_prior).expect("each rule is there once");

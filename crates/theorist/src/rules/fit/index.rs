@@ -45,7 +45,7 @@ pub(super) struct Appearance {
 }
 
 /// Fitting jumps from row to row, so they are packed to stay in the cache.
-pub(super) struct Index<'a> {
+pub(super) struct RowIndex<'a> {
     pub priorities: &'a Priorities,
     /// Each rule's record on all the rows.
     pub overall: Vec<Record>,
@@ -58,7 +58,7 @@ pub(super) struct Index<'a> {
     weights: Vec<f32>,
 }
 
-impl<'a> Index<'a> {
+impl<'a> RowIndex<'a> {
     pub fn new(priorities: &'a Priorities, cases: &[Case]) -> Self {
         let rules = priorities.orderings().items();
         let mut index = Self {

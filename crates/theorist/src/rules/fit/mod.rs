@@ -6,12 +6,12 @@ mod polish;
 
 use palo_core::order::Order;
 
-use self::index::Index;
+use self::index::RowIndex;
 use super::{Case, Priorities};
 
 /// A greedy order, made to respect the constraints, and then mended where the rows clearly show a better move.
 pub(super) fn best_order(priorities: &Priorities, cases: &[Case]) -> Order {
-    let index = Index::new(priorities, cases);
+    let index = RowIndex::new(priorities, cases);
     let order = priorities.orderings().arrange(greedy::best_first(&index));
     polish::polish(&index, order)
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use palo_core::order::Order;
 
-use super::index::Index;
+use super::index::RowIndex;
 use crate::rules::case::{Vote, first_two};
 
 /// A move is made when it gains this many standard errors, as the best of many moves gains some by chance.
@@ -22,7 +22,7 @@ struct Edge {
 
 impl Edge {
     /// On the rows where the rule alone fired.
-    fn alone(index: &Index, rule: usize) -> Self {
+    fn alone(index: &RowIndex, rule: usize) -> Self {
         let (alone, cost) = (index.alone[rule], index.priorities.wrong_cost());
         let wrong = alone.fired - alone.right;
         Self { sum: alone.right - cost * wrong, squares: alone.right + cost * cost * wrong }
@@ -42,7 +42,7 @@ impl Edge {
 /// Where there is none, the rule is one past the last.
 type Leaders = [u32; 2];
 
-pub(super) fn polish(index: &Index, mut order: Order) -> Order {
+pub(super) fn polish(index: &RowIndex, mut order: Order) -> Order {
     let leaders_of = |order: &Order, row: u32| -> Leaders {
         let slot = |vote: Vote| 2 * vote.rule() + usize::from(vote.is_right());
         first_two(order, index.votes(row)).map(|vote| vote.map_or(2 * index.rules(), slot) as u32)
@@ -69,7 +69,7 @@ pub(super) fn polish(index: &Index, mut order: Order) -> Order {
 }
 
 /// Drops the last rules if together they clearly do harm. A constraint can keep any one of them from going alone.
-fn without_harmful_tail(index: &Index, leaders: &[Leaders], order: &Order) -> Order {
+fn without_harmful_tail(index: &RowIndex, leaders: &[Leaders], order: &Order) -> Order {
     let (rivals, mut decided) = (rivals_in(index, order), Vec::new());
     decided.extend(order.kept().iter().map(|&rule| Edge::alone(index, rule)).chain([Edge::default()]));
     for (row, [first, _]) in index.shared_rows().zip(leaders) {
@@ -87,7 +87,7 @@ fn without_harmful_tail(index: &Index, leaders: &[Leaders], order: &Order) -> Or
 }
 
 /// The table that [`Leaders`] point into: where such a vote decides a row, and what it scores.
-fn rivals_in(index: &Index, order: &Order) -> Vec<(usize, f64)> {
+fn rivals_in(index: &RowIndex, order: &Order) -> Vec<(usize, f64)> {
     let (end, cost) = (order.kept().len(), index.priorities.wrong_cost());
     let places = (0..index.rules()).map(|rule| order.place(rule).unwrap_or(end));
     places.flat_map(|place| [(place, -cost), (place, 1.0)]).chain([(end, 0.0)]).collect()
@@ -95,7 +95,7 @@ fn rivals_in(index: &Index, order: &Order) -> Vec<(usize, f64)> {
 
 /// For each place, the rule's edge on the rows that would otherwise be decided there. The last is for open rows.
 fn collect_edges(
-    index: &Index,
+    index: &RowIndex,
     leaders: &[Leaders],
     rivals: &[(usize, f64)],
     rule: usize,
@@ -115,7 +115,7 @@ fn collect_edges(
 }
 
 /// The allowed gap (`None` drops the rule) with the largest gain among those whose gain is clear.
-fn clearly_better_gap(index: &Index, order: &Order, rule: usize, edges: &[Edge]) -> Option<Option<usize>> {
+fn clearly_better_gap(index: &RowIndex, order: &Order, rule: usize, edges: &[Edge]) -> Option<Option<usize>> {
     let orderings = index.priorities.orderings();
     let (allowed, dropped): (Range<usize>, _) = (orderings.gaps(order, rule), edges.len());
     let here = order.place(rule).unwrap_or(dropped);

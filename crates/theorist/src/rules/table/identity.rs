@@ -28,7 +28,7 @@ pub(super) fn identifying_column(sheet: &Sheet, pending: &Pending, earlier: Opti
         rows.iter().zip(&votes).map(|(row, votes)| FixedState::default().hash_one((row.label, votes))).collect();
     let [votes, labelled] = [votes, labelled].map(Contents::new);
 
-    let judge = |column: usize| {
+    let decider = |column: usize| {
         let is_earlier = earlier == Some(&sheet.table.header()[column]);
         let is_likely = is_earlier || columns.looks_identifying(column);
         // Copies of a text may be labelled differently. A feature may settle the votes, but hardly the label too.
@@ -51,7 +51,7 @@ pub(super) fn identifying_column(sheet: &Sheet, pending: &Pending, earlier: Opti
         // An id may begin again in the next file, or be new for each copy, whereas a text is the row itself.
         identifies.then(|| ((is_earlier, again, columns.has_sentence(column), is_likely), column))
     };
-    candidates.into_iter().filter_map(judge).max().map(|(_, column)| column)
+    candidates.into_iter().filter_map(decider).max().map(|(_, column)| column)
 }
 
 /// A hash of each row.

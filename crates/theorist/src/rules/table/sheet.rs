@@ -32,14 +32,14 @@ pub(crate) enum Role {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Habits {
+struct ColumnCounts {
     filled: u32,
     agreed: u32,
     own_values: u32,
     has_sentence: bool,
 }
 
-impl Habits {
+impl ColumnCounts {
     fn shows_text(&self) -> bool {
         self.own_values > MOST_OWN_VALUES && self.agreed < self.filled / 10
     }
@@ -96,7 +96,7 @@ pub(crate) struct Columns {
     group: Option<usize>,
     /// The way of abstaining that fills most of the table, as its first row spells it. Such cells are not stored.
     filler: Option<(Vec<u8>, ClassId)>,
-    habits: Vec<Habits>,
+    column_counts: Vec<ColumnCounts>,
     /// The columns whose cells are no longer classes, and are hashed instead. It only grows.
     hashed: Vec<usize>,
     /// Whether each column has the name of an id or a text. `None` if rows need not be told apart.
@@ -138,14 +138,25 @@ impl Sheet {
                 return Err(table.header_error(format_args!("the options make {name:?} both a rule and not a rule")));
             }
         }
-        let habits = vec![Habits::default(); roles.len()];
+        let column_counts = vec![ColumnCounts::default(); roles.len()];
         let is_id = |name: &String| {
             name.to_lowercase().rsplit(['_', '-', '.', ' ']).next().is_some_and(|it| ID_WORDS.contains(&it))
         };
         let named_as_ids = (!every_row && !reading.keep_repeats).then(|| table.header().iter().map(is_id).collect());
         let (filler, hashed, unlabelled) = Default::default();
-        let mut columns =
-            Columns { classes, roles, label, id, group, filler, habits, hashed, named_as_ids, every_row, unlabelled };
+        let mut columns = Columns {
+            classes,
+            roles,
+            label,
+            id,
+            group,
+            filler,
+            column_counts,
+            hashed,
+            named_as_ids,
+            every_row,
+            unlabelled,
+        };
         ignored
             .into_iter()
             .filter(|it| ![label, id, group].contains(&Some(*it)))
@@ -176,18 +187,18 @@ impl Columns {
 
     /// The columns that hold no votes, and whose value is known in every row so far.
     pub fn may_identify(&self) -> Vec<usize> {
-        let is_whole = |column: usize| self.roles[column] == Role::Text && !self.habits[column].shows_text();
+        let is_whole = |column: usize| self.roles[column] == Role::Text && !self.column_counts[column].shows_text();
         let columns = (0..self.roles.len()).filter(|column| is_whole(*column) || self.hashed.contains(column));
         columns.filter(|_| self.named_as_ids.is_some()).collect()
     }
 
     /// Whether a column's name or its sentences say that it is an id or a text.
     pub fn looks_identifying(&self, column: usize) -> bool {
-        self.habits[column].has_sentence || self.named_as_ids.as_ref().is_some_and(|named| named[column])
+        self.column_counts[column].has_sentence || self.named_as_ids.as_ref().is_some_and(|named| named[column])
     }
 
     pub fn has_sentence(&self, column: usize) -> bool {
-        self.habits[column].has_sentence
+        self.column_counts[column].has_sentence
     }
 
     /// Keeps a column's value in every later row.
@@ -248,7 +259,7 @@ impl Columns {
         let (id, group) = (print(self.id), print(self.group));
         let first_hash = pending.hashes.len() as u32;
         for &column in &self.hashed {
-            self.habits[column].note_words(row.cell(column));
+            self.column_counts[column].note_words(row.cell(column));
             pending.hashes.push(unless_missing(&self.classes.key(&text(column))));
         }
         let (cells, hashes) = (first..pending.cells.len(), first_hash..pending.hashes.len() as u32);
@@ -273,14 +284,14 @@ impl Columns {
             return Ok(truth.ok_or_else(fault)?.then_some(vote));
         }
         if role == Role::Unknown {
-            let habits = &mut self.habits[column];
-            habits.filled = habits.filled.saturating_add(1);
-            habits.agreed = habits.agreed.saturating_add(u32::from(class == label));
+            let column_counts = &mut self.column_counts[column];
+            column_counts.filled = column_counts.filled.saturating_add(1);
+            column_counts.agreed = column_counts.agreed.saturating_add(u32::from(class == label));
             if self.classes.len() > known {
-                habits.own_values += 1;
-                habits.note_words(cell);
+                column_counts.own_values += 1;
+                column_counts.note_words(cell);
             }
-            if habits.shows_text() {
+            if column_counts.shows_text() {
                 self.roles[column] = Role::Text;
                 self.offer_to_hash(column);
             }

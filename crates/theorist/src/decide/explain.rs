@@ -2,13 +2,13 @@
 
 use palo_sat::{Hybrid, Lit, Solver};
 
-use super::{Judge, accepted, elimination};
+use super::{Decider, accepted, elimination};
 use crate::{Limit, ground::Problem};
 
 /// After so many sets of defaults have been tried, elimination gets its turn.
 const TRIES_BEFORE_ELIMINATION: usize = 32;
 
-impl Judge {
+impl Decider {
     /// Each least set of these defaults that is consistent and entails the goal.
     ///
     /// A second solver offers sets that hold no conflict or explanation yet known, and lie in no set known to fail.
@@ -25,17 +25,18 @@ impl Judge {
             }
             let offer: Vec<Lit> = defaults.iter().copied().filter(|&default| untried.holds(default)).collect();
             let not_all = |set: &[Lit]| set.iter().map(|&default| !default).collect();
-            let lesson: Vec<Lit> = if let Some(conflict) = self.core(problem, problem.constraints.as_slice(), &offer)? {
-                not_all(&conflict)
-            } else if let Some(explanation) = self.core(problem, &[!problem.goal], &offer)? {
-                explanations.push(explanation);
-                not_all(&explanations[explanations.len() - 1])
-            } else {
-                self.widen_failure(problem, defaults, offer)?;
-                defaults.iter().copied().filter(|&default| !self.solver.holds(default)).collect()
-            };
-            size += lesson.len();
-            untried.add_clause(&lesson);
+            let blocking_clause: Vec<Lit> =
+                if let Some(conflict) = self.core(problem, problem.constraints.as_slice(), &offer)? {
+                    not_all(&conflict)
+                } else if let Some(explanation) = self.core(problem, &[!problem.goal], &offer)? {
+                    explanations.push(explanation);
+                    not_all(&explanations[explanations.len() - 1])
+                } else {
+                    self.widen_failure(problem, defaults, offer)?;
+                    defaults.iter().copied().filter(|&default| !self.solver.holds(default)).collect()
+                };
+            size += blocking_clause.len();
+            untried.add_clause(&blocking_clause);
         }
         Ok(explanations)
     }
@@ -70,6 +71,6 @@ impl Judge {
         if !self.accepted_entail(problem, self.ranked.len(), problem.goal)? {
             return Ok(Some(accepted(&self.ranked).collect()));
         }
-        first_tie.map_or(Ok(None), |tie| self.doubt(problem, tie, problem.goal))
+        first_tie.map_or(Ok(None), |tie| self.counterexample(problem, tie, problem.goal))
     }
 }

@@ -8,12 +8,17 @@ use std::collections::BTreeMap;
 
 use palo_sat::{Hybrid, Lit, Solver, Var};
 
-use super::{Candidate, Judge, accepted};
+use super::{Candidate, Decider, accepted};
 use crate::{Limit, ground::Problem};
 
-impl Judge {
+impl Decider {
     /// A preferred subtheory that does not entail `claim`. All agree with the latest on the first `agreed` defaults.
-    pub(super) fn doubt(&mut self, problem: &Problem, agreed: usize, claim: Lit) -> Result<Option<Vec<Lit>>, Limit> {
+    pub(super) fn counterexample(
+        &mut self,
+        problem: &Problem,
+        agreed: usize,
+        claim: Lit,
+    ) -> Result<Option<Vec<Lit>>, Limit> {
         let switch = |default: Lit| Var::new(problem.variables + default.var().index()).positive();
         let (mut guesser, parts) = (Hybrid::default(), independent_parts(problem));
         problem.clauses.iter().chain([&[!claim][..]]).for_each(|clause| guesser.add_clause(clause));
@@ -30,7 +35,7 @@ impl Judge {
             self.ranked.sort_by_key(|candidate| (candidate.level, !is_guessed(candidate)));
             let guess: Vec<Lit> =
                 self.ranked.iter().filter(|candidate| is_guessed(candidate)).map(|it| it.lit).collect();
-            let lessons: Vec<Vec<Lit>> = match self.core(problem, problem.constraints.as_slice(), &guess)? {
+            let blocking_clauses: Vec<Vec<Lit>> = match self.core(problem, problem.constraints.as_slice(), &guess)? {
                 Some(conflict) => vec![conflict.into_iter().map(|default| !switch(default)).collect()],
                 None => {
                     self.extend(problem)?;
@@ -41,8 +46,8 @@ impl Judge {
                     needs.into_iter().map(|defaults| defaults.into_iter().map(switch).collect()).collect()
                 }
             };
-            size += lessons.iter().map(Vec::len).sum::<usize>();
-            lessons.iter().for_each(|lesson| guesser.add_clause(lesson));
+            size += blocking_clauses.iter().map(Vec::len).sum::<usize>();
+            blocking_clauses.iter().for_each(|blocking_clause| guesser.add_clause(blocking_clause));
         }
         Ok(None)
     }

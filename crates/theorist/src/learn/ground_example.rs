@@ -5,15 +5,15 @@ use foldhash::HashSet;
 use super::examples::Labelled;
 use crate::{
     Limit, Theory, Truth,
+    decide::{Decider, Finding},
     ground::{Grounder, Problem},
-    judge::{Finding, Judge},
     rules::Mark,
     syntax::atom::Atom,
 };
 
-/// The instances of an example's query that can matter. Examples about individuals that are alike give equal puzzles.
+/// The instances of an example's query that can matter. It has no names, so examples about like individuals are equal.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Puzzle {
+pub(super) struct GroundExample {
     pub branches: Vec<Branch>,
     expects_no: bool,
     /// Whether the branches stand for every binding, so that a no to each is a no to the query.
@@ -34,22 +34,22 @@ pub(super) struct Branch {
     is_unnamed: bool,
 }
 
-/// Makes puzzles.
+/// Makes ground examples.
 #[derive(Default)]
-pub(super) struct Setter {
+pub(super) struct ExampleGrounder {
     grounder: Grounder,
-    judge: Judge,
+    decider: Decider,
     /// The number by which the climber knows each of the theory's defaults.
     items: Vec<u32>,
     instances: HashSet<Atom>,
 }
 
-impl Setter {
+impl ExampleGrounder {
     pub fn new(items: Vec<u32>) -> Self {
         Self { items, ..Self::default() }
     }
 
-    pub fn puzzle(&mut self, theory: &Theory, example: &Labelled) -> Result<Puzzle, Limit> {
+    pub fn ground(&mut self, theory: &Theory, example: &Labelled) -> Result<GroundExample, Limit> {
         self.grounder.begin(theory, &example.query)?;
         self.instances = HashSet::default();
         let mut branches = Vec::new();
@@ -67,7 +67,13 @@ impl Setter {
         involved.sort_unstable();
         involved.dedup();
         let has_single_instances = self.instances.len() == involved.len();
-        Ok(Puzzle { branches, expects_no: example.answer.is_none(), is_complete, involved, has_single_instances })
+        Ok(GroundExample {
+            branches,
+            expects_no: example.answer.is_none(),
+            is_complete,
+            involved,
+            has_single_instances,
+        })
     }
 
     /// A branch for each kind of binding, unless there is one that not even all the defaults together deny.
@@ -78,8 +84,8 @@ impl Setter {
             let branch = Branch { is_expected: None, is_unnamed: false, ..self.branch(theory, example, &bindings)? };
             if !seen.contains(&branch) {
                 let problem = &branch.problem;
-                self.judge.load(problem);
-                if !self.judge.entails(problem, problem.defaults.iter().map(|&(lit, _)| lit), !problem.goal)? {
+                self.decider.load(problem);
+                if !self.decider.entails(problem, problem.defaults.iter().map(|&(lit, _)| lit), !problem.goal)? {
                     return Ok(None);
                 }
                 seen.insert(branch.clone());
@@ -106,7 +112,7 @@ impl Setter {
     }
 }
 
-impl Puzzle {
+impl GroundExample {
     /// Equation 4, from the finding on each branch. A yes is right if the expected binding is among those it gives.
     pub fn mark(&self, mut find: impl FnMut(usize, &Problem) -> Result<Finding, Limit>) -> Result<Mark, Limit> {
         let (mut first_yes, mut all_fail) = (None::<(bool, u32, bool)>, self.is_complete);

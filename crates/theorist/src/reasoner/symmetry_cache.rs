@@ -1,4 +1,7 @@
-//! Answers that carry over to individuals of whom the theory says just the same.
+//! A cache of answers that carry over between individuals with the same properties.
+//!
+//! If the theory says the same of two individuals and relates neither to anything, swapping their names leaves the
+//! theory unchanged. So a query about one has the answer that the same query has about the other.
 
 use smallvec::SmallVec;
 
@@ -20,19 +23,20 @@ pub(super) type Outcome = (Truth, SmallVec<[Bindings; 1]>);
 type Key = SmallVec<[u32; 8]>;
 
 #[derive(Default)]
-pub(super) struct Twins {
+pub(super) struct SymmetryCache {
     keys: Tuples,
     outcomes: Vec<Outcome>,
     size: usize,
 }
 
-impl Twins {
-    /// What stands for a query, if it is an atom about one plain individual.
+impl SymmetryCache {
+    /// The cache key of a query, if it is an atom about exactly one such individual. Built-in conditions and `given`
+    /// can tell two individuals apart, so a query or a theory with those gets no key.
     pub fn key(theory: &Theory, query: &Query) -> Option<Key> {
         let is_plain = query.given.is_none() && !query.has_builtins && !theory.has_builtins;
         let (Formula::Atom(atom), true) = (&query.formula, is_plain) else { return None };
         let mut plain = (1..atom.len()).filter_map(|place| Some((place, theory.profiles.plain(atom[place])?)));
-        let (place, properties) = plain.next().filter(|_| plain.next().is_none() && query.strangers.is_empty())?;
+        let (place, properties) = plain.next().filter(|_| plain.next().is_none() && query.new_constants.is_empty())?;
         let halves = properties.into_iter().flat_map(|bits| [bits as u32, (bits >> u32::BITS) as u32]);
         Some(halves.chain((0..atom.len()).map(|at| if at == place { UNBOUND } else { atom[at] })).collect())
     }
@@ -41,7 +45,7 @@ impl Twins {
         self.keys.find(key).map(|number| self.outcomes[number as usize].clone())
     }
 
-    /// An outcome that names a plain individual is not kept, as it would name another for the twin.
+    /// An outcome whose bindings name such an individual is not kept, since the swap would change that name.
     pub fn remember(&mut self, theory: &Theory, key: &Key, outcome: &Outcome) {
         let carries_over = outcome.1.iter().flatten().all(|&constant| theory.profiles.plain(constant).is_none());
         if carries_over && self.size + outcome.1.len() < MEMORY && self.keys.intern(key).1 {

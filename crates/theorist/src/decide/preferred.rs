@@ -3,18 +3,23 @@
 use palo_sat::{Lit, Solver};
 use smallvec::SmallVec;
 
-use super::{Judge, Truth, accepted};
+use super::{Decider, Truth, accepted};
 use crate::{Limit, ground::Problem};
 
-impl Judge {
-    /// One subtheory settles the matter unless some defaults tie. Even then it rules out one of the two answers.
+impl Decider {
+    /// Without ties there is one preferred subtheory, and it gives the answer.
+    ///
+    /// With ties, a model of any one of them rules out one of the two answers. The other answer holds if the levels
+    /// above the first tie entail it, since every subtheory shares those, or else if no subtheory is a counterexample.
     pub(super) fn preferred(&mut self, problem: &Problem) -> Result<Truth, Limit> {
         let first_tie = self.extend(problem)?;
         let (value, claim) = self.claim(problem);
         let follows = self.accepted_entail(problem, self.ranked.len(), claim)?
             && match first_tie {
                 None => true,
-                Some(tie) => self.accepted_entail(problem, tie, claim)? || self.doubt(problem, tie, claim)?.is_none(),
+                Some(tie) => {
+                    self.accepted_entail(problem, tie, claim)? || self.counterexample(problem, tie, claim)?.is_none()
+                }
             };
         Ok(if follows { Truth::of(value) } else { Truth::Unknown })
     }

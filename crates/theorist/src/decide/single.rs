@@ -1,9 +1,9 @@
 //! The paper's rule: the facts, or else the first single hypothesis that is consistent and settles the query.
 
-use super::{Finding, Judge, Truth};
+use super::{Decider, Finding, Truth};
 use crate::{Limit, ground::Problem};
 
-impl Judge {
+impl Decider {
     /// Where two instances of the first default to settle it disagree, the answer is unknown.
     pub(super) fn single(&mut self, problem: &Problem) -> Result<Finding, Limit> {
         if let Some(truth @ (Truth::Yes | Truth::No)) = self.outcome(problem, &[])? {

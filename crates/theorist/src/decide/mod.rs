@@ -47,7 +47,7 @@ pub(crate) struct Finding {
 
 /// A solver with one problem loaded, which it can decide under any number of rankings.
 #[derive(Default)]
-pub(crate) struct Judge {
+pub(crate) struct Decider {
     solver: Hybrid,
     /// The problem's defaults, highest first.
     ranked: Vec<Candidate>,
@@ -98,7 +98,7 @@ impl std::fmt::Display for Semantics {
     }
 }
 
-impl Judge {
+impl Decider {
     /// Takes up a problem. Each call until the next must be given the same one.
     pub fn load(&mut self, problem: &Problem) {
         self.solver.clear();

@@ -9,13 +9,13 @@ use palo_sat::{Lit, Var};
 use crate::ground::Problem;
 
 /// It gives up after looking at this many clauses and variables.
-const PATIENCE: usize = 30_000_000;
+const MOST_STEPS: usize = 30_000_000;
 
 /// Sorted literals, and a bit for each that rules out most tests of inclusion.
-struct Clause(Vec<Lit>, u64);
+struct SortedClause(Vec<Lit>, u64);
 
-struct Clauses {
-    all: Vec<Option<Clause>>,
+struct ClauseSet {
+    all: Vec<Option<SortedClause>>,
     /// By literal: the clauses that have it, those that begin with it, and how many of the former are left.
     having: Vec<Vec<usize>>,
     beginning: Vec<Vec<usize>>,
@@ -28,7 +28,7 @@ struct Clauses {
 pub(super) fn entailing_sets(problem: &Problem, defaults: &[Lit]) -> Option<Vec<Vec<Lit>>> {
     let lits = 2 * (problem.variables + defaults.len());
     let (having, beginning, counts) = (vec![Vec::new(); lits], vec![Vec::new(); lits], vec![0; lits]);
-    let mut clauses = Clauses { all: Vec::new(), having, beginning, counts, is_refuted: false, steps: 0 };
+    let mut clauses = ClauseSet { all: Vec::new(), having, beginning, counts, is_refuted: false, steps: 0 };
     let switched = (problem.variables..).zip(defaults).map(|(switch, &it)| vec![it, Var::new(switch).negative()]);
     for clause in problem.clauses.iter().map(<[Lit]>::to_vec).chain(switched).chain([vec![!problem.goal]]) {
         clauses.add(clause)?;
@@ -38,20 +38,21 @@ pub(super) fn entailing_sets(problem: &Problem, defaults: &[Lit]) -> Option<Vec<
         clauses.spend(left.len())?;
         clauses.eliminate(left.swap_remove(place))?;
     }
-    let set = |clause: Clause| clause.0.iter().map(|off| defaults[off.var().index() - problem.variables]).collect();
+    let set =
+        |clause: SortedClause| clause.0.iter().map(|off| defaults[off.var().index() - problem.variables]).collect();
     Some(if clauses.is_refuted { vec![Vec::new()] } else { clauses.all.into_iter().flatten().map(set).collect() })
 }
 
-impl Clause {
+impl SortedClause {
     fn is_within(&self, other: &Self) -> bool {
         self.1 & !other.1 == 0 && self.0.iter().all(|lit| other.0.binary_search(lit).is_ok())
     }
 }
 
-impl Clauses {
+impl ClauseSet {
     fn spend(&mut self, steps: usize) -> Option<()> {
         self.steps += steps;
-        (self.steps <= PATIENCE).then_some(())
+        (self.steps <= MOST_STEPS).then_some(())
     }
 
     /// About how many more clauses there would be without a variable.
@@ -60,6 +61,8 @@ impl Clauses {
         with * against - with - against
     }
 
+    /// Replaces the clauses that have `var` by all their resolvents on it. That keeps every consequence which lacks
+    /// `var`.
     fn eliminate(&mut self, var: Var) -> Option<()> {
         let [with, against] = [var.positive(), var.negative()].map(|lit| {
             let places = std::mem::take(&mut self.having[lit.index()]);
@@ -81,7 +84,7 @@ impl Clauses {
             return Some(());
         }
         let bits = lits.iter().fold(0, |bits, lit| bits | 1 << (lit.index() % 63));
-        let (new, all) = (Clause(lits, bits), &self.all);
+        let (new, all) = (SortedClause(lits, bits), &self.all);
         let mut shorter = new.0.iter().flat_map(|lit| &self.beginning[lit.index()]).inspect(|_| self.steps += 1);
         if shorter.any(|&place| all[place].as_ref().is_some_and(|old| old.is_within(&new))) {
             return Some(());
@@ -103,7 +106,7 @@ impl Clauses {
         Some(())
     }
 
-    fn remove(&mut self, place: usize) -> Option<Clause> {
+    fn remove(&mut self, place: usize) -> Option<SortedClause> {
         let clause = self.all[place].take()?;
         clause.0.iter().for_each(|lit| self.counts[lit.index()] -= 1);
         Some(clause)

@@ -2,7 +2,7 @@
 
 use palo_sat::Lit;
 
-use super::{Finding, Judge, Semantics, Truth, accepted};
+use super::{Decider, Finding, Semantics, Truth, accepted};
 use crate::{Limit, ground::Problem};
 
 /// No more defaults that lost are accounted for.
@@ -16,7 +16,7 @@ pub(crate) struct Grounds {
     pub tied: Vec<(Lit, Vec<Lit>)>,
 }
 
-impl Judge {
+impl Decider {
     /// The grounds of what [`decide`](Self::decide) found with these levels.
     pub fn grounds(
         &mut self,
