@@ -6,7 +6,7 @@ use palo_stats::Moments;
 use serde::Serialize;
 
 use super::{
-    bound::{Bound, Claim, Statistic},
+    bound::{Bound, RatioClaim, Statistic},
     pair::{Pair, ratio_of},
 };
 
@@ -24,7 +24,7 @@ pub struct Benchmark {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Record {
+pub(super) struct InstanceRecord {
     pub first: Pair,
     costs: [Moments; 2],
     gate: Option<Bound>,
@@ -33,7 +33,7 @@ pub(super) struct Record {
     has_passed_a_pair: bool,
 }
 
-impl Record {
+impl InstanceRecord {
     pub fn pairs(&self) -> u64 {
         self.costs[0].count()
     }
@@ -53,7 +53,7 @@ impl Record {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Benchmarks {
-    pub records: BTreeMap<usize, Record>,
+    pub records: BTreeMap<usize, InstanceRecord>,
     /// The gate's tests, each with its own risk, that no instance has taken yet.
     pub spare_gates: Vec<Bound>,
     /// The sums of the instances' mean costs, so that an instance that is run more often counts no more.
@@ -65,7 +65,7 @@ pub(super) struct Benchmarks {
 
 impl Benchmarks {
     pub fn observe(&mut self, instance: usize, pair: Pair) {
-        let record = self.records.entry(instance).or_insert_with(|| Record {
+        let record = self.records.entry(instance).or_insert_with(|| InstanceRecord {
             first: pair,
             costs: Default::default(),
             gate: self.spare_gates.pop(),
@@ -81,7 +81,7 @@ impl Benchmarks {
         }
         if let Some(gate) = &mut record.gate {
             gate.observe(pair);
-            let excess = Claim { statistic: Statistic::Shares, ..gate.claim }.gain(pair);
+            let excess = RatioClaim { statistic: Statistic::Shares, ..gate.claim }.gain(pair);
             record.excess.observe(excess);
             record.has_passed_a_pair |= gate.claim.gain(pair) < 0.0;
         }
@@ -111,7 +111,7 @@ impl Benchmarks {
 
     /// The worst of those, or if `must_be_plain` of those whose every pair has failed it.
     pub fn worst_suspect(&self, must_be_plain: bool) -> Option<usize> {
-        let is_wanted = |record: &Record| record.is_suspect() && !(must_be_plain && record.has_passed_a_pair);
+        let is_wanted = |record: &InstanceRecord| record.is_suspect() && !(must_be_plain && record.has_passed_a_pair);
         let suspects = self.records.iter().filter(|(_, record)| is_wanted(record));
         suspects.max_by(|(_, a), (_, b)| a.excess.mean().total_cmp(&b.excess.mean())).map(|(instance, _)| *instance)
     }
@@ -119,22 +119,22 @@ impl Benchmarks {
     /// The instance whose repeat would best show that costs are exact: one on which the two differ most, since that is
     /// where luck would have decided the verdict or the gate.
     pub fn most_telling(&self) -> Option<usize> {
-        let key = |record: &Record| {
+        let key = |record: &InstanceRecord| {
             let [first, second] = record.first.costs;
             let is_fresh_failure = record.pairs() == 1 && record.is_suspect();
             (first != second, -(record.pairs() as f64), is_fresh_failure, (second - first).abs())
         };
-        let order = |a: &Record, b: &Record| key(a).partial_cmp(&key(b)).expect("costs are finite");
+        let order = |a: &InstanceRecord, b: &InstanceRecord| key(a).partial_cmp(&key(b)).expect("costs are finite");
         self.records.iter().max_by(|(_, a), (_, b)| order(a, b)).map(|(instance, _)| *instance)
     }
 
     /// Those that fail the gate or seem to, the proven first and then the worst. If costs are exact, seeming is proof.
     pub fn failing(&self, is_exact: bool) -> Vec<Benchmark> {
-        let mut failing: Vec<(&usize, &Record)> =
+        let mut failing: Vec<(&usize, &InstanceRecord)> =
             self.records.iter().filter(|(_, record)| record.is_proven() || record.is_suspect()).collect();
         failing.sort_by(|(_, a), (_, b)| b.excess.mean().total_cmp(&a.excess.mean()));
         failing.sort_by_key(|(_, record)| !record.is_proven() && !is_exact);
-        let benchmark = |(&instance, record): (&usize, &Record)| Benchmark {
+        let benchmark = |(&instance, record): (&usize, &InstanceRecord)| Benchmark {
             instance,
             ratio: record.ratio(),
             pairs: record.pairs(),

@@ -1,7 +1,8 @@
 //! The claim that the second's cost over the first's is on one side of a ratio, and its test.
 //!
-//! What a pair gains for a claim never rises as the claim gets stronger. So all the claims of one side may share one
-//! duel's risk: if any of them passes falsely, the weakest false one has passed too.
+//! All the claims of one side share one duel's risk, instead of dividing it. That is sound because a pair never gains
+//! more for a stronger claim than for a weaker one. So whenever a false claim passes, the weakest false claim has
+//! passed too, and that one test is wrong with at most the duel's risk.
 
 use std::ops::RangeInclusive;
 
@@ -37,14 +38,14 @@ impl Statistic {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Claim {
+pub(super) struct RatioClaim {
     pub statistic: Statistic,
     pub ratio: f64,
     /// 1 for above the ratio, and −1 for below.
     pub side: f64,
 }
 
-impl Claim {
+impl RatioClaim {
     /// A run that was cut counts as whatever is worst for the claim.
     pub fn gain(self, pair: Pair) -> f64 {
         let (Self { statistic, ratio, side }, mut costs) = (self, pair.costs);
@@ -77,7 +78,7 @@ impl Claim {
 /// A claim under test.
 #[derive(Clone, Debug)]
 pub(super) struct Bound {
-    pub claim: Claim,
+    pub claim: RatioClaim,
     pub duel: SideDuel,
 }
 

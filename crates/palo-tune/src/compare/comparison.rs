@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::{
     benchmarks::{Benchmark, Benchmarks},
-    bound::{Bound, Claim, SideDuel, Statistic},
+    bound::{Bound, RatioClaim, SideDuel, Statistic},
     pair::{Pair, check_bounds},
     repeats::{FINE_REPEATS, is_mark},
 };
@@ -141,10 +141,11 @@ impl Comparison {
         Self { instances: instances.max(1), may_be_exact, ..self }.with_shares(gated)
     }
 
-    /// Shares out δ, with a share for each of so many instances' gates.
+    /// Shares out δ before any pair: first to the gate's tests of the total, then equally to the gates of `gated`
+    /// instances, and the rest to the two sides. By the union bound, all the claims hold together.
     fn with_shares(mut self, gated: usize) -> Self {
         let mut duels = Duels::new(false, self.settings);
-        let mut open = |claim: Claim, stake: f64| {
+        let mut open = |claim: RatioClaim, stake: f64| {
             let duel = duels.reopen(true, claim.statistic.gains(), stake * self.settings.delta().get());
             duel.ok().map(|duel| Bound { claim, duel })
         };
@@ -159,9 +160,9 @@ impl Comparison {
     }
 
     /// The claim that the second is worse than the tolerance.
-    fn beyond(&self, statistic: Statistic) -> Option<Claim> {
+    fn beyond(&self, statistic: Statistic) -> Option<RatioClaim> {
         let side = if self.maximise { -1.0 } else { 1.0 };
-        Some(Claim { statistic, ratio: (1.0 + side * self.tolerance?).max(0.0), side })
+        Some(RatioClaim { statistic, ratio: (1.0 + side * self.tolerance?).max(0.0), side })
     }
 
     pub(super) fn statistic(&self, tie: f64) -> Statistic {
@@ -169,7 +170,8 @@ impl Comparison {
         self.range.map_or(Statistic::Median { tie }, means)
     }
 
-    /// Stakes the rest of δ, by what the pairs that no test counts have shown.
+    /// Divides the rest of δ between the two sides. It may look at warm-ups and other pairs that no test counts, since
+    /// the shares need only be fixed before the first pair that is tested.
     fn open_sides(&mut self) {
         let (mut duels, gains) = (self.duels.clone(), self.statistic(0.0).gains());
         let sides = match self.plain_side() {
@@ -188,17 +190,17 @@ impl Comparison {
 
         let epsilon = self.settings.epsilon();
         let claims = [(1.0, 1.0, 0.0), (1.0, -1.0, 0.0), (1.0 - epsilon, 1.0, 1.0), (1.0 + epsilon, -1.0, 1.0)];
-        let claims = claims.map(|(ratio, side, tie)| Claim { statistic: self.statistic(tie), ratio, side });
+        let claims = claims.map(|(ratio, side, tie)| RatioClaim { statistic: self.statistic(tie), ratio, side });
         let beyond = self.beyond(self.statistic(-1.0));
-        let within = beyond.map(|claim| Claim { statistic: self.statistic(1.0), side: -claim.side, ..claim });
+        let within = beyond.map(|claim| RatioClaim { statistic: self.statistic(1.0), side: -claim.side, ..claim });
         let claims = || claims.into_iter().chain(beyond).chain(within);
         self.bounds = claims().map(|claim| self.bound(claim)).collect();
         let guarded = claims().filter(|_| self.range.is_none());
-        self.guards = guarded.map(|claim| self.bound(Claim { statistic: Statistic::Shares, ..claim })).collect();
+        self.guards = guarded.map(|claim| self.bound(RatioClaim { statistic: Statistic::Shares, ..claim })).collect();
     }
 
     /// A test of `claim` that has seen no pair.
-    pub(super) fn bound(&self, claim: Claim) -> Bound {
+    pub(super) fn bound(&self, claim: RatioClaim) -> Bound {
         Bound { claim, duel: self.sides[usize::from(claim.side < 0.0)].clone() }
     }
 
@@ -225,6 +227,7 @@ impl Comparison {
         self.extremes = Some([least.min(pair.ratio()), most.max(pair.ratio())]);
     }
 
+    /// Counts a pair on an instance that was drawn at random. Only such pairs are a fair sample of the whole list.
     pub(super) fn observe_drawn(&mut self, instance: usize, pair: Pair) {
         if self.drawn.is_empty() {
             self.open_sides();
@@ -288,7 +291,7 @@ impl Comparison {
         self.seems_exact() && self.instances_run() == self.instances && has_repeated
     }
 
-    /// Whether so many pairs would hardly all have missed something that comes at this rate.
+    /// Whether an event with this rate would have shown by now: n pairs all miss it with probability (1 − rate)ⁿ.
     fn would_have_met(&self, rate: f64) -> bool {
         (1.0 - rate.min(1.0)).powf(self.counted as f64) <= self.settings.delta().get() / 2.0
     }
@@ -311,7 +314,8 @@ impl Comparison {
         self.ties <= 3 * self.near_ties || duel.is_won() || self.would_have_met(margin) && has_no_exception()
     }
 
-    /// The same, with the means in agreement.
+    /// Whether the claim at this place is proven and the means agree. The means only withhold a claim, so they cost no
+    /// δ.
     fn holds(&self, place: usize) -> bool {
         let (claim, means) = (self.bounds[place].claim, self.mean_ratio());
         // Equal means name no winner.

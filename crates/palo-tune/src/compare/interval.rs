@@ -1,9 +1,12 @@
-//! The interval on the ratio of two costs: all that the tests of its two sides have not refuted.
+//! The interval on the ratio of two costs: every ratio that the tests of its two sides have not refuted.
+//!
+//! It spends no δ of its own, since these are the nested claims of `bound`. A side that proves one ratio also proves
+//! every weaker one, so bisection finds each end.
 
 use serde::Serialize;
 
 use super::{
-    bound::Claim,
+    bound::RatioClaim,
     comparison::Comparison,
     pair::{Pair, median},
 };
@@ -50,7 +53,7 @@ impl Comparison {
             (median(ratios.clone()).unwrap_or(1.0), ratios)
         };
         let is_proven = |ratio: f64, side: f64| {
-            let mut bound = self.bound(Claim { statistic: self.statistic(1.0), ratio, side });
+            let mut bound = self.bound(RatioClaim { statistic: self.statistic(1.0), ratio, side });
             drawn.iter().any(|pair| bound.observe(*pair))
         };
         let low = ratios[..ratios.partition_point(|ratio| is_proven(*ratio, 1.0))].last().copied().unwrap_or(0.0);

@@ -4,20 +4,20 @@ mod benchmarks;
 mod bound;
 mod commands;
 mod comparison;
-mod course;
 mod harness;
 mod interval;
 mod many;
 mod pair;
 mod repeats;
 mod schedule;
+mod trace;
 
 pub use self::{
     benchmarks::Benchmark,
     commands::{Commands, Costs, Pairs},
     comparison::{Comparison, Finding},
-    course::Standing,
     harness::{Entrant, Harness},
     interval::Ratio,
     many::{Choice, Columns, Contest, Field, Place, Plan, Raced, Ranking, ScoreTable, Terms, Trial},
+    trace::Standing,
 };

@@ -1,4 +1,4 @@
-//! The runs that the splines and the hazards are fitted to, in groups that shared an instance and a seed.
+//! The runs that the splines and the failure regions are fitted to, in groups that shared an instance and a seed.
 //!
 //! Only differences within a group count, which removes the instance's hardness.
 
@@ -14,7 +14,7 @@ pub(super) type Lanes = [f32; GROUP];
 
 /// What one run showed.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Sighting {
+pub(crate) struct Observation {
     /// Lower is better. For a run that failed, it is the least that the cost would have been, if that is known.
     pub cost: Option<f64>,
     /// For a failure, how much more it costs than a run of the default. It is infinite if there is no worst cost.
@@ -32,7 +32,7 @@ pub(crate) struct Problem {
 
 /// How costs are turned into the numbers that are modelled.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Scale {
+pub(super) enum CostScale {
     /// All costs have this sign, and effects multiply.
     Log(f64),
     Linear,
@@ -43,7 +43,7 @@ pub(super) struct Data {
     /// For each parameter, and last for the instance's hardness, its position in each run.
     pub columns: Vec<Vec<Lanes>>,
     /// The default's run comes first in each group.
-    pub groups: Vec<Vec<Sighting>>,
+    pub groups: Vec<Vec<Observation>>,
     pub problems: Vec<Problem>,
     /// Scaled costs, in units of `unit`.
     pub targets: Vec<Lanes>,
@@ -51,7 +51,7 @@ pub(super) struct Data {
     pub counted: Vec<Lanes>,
     /// The inverse of the number of counted runs in each group.
     pub shares: Vec<f32>,
-    pub scale: Scale,
+    pub scale: CostScale,
     /// The usual difference between two runs of a group. It is 0 if none has differed, and then no gain is expected.
     pub unit: f64,
     /// The hardness that stands for each class, if the instances differ enough to matter.
@@ -62,11 +62,11 @@ impl Data {
     pub fn new(parameters: usize) -> Self {
         let (groups, problems, targets, counted, shares) = Default::default();
         let columns = vec![Vec::new(); parameters + 1];
-        Self { columns, groups, problems, targets, counted, shares, scale: Scale::Linear, unit: 1.0, classes: None }
+        Self { columns, groups, problems, targets, counted, shares, scale: CostScale::Linear, unit: 1.0, classes: None }
     }
 
     /// Opens a group with the default's run.
-    pub fn open(&mut self, default: &[f32], seen: Sighting, problem: Problem) {
+    pub fn open(&mut self, default: &[f32], seen: Observation, problem: Problem) {
         self.columns.iter_mut().for_each(|column| column.push([f32::NAN; GROUP]));
         self.groups.push(Vec::new());
         self.problems.push(problem);
@@ -79,7 +79,7 @@ impl Data {
         self.problems.iter().rposition(is_same).filter(|group| self.groups[*group].len() < GROUP)
     }
 
-    pub fn add(&mut self, group: usize, positions: &[f32], seen: Sighting) {
+    pub fn add(&mut self, group: usize, positions: &[f32], seen: Observation) {
         let run = self.groups[group].len();
         self.columns.iter_mut().zip(positions).for_each(|(column, position)| column[group][run] = *position);
         self.groups[group].push(seen);
@@ -95,7 +95,7 @@ impl Data {
     pub fn prepare(&mut self, explained: impl Fn(usize, usize) -> bool) {
         let costs = || self.groups.iter().flatten().filter_map(|run| run.cost);
         let sign = [1.0, -1.0].into_iter().find(|sign| costs().all(|cost| cost * sign > 0.0));
-        self.scale = sign.map_or(Scale::Linear, Scale::Log);
+        self.scale = sign.map_or(CostScale::Linear, CostScale::Log);
         let scaled = |cost: f64| sign.map_or(cost, |sign| sign * cost.abs().ln());
 
         let (mut gaps, mut levels, mut rows) = (Vec::new(), Vec::new(), Vec::new());
@@ -132,14 +132,14 @@ impl Data {
 
         let weight = |group: &usize| match self.scale {
             _ if !self.problems[*group].is_in_turn => 0.0,
-            Scale::Log(sign) => (sign * levels[*group]).exp(),
-            Scale::Linear => 1.0,
+            CostScale::Log(sign) => (sign * levels[*group]).exp(),
+            CostScale::Linear => 1.0,
         };
         let total: f64 = order.iter().map(weight).sum();
         // The default's own costs tell whether the instances differ; the groups' means also fall as the search goes on.
         let defaults = self.groups.iter().filter_map(|group| group[0].cost);
         let defaults: Moments =
-            defaults.map(|cost| if self.scale == Scale::Linear { cost } else { cost.abs().ln() }).collect();
+            defaults.map(|cost| if self.scale == CostScale::Linear { cost } else { cost.abs().ln() }).collect();
         let differ = defaults.mean_square_about(defaults.mean()).sqrt() > 1.5 * self.unit && order.len() >= 12;
         self.classes = differ.then(|| {
             std::array::from_fn(|class| {

@@ -7,9 +7,9 @@
 
 mod conclusion;
 mod data;
-mod hazard;
+mod failure_regions;
+mod gaussian_process;
 mod point;
-mod process;
 mod splines;
 
 use std::collections::VecDeque;
@@ -19,14 +19,14 @@ use rand_pcg::Pcg64;
 
 pub(crate) use self::{
     conclusion::Guess,
-    data::{GROUP, Problem, Sighting},
-    process::Request,
+    data::{GROUP, Observation, Problem},
+    gaussian_process::Request,
 };
 use self::{
-    data::{Data, Scale},
-    hazard::Hazard,
+    data::{CostScale, Data},
+    failure_regions::FailureRegion,
+    gaussian_process::GaussianProcess,
     point::Point,
-    process::Process,
     splines::Splines,
 };
 use crate::{Configuration, Space};
@@ -47,7 +47,7 @@ pub(crate) struct Search {
     rng: Pcg64,
     categories: Vec<Option<usize>>,
     evidence: Evidence,
-    process: Process,
+    process: GaussianProcess,
     /// There are some while the search goes in groups.
     splines: Option<Splines>,
     /// Whether the runs have been found too noisy for the process.
@@ -59,8 +59,8 @@ pub(crate) struct Search {
 struct Evidence {
     default: Point,
     data: Data,
-    hazards: Vec<Hazard>,
-    /// Whether a hazard is shunned even if it seems worth its losses, since it has cost a candidate its proof.
+    failure_regions: Vec<FailureRegion>,
+    /// Whether failure regions are avoided even if they seem worth their losses, since one has cost a candidate its proof.
     is_wary: bool,
     /// Recent configurations that ran without fault.
     sound: VecDeque<Point>,
@@ -73,8 +73,8 @@ impl Search {
         let (default, data) = (Point::new(space, space.default().clone()), Data::new(categories.len()));
         Self {
             rng: Pcg64::seed_from_u64(seed),
-            process: Process::new(&categories, &default, instances, is_seeded),
-            evidence: Evidence { default, data, hazards: Vec::new(), is_wary: false, sound: VecDeque::new() },
+            process: GaussianProcess::new(&categories, &default, instances, is_seeded),
+            evidence: Evidence { default, data, failure_regions: Vec::new(), is_wary: false, sound: VecDeque::new() },
             categories,
             splines: None,
             is_noisy: false,
@@ -87,8 +87,8 @@ impl Search {
     pub fn observe<'a>(
         &mut self,
         space: &Space,
-        runs: impl Iterator<Item = (&'a Configuration, Sighting)>,
-        default: Sighting,
+        runs: impl Iterator<Item = (&'a Configuration, Observation)>,
+        default: Observation,
         problem: Problem,
     ) {
         let Evidence { data, sound, default: start, .. } = &mut self.evidence;
@@ -137,11 +137,14 @@ impl Search {
         if !std::mem::take(&mut self.has_new_runs) {
             return;
         }
-        let Evidence { data, hazards, .. } = &mut self.evidence;
-        *hazards = hazard::fit(data, &self.categories);
+        let Evidence { data, failure_regions, .. } = &mut self.evidence;
+        *failure_regions = failure_regions::fit(data, &self.categories);
         let Some(splines) = &mut self.splines else { return };
-        let is_covered =
-            |place| hazards.iter().any(|hazard| hazard.covers(|column| data.columns[column].as_flattened()[place]));
+        let is_covered = |place| {
+            failure_regions
+                .iter()
+                .any(|failure_region| failure_region.covers(|column| data.columns[column].as_flattened()[place]))
+        };
         let runs = data.groups.iter().enumerate().flat_map(|(group, runs)| runs.iter().zip(group * GROUP..));
         let explained: Vec<usize> =
             runs.filter(|(run, place)| run.loss.is_some() && is_covered(*place)).map(|(_, place)| place).collect();
@@ -190,7 +193,7 @@ impl Search {
     }
 
     pub fn knows_hazards(&self) -> bool {
-        !self.evidence.hazards.is_empty()
+        !self.evidence.failure_regions.is_empty()
     }
 
     pub fn shun_hazards(&mut self) {
@@ -199,13 +202,13 @@ impl Search {
 
     /// Whether some instances count for much more of the mean than others.
     pub fn instances_differ(&self) -> bool {
-        self.evidence.data.classes.is_some() && self.evidence.data.scale != Scale::Linear
+        self.evidence.data.classes.is_some() && self.evidence.data.scale != CostScale::Linear
     }
 
     /// The standard deviation of one run's log cost, if costs are positive and that is known.
     pub fn log_noise(&self) -> Option<f64> {
         match &self.splines {
-            Some(splines) => (self.evidence.data.scale == Scale::Log(1.0)).then(|| splines.noise(&self.evidence)),
+            Some(splines) => (self.evidence.data.scale == CostScale::Log(1.0)).then(|| splines.noise(&self.evidence)),
             None => self.process.log_noise(),
         }
     }

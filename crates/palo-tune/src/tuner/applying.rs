@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
-use super::{Batch, Choice, Closing, Fact, Plan, Proof, Purpose, Settings, Stage, Tuner, Win};
+use super::{Batch, BatchPlan, Closing, Fact, InstanceChoice, Proof, Purpose, Settings, Stage, Tuner, Win};
 use crate::{Configuration, Error, Space};
 
 impl Tuner {
@@ -96,7 +96,7 @@ impl Tuner {
         self.reserves.clear();
     }
 
-    fn can_follow(&self, plan: &Plan<Configuration>) -> bool {
+    fn can_follow(&self, plan: &BatchPlan<Configuration>) -> bool {
         let fits_purpose = match plan.purpose {
             Purpose::Proof { number, .. } => self
                 .proofs
@@ -107,10 +107,10 @@ impl Tuner {
         fits_purpose && plan.first_id == self.planned_runs && plan.instance < self.settings.instances
     }
 
-    fn apply_plan(&mut self, plan: &Plan<Configuration>) {
+    fn apply_plan(&mut self, plan: &BatchPlan<Configuration>) {
         match plan.purpose {
             Purpose::Search { choice, .. } => {
-                self.turns += usize::from(choice == Choice::InTurn);
+                self.turns += usize::from(choice == InstanceChoice::InTurn);
                 if matches!(self.stage, Stage::Done) {
                     self.search_again();
                 }

@@ -28,6 +28,7 @@ impl Tuner {
     }
 
     /// Whether its plain mean over all its runs is no better than the default's, which a clip can hide from a proof.
+    /// This only withholds a claim, so it may use the search's runs and costs no δ.
     fn is_dearer(&self, candidate: &Configuration, proof: Option<&Proof>) -> bool {
         proof.is_none_or(|proof| !proof.clips.of_limit) && self.record.beside_default(candidate).savings.mean() <= 0.0
     }
@@ -129,6 +130,7 @@ impl Tuner {
         }
         let instance = self.unseen.last().copied().unwrap_or_else(|| proof.instances.sample(&mut self.rng));
         let pair = vec![self.space.default().clone(), proof.duel.candidate().clone()];
+        // In random order, whatever favours the first or the second run of a pair favours neither configuration.
         let candidate_first = self.rng.random();
         self.push(Purpose::Proof { number, candidate_first }, instance, None, pair);
         true

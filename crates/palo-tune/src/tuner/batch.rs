@@ -1,17 +1,17 @@
 //! Planned runs on their way to being counted.
 
-use super::{Plan, Purpose, Record, Settings};
+use super::{BatchPlan, Purpose, Record, Settings};
 use crate::{Configuration, Ending, Measured, Run};
 
 pub(super) struct Batch {
-    pub plan: Plan<Configuration>,
+    pub plan: BatchPlan<Configuration>,
     pub has_default: bool,
     pub results: Vec<Option<Measured>>,
     issued: usize,
 }
 
 impl Batch {
-    pub fn new(plan: Plan<Configuration>, default: &Configuration) -> Self {
+    pub fn new(plan: BatchPlan<Configuration>, default: &Configuration) -> Self {
         let (has_default, results) = (plan.configurations[0] == *default, vec![None; plan.configurations.len()]);
         Self { plan, has_default, results, issued: 0 }
     }
@@ -31,7 +31,7 @@ impl Batch {
         let swap = usize::from(matches!(self.plan.purpose, Purpose::Proof { candidate_first: true, .. }));
         let turn = (self.issued..self.results.len()).find(|turn| self.results[turn ^ swap].is_none())?;
         self.issued = turn + 1;
-        let (place, Plan { first_id, instance, seed, .. }) = (turn ^ swap, &self.plan);
+        let (place, BatchPlan { first_id, instance, seed, .. }) = (turn ^ swap, &self.plan);
         let (configuration, cutoff) = (self.plan.configurations[place].clone(), self.cutoff(record, settings));
         Some(Run { id: first_id + place as u64, configuration, instance: *instance, seed: *seed, cutoff })
     }

@@ -1,7 +1,7 @@
 //! Checking a candidate before any of δ is staked on it: where others failed, and then on the listed instances.
 //!
 //! A proof draws instances at random and clips what it finds, so it can miss the one where the candidate is wrong or
-//! far worse. The check meets it. Where costs repeat exactly, a check of the whole list is itself the proof.
+//! far worse. The check runs that instance. Where costs repeat exactly, a check of the whole list is itself the proof.
 
 use std::collections::VecDeque;
 
@@ -11,7 +11,7 @@ use crate::{Configuration, Error};
 /// A proof's clips are set from at least so many instances, if there are as many.
 const FEWEST_CHECKED: usize = 4;
 /// A candidate that is clearly losing on this many instances is given up.
-const FAIR_HEARING: u64 = 20;
+const FEWEST_TO_JUDGE: u64 = 20;
 
 pub(super) struct Check {
     /// Whether the candidate must be run on every instance.
@@ -24,13 +24,17 @@ pub(super) struct Check {
 
 impl Tuner {
     pub(super) fn new_check(&self, whole_list: bool) -> Check {
-        let traps = self.history.worst_traps(MOST_RECHECKS).into_iter().map(|trap| (trap.instance, Some(trap.seed)));
+        let failed_problems = self
+            .history
+            .worst_failed_problems(MOST_RECHECKS)
+            .into_iter()
+            .map(|failed_problem| (failed_problem.instance, Some(failed_problem.seed)));
         let mut listed = self.training.clone();
         // Where the default has run already, a check costs one run and not two.
         listed.sort_by_key(|instance| self.record.first_seed(*instance).is_none());
         Check {
             whole_list,
-            queue: traps.chain(listed.into_iter().map(|instance| (instance, None))).collect(),
+            queue: failed_problems.chain(listed.into_iter().map(|instance| (instance, None))).collect(),
             hangs: 0,
         }
     }
@@ -41,14 +45,15 @@ impl Tuner {
             return false;
         }
         while let Stage::Checking(check) = &mut self.stage
-            && let Some((instance, trap)) = check.queue.pop_front()
+            && let Some((instance, failed_problem)) = check.queue.pop_front()
         {
             let whole_list = check.whole_list;
-            if self.is_checked(instance, trap) {
+            if self.is_checked(instance, failed_problem) {
                 continue;
             }
-            let (seed, runs) = self.beside_default(&self.leader, instance, trap);
-            let is_needed = trap.is_some() || self.record.checked(&self.leader) + self.batches.len() < FEWEST_CHECKED;
+            let (seed, runs) = self.beside_default(&self.leader, instance, failed_problem);
+            let is_needed =
+                failed_problem.is_some() || self.record.checked(&self.leader) + self.batches.len() < FEWEST_CHECKED;
             let kept = match self.runs_to_settle(&self.leader) {
                 _ if whole_list => 0.0,
                 Some(runs) if runs <= self.runs_left() => 0.0,
@@ -75,7 +80,7 @@ impl Tuner {
 
     fn has_failed_check(&self) -> bool {
         let savings = self.record.beside_default(&self.leader).savings;
-        let is_losing = savings.count() >= FAIR_HEARING && savings.mean() + 2.5 * savings.standard_error() < 0.0;
+        let is_losing = savings.count() >= FEWEST_TO_JUDGE && savings.mean() + 2.5 * savings.standard_error() < 0.0;
         self.has_hung() || self.history.banned.contains(&self.leader) || is_losing && self.default_breaks.is_empty()
     }
 

@@ -3,12 +3,12 @@
 use palo_stats::Moments;
 
 use super::{
-    Choice, Plan, Purpose, Stage, Tuner,
-    course::Round,
-    history::Trap,
-    judging::{finished_cost, hangs, sighting},
+    BatchPlan, InstanceChoice, Purpose, Stage, Tuner,
+    history::FailedProblem,
+    judging::{finished_cost, hangs, observation},
+    trace::Round,
 };
-use crate::{Configuration, Ending, Error, Measured, search::Sighting};
+use crate::{Configuration, Ending, Error, Measured, search::Observation};
 
 /// A default that finishes none of this many instances has failed.
 const FIRST_CHANCES: u64 = 4;
@@ -36,9 +36,9 @@ impl Tuner {
             Purpose::Opening | Purpose::Check => self.patience(),
         };
         let reference = default.or_else(|| self.record.first_default(plan.instance).cloned());
-        let mut sightings: Vec<Sighting> =
-            results.iter().map(|run| sighting(run, reference.as_ref(), patience, &self.settings)).collect();
-        self.note_failures(&plan, &results, &sightings);
+        let mut observations: Vec<Observation> =
+            results.iter().map(|run| observation(run, reference.as_ref(), patience, &self.settings)).collect();
+        self.note_failures(&plan, &results, &observations);
         if let Some(default) = &reference {
             if results.iter().any(|run| hangs(default, run, patience, &self.settings)) {
                 self.history.default_hangs.insert(plan.instance);
@@ -46,17 +46,17 @@ impl Tuner {
             self.count_for_purpose(&plan, default, &results, patience)?;
         }
         if plan.configurations[0] == *self.space.default() && self.guard.breaks_limit(&results[0], Some(&results[0])) {
-            sightings[0].loss = Some(f64::INFINITY);
+            observations[0].loss = Some(f64::INFINITY);
         }
         // A later proof uses other runs, and other held-back instances, so the search may learn from all of these.
-        self.teach(&plan, reference.as_ref(), sightings);
+        self.teach(&plan, reference.as_ref(), observations);
         Ok(true)
     }
 
     /// Puts a run through the guards, and into the record.
     fn count_run(
         &mut self,
-        plan: &Plan<Configuration>,
+        plan: &BatchPlan<Configuration>,
         place: usize,
         run: &mut Measured,
         is_cut: bool,
@@ -90,7 +90,7 @@ impl Tuner {
 
     fn count_for_purpose(
         &mut self,
-        plan: &Plan<Configuration>,
+        plan: &BatchPlan<Configuration>,
         default: &Measured,
         results: &[Measured],
         patience: f64,
@@ -100,7 +100,7 @@ impl Tuner {
             Purpose::Opening => self.count_opening(results)?,
             Purpose::Search { .. } => self.note_round(plan, default, results),
             Purpose::Check => {
-                let loss = sighting(last, Some(default), patience, &self.settings).loss;
+                let loss = observation(last, Some(default), patience, &self.settings).loss;
                 let is_ruinous = loss.is_some_and(|loss| self.outweighs_any_gain(loss));
                 if let Stage::Checking(check) = &mut self.stage {
                     check.hangs += usize::from(is_ruinous || hangs(last, default, patience, &self.settings));
@@ -135,10 +135,10 @@ impl Tuner {
         self.guard.learn(results)
     }
 
-    fn note_failures(&mut self, plan: &Plan<Configuration>, results: &[Measured], sightings: &[Sighting]) {
+    fn note_failures(&mut self, plan: &BatchPlan<Configuration>, results: &[Measured], observations: &[Observation]) {
         let rivals: Vec<usize> =
             (0..results.len()).filter(|run| plan.configurations[*run] != *self.space.default()).collect();
-        let failed: Vec<usize> = rivals.iter().copied().filter(|run| sightings[*run].loss.is_some()).collect();
+        let failed: Vec<usize> = rivals.iter().copied().filter(|run| observations[*run].loss.is_some()).collect();
         let Some(first) = failed.first() else { return };
         // One run of the search cannot show whether the instance is to blame, or only a wild configuration.
         let is_rare = failed.iter().any(|run| self.has_done_well(&plan.configurations[*run], plan.instance));
@@ -146,8 +146,13 @@ impl Tuner {
         let share = if is_lone { 0.0 } else { failed.len() as f64 / rivals.len() as f64 };
         let is_wrong_answer = results.iter().any(|run| matches!(run.ending, Ending::Rejected(_)));
         self.history.has_rare_failures |= is_rare && !is_wrong_answer;
-        self.history.note_trap(Trap { instance: plan.instance, seed: plan.seed, share, is_wrong_answer });
-        let is_inquiry = matches!(plan.purpose, Purpose::Search { choice: Choice::Inquiry, .. });
+        self.history.note_failed_problem(FailedProblem {
+            instance: plan.instance,
+            seed: plan.seed,
+            share,
+            is_wrong_answer,
+        });
+        let is_inquiry = matches!(plan.purpose, Purpose::Search { choice: InstanceChoice::Inquiry, .. });
         if share > 0.5 && !is_inquiry && self.settings.instances > 1 {
             self.unexplained = Some((plan.problem(), plan.configurations[*first].clone()));
         }
@@ -160,7 +165,7 @@ impl Tuner {
         savings.count() >= FEWEST_SOUND && savings.mean() > 0.0
     }
 
-    fn note_round(&mut self, plan: &Plan<Configuration>, default: &Measured, results: &[Measured]) {
+    fn note_round(&mut self, plan: &BatchPlan<Configuration>, default: &Measured, results: &[Measured]) {
         let settings = &self.settings;
         let Some(default) = finished_cost(default, settings) else { return };
         let rivals = results.iter().zip(&plan.configurations).filter(|(_, it)| *it != self.space.default());

@@ -18,7 +18,7 @@ pub(crate) enum Fact<C> {
     /// The instances that only proofs may use, the last first.
     HeldBack(Vec<usize>),
     /// Runs are recorded before they start, and are counted in this order. So a kill cannot drop the slow ones.
-    Planned(Plan<C>),
+    Planned(BatchPlan<C>),
     Ran {
         id: u64,
         measured: Measured,
@@ -61,7 +61,7 @@ pub(crate) enum Fact<C> {
 
 /// Runs on one instance and seed, numbered from `first_id`. If the default is among them, it is the first.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Plan<C> {
+pub(crate) struct BatchPlan<C> {
     pub first_id: u64,
     pub purpose: Purpose,
     pub instance: usize,
@@ -75,7 +75,7 @@ pub(crate) enum Purpose {
     /// The default alone, to see that it works and whether it repeats itself.
     Opening,
     /// A run that takes this many times as long as the default's is hopeless.
-    Search { patience: f64, choice: Choice },
+    Search { patience: f64, choice: InstanceChoice },
     /// The candidate on the listed instances and where others failed, before any of δ is staked on it.
     Check,
     /// The default and the candidate of a proof, of which the latter may have to start first.
@@ -85,7 +85,7 @@ pub(crate) enum Purpose {
 /// How the search came to an instance.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub(crate) enum Choice {
+pub(crate) enum InstanceChoice {
     InTurn,
     /// By its share of the mean cost, or because it shows where failures begin.
     Return,
@@ -140,9 +140,9 @@ impl<C> Fact<C> {
     pub fn try_map<D, E>(self, mut convert: impl FnMut(C) -> Result<D, E>) -> Result<Fact<D>, E> {
         Ok(match self {
             Self::HeldBack(instances) => Fact::HeldBack(instances),
-            Self::Planned(Plan { first_id, purpose, instance, seed, configurations }) => {
+            Self::Planned(BatchPlan { first_id, purpose, instance, seed, configurations }) => {
                 let configurations = configurations.into_iter().map(convert).collect::<Result<_, _>>()?;
-                Fact::Planned(Plan { first_id, purpose, instance, seed, configurations })
+                Fact::Planned(BatchPlan { first_id, purpose, instance, seed, configurations })
             }
             Self::Ran { id, measured } => Fact::Ran { id, measured },
             Self::Guessed { configuration, forecast, default } => {

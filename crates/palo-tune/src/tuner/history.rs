@@ -9,7 +9,7 @@ use crate::Configuration;
 
 /// The instances that are remembered as costly, and as treacherous.
 const REMEMBERED: usize = 256;
-/// The traps in which a candidate is run again.
+/// How many of the problems on which others failed a candidate must run.
 pub(super) const MOST_RECHECKS: usize = 8;
 /// Where fewer of the runs failed, it was a wild configuration or noise, and no fault of the instance.
 const LEAST_SHARE: f64 = 0.25;
@@ -24,7 +24,7 @@ pub(super) struct History {
     planned: HashSet<u64>,
     counted: HashSet<u64>,
     /// Where a run hung, crashed or was wrong, and the default was not; the latest last.
-    traps: VecDeque<Trap>,
+    failed_problems: VecDeque<FailedProblem>,
     /// The latest instances to have had their turn, each with the default's cost there.
     costs: VecDeque<(usize, f64)>,
     /// Whether a configuration that was doing well has failed, so that a few good runs show little.
@@ -33,8 +33,9 @@ pub(super) struct History {
     pub default_hangs: HashSet<usize>,
 }
 
+/// An instance and a seed on which some configuration failed.
 #[derive(Clone, Copy)]
-pub(super) struct Trap {
+pub(super) struct FailedProblem {
     pub instance: usize,
     pub seed: u64,
     /// The share of the other configurations there that failed.
@@ -42,7 +43,7 @@ pub(super) struct Trap {
     pub is_wrong_answer: bool,
 }
 
-impl Trap {
+impl FailedProblem {
     fn danger(&self) -> f64 {
         if self.is_wrong_answer { 2.0 } else { self.share }
     }
@@ -63,22 +64,24 @@ impl History {
         !self.banned.contains(configuration) && (self.counted.contains(&print) || !self.planned.contains(&print))
     }
 
-    pub fn note_trap(&mut self, mut trap: Trap) {
-        let known = self.traps.iter().position(|old| old.instance == trap.instance);
-        if let Some(old) = known.and_then(|at| self.traps.remove(at)).filter(|old| old.danger() > trap.danger()) {
-            trap = old;
+    pub fn note_failed_problem(&mut self, mut failed_problem: FailedProblem) {
+        let known = self.failed_problems.iter().position(|old| old.instance == failed_problem.instance);
+        if let Some(old) =
+            known.and_then(|at| self.failed_problems.remove(at)).filter(|old| old.danger() > failed_problem.danger())
+        {
+            failed_problem = old;
         }
-        self.traps.push_back(trap);
-        self.traps.drain(..self.traps.len().saturating_sub(REMEMBERED));
+        self.failed_problems.push_back(failed_problem);
+        self.failed_problems.drain(..self.failed_problems.len().saturating_sub(REMEMBERED));
     }
 
-    /// The `count` traps that a candidate is likeliest to fall into: wrong answers, then those that caught the most.
-    pub fn worst_traps(&self, count: usize) -> Vec<Trap> {
-        let mut traps: Vec<Trap> = self.traps.iter().rev().copied().collect();
-        traps.retain(|trap| trap.danger() >= LEAST_SHARE);
-        traps.sort_by(|a, b| b.danger().total_cmp(&a.danger()));
-        traps.truncate(count);
-        traps
+    /// The `count` problems on which a candidate is likeliest to fail: wrong answers, then those where most others failed.
+    pub fn worst_failed_problems(&self, count: usize) -> Vec<FailedProblem> {
+        let mut failed_problems: Vec<FailedProblem> = self.failed_problems.iter().rev().copied().collect();
+        failed_problems.retain(|failed_problem| failed_problem.danger() >= LEAST_SHARE);
+        failed_problems.sort_by(|a, b| b.danger().total_cmp(&a.danger()));
+        failed_problems.truncate(count);
+        failed_problems
     }
 
     pub fn note_cost(&mut self, instance: usize, cost: f64) {

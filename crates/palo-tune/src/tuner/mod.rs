@@ -10,7 +10,6 @@ mod batch;
 mod check;
 mod claim;
 mod counting;
-mod course;
 mod design;
 mod fact;
 mod frontier;
@@ -24,6 +23,7 @@ mod proof;
 mod record;
 mod settings;
 mod stages;
+mod trace;
 mod verdict;
 
 use std::collections::{BTreeSet, HashMap, VecDeque};
@@ -33,14 +33,16 @@ use palo_stats::Moments;
 use rand::{SeedableRng, seq::SliceRandom};
 use rand_pcg::Pcg64;
 
-pub(crate) use self::fact::{Choice, Clips, Closing, Fact, Forecast, Plan, Purpose};
-use self::{batch::Batch, check::Check, course::Course, guard::Guard, history::History, proof::Proof, record::Record};
+pub(crate) use self::fact::{BatchPlan, Clips, Closing, Fact, Forecast, InstanceChoice, Purpose};
+use self::{
+    batch::Batch, check::Check, guard::Guard, history::History, proof::Proof, record::Record, trace::SearchTrace,
+};
 pub use self::{
     claim::Claim,
-    course::Round,
     frontier::Tradeoff,
     log::LoggedRun,
     settings::{Limit, Outputs, Settings},
+    trace::Round,
     verdict::{Change, Failures, Means, Verdict},
 };
 use crate::{
@@ -78,7 +80,7 @@ pub struct Tuner {
     default_breaks: BTreeSet<usize>,
     record: Record,
     history: History,
-    course: Course,
+    course: SearchTrace,
     /// What looks best so far. From its check on, that is the candidate.
     leader: Configuration,
     forecast: Forecast,
@@ -147,7 +149,7 @@ impl Tuner {
             default_timeouts: 0,
             default_breaks: BTreeSet::new(),
             history: History::default(),
-            course: Course::default(),
+            course: SearchTrace::default(),
             forecast: Forecast::default(),
             reserves: VecDeque::new(),
             failures: Failures::default(),

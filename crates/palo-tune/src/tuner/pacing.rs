@@ -105,7 +105,7 @@ impl Tuner {
             Some(runs) if is_whole && self.record.agreements > 1 => runs - whole,
             _ => (2.0 * pairs).min(most_for_proof(total - self.whole_check(&self.leader))).max(fewest),
         };
-        let rechecks = self.history.worst_traps(MOST_RECHECKS).len() as f64;
+        let rechecks = self.history.worst_failed_problems(MOST_RECHECKS).len() as f64;
         let check = match is_whole {
             true => whole,
             false if self.can_reject() => whole.min(CHECKING_ANSWERS * (total - self.search_began as f64 - proof)),
@@ -168,7 +168,7 @@ impl Tuner {
         // The larger budget may be one under which the whole list is checked.
         let is_whole = self.fits_whole_list(self.planned_runs as f64 + proof);
         let check = if is_whole { self.runs_to_check(&self.leader) } else { 0.0 };
-        let rechecks = self.history.worst_traps(MOST_RECHECKS).len() as f64;
+        let rechecks = self.history.worst_failed_problems(MOST_RECHECKS).len() as f64;
         let settled = self.runs_to_settle(&self.leader).unwrap_or(f64::INFINITY);
         Some((proof + check).min(settled) + rechecks).filter(|runs| *runs < 1e15)
     }

@@ -3,13 +3,13 @@
 use rand::{RngExt, seq::IndexedRandom};
 
 use super::{
-    Choice, Forecast, Plan, Purpose, Stage, Tuner,
+    BatchPlan, Forecast, InstanceChoice, Purpose, Stage, Tuner,
     history::MOST_RECHECKS,
-    judging::{finished_cost, sighting},
+    judging::{finished_cost, observation},
 };
 use crate::{
     Configuration, Measured,
-    search::{GROUP, Guess, Problem, Request, Sighting},
+    search::{GROUP, Guess, Observation, Problem, Request},
 };
 
 /// The share of the groups that return to where runs have failed, to learn where the failures begin.
@@ -38,11 +38,12 @@ impl Tuner {
 
     fn plan_run(&mut self, room: f64) -> bool {
         let (space, history) = (&self.space, &self.history);
-        let traps: Vec<usize> = history.worst_traps(MOST_RECHECKS).iter().map(|trap| trap.instance).collect();
+        let failed_problems: Vec<usize> =
+            history.worst_failed_problems(MOST_RECHECKS).iter().map(|failed_problem| failed_problem.instance).collect();
         let plans = self.batches.iter().map(|batch| &batch.plan);
         let request = Request {
             training: &self.training,
-            traps: &traps,
+            failed_problems: &failed_problems,
             checks_all: self.checks_whole_list(),
             least_checked: self.least_checked(),
             out: plans.flat_map(|plan| plan.configurations.iter().map(|it| (it, plan.problem()))).collect(),
@@ -51,7 +52,7 @@ impl Tuner {
         };
         let Some((configuration, instance, seed)) = self.search.next(space, &request) else { return false };
         let is_in_turn = configuration == *space.default() && self.record.first_seed(instance).is_none();
-        let choice = if is_in_turn { Choice::InTurn } else { Choice::Return };
+        let choice = if is_in_turn { InstanceChoice::InTurn } else { InstanceChoice::Return };
         self.push(Purpose::Search { patience: self.patience(), choice }, instance, Some(seed), vec![configuration]);
         true
     }
@@ -85,23 +86,23 @@ impl Tuner {
         // With a single suspect there is nothing to ask.
         let is_planned = suspects.len() > 1;
         if is_planned {
-            self.push_group(Choice::Inquiry, problem.instance, Some(problem.seed), suspects);
+            self.push_group(InstanceChoice::Inquiry, problem.instance, Some(problem.seed), suspects);
         }
         is_planned
     }
 
-    fn push_group(&mut self, choice: Choice, instance: usize, seed: Option<u64>, rivals: Vec<Configuration>) {
+    fn push_group(&mut self, choice: InstanceChoice, instance: usize, seed: Option<u64>, rivals: Vec<Configuration>) {
         let group = [self.space.default().clone()].into_iter().chain(rivals).collect();
         self.push(Purpose::Search { patience: self.patience(), choice }, instance, seed, group);
     }
 
     /// A search in groups goes round the instances, and returns to those that say the most. A seed is given if it matters.
-    fn next_problem(&mut self) -> (usize, Option<u64>, Choice) {
+    fn next_problem(&mut self) -> (usize, Option<u64>, InstanceChoice) {
         if self.search.knows_hazards()
             && self.rng.random_bool(TO_TRAPS)
-            && let Some(trap) = self.history.worst_traps(MOST_RECHECKS).choose(&mut self.rng)
+            && let Some(failed_problem) = self.history.worst_failed_problems(MOST_RECHECKS).choose(&mut self.rng)
         {
-            return (trap.instance, Some(trap.seed), Choice::Return);
+            return (failed_problem.instance, Some(failed_problem.seed), InstanceChoice::Return);
         }
         // A budget in time goes mostly to the costly instances as it is.
         if self.search.instances_differ()
@@ -109,13 +110,18 @@ impl Tuner {
             && self.rng.random_bool(TO_COSTLY)
             && let Some(instance) = self.history.costly_instance(&mut self.rng)
         {
-            return (instance, None, Choice::Return);
+            return (instance, None, InstanceChoice::Return);
         }
-        (self.training[self.turns % self.training.len()], None, Choice::InTurn)
+        (self.training[self.turns % self.training.len()], None, InstanceChoice::InTurn)
     }
 
     /// Tells the search of a counted batch of any purpose. `default` is the run that the others were judged by.
-    pub(super) fn teach(&mut self, plan: &Plan<Configuration>, default: Option<&Measured>, sightings: Vec<Sighting>) {
+    pub(super) fn teach(
+        &mut self,
+        plan: &BatchPlan<Configuration>,
+        default: Option<&Measured>,
+        observations: Vec<Observation>,
+    ) {
         let Some(default) = default else { return };
         // Close to the worst cost, the runs that do worse than the default all look alike.
         let has_room = |cost: &f64| self.settings.worst().is_none_or(|worst| cost + cost.abs() <= worst);
@@ -124,8 +130,8 @@ impl Tuner {
         {
             self.history.note_cost(plan.instance, cost);
         }
-        let default = sighting(default, Some(default), f64::INFINITY, &self.settings);
-        self.search.observe(&self.space, plan.configurations.iter().zip(sightings), default, plan.problem());
+        let default = observation(default, Some(default), f64::INFINITY, &self.settings);
+        self.search.observe(&self.space, plan.configurations.iter().zip(observations), default, plan.problem());
         self.history.has_rare_failures |= self.search.fails_by_chance();
     }
 
@@ -161,9 +167,9 @@ impl Tuner {
     }
 }
 
-impl Plan<Configuration> {
+impl BatchPlan<Configuration> {
     pub(super) fn problem(&self) -> Problem {
-        let is_in_turn = matches!(self.purpose, Purpose::Search { choice: Choice::InTurn, .. });
+        let is_in_turn = matches!(self.purpose, Purpose::Search { choice: InstanceChoice::InTurn, .. });
         Problem { instance: self.instance, seed: self.seed, is_in_turn }
     }
 }

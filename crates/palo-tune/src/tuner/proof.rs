@@ -1,4 +1,8 @@
 //! One candidate against the default, on pairs of fresh runs: the test, and what may veto it.
+//!
+//! The candidate, the clips and the share of δ are fixed before the first of these runs. So nothing that the search
+//! saw, however lucky, is evidence here. `design` says why the weighted draws still test the mean over all the
+//! instances.
 
 use palo_core::{Duel, Gain};
 use palo_stats::Moments;
@@ -11,7 +15,7 @@ use super::{
 use crate::{Configuration, Ending, Error, Measured};
 
 /// A candidate that is losing after this many pairs that differ is given up.
-const FAIR_HEARING: u64 = 12;
+const FEWEST_TO_JUDGE: u64 = 12;
 /// Once a clip has hidden a loss, the unclipped savings must be this many standard errors above 0.
 const CLEARANCE: f64 = 1.5;
 
@@ -118,13 +122,13 @@ impl Proof {
 
     /// Whether it has had a fair chance, and would take far more pairs than are `left`.
     pub fn is_out_of_reach(&self, left: f64) -> bool {
-        let is_overdue = self.pairs() - self.ties >= 2 * FAIR_HEARING && self.closings == 0;
+        let is_overdue = self.pairs() - self.ties >= 2 * FEWEST_TO_JUDGE && self.closings == 0;
         is_overdue && !self.duel.is_won() && self.duel.more_problems().is_none_or(|more| more as f64 > 3.0 * left)
     }
 
     /// Whether more pairs would be wasted. If `default_hangs` too, one hang of the candidate may be chance.
     pub fn is_lost(&self, default_hangs: bool) -> bool {
-        let is_heard = self.pairs() - self.ties >= FAIR_HEARING;
+        let is_heard = self.pairs() - self.ties >= FEWEST_TO_JUDGE;
         let is_losing = is_heard && self.savings.mean() + 0.5 * self.savings.standard_error() <= 0.0;
         self.is_rejected || is_losing || self.has_unshared_hangs() && !default_hangs
     }

@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 
-use super::{Choice, Fact, Outputs, Plan, Purpose, Stage, Tuner};
+use super::{BatchPlan, Fact, InstanceChoice, Outputs, Purpose, Stage, Tuner};
 use crate::{Configuration, Error};
 
 /// Below this budget, the default's opening runs are two and not three.
@@ -51,7 +51,12 @@ impl Tuner {
             let instance = self.training[(self.default_timeouts as usize + turn) % self.training.len()];
             let (seed, runs) = self.beside_default(&configuration, instance, None);
             if self.runs_left() - self.reserve() >= runs.len() as f64 {
-                self.push(Purpose::Search { patience: self.patience(), choice: Choice::Return }, instance, seed, runs);
+                self.push(
+                    Purpose::Search { patience: self.patience(), choice: InstanceChoice::Return },
+                    instance,
+                    seed,
+                    runs,
+                );
             }
         }
         true
@@ -75,7 +80,7 @@ impl Tuner {
     /// Plans some configurations on one instance, with a new seed unless one is given. The default goes first, if at all.
     pub(super) fn push(&mut self, purpose: Purpose, instance: usize, seed: Option<u64>, runs: Vec<Configuration>) {
         let seed = seed.unwrap_or_else(|| self.rng.random_range(1..1 << 31));
-        let plan = Plan { first_id: self.planned_runs, purpose, instance, seed, configurations: runs };
+        let plan = BatchPlan { first_id: self.planned_runs, purpose, instance, seed, configurations: runs };
         self.note(Fact::Planned(plan)).expect("a plan of our own follows the last");
     }
 }

@@ -11,8 +11,8 @@ use rand_pcg::Pcg64;
 
 use super::{
     estimates::{Estimates, ranked},
+    pairwise::PairwiseTests,
     ranking::{Exact, Ranking},
-    rivalry::Rivalries,
     scores::{Scores, Terms},
 };
 use crate::{
@@ -91,7 +91,7 @@ pub struct Contest {
     problems: Vec<Vec<usize>>,
     scores: Scores,
     estimates: Estimates,
-    tests: Rivalries,
+    tests: PairwiseTests,
 
     /// The round in progress: its problem, the trials not yet given out, those awaited, and the scores told.
     problem: usize,
@@ -109,7 +109,7 @@ pub struct Contest {
 impl Contest {
     /// Refuses a budget that cannot run every candidate once.
     pub fn new(plan: Plan, terms: Terms) -> Result<Self, Error> {
-        let (tests, mut rng) = (Rivalries::new(plan.candidates, terms)?, Pcg64::seed_from_u64(terms.seed));
+        let (tests, mut rng) = (PairwiseTests::new(plan.candidates, terms)?, Pcg64::seed_from_u64(terms.seed));
         if plan.groups.as_ref().is_some_and(|groups| groups.len() != plan.instances || groups.is_empty()) {
             return Err(Error::Setting("each instance needs one group".into()));
         }
@@ -309,15 +309,15 @@ impl Contest {
             if candidate != 0 && entrants.len() >= wanted && !may_stay {
                 continue;
             }
-            let rivalry = self.tests.between(leader, candidate, &self.scores);
-            if rivalry.is_won() {
+            let pairwise = self.tests.between(leader, candidate, &self.scores);
+            if pairwise.is_won() {
                 continue;
-            } else if candidate == 0 && rivalry.duel.more_problems().is_some_and(|more| (more as f64) < left / 2.0) {
+            } else if candidate == 0 && pairwise.duel.more_problems().is_some_and(|more| (more as f64) < left / 2.0) {
                 // The first stays for the leader's proof, while that is in reach.
                 entrants.insert(1, 0);
             } else if entrants.len() < wanted {
                 entrants.push(candidate);
-            } else if may_stay && rivalry.is_one_sided() {
+            } else if may_stay && pairwise.is_one_sided() {
                 losers.push(candidate);
             }
         }

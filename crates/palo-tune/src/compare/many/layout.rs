@@ -39,7 +39,7 @@ impl Columns {
     }
 }
 
-pub(super) enum Shape {
+pub(super) enum TableShape {
     /// A column for each candidate, and the columns of text that are left out.
     ///
     /// Those that are `guessed` were told from candidates by their first cell alone.
@@ -49,7 +49,7 @@ pub(super) enum Shape {
 }
 
 pub(super) struct Layout {
-    pub shape: Shape,
+    pub shape: TableShape,
     pub problem: Option<usize>,
     pub group: Option<usize>,
     /// The column that says what each score measures.
@@ -111,7 +111,13 @@ impl Layout {
                     problem.or(group).ok_or("no column says which problem a score is of; name it with --problem")?;
                 let name = measure.map_or_else(|| keys[score].clone(), |column| key(first.text(column)));
                 let maximise = if first.has_unit_of_cost(score) { Some(false) } else { is_higher_better(&name) };
-                Ok(Self { shape: Shape::Long { candidate, score }, problem: Some(problem), group, measure, maximise })
+                Ok(Self {
+                    shape: TableShape::Long { candidate, score },
+                    problem: Some(problem),
+                    group,
+                    measure,
+                    maximise,
+                })
             }
             _ if is_long => Err("a long table needs both its columns named: --candidate and --score".into()),
             _ => {
@@ -132,7 +138,13 @@ impl Layout {
                     true => Some(false),
                     false => is_higher_better_in_all(candidates.iter().map(|column| keys[*column].as_str())),
                 };
-                Ok(Self { shape: Shape::Wide { candidates, texts, guessed }, problem, group, measure: None, maximise })
+                Ok(Self {
+                    shape: TableShape::Wide { candidates, texts, guessed },
+                    problem,
+                    group,
+                    measure: None,
+                    maximise,
+                })
             }
         }
     }

@@ -1,19 +1,19 @@
 //! Which of many candidates is best? The first is the one to beat.
 
 mod cells;
+mod commands;
 mod contest;
 mod direction;
 mod estimates;
-mod field;
 mod layout;
+mod pairwise;
 mod ranking;
-mod rivalry;
 mod scores;
 mod table;
 
 pub use self::{
+    commands::{Field, Raced},
     contest::{Contest, Plan, Trial},
-    field::{Field, Raced},
     layout::Columns,
     ranking::{Choice, Place, Ranking},
     scores::Terms,

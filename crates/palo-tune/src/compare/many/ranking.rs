@@ -4,7 +4,7 @@ use palo_core::{Certificate, Population, Trace};
 use serde::Serialize;
 
 use super::{
-    rivalry::Rivalries,
+    pairwise::PairwiseTests,
     scores::{Scores, Terms},
 };
 
@@ -81,7 +81,13 @@ impl Ranking {
     }
 
     /// `order` has every candidate, the best first.
-    pub(super) fn new(order: &[usize], scores: &Scores, exact: &Exact, tests: &mut Rivalries, terms: &Terms) -> Self {
+    pub(super) fn new(
+        order: &[usize],
+        scores: &Scores,
+        exact: &Exact,
+        tests: &mut PairwiseTests,
+        terms: &Terms,
+    ) -> Self {
         let (leader, all) = (order[0], scores.sizes.len());
         let is_exact = |candidate: usize| exact.candidates.contains(&candidate);
         let difference = |a: usize, b: usize| {

@@ -9,9 +9,9 @@ use rand_pcg::Pcg64;
 use super::{
     cells::{Cells, Sheet},
     estimates::ranked,
-    layout::{Columns, Layout, Shape},
+    layout::{Columns, Layout, TableShape},
+    pairwise::PairwiseTests,
     ranking::{Exact, Ranking},
-    rivalry::Rivalries,
     scores::{Scores, Terms},
 };
 use crate::{Error, compare::pair::check_range};
@@ -80,7 +80,7 @@ impl ScoreTable {
 
     /// Ranks the candidates by their means. The claims are about whatever the rows, or the groups, are a sample of.
     pub fn rank(mut self, terms: Terms) -> Result<Ranking, Error> {
-        let (mut tests, rows) = (Rivalries::new(self.columns.len(), terms)?, self.columns[0].len());
+        let (mut tests, rows) = (PairwiseTests::new(self.columns.len(), terms)?, self.columns[0].len());
         if self.columns.iter().map(Vec::len).chain(self.groups.as_ref().map(Vec::len)).any(|len| len != rows) {
             return Err(Error::Setting("every candidate needs a score on every row, and every row a group".into()));
         }
@@ -142,7 +142,7 @@ impl<'a> Reader<'a> {
         let measure = layout.measure.map(|column| (column, first.text(column).to_owned()));
         let (mut candidates, groups, rows, lines, repeats, scores_in_texts): (Numbering<String>, _, _, _, _, _) =
             Default::default();
-        if let Shape::Wide { candidates: columns, texts, .. } = &layout.shape {
+        if let TableShape::Wide { candidates: columns, texts, .. } = &layout.shape {
             for name in columns.iter().map(|column| &header[*column]) {
                 if candidates.of(name.clone()) < table.names.len() {
                     return Err(format!("two columns are named {name:?}"));
@@ -183,7 +183,7 @@ impl<'a> Reader<'a> {
         }
         let mut cells = Vec::new();
         match &self.layout.shape {
-            Shape::Wide { candidates, guessed, .. } => {
+            TableShape::Wide { candidates, guessed, .. } => {
                 if let Some(name) = row.stranger() {
                     return Err(format!("{name:?} is not in the first row, and every candidate needs every problem"));
                 }
@@ -192,7 +192,7 @@ impl<'a> Reader<'a> {
                     *self.scores_in_texts.entry(*column).or_default() += 1;
                 }
             }
-            Shape::Long { candidate, score } => {
+            TableShape::Long { candidate, score } => {
                 let name = row.text(*candidate);
                 let candidate = self.candidates.of(self.label(row, *candidate)?);
                 if candidate == self.table.names.len() {
@@ -231,7 +231,7 @@ impl<'a> Reader<'a> {
 
     /// Leaves out a spreadsheet's last row of totals, and a first column that only numbers the rows.
     fn drop_margins(&mut self) {
-        let Shape::Wide { .. } = self.layout.shape else { return };
+        let TableShape::Wide { .. } = self.layout.shape else { return };
         let (table, last) = (&mut self.table, self.lines.len() - 1);
         let is_total =
             |name: &str| TOTALS.split(' ').any(|total| folded(name).trim_end_matches([':', 's']).ends_with(total));

@@ -20,7 +20,7 @@ use super::{
 };
 use crate::{
     Configuration, Limit, Outputs, Space,
-    tuner::{Choice, Clips, Closing, Fact, Forecast, Plan, Purpose},
+    tuner::{BatchPlan, Clips, Closing, Fact, Forecast, InstanceChoice, Purpose},
 };
 
 pub(super) struct Planner<'a> {
@@ -33,7 +33,7 @@ pub(super) struct Planner<'a> {
     compared: [bool; 2],
     training: Vec<usize>,
     pub unseen: Vec<usize>,
-    batches: VecDeque<(Plan<Configuration>, Vec<Option<Measured>>)>,
+    batches: VecDeque<(BatchPlan<Configuration>, Vec<Option<Measured>>)>,
     pub stage: Stage,
     pub planned_runs: u64,
     turns: usize,
@@ -161,7 +161,9 @@ impl<'a> Planner<'a> {
         let suspects =
             |(problem, failed)| (problem, search.suspects(space, &failed, asking.saturating_sub(1), &may_run));
         let (asked, rivals) = match self.unexplained.take().map(suspects).filter(|(_, suspects)| suspects.len() > 1) {
-            Some((problem, suspects)) => (Some((problem.instance, Some(problem.seed), Choice::Inquiry)), suspects),
+            Some((problem, suspects)) => {
+                (Some((problem.instance, Some(problem.seed), InstanceChoice::Inquiry)), suspects)
+            }
             None => (None, search.propose(space, size.saturating_sub(1), &may_run)),
         };
         if !rivals.is_empty() {
@@ -176,22 +178,22 @@ impl<'a> Planner<'a> {
         true
     }
 
-    fn next_problem(&mut self) -> (usize, Option<u64>, Choice) {
+    fn next_problem(&mut self) -> (usize, Option<u64>, InstanceChoice) {
         if self.search.knows_hazards()
             && self.rng.random_bool(0.1)
             && let Some(trap) = self.history.worst_traps(MOST_RECHECKS).choose(&mut self.rng)
         {
-            return (trap.instance, Some(trap.seed), Choice::Return);
+            return (trap.instance, Some(trap.seed), InstanceChoice::Return);
         }
         if self.search.instances_differ()
             && self.settings.seconds.is_none()
             && self.rng.random_bool(0.35)
             && let Some(instance) = self.history.costly_instance(&mut self.rng)
         {
-            return (instance, None, Choice::Return);
+            return (instance, None, InstanceChoice::Return);
         }
         self.turns += 1;
-        (self.training[(self.turns - 1) % self.training.len()], None, Choice::InTurn)
+        (self.training[(self.turns - 1) % self.training.len()], None, InstanceChoice::InTurn)
     }
 
     fn push(&mut self, purpose: Purpose, instance: usize, seed: Option<u64>, rivals: Vec<Configuration>) {
@@ -200,7 +202,7 @@ impl<'a> Planner<'a> {
         let configurations: Vec<_> = [self.space.default().clone()].into_iter().chain(rivals).collect();
         self.planned_runs += configurations.len() as u64;
         let results = vec![None; configurations.len()];
-        let plan = Plan { first_id, purpose, instance, seed, configurations };
+        let plan = BatchPlan { first_id, purpose, instance, seed, configurations };
         self.facts.push(Fact::Planned(plan.clone()));
         self.batches.push_back((plan, results));
     }
@@ -310,7 +312,7 @@ impl<'a> Planner<'a> {
         }
     }
 
-    fn count(&mut self, plan: &Plan<Configuration>, mut results: Vec<Measured>) {
+    fn count(&mut self, plan: &BatchPlan<Configuration>, mut results: Vec<Measured>) {
         results.iter().for_each(|run| self.seconds.observe(run.seconds));
         let (default, default_cost) = (results[0].clone(), finished_cost(&results[0], &self.settings));
         self.default_seconds.observe(default.seconds);
@@ -318,7 +320,7 @@ impl<'a> Planner<'a> {
         let (patience, choice) = match plan.purpose {
             Purpose::Opening => return self.count_opening(&results, default_cost.is_some()),
             Purpose::Search { patience, choice } => (patience, choice),
-            _ => (self.patience(), Choice::Return),
+            _ => (self.patience(), InstanceChoice::Return),
         };
 
         let mut is_wrong_answer = false;
@@ -330,13 +332,14 @@ impl<'a> Planner<'a> {
             }
         }
         self.has_rejected |= is_wrong_answer;
-        let problem = Problem { instance: plan.instance, seed: plan.seed, is_in_turn: choice == Choice::InTurn };
+        let problem =
+            Problem { instance: plan.instance, seed: plan.seed, is_in_turn: choice == InstanceChoice::InTurn };
         let sightings: Vec<_> = results.iter().map(|run| sighting(run, &default, patience, &self.settings)).collect();
         let failed: Vec<usize> = (1..sightings.len()).filter(|run| sightings[*run].loss.is_some()).collect();
         if let Some(first) = failed.first() {
             let share = failed.len() as f64 / (sightings.len() - 1) as f64;
             self.history.note_trap(Trap { instance: plan.instance, seed: plan.seed, share, is_wrong_answer });
-            if 2 * failed.len() >= sightings.len() && choice != Choice::Inquiry && self.settings.instances > 1 {
+            if 2 * failed.len() >= sightings.len() && choice != InstanceChoice::Inquiry && self.settings.instances > 1 {
                 self.unexplained = Some((problem, plan.configurations[*first].clone()));
             }
         }

@@ -16,8 +16,8 @@ pub(super) use self::surface::Surface;
 use self::{chain::Chain, term::Term};
 use super::{
     Evidence, Guess, MayRun,
-    data::{GROUP, Scale},
-    hazard,
+    data::{CostScale, GROUP},
+    failure_regions,
     point::Point,
 };
 use crate::{Configuration, Space};
@@ -75,7 +75,7 @@ impl Splines {
 
     pub fn surface<'a>(&self, evidence: &'a Evidence, states: usize) -> Surface<'a> {
         let states: Vec<&[Term]> = self.states.iter().take(states).map(Vec::as_slice).collect();
-        Surface::new(&states, &evidence.data, &evidence.hazards, &evidence.default).shunning(evidence.is_wary)
+        Surface::new(&states, &evidence.data, &evidence.failure_regions, &evidence.default).shunning(evidence.is_wary)
     }
 
     /// The lowest point that can be found on the average of the latest `states`.
@@ -106,8 +106,8 @@ impl Splines {
                 self.sample(evidence, 1, rng);
             }
             let state = self.states.get(attempt % self.chains.len()).map_or(&[][..], Vec::as_slice);
-            let hazards = hazard::heeded(&evidence.hazards, rng);
-            let surface = Surface::new(&[state], &evidence.data, &hazards, default).shunning(evidence.is_wary);
+            let failure_regions = failure_regions::heeded(&evidence.failure_regions, rng);
+            let surface = Surface::new(&[state], &evidence.data, &failure_regions, default).shunning(evidence.is_wary);
             let centre = surface.descend(space, &self.best, 30, rng);
             let around: Vec<Point> = (0..20).filter_map(|_| centre.varied(space, share, REACH, rng)).take(2).collect();
             let mut options = surface.lowest(&around).into_iter().chain([&centre]).map(|point| &point.configuration);
@@ -148,8 +148,8 @@ impl Splines {
     pub fn guess(&self, evidence: &Evidence, surface: &Surface, point: &Point) -> Guess {
         let gain = -surface.excess(point);
         let (is_relative, new_size) = match evidence.data.scale {
-            Scale::Log(sign) => (true, 1.0 - sign * gain),
-            Scale::Linear => (false, 1.0),
+            CostScale::Log(sign) => (true, 1.0 - sign * gain),
+            CostScale::Linear => (false, 1.0),
         };
         let noise = self.noise(evidence) * new_size.hypot(1.0);
         Guess { configuration: point.configuration.clone(), gain, noise, spread: 0.0, is_relative }

@@ -7,8 +7,8 @@ use super::term::{MOST_SHAPES, Shape, Term};
 use crate::{
     Space,
     search::{
-        data::{CLASSES, Data, Scale},
-        hazard::Hazard,
+        data::{CLASSES, CostScale, Data},
+        failure_regions::FailureRegion,
         point::Point,
     },
 };
@@ -16,17 +16,17 @@ use crate::{
 pub(in crate::search) struct Surface<'a> {
     /// Each term's shapes over parameters, and its weight on each class of instance.
     terms: Vec<([Option<Shape>; MOST_SHAPES], [f32; CLASSES])>,
-    hazards: &'a [Hazard],
-    /// Added to each hazard's loss.
+    failure_regions: &'a [FailureRegion],
+    /// Added to each failure region's loss.
     dread: f64,
-    scale: Scale,
+    scale: CostScale,
     unit: f64,
     at_default: [f32; CLASSES],
 }
 
 impl<'a> Surface<'a> {
     /// The average of some states.
-    pub(super) fn new(states: &[&[Term]], data: &Data, hazards: &'a [Hazard], default: &Point) -> Self {
+    pub(super) fn new(states: &[&[Term]], data: &Data, failure_regions: &'a [FailureRegion], default: &Point) -> Self {
         let (hardness, classes) = (default.positions.len(), data.classes.unwrap_or([0.5; CLASSES]));
         let split = |term: &Term| {
             let of_hardness =
@@ -36,13 +36,13 @@ impl<'a> Surface<'a> {
         };
         let terms = states.iter().copied().flatten().map(split).collect();
         let surface =
-            Self { terms, hazards, dread: 0.0, scale: data.scale, unit: data.unit, at_default: [0.0; CLASSES] };
+            Self { terms, failure_regions, dread: 0.0, scale: data.scale, unit: data.unit, at_default: [0.0; CLASSES] };
         Self { at_default: surface.effects(default), ..surface }
     }
 
-    /// If `is_wary`, no gain makes up for a hazard.
+    /// If `is_wary`, no gain makes up for being in a failure region.
     pub fn shunning(self, is_wary: bool) -> Self {
-        let whole_cost = if self.scale == Scale::Linear { 100.0 } else { 1.0 };
+        let whole_cost = if self.scale == CostScale::Linear { 100.0 } else { 1.0 };
         Self { dread: if is_wary { whole_cost } else { 0.0 }, ..self }
     }
 
@@ -56,13 +56,14 @@ impl<'a> Surface<'a> {
     /// The mean cost less the default's: on a log scale as a share of the default's, and otherwise in its own units.
     pub fn excess(&self, point: &Point) -> f64 {
         let excess = |effect: f32| match self.scale {
-            Scale::Log(sign) => sign * (sign * f64::from(effect) * self.unit).min(50.0).exp_m1(),
-            Scale::Linear => f64::from(effect) * self.unit,
+            CostScale::Log(sign) => sign * (sign * f64::from(effect) * self.unit).min(50.0).exp_m1(),
+            CostScale::Linear => f64::from(effect) * self.unit,
         };
-        let hazard = self.hazards.iter().find(|hazard| hazard.covers(|column| point.positions[column]));
-        let per_loss = if self.scale == Scale::Linear { self.unit } else { 1.0 };
+        let failure_region =
+            self.failure_regions.iter().find(|failure_region| failure_region.covers(|column| point.positions[column]));
+        let per_loss = if self.scale == CostScale::Linear { self.unit } else { 1.0 };
         self.effects(point).map(excess).iter().sum::<f64>() / CLASSES as f64
-            + hazard.map_or(0.0, |hazard| (hazard.loss + self.dread) * per_loss)
+            + failure_region.map_or(0.0, |failure_region| (failure_region.loss + self.dread) * per_loss)
     }
 
     pub fn lowest<'p>(&self, points: impl IntoIterator<Item = &'p Point>) -> Option<&'p Point> {

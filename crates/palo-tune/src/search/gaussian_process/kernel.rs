@@ -44,21 +44,21 @@ const OWN: usize = 7;
 
 /// A run, as far as its likeness to others goes.
 #[derive(Clone, Copy)]
-pub(super) struct Site {
+pub(super) struct RunKey {
     /// The configuration's fingerprint.
     pub print: u64,
     pub instance: usize,
     pub seed: u64,
 }
 
-impl Site {
+impl RunKey {
     pub fn new(point: &Point, problem: Problem) -> Self {
         Self { print: point.print, instance: problem.instance, seed: problem.seed }
     }
 }
 
 /// Some configurations' positions, in a column for each parameter.
-pub(super) struct Columns(Vec<Vec<f32>>);
+pub(super) struct Positions(Vec<Vec<f32>>);
 
 #[derive(Clone)]
 pub(super) struct Kernel {
@@ -138,13 +138,13 @@ impl Kernel {
         }
     }
 
-    pub fn columns(&self, points: &[&Point]) -> Columns {
+    pub fn columns(&self, points: &[&Point]) -> Positions {
         let column = |place| points.iter().map(|point| self.coordinate(place, point.positions[place])).collect();
-        Columns((0..self.rates.len()).map(column).collect())
+        Positions((0..self.rates.len()).map(column).collect())
     }
 
     /// The correlation of one configuration with each of the first `count` of some others.
-    pub fn alike(&self, point: &Point, others: &Columns, count: usize) -> Vec<f32> {
+    pub fn alike(&self, point: &Point, others: &Positions, count: usize) -> Vec<f32> {
         let (mut distances, mut sums) = (vec![0.0; count], vec![0.0; count]);
         for (place, (column, [slope, jump])) in others.0.iter().zip(&self.rates).enumerate() {
             let own = self.coordinate(place, point.positions[place]);
@@ -168,7 +168,7 @@ impl Kernel {
     }
 
     /// The covariance of two runs whose configurations are so `alike`.
-    pub fn between(&self, alike: f32, one: &Site, other: &Site) -> f64 {
+    pub fn between(&self, alike: f32, one: &RunKey, other: &RunKey) -> f64 {
         if one.instance != other.instance {
             return self.shared * f64::from(alike);
         }
@@ -178,18 +178,18 @@ impl Kernel {
     }
 
     /// The variance of one run.
-    pub fn variance(&self, site: &Site) -> f64 {
-        self.between(1.0, site, site) + self.noise * (1.0 - self.of_seed) + LEAST_NOISE
+    pub fn variance(&self, run_key: &RunKey) -> f64 {
+        self.between(1.0, run_key, run_key) + self.noise * (1.0 - self.of_seed) + LEAST_NOISE
     }
 
     /// The lower triangle of some runs' covariance.
-    pub fn covariance(&self, points: &[&Point], sites: &[Site]) -> DMatrix<f64> {
-        let (columns, mut matrix) = (self.columns(points), DMatrix::zeros(sites.len(), sites.len()));
-        for (row, (point, site)) in points.iter().zip(sites).enumerate() {
+    pub fn covariance(&self, points: &[&Point], run_keys: &[RunKey]) -> DMatrix<f64> {
+        let (columns, mut matrix) = (self.columns(points), DMatrix::zeros(run_keys.len(), run_keys.len()));
+        for (row, (point, run_key)) in points.iter().zip(run_keys).enumerate() {
             for (column, alike) in self.alike(point, &columns, row).into_iter().enumerate() {
-                matrix[(row, column)] = self.between(alike, site, &sites[column]);
+                matrix[(row, column)] = self.between(alike, run_key, &run_keys[column]);
             }
-            matrix[(row, row)] = self.variance(site);
+            matrix[(row, row)] = self.variance(run_key);
         }
         matrix
     }
@@ -198,10 +198,10 @@ impl Kernel {
     ///
     /// The likelihood's gradient is half the sum of `pulls` times that of the covariance, where `pulls` is ααᵀ − K⁻¹
     /// (Rasmussen and Williams 2006, equation 5.9).
-    pub fn climb(&mut self, points: &[&Point], sites: &[Site], pulls: &DMatrix<f64>, rng: &mut Pcg64) {
+    pub fn climb(&mut self, points: &[&Point], run_keys: &[RunKey], pulls: &DMatrix<f64>, rng: &mut Pcg64) {
         let (columns, mut gradient) = (self.columns(points), vec![0.0; self.logs.len()]);
         let each = self.additive / self.rates.len() as f32;
-        for (row, (point, site)) in points.iter().zip(sites).enumerate() {
+        for (row, (point, run_key)) in points.iter().zip(run_keys).enumerate() {
             let own = |place: usize| self.coordinate(place, point.positions[place]);
             let mut distances = vec![0.0; row];
             for (place, (column, [slope, jump])) in columns.0.iter().zip(&self.rates).enumerate() {
@@ -214,13 +214,13 @@ impl Kernel {
             // How the likelihood changes with each correlation, and with each distance through the product's part.
             let (mut by_alike, mut by_distance) = (Vec::with_capacity(row), Vec::with_capacity(row));
             for (column, alike) in self.alike(point, &columns, row).into_iter().enumerate() {
-                let (pull, other) = (pulls[(column, row)], &sites[column]);
-                let on_instance = f64::from(site.instance == other.instance);
+                let (pull, other) = (pulls[(column, row)], &run_keys[column]);
+                let on_instance = f64::from(run_key.instance == other.instance);
                 let weight = pull * (self.shared + on_instance * self.specific);
                 gradient[SHARED] += pull * self.shared * f64::from(alike);
                 gradient[SPECIFIC] += pull * on_instance * self.specific * f64::from(alike);
-                gradient[NUGGET] += pull * on_instance * f64::from(site.print == other.print) * self.nugget;
-                gradient[OF_SEED] += pull * on_instance * f64::from(site.seed == other.seed);
+                gradient[NUGGET] += pull * on_instance * f64::from(run_key.print == other.print) * self.nugget;
+                gradient[OF_SEED] += pull * on_instance * f64::from(run_key.seed == other.seed);
                 gradient[ADDITIVE] += weight * f64::from((alike - decay(distances[column])) * (1.0 - self.additive));
                 by_alike.push(weight as f32);
                 by_distance.push(weight as f32 * (1.0 - self.additive) * fall(distances[column]));

@@ -7,9 +7,9 @@ use palo_stats::Moments;
 use rand_pcg::Pcg64;
 
 use super::{
-    kernel::{Columns, Kernel, Site},
+    kernel::{Kernel, Positions, RunKey},
     sample::{Noise, Sample},
-    scale::{Scale, Warp},
+    scale::{EffectScale, Warp},
 };
 use crate::search::point::Point;
 
@@ -17,9 +17,9 @@ use crate::search::point::Point;
 pub(super) struct Targets<'a> {
     pub sample: &'a Sample,
     pub points: Vec<&'a Point>,
-    sites: Vec<Site>,
+    run_keys: Vec<RunKey>,
     pub values: Vec<f64>,
-    pub scale: Scale,
+    pub scale: EffectScale,
     pub warp: Warp,
     pub noise: Noise,
 }
@@ -30,9 +30,9 @@ impl<'a> Targets<'a> {
         let known = sample.rows.iter().filter_map(|row| Some((row, sample.effect(row, scale)?)));
         let ((rows, effects), noise): ((Vec<_>, Vec<_>), _) = (known.unzip(), sample.noise(scale));
         let warp = Warp::fit(&effects, noise.variance, has_instances);
-        let (points, sites) = rows.iter().map(|row| (&row.point, row.site)).unzip();
+        let (points, run_keys) = rows.iter().map(|row| (&row.point, row.run_key)).unzip();
         let values = effects.iter().map(|effect| warp.target(*effect)).collect();
-        Self { sample, points, sites, values, scale, warp, noise }
+        Self { sample, points, run_keys, values, scale, warp, noise }
     }
 
     /// The variance between repeats, in targets.
@@ -42,10 +42,10 @@ impl<'a> Targets<'a> {
 
     /// Moves the hyperparameters one step towards those that explain the runs best.
     pub fn teach(&self, kernel: &mut Kernel, rng: &mut Pcg64) {
-        let mut pulls = factor(kernel.covariance(&self.points, &self.sites)).inverse();
+        let mut pulls = factor(kernel.covariance(&self.points, &self.run_keys)).inverse();
         let weights = &pulls * DVector::from_column_slice(&self.values);
         pulls.ger(1.0, &weights, &weights, -1.0);
-        kernel.climb(&self.points, &self.sites, &pulls, rng);
+        kernel.climb(&self.points, &self.run_keys, &pulls, rng);
     }
 }
 
@@ -59,8 +59,8 @@ pub(super) struct Fit<'a> {
     pub kernel: &'a Kernel,
     pub targets: Targets<'a>,
     /// The finished runs, and then those that are out.
-    pub sites: Vec<Site>,
-    columns: Columns,
+    pub run_keys: Vec<RunKey>,
+    columns: Positions,
     /// The Cholesky factor of their covariance, L.
     lower: DMatrix<f64>,
     /// K⁻¹ times the targets of the finished runs.
@@ -77,11 +77,11 @@ pub(super) struct Fit<'a> {
 }
 
 impl<'a> Fit<'a> {
-    pub fn new(kernel: &'a Kernel, targets: Targets<'a>, out: &[(Point, Site)], instances: usize) -> Self {
-        let (mut points, mut sites) = (targets.points.clone(), targets.sites.clone());
+    pub fn new(kernel: &'a Kernel, targets: Targets<'a>, out: &[(Point, RunKey)], instances: usize) -> Self {
+        let (mut points, mut run_keys) = (targets.points.clone(), targets.run_keys.clone());
         points.extend(out.iter().map(|(point, _)| point));
-        sites.extend(out.iter().map(|(_, site)| *site));
-        let lower = factor(kernel.covariance(&points, &sites)).unpack();
+        run_keys.extend(out.iter().map(|(_, run_key)| *run_key));
+        let lower = factor(kernel.covariance(&points, &run_keys)).unpack();
         let mut weights = DVector::from_column_slice(&targets.values);
         let finished = lower.view((0, 0), (weights.len(), weights.len()));
         finished.solve_lower_triangular_unchecked_mut(&mut weights);
@@ -94,12 +94,12 @@ impl<'a> Fit<'a> {
         let unseen = instances.saturating_sub(shares.len()) as f64;
         Self {
             columns: kernel.columns(&points),
-            run_shares: sites.iter().map(|site| *shares.get(&site.instance).unwrap_or(&even_share)).collect(),
+            run_shares: run_keys.iter().map(|run_key| *shares.get(&run_key.instance).unwrap_or(&even_share)).collect(),
             concentration: shares.values().map(|share| share * share).sum::<f64>() + unseen * even_share.powi(2),
             weights: weights.data.into(),
             kernel,
             targets,
-            sites,
+            run_keys,
             lower,
             shares,
             even_share,
@@ -113,13 +113,15 @@ impl<'a> Fit<'a> {
 
     /// A configuration's correlation with that of each run.
     pub fn alike(&self, point: &Point) -> Vec<f32> {
-        self.kernel.alike(point, &self.columns, self.sites.len())
+        self.kernel.alike(point, &self.columns, self.run_keys.len())
     }
 
     /// A configuration's mean target over the instances, up to a constant, and the covariance of that with each run.
     pub fn forecast(&self, point: &Point) -> (f64, Vec<f64>) {
-        let link = |((alike, site), share): ((f32, &Site), &f64)| self.link(alike, site.print == point.print, *share);
-        let links: Vec<f64> = self.alike(point).into_iter().zip(&self.sites).zip(&self.run_shares).map(link).collect();
+        let link =
+            |((alike, run_key), share): ((f32, &RunKey), &f64)| self.link(alike, run_key.print == point.print, *share);
+        let links: Vec<f64> =
+            self.alike(point).into_iter().zip(&self.run_keys).zip(&self.run_shares).map(link).collect();
         (links.iter().zip(&self.weights).map(|(link, weight)| link * weight).sum(), links)
     }
 
@@ -142,10 +144,10 @@ impl<'a> Fit<'a> {
     }
 
     /// For a run that might be made, of a configuration so `alike`: its whitened covariances, and its variance.
-    pub fn prospect(&self, alike: &[f32], site: &Site) -> (DVector<f64>, f64) {
-        let links = alike.iter().zip(&self.sites).map(|(alike, other)| self.kernel.between(*alike, site, other));
+    pub fn prospect(&self, alike: &[f32], run_key: &RunKey) -> (DVector<f64>, f64) {
+        let links = alike.iter().zip(&self.run_keys).map(|(alike, other)| self.kernel.between(*alike, run_key, other));
         let white = self.whitened(links.collect());
-        let variance = (self.kernel.variance(site) - white.norm_squared()).max(1e-9);
+        let variance = (self.kernel.variance(run_key) - white.norm_squared()).max(1e-9);
         (white, variance)
     }
 

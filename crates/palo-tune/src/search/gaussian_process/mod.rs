@@ -19,15 +19,15 @@ use rand::RngExt;
 use rand_pcg::Pcg64;
 
 use self::{
-    cost::Costs,
+    cost::CostModel,
     fit::{Fit, Targets},
-    kernel::{Kernel, Site},
-    pick::Ledger,
+    kernel::{Kernel, RunKey},
+    pick::KnownRuns,
     pool::Pool,
     region::Region,
     sample::{Noise, Sample},
 };
-use super::{Evidence, Guess, MayRun, Problem, Sighting, hazard, point::Point};
+use super::{Evidence, Guess, MayRun, Observation, Problem, failure_regions, point::Point};
 use crate::{Configuration, Space};
 
 /// The runs that the process remembers, of one workload and of many instances. Its work grows as their cube.
@@ -54,7 +54,7 @@ pub(crate) struct Request<'a> {
     /// The instances that the search may use, in the order in which it takes them up.
     pub training: &'a [usize],
     /// Those on which runs have failed.
-    pub traps: &'a [usize],
+    pub failed_problems: &'a [usize],
     /// Whether the result will be run on every instance in any case.
     pub checks_all: bool,
     /// A configuration that has run on fewer instances than this can no longer be checked and proven.
@@ -66,14 +66,14 @@ pub(crate) struct Request<'a> {
     pub may_run: MayRun<'a>,
 }
 
-pub(super) struct Process {
+pub(super) struct GaussianProcess {
     kernel: Kernel,
     sample: Sample,
     default: Point,
     instances: usize,
     is_seeded: bool,
     /// Runs that were chosen together, and have not been asked for yet.
-    queue: VecDeque<(Point, Site)>,
+    queue: VecDeque<(Point, RunKey)>,
     leads: Vec<Point>,
     /// The steps that the hyperparameters are owed, for the runs since their last.
     owed: f64,
@@ -87,7 +87,7 @@ pub(super) struct Process {
     milestone: (f64, usize),
 }
 
-impl Process {
+impl GaussianProcess {
     pub fn new(categories: &[Option<usize>], default: &Point, instances: usize, is_seeded: bool) -> Self {
         let configuration = default.configuration.clone();
         Self {
@@ -107,7 +107,7 @@ impl Process {
         }
     }
 
-    pub fn observe(&mut self, point: &Point, problem: Problem, seen: Sighting, rng: &mut Pcg64) {
+    pub fn observe(&mut self, point: &Point, problem: Problem, seen: Observation, rng: &mut Pcg64) {
         self.sample.add(point, problem, seen);
         let most = MOST_RUNS[self.kind()];
         if self.sample.rows.len() > most + most / 8 {
@@ -184,32 +184,34 @@ impl Process {
         if self.queue.is_empty() {
             self.choose(space, evidence, request, rng);
         }
-        self.queue.pop_front().map(|(point, site)| (point.configuration, site.instance, site.seed))
+        self.queue.pop_front().map(|(point, run_key)| (point.configuration, run_key.instance, run_key.seed))
     }
 
     fn choose(&mut self, space: &Space, evidence: &Evidence, request: &Request, rng: &mut Pcg64) {
         self.learn(rng);
         let with_site = |(configuration, problem): &(&Configuration, Problem)| {
             let point = Point::new(space, (*configuration).clone());
-            (Site::new(&point, *problem), point)
+            (RunKey::new(&point, *problem), point)
         };
-        let runs: Vec<(Point, Site)> = request.out.iter().map(with_site).map(|(site, point)| (point, site)).collect();
+        let runs: Vec<(Point, RunKey)> =
+            request.out.iter().map(with_site).map(|(run_key, point)| (point, run_key)).collect();
         let (made, fit) = (self.runs() + runs.len(), Fit::new(&self.kernel, self.targets(), &runs, self.instances));
         let (sample, default) = (&self.sample, &self.default);
-        let mut ledger = Ledger { sample, default, is_seeded: self.is_seeded, out: runs.len(), runs };
-        let costs = Costs { fit: &fit, default, hazards: &evidence.hazards, is_wary: evidence.is_wary };
+        let mut known_runs = KnownRuns { sample, default, is_seeded: self.is_seeded, out: runs.len(), runs };
+        let costs =
+            CostModel { fit: &fit, default, failure_regions: &evidence.failure_regions, is_wary: evidence.is_wary };
         let may_offer = |it: &Configuration| *it == default.configuration || (request.may_run)(it);
         let best = costs.best_checked(costs.ranked(&may_offer), request.least_checked, false).clone();
         let outlook = costs.guess(&best);
         let is_stalled = (0.9..1.02).contains(&(outlook.gain / self.milestone.0)) || outlook.gain == self.milestone.0;
         let milestone = if is_stalled { self.milestone } else { (outlook.gain, made) };
 
-        let open = self.open_instances(request, &mut ledger, rng);
-        let repeats = self.book_duties(space, request, (&costs, &best), &open, &mut ledger, rng);
+        let open = self.open_instances(request, &mut known_runs, rng);
+        let repeats = self.book_duties(space, request, (&costs, &best), &open, &mut known_runs, rng);
         let mut leads = self.leads.clone();
-        if ledger.booked() == 0 && !open.is_empty() {
-            let hazards = hazard::heeded(&evidence.hazards, rng);
-            let costs = Costs { hazards: &hazards, ..costs };
+        if known_runs.booked() == 0 && !open.is_empty() {
+            let failure_regions = failure_regions::heeded(&evidence.failure_regions, rng);
+            let costs = CostModel { failure_regions: &failure_regions, ..costs };
             let stall = (made - milestone.1.min(made)) as f64 / STALL;
             let restarts = request.room > 4.0 && rng.random_bool(RESTARTS[self.kind()] * stall.min(1.0));
             let region = restarts.then(|| Region::away_from(&best, space, &fit, rng)).flatten();
@@ -220,18 +222,18 @@ impl Process {
                     leads =
                         pool.most_hopeful(LEADS).iter().map(|place| pool.candidates[*place].point.clone()).collect();
                 }
-                pick::pick(&fit, &mut pool, &mut ledger, &open, count, rng);
-                if ledger.booked() > 0 {
+                pick::pick(&fit, &mut pool, &mut known_runs, &open, count, rng);
+                if known_runs.booked() > 0 {
                     break;
                 }
             }
         }
         // In a small space, all may have been run on the instances that are open.
-        let closed = request.training.iter().take(schedule::MOST_OPEN).find(|it| !ledger.has_run(default, **it));
-        if let Some(&instance) = closed.filter(|_| ledger.booked() == 0 && request.room > 3.0) {
-            ledger.book(default, instance, rng);
+        let closed = request.training.iter().take(schedule::MOST_OPEN).find(|it| !known_runs.has_run(default, **it));
+        if let Some(&instance) = closed.filter(|_| known_runs.booked() == 0 && request.room > 3.0) {
+            known_runs.book(default, instance, rng);
         }
-        self.queue = ledger.runs.split_off(ledger.out).into();
+        self.queue = known_runs.runs.split_off(known_runs.out).into();
         (self.best, self.outlook, self.milestone, self.leads, self.repeats) =
             (best, outlook, milestone, leads, repeats);
     }
@@ -241,7 +243,7 @@ impl Process {
         &self,
         space: &Space,
         request: &Request<'a>,
-        costs: &'a Costs<'a>,
+        costs: &'a CostModel<'a>,
         ranked: &[&Point],
         region: Option<Region>,
         rng: &mut Pcg64,
@@ -272,7 +274,12 @@ impl Process {
         self.queue.clear();
         self.learn(rng);
         let fit = Fit::new(&self.kernel, self.targets(), &[], self.instances);
-        let costs = Costs { fit: &fit, default: &self.default, hazards: &evidence.hazards, is_wary: evidence.is_wary };
+        let costs = CostModel {
+            fit: &fit,
+            default: &self.default,
+            failure_regions: &evidence.failure_regions,
+            is_wary: evidence.is_wary,
+        };
         let best = costs.best_checked(costs.ranked(may_offer), least_checked, true).clone();
         (self.outlook, self.best) = (costs.guess(&best), best);
         self.outlook()
@@ -281,7 +288,7 @@ impl Process {
     /// Calls `work` with the model's guess for any point.
     pub fn guessing<T>(&self, work: impl FnOnce(&dyn Fn(&Point) -> Guess) -> T) -> T {
         let fit = Fit::new(&self.kernel, self.targets(), &[], self.instances);
-        let costs = Costs { fit: &fit, default: &self.default, hazards: &[], is_wary: false };
+        let costs = CostModel { fit: &fit, default: &self.default, failure_regions: &[], is_wary: false };
         work(&|point| costs.guess(point))
     }
 }

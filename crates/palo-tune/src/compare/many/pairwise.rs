@@ -1,7 +1,8 @@
 //! The tests that one candidate beats another, on the problems that both have run.
 //!
-//! Every claim that could be made has a fixed share of δ from the start. So the scores that chose a candidate may also
-//! prove it, and a test need only be opened once somebody asks.
+//! Every claim that could be made has a fixed share of δ from the start, so by the union bound all of them hold
+//! together. The scores that chose a candidate may therefore also prove it. A test is opened only when it is first
+//! needed, and then reads every problem from the first, so opening it late changes nothing.
 
 use std::collections::HashMap;
 
@@ -16,7 +17,7 @@ const CHOICE_STAKE: f64 = 0.75;
 const NEAR_THE_LEAD: usize = 6;
 
 #[derive(Clone, Debug)]
-pub(super) struct Rivalry {
+pub(super) struct PairwiseTest {
     pub duel: Duel<usize>,
     /// The problems that have been looked at.
     seen: usize,
@@ -27,7 +28,7 @@ pub(super) struct Rivalry {
     is_of_means: bool,
 }
 
-impl Rivalry {
+impl PairwiseTest {
     /// Winning more problems gives the better mean if wins are as large as losses. Where they are not, the mean must be
     /// about as clear by its standard error as the test asks. That only withholds a claim, so it costs no δ.
     pub fn is_won(&self) -> bool {
@@ -48,14 +49,14 @@ impl Rivalry {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Rivalries {
+pub(super) struct PairwiseTests {
     pub duels: Duels<usize>,
     terms: Terms,
     candidates: usize,
-    open: HashMap<[usize; 2], Rivalry>,
+    open: HashMap<[usize; 2], PairwiseTest>,
 }
 
-impl Rivalries {
+impl PairwiseTests {
     pub fn new(candidates: usize, terms: Terms) -> Result<Self, Error> {
         if candidates < 2 {
             return Err(Error::Setting("a comparison needs two candidates or more".into()));
@@ -75,17 +76,18 @@ impl Rivalries {
 
     /// Where `challenger` stands against `rival`. Only a test against the first goes on once it has passed, as that
     /// one's lower bound is quoted.
-    pub fn between(&mut self, challenger: usize, rival: usize, scores: &Scores) -> &Rivalry {
+    pub fn between(&mut self, challenger: usize, rival: usize, scores: &Scores) -> &PairwiseTest {
         let (terms, others) = (self.terms, (self.candidates - 1) as f64);
         let width = terms.range.map_or(1.0, |(low, high)| high - low);
-        let rivalry = self.open.entry([challenger, rival]).or_insert_with(|| {
+        let pairwise = self.open.entry([challenger, rival]).or_insert_with(|| {
+            // There are `others` claims against the first, and `others` against each of the other candidates.
             let share = if rival == 0 { CHOICE_STAKE / others } else { (1.0 - CHOICE_STAKE) / (others * others) };
             let duel = self.duels.reopen(challenger, -width..=width, (1.0 - 1e-9) * share * terms.delta);
             let (seen, gains, wins, losses) = Default::default();
             let duel = duel.expect("the shares add up to less than δ, and the range has been checked");
-            Rivalry { duel, seen, gains, wins, losses, is_of_means: terms.range.is_some() }
+            PairwiseTest { duel, seen, gains, wins, losses, is_of_means: terms.range.is_some() }
         });
-        for problem in rivalry.seen..scores.sizes.len() {
+        for problem in pairwise.seen..scores.sizes.len() {
             let Some((ours, theirs)) = scores.get(challenger, problem).zip(scores.get(rival, problem)) else {
                 continue;
             };
@@ -93,16 +95,16 @@ impl Rivalries {
             let total = gain * scores.sizes[problem] as f64;
             // Two groups' means may differ by rounding alone.
             let sign = if gain.abs() <= 1e-13 * ours.abs() { 0.0 } else { gain.signum() };
-            rivalry.gains.observe(total);
+            pairwise.gains.observe(total);
             if sign != 0.0 {
-                (if sign > 0.0 { &mut rivalry.wins } else { &mut rivalry.losses }).observe(total.abs());
+                (if sign > 0.0 { &mut pairwise.wins } else { &mut pairwise.losses }).observe(total.abs());
             }
-            if rival == 0 || !rivalry.duel.is_won() {
-                let tested = if rivalry.is_of_means { gain.clamp(-width, width) } else { sign };
-                rivalry.duel.observe(Gain::exact(tested).standing_for(0.0)).expect("it is within the range");
+            if rival == 0 || !pairwise.duel.is_won() {
+                let tested = if pairwise.is_of_means { gain.clamp(-width, width) } else { sign };
+                pairwise.duel.observe(Gain::exact(tested).standing_for(0.0)).expect("it is within the range");
             }
         }
-        rivalry.seen = scores.sizes.len();
-        rivalry
+        pairwise.seen = scores.sizes.len();
+        pairwise
     }
 }

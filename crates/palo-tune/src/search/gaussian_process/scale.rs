@@ -9,7 +9,7 @@ const ROOM: [f64; 2] = [0.3, 1.3];
 
 /// An effect is a cost's difference from the default's on that instance, as a share of the latter's size.
 #[derive(Clone, Copy)]
-pub(super) struct Scale {
+pub(super) struct EffectScale {
     /// Whether no cost is negative, so that effects multiply, and the logarithm of one plus that share is taken.
     pub is_log: bool,
     /// Whether all costs have one sign, and the default's are not all 0.
@@ -18,7 +18,7 @@ pub(super) struct Scale {
     pub shift: f64,
 }
 
-impl Scale {
+impl EffectScale {
     pub fn size(self, level: f64) -> f64 {
         level.abs() + self.shift
     }

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use super::{
     fit::Fit,
-    kernel::{Kernel, LEVEL, Site},
+    kernel::{Kernel, LEVEL, RunKey},
 };
-use crate::search::{Guess, MayRun, hazard::Hazard, point::Point};
+use crate::search::{Guess, MayRun, failure_regions::FailureRegion, point::Point};
 
 /// The tried configurations whose costs are worked out in full, to choose among.
 const SHORTLIST: usize = 8;
@@ -19,29 +19,34 @@ const WORTH_PROVING: f64 = 0.3;
 /// The share of the noise that a change from the default must be worth. It settles ties for the plainer configuration.
 const PRICE_OF_CHANGE: f64 = 0.05;
 
-pub(super) struct Costs<'a> {
+pub(super) struct CostModel<'a> {
     pub fit: &'a Fit<'a>,
     pub default: &'a Point,
-    pub hazards: &'a [Hazard],
+    pub failure_regions: &'a [FailureRegion],
     pub is_wary: bool,
 }
 
-impl<'a> Costs<'a> {
-    /// What hazards add to a configuration's cost, as a share of the default's.
+impl<'a> CostModel<'a> {
+    /// What failure regions add to a configuration's cost, as a share of the default's.
     ///
-    /// A hazard's box is only a guess, so a configuration is cleared by running well where others in it failed,
+    /// A region's box is only a guess, so a configuration is cleared by running well where others in it failed,
     /// unless failures come by chance.
     pub fn risk(&self, point: &Point) -> f64 {
-        let Some(hazard) = self.hazards.iter().find(|it| it.covers(|column| point.positions[column])) else {
+        let Some(failure_region) = self.failure_regions.iter().find(|it| it.covers(|column| point.positions[column]))
+        else {
             return 0.0;
         };
         let sample = self.fit.targets.sample;
-        let open = hazard
-            .traps
+        let open = failure_region
+            .failed_problems
             .iter()
             .filter(|(at, _)| sample.fails_by_chance || sample.cost(point.print, *at).is_none())
             .count();
-        if self.is_wary { hazard.loss + 1.0 } else { hazard.loss * open as f64 / hazard.traps.len() as f64 }
+        if self.is_wary {
+            failure_region.loss + 1.0
+        } else {
+            failure_region.loss * open as f64 / failure_region.failed_problems.len() as f64
+        }
     }
 
     /// The risk in targets, which is how far it raises a configuration's forecast.
@@ -91,7 +96,7 @@ impl<'a> Costs<'a> {
     fn doubts(&self, point: &Point) -> BTreeMap<Option<usize>, f64> {
         let (alike, noise) = (self.fit.alike(point), self.fit.kernel.noise);
         let on = |instance: &usize| {
-            let variance = self.fit.prospect(&alike, &Site { print: point.print, instance: *instance, seed: 0 }).1;
+            let variance = self.fit.prospect(&alike, &RunKey { print: point.print, instance: *instance, seed: 0 }).1;
             (Some(*instance), (variance - noise).max(0.0).sqrt())
         };
         let mut doubts: BTreeMap<_, _> = self.fit.shares.keys().take(MOST_DOUBTED).map(on).collect();
@@ -106,11 +111,13 @@ impl<'a> Costs<'a> {
     fn excess(&self, point: &Point, shift: impl Fn(Option<usize>) -> f64) -> (f64, f64) {
         let (Kernel { shared, specific, nugget, noise, .. }, Fit { targets, shares, .. }) = (self.fit.kernel, self.fit);
         let (mut everywhere, mut own, mut level) = (0.0, BTreeMap::new(), 0.0);
-        for ((alike, site), weight) in self.fit.alike(point).into_iter().zip(&self.fit.sites).zip(&self.fit.weights) {
-            let link = specific * f64::from(alike) + LEVEL + if site.print == point.print { *nugget } else { 0.0 };
+        for ((alike, run_key), weight) in
+            self.fit.alike(point).into_iter().zip(&self.fit.run_keys).zip(&self.fit.weights)
+        {
+            let link = specific * f64::from(alike) + LEVEL + if run_key.print == point.print { *nugget } else { 0.0 };
             everywhere += weight * shared * f64::from(alike);
             level += weight * LEVEL;
-            *own.entry(site.instance).or_insert(0.0) += weight * link;
+            *own.entry(run_key.instance).or_insert(0.0) += weight * link;
         }
         let elsewhere = level / own.len().max(1) as f64;
         let modelled = |instance: Option<usize>| {

@@ -6,7 +6,7 @@ use nalgebra::DVector;
 use rand::{RngExt, seq::IndexedRandom};
 use rand_pcg::Pcg64;
 
-use super::{cost::Costs, region::Region};
+use super::{cost::CostModel, region::Region};
 use crate::{
     Space,
     search::{MayRun, point::Point},
@@ -34,7 +34,7 @@ pub(super) struct Candidate {
 }
 
 pub(super) struct Pool<'a> {
-    costs: &'a Costs<'a>,
+    costs: &'a CostModel<'a>,
     may_run: MayRun<'a>,
     region: Option<Region>,
     /// The best that has been tried comes first.
@@ -47,7 +47,7 @@ pub(super) struct Pool<'a> {
 }
 
 impl<'a> Pool<'a> {
-    pub fn new(costs: &'a Costs<'a>, may_run: MayRun<'a>, best: &Point, region: Option<Region>) -> Self {
+    pub fn new(costs: &'a CostModel<'a>, may_run: MayRun<'a>, best: &Point, region: Option<Region>) -> Self {
         let (mean, links) = costs.fit.forecast(best);
         let (mean, white) = (mean + costs.penalty(best), costs.fit.whitened(links));
         let candidates = vec![Candidate { point: best.clone(), mean, white, gap: 0.0 }];

@@ -17,7 +17,7 @@ const UNBOUNDED_LOSS: f64 = 30.0;
 const QUIET_WEIGHT: f64 = 0.05;
 /// Failures in fewer of the runs than this are taken to need a certain instance or seed.
 const RARE: f64 = 0.4;
-/// The chance that a proposal ignores a hazard.
+/// The chance that a proposal ignores a failure region.
 const DOUBT: f64 = 0.1;
 
 /// The positions of one parameter from `low` to `high`, in bins or categories.
@@ -36,27 +36,27 @@ impl Side {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Hazard {
+pub(super) struct FailureRegion {
     sides: Vec<Side>,
     /// The mean loss inside, as a multiple of the default's mean cost.
     pub loss: f64,
     /// The instances and seeds on which runs have failed inside.
-    pub traps: Vec<(usize, u64)>,
+    pub failed_problems: Vec<(usize, u64)>,
 }
 
-impl Hazard {
+impl FailureRegion {
     pub fn covers(&self, position: impl Fn(usize) -> f32) -> bool {
         self.sides.iter().all(|side| side.holds(position(side.column)))
     }
 }
 
-/// The hazards that a proposal heeds. Some are doubted, or one that was blamed in error would never be cleared.
-pub(super) fn heeded(hazards: &[Hazard], rng: &mut Pcg64) -> Vec<Hazard> {
-    hazards.iter().filter(|_| !rng.random_bool(DOUBT)).cloned().collect()
+/// The regions that a proposal avoids. Some are ignored at random, or a region found in error would never be cleared.
+pub(super) fn heeded(failure_regions: &[FailureRegion], rng: &mut Pcg64) -> Vec<FailureRegion> {
+    failure_regions.iter().filter(|_| !rng.random_bool(DOUBT)).cloned().collect()
 }
 
 #[derive(Clone, Copy)]
-struct Row {
+struct WeightedRun {
     place: usize,
     /// The instance and the seed.
     problem: (usize, u64),
@@ -75,11 +75,11 @@ struct Tally {
 }
 
 impl Tally {
-    fn of(rows: &[Row]) -> Self {
+    fn of(rows: &[WeightedRun]) -> Self {
         rows.iter().fold(Self::default(), |tally, row| tally.plus(Self::one(row)))
     }
 
-    fn one(row: &Row) -> Self {
+    fn one(row: &WeightedRun) -> Self {
         Self {
             failed: if row.loss.is_some() { row.weight } else { 0.0 },
             all: row.weight,
@@ -111,17 +111,17 @@ impl Tally {
 }
 
 /// Covers the failures greedily. A later box speaks only of what the earlier ones leave.
-pub(super) fn fit(data: &Data, categories: &[Option<usize>]) -> Vec<Hazard> {
+pub(super) fn fit(data: &Data, categories: &[Option<usize>]) -> Vec<FailureRegion> {
     let defaults: Moments = data.groups.iter().filter_map(|group| group[0].cost.map(f64::abs)).collect();
     let typical_cost = defaults.mean().max(f64::MIN_POSITIVE);
     let runs = data.groups.iter().enumerate().flat_map(|(group, runs)| runs.iter().zip(group * GROUP..));
     let problem = |place: usize| (data.problems[place / GROUP].instance, data.problems[place / GROUP].seed);
-    let mut rows: Vec<Row> =
-        runs.map(|(run, place)| Row { place, problem: problem(place), weight: 1.0, loss: run.loss }).collect();
+    let mut rows: Vec<WeightedRun> =
+        runs.map(|(run, place)| WeightedRun { place, problem: problem(place), weight: 1.0, loss: run.loss }).collect();
     rows.sort_by_key(|row| row.problem);
     let price = 1.0 + (categories.len() as f64).ln();
-    let mut hazards = Vec::new();
-    while hazards.len() < MOST_BOXES && rows.iter().any(|row| row.loss.is_some()) {
+    let mut failure_regions = Vec::new();
+    while failure_regions.len() < MOST_BOXES && rows.iter().any(|row| row.loss.is_some()) {
         let (mut inside, mut sides) = (rows.clone(), Vec::new());
         while sides.len() < MOST_SIDES {
             // An instance on which nothing failed may be unable to. It says little about who is to blame, and must
@@ -153,19 +153,26 @@ pub(super) fn fit(data: &Data, categories: &[Option<usize>]) -> Vec<Hazard> {
         let relative = |loss: f64| if loss.is_finite() { loss / typical_cost } else { UNBOUNDED_LOSS };
         // The search returns to where runs have failed, so each instance and seed counts once.
         let mean_loss =
-            |rows: &[Row]| rows.iter().map(|row| row.loss.map_or(0.0, relative)).collect::<Moments>().mean();
+            |rows: &[WeightedRun]| rows.iter().map(|row| row.loss.map_or(0.0, relative)).collect::<Moments>().mean();
         let losses = inside.chunk_by(|a, b| a.problem == b.problem).map(mean_loss);
-        let mut traps: Vec<_> = inside.iter().filter(|row| row.loss.is_some()).map(|row| row.problem).collect();
-        traps.dedup();
-        let hazard = Hazard { sides, loss: losses.collect::<Moments>().mean(), traps };
-        rows.retain(|row| !hazard.covers(|column| data.columns[column].as_flattened()[row.place]));
-        hazards.push(hazard);
+        let mut failed_problems: Vec<_> =
+            inside.iter().filter(|row| row.loss.is_some()).map(|row| row.problem).collect();
+        failed_problems.dedup();
+        let failure_region = FailureRegion { sides, loss: losses.collect::<Moments>().mean(), failed_problems };
+        rows.retain(|row| !failure_region.covers(|column| data.columns[column].as_flattened()[row.place]));
+        failure_regions.push(failure_region);
     }
-    hazards
+    failure_regions
 }
 
 /// The category, or the end of a range, that best sets apart the failures among `rows`.
-fn best_side(data: &Data, column: usize, categories: Option<usize>, rows: &[Row], whole: Tally) -> Option<(f64, Side)> {
+fn best_side(
+    data: &Data,
+    column: usize,
+    categories: Option<usize>,
+    rows: &[WeightedRun],
+    whole: Tally,
+) -> Option<(f64, Side)> {
     let (count, bins_per_unit) = categories.map_or((BINS + 1, BINS as f32), |count| (count, 1.0));
     let mut bins = vec![Tally::default(); count];
     for row in rows {

@@ -17,13 +17,13 @@ pub struct Round {
 
 /// Evenly spaced rounds, however many there have been.
 #[derive(Default)]
-pub(super) struct Course {
+pub(super) struct SearchTrace {
     pub rounds: Vec<Round>,
     offered: u64,
     halvings: u32,
 }
 
-impl Course {
+impl SearchTrace {
     pub fn offer(&mut self, round: impl FnOnce() -> Round) {
         if self.rounds.len() == MOST_ROUNDS {
             self.rounds = self.rounds.drain(..).step_by(2).collect();

@@ -6,21 +6,21 @@ use palo_stats::Moments;
 use rand::RngExt;
 use rand_pcg::Pcg64;
 
-use super::{kernel::Site, scale::Scale};
-use crate::search::{Problem, Sighting, point::Point};
+use super::{kernel::RunKey, scale::EffectScale};
+use crate::search::{Observation, Problem, point::Point};
 
 /// The share of the default's mean cost that is added to each size, so that a cheap instance's ratios count for little.
 const SHIFT: f64 = 0.2;
 
-pub(super) struct Row {
+pub(super) struct SampleRow {
     pub point: Point,
-    pub site: Site,
-    seen: Sighting,
+    pub run_key: RunKey,
+    seen: Observation,
 }
 
 /// One configuration's runs on one instance.
 #[derive(Default)]
-struct Cell {
+struct SampleCell {
     seeds: BTreeSet<u64>,
     /// The costs of the first run with each seed, and of all the runs.
     by_seed: Moments,
@@ -30,13 +30,13 @@ struct Cell {
 
 pub(super) struct Sample {
     /// The runs that are remembered, oldest first.
-    pub rows: Vec<Row>,
+    pub rows: Vec<SampleRow>,
     /// How many there have been.
     pub count: usize,
     /// The default's fingerprint.
     pub default: u64,
     /// By fingerprint and instance. They are never forgotten, so that no run is made twice by mistake.
-    cells: BTreeMap<(u64, usize), Cell>,
+    cells: BTreeMap<(u64, usize), SampleCell>,
     repeated: Vec<(u64, usize)>,
     /// The configurations that have had a failure which no gain could repay.
     pub ruined: BTreeSet<u64>,
@@ -80,30 +80,30 @@ impl Sample {
         }
     }
 
-    pub fn add(&mut self, point: &Point, problem: Problem, seen: Sighting) {
-        let (site, key) = (Site::new(point, problem), (point.print, problem.instance));
+    pub fn add(&mut self, point: &Point, problem: Problem, seen: Observation) {
+        let (run_key, key) = (RunKey::new(point, problem), (point.print, problem.instance));
         let cell = self.cells.entry(key).or_default();
-        let is_new_seed = cell.seeds.insert(site.seed);
+        let is_new_seed = cell.seeds.insert(run_key.seed);
         cell.has_failed |= seen.loss.is_some();
-        self.ruined.extend((seen.loss == Some(f64::INFINITY)).then_some(site.print));
-        if let Some(cost) = seen.cost.filter(|_| seen.loss.is_none() || site.print == self.default) {
+        self.ruined.extend((seen.loss == Some(f64::INFINITY)).then_some(run_key.print));
+        if let Some(cost) = seen.cost.filter(|_| seen.loss.is_none() || run_key.print == self.default) {
             cell.by_run.observe(cost);
             if is_new_seed {
                 cell.by_seed.observe(cost);
             }
             self.repeated.extend((cell.by_run.count() == 2).then_some(key));
-            if site.print == self.default {
-                self.levels.entry(site.instance).or_default().observe(cost);
+            if run_key.print == self.default {
+                self.levels.entry(run_key.instance).or_default().observe(cost);
             }
             (self.lowest, self.highest) = (self.lowest.min(cost), self.highest.max(cost));
             self.finest = if cost > 0.0 { self.finest.min(cost) } else { self.finest };
         }
-        if site.print != self.default {
-            let is_cheaper = self.levels.get(&site.instance).is_some_and(|level| cell.by_run.mean() < level.mean());
+        if run_key.print != self.default {
+            let is_cheaper = self.levels.get(&run_key.instance).is_some_and(|level| cell.by_run.mean() < level.mean());
             self.fails_by_chance |= cell.has_failed && cell.by_run.count() > 0 && is_cheaper;
             self.failures += usize::from(seen.loss.is_some());
         }
-        self.rows.push(Row { point: point.clone(), site, seen });
+        self.rows.push(SampleRow { point: point.clone(), run_key, seen });
         self.count += 1;
     }
 
@@ -115,12 +115,13 @@ impl Sample {
     /// Whether a remembered run of another configuration did as well as the default on an instance.
     pub fn is_matched(&self, instance: usize) -> bool {
         let level = self.levels.get(&instance).map_or(f64::INFINITY, Moments::mean);
-        let mut rivals = self.rows.iter().filter(|row| row.site.instance == instance && row.site.print != self.default);
+        let mut rivals =
+            self.rows.iter().filter(|row| row.run_key.instance == instance && row.run_key.print != self.default);
         rivals.any(|row| row.seen.loss.is_none() && row.seen.cost.is_some_and(|cost| cost <= level))
     }
 
-    pub fn latest_failure(&self) -> Option<&Row> {
-        self.rows.iter().rfind(|row| row.seen.loss.is_some() && row.site.print != self.default)
+    pub fn latest_failure(&self) -> Option<&SampleRow> {
+        self.rows.iter().rfind(|row| row.seen.loss.is_some() && row.run_key.print != self.default)
     }
 
     pub fn instances_run(&self, print: u64) -> usize {
@@ -137,7 +138,7 @@ impl Sample {
         self.levels.values().map(|level| level.mean().abs()).collect::<Moments>().mean()
     }
 
-    pub fn scale(&self) -> Scale {
+    pub fn scale(&self) -> EffectScale {
         let (typical, is_log) = (self.typical(), self.lowest >= 0.0);
         let is_relative = typical > 0.0 && (is_log || self.highest <= 0.0);
         let shift = match self.levels.len() {
@@ -146,12 +147,12 @@ impl Sample {
             1 => 0.0,
             _ => SHIFT * typical,
         };
-        Scale { is_log, is_relative, shift: shift.max(1e-300) }
+        EffectScale { is_log, is_relative, shift: shift.max(1e-300) }
     }
 
     /// Pooled over all repeats. Runs with one seed may agree where seeds differ, so the larger estimate is taken.
-    pub fn noise(&self, scale: Scale) -> Noise {
-        let pooled = |costs: fn(&Cell) -> &Moments| {
+    pub fn noise(&self, scale: EffectScale) -> Noise {
+        let pooled = |costs: fn(&SampleCell) -> &Moments| {
             let (mut squares, mut freedom) = (0.0, 0);
             for key in &self.repeated {
                 let costs = costs(&self.cells[key]);
@@ -167,8 +168,8 @@ impl Sample {
     }
 
     /// A run's effect. It is infinite for a failure of unknown cost, and there is none unless the default has a cost.
-    pub fn effect(&self, row: &Row, scale: Scale) -> Option<f64> {
-        let level = self.levels.get(&row.site.instance)?.mean();
+    pub fn effect(&self, row: &SampleRow, scale: EffectScale) -> Option<f64> {
+        let level = self.levels.get(&row.run_key.instance)?.mean();
         let cost = row.seen.loss.map(|loss| level + loss.max(0.0)).or(row.seen.cost);
         Some(scale.effect(cost.unwrap_or(f64::INFINITY), level).max(-1e100))
     }
@@ -178,15 +179,15 @@ impl Sample {
         let scale = self.scale();
         let mut effects: BTreeMap<u64, Moments> = BTreeMap::new();
         for row in &self.rows {
-            effects.entry(row.site.print).or_default().observe(self.effect(row, scale).unwrap_or(0.0).min(1e3));
+            effects.entry(row.run_key.print).or_default().observe(self.effect(row, scale).unwrap_or(0.0).min(1e3));
         }
-        let merits: Vec<f64> = self.rows.iter().map(|row| effects[&row.site.print].mean()).collect();
+        let merits: Vec<f64> = self.rows.iter().map(|row| effects[&row.run_key.print].mean()).collect();
         let mut order: Vec<usize> = (0..merits.len()).collect();
         order.sort_by(|a, b| merits[*a].total_cmp(&merits[*b]));
         // A row's claim is its best rank of several. No configuration may fill the sample, as one under proof would.
         let (mut claims, mut counts) = (vec![0.0; order.len()], BTreeMap::new());
         for (rank, row) in order.into_iter().enumerate() {
-            let print = self.rows[row].site.print;
+            let print = self.rows[row].run_key.print;
             let count = *counts.entry(print).and_modify(|count| *count += 1).or_insert(0);
             let (age, lot) = (claims.len() - row, rng.random_range(0.0..claims.len() as f64));
             claims[row] = match print == self.default {
