@@ -39,6 +39,8 @@ impl PairedTest {
     }
 
     /// Counts a gain that has been checked against the range, or the worst case for a problem that was lost.
+    ///
+    /// The test reads the lower bound. The true gain is never less, so a proof about the bound is one about the gain.
     pub fn count(&mut self, gain: Option<Gain>) {
         let gain = gain.unwrap_or(Gain { low: *self.range.start(), high: *self.range.end(), raw: 0.0 });
         self.gains.observe_between(gain.low, gain.high);
@@ -49,7 +51,8 @@ impl PairedTest {
         }
     }
 
-    /// Whether the challenger is proven better, and what users really pay does not veto it.
+    /// Whether the challenger is proven better, and what users really pay does not veto it. A veto only withholds a
+    /// claim, so it costs no δ.
     pub fn is_won(&self) -> bool {
         self.raw_total >= 0.0 && self.better.test().passed()
     }

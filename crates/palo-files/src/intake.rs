@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::{Error, Fingerprint, Ledger, Likeness, ledger::Novelty, repeats::Sightings};
+use crate::{Error, Fingerprint, Ledger, Likeness, ledger::NewRows, repeats::NameCounts};
 
 /// How an entry is known again, and what it belongs with.
 #[derive(Clone, Copy, Debug)]
@@ -54,12 +54,12 @@ pub struct Intake<R: Entries> {
     /// The reader.
     pub entries: R,
     ledger: Ledger,
-    novelty: Novelty<(Marks, R::Entry)>,
+    new_rows: NewRows<(Marks, R::Entry)>,
     ended: bool,
     /// The first entry of the next group.
     held: Option<(Marks, R::Entry)>,
     skipped: Skipped,
-    sightings: Sightings,
+    name_counts: NameCounts,
     has_taken: bool,
     bad_entry: Option<Error>,
 }
@@ -85,12 +85,12 @@ impl<R: Entries> Intake<R> {
         }
         Self {
             entries,
-            novelty: ledger.novelty(all_new),
+            new_rows: ledger.new_rows(all_new),
             ledger,
             ended: false,
             held: None,
             skipped: Skipped::default(),
-            sightings: Sightings::default(),
+            name_counts: NameCounts::default(),
             has_taken: false,
             bad_entry: None,
         }
@@ -165,7 +165,7 @@ impl<R: Entries> Intake<R> {
             let likeness = marks.likeness.filter(|_| self.entries.merges_repeats());
             let known = likeness.zip(self.ledger.originals.as_mut());
             self.skipped.keeps_repeats |= likeness.is_some() && known.is_none();
-            if !known.is_some_and(|(likeness, originals)| originals.repeats(likeness, &mut self.sightings)) {
+            if !known.is_some_and(|(likeness, originals)| originals.repeats(likeness, &mut self.name_counts)) {
                 return Ok(Some((marks, entry)));
             }
             self.skipped.repeated += 1;
@@ -175,7 +175,7 @@ impl<R: Entries> Intake<R> {
 
     fn next_unused(&mut self) -> Result<Option<(Marks, R::Entry)>, Error> {
         loop {
-            let ready = self.novelty.pop();
+            let ready = self.new_rows.pop();
             if ready.is_some() || self.ended {
                 return Ok(ready);
             }
@@ -187,10 +187,10 @@ impl<R: Entries> Intake<R> {
                     self.skipped.known += 1;
                     Ok(())
                 }
-                Some(entry) => self.novelty.push(entry.0.content, entry),
+                Some(entry) => self.new_rows.push(entry.0.content, entry),
                 None => {
                     self.ended = true;
-                    self.novelty.end()
+                    self.new_rows.end()
                 }
             };
             sorted.map_err(|unknown| Error::new(self.entries.file(), unknown))?;
@@ -199,7 +199,7 @@ impl<R: Entries> Intake<R> {
 
     /// The reader, the ledger with all that was taken, and the count of what was not.
     pub fn close(mut self) -> (R, Ledger, Skipped) {
-        self.ledger.record(&self.novelty);
-        (self.entries, self.ledger, Skipped { known: self.skipped.known + self.novelty.old_rows(), ..self.skipped })
+        self.ledger.record(&self.new_rows);
+        (self.entries, self.ledger, Skipped { known: self.skipped.known + self.new_rows.old_rows(), ..self.skipped })
     }
 }

@@ -18,12 +18,12 @@ const BASE: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// A hash of consecutive rows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-struct Run {
+struct RollingHash {
     rows: u64,
     hash: u64,
 }
 
-impl Run {
+impl RollingHash {
     fn extend(&mut self, row: Fingerprint) {
         self.rows += 1;
         self.hash = self.hash.wrapping_mul(BASE).wrapping_add(row.0);
@@ -33,9 +33,9 @@ impl Run {
 /// The rows of one file that have been used.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Beginning {
-    all: Run,
+    all: RollingHash,
     /// The shortest beginning that is telling, if there is one.
-    head: Option<Run>,
+    head: Option<RollingHash>,
     changes: u64,
     last: Fingerprint,
 }
@@ -92,11 +92,11 @@ impl Ledger {
     /// Begins sorting a file's rows into old and new. It may begin with several files that were used, joined.
     ///
     /// With `all_new`, a file that is not known is accepted whole, unless it plainly holds one that is.
-    pub(crate) fn novelty<T>(&self, all_new: bool) -> Novelty<T> {
+    pub(crate) fn new_rows<T>(&self, all_new: bool) -> NewRows<T> {
         let known: Vec<_> = self.files.iter().copied().filter(|file| !all_new || file.all.rows >= FEW_ROWS).collect();
-        Novelty {
-            candidates: known.iter().map(|file| (*file, Run::default())).collect(),
-            lookout: Lookout::new(known.iter().filter_map(|file| file.head)),
+        NewRows {
+            candidates: known.iter().map(|file| (*file, RollingHash::default())).collect(),
+            head_search: HeadSearch::new(known.iter().filter_map(|file| file.head)),
             known,
             refusal: self
                 .files
@@ -112,21 +112,21 @@ impl Ledger {
     }
 
     /// Records how far a file was used.
-    pub(crate) fn record<T>(&mut self, novelty: &Novelty<T>) {
+    pub(crate) fn record<T>(&mut self, new_rows: &NewRows<T>) {
         // A file that has grown is known only whole, or a change in its later rows would make them new. One that was
         // joined to another is still a file of its own.
-        self.files.retain(|file| Some(*file) != novelty.grown_from || file.all.rows < novelty.old_rows);
-        self.files.extend(Some(novelty.taken).filter(|file| file.all.rows > 0));
+        self.files.retain(|file| Some(*file) != new_rows.grown_from || file.all.rows < new_rows.old_rows);
+        self.files.extend(Some(new_rows.taken).filter(|file| file.all.rows > 0));
     }
 }
 
 /// Sorts the rows of one file into old and new, holding them back for as long as they could be either.
 #[derive(Debug)]
-pub(crate) struct Novelty<T> {
+pub(crate) struct NewRows<T> {
     known: Vec<Beginning>,
     /// The known files that the rows may still turn out to be, each with as much of it as has been read.
-    candidates: Vec<(Beginning, Run)>,
-    lookout: Lookout,
+    candidates: Vec<(Beginning, RollingHash)>,
+    head_search: HeadSearch,
     /// What is wrong, unless a candidate turns out to match.
     refusal: Option<UnknownFile>,
     grown_from: Option<Beginning>,
@@ -136,10 +136,10 @@ pub(crate) struct Novelty<T> {
     held: VecDeque<(Fingerprint, T)>,
 }
 
-impl<T> Novelty<T> {
+impl<T> NewRows<T> {
     /// Takes the next row.
     pub fn push(&mut self, content: Fingerprint, row: T) -> Result<(), UnknownFile> {
-        if self.lookout.sees_a_head(content) {
+        if self.head_search.sees_a_head(content) {
             self.refusal = Some(UnknownFile::Repeats);
         }
         // Rows that can only be old, or else be refused, need not be kept.
@@ -167,7 +167,7 @@ impl<T> Novelty<T> {
         self.held.clear();
         // Another known file may follow. A few dull rows that equal the last few are new, though.
         self.known.retain(|file| *file != matched || file.head.is_some());
-        self.candidates.extend(self.known.iter().map(|file| (*file, Run::default())));
+        self.candidates.extend(self.known.iter().map(|file| (*file, RollingHash::default())));
     }
 
     /// Says that the file has ended.
@@ -191,19 +191,19 @@ impl<T> Novelty<T> {
 
 /// Watches for the head of a known file anywhere among the rows, as in Rabin and Karp's search.
 #[derive(Debug)]
-struct Lookout {
+struct HeadSearch {
     /// The hashes of the heads of each length.
     heads: BTreeMap<usize, BTreeSet<u64>>,
-    read: Run,
+    read: RollingHash,
     /// The hash of all that had been read before each of the latest rows, latest first.
     before: VecDeque<u64>,
 }
 
-impl Lookout {
-    fn new(runs: impl Iterator<Item = Run>) -> Self {
+impl HeadSearch {
+    fn new(runs: impl Iterator<Item = RollingHash>) -> Self {
         let mut heads = BTreeMap::<_, BTreeSet<_>>::new();
         runs.for_each(|head| _ = heads.entry(head.rows as usize).or_default().insert(head.hash));
-        Self { heads, read: Run::default(), before: VecDeque::new() }
+        Self { heads, read: RollingHash::default(), before: VecDeque::new() }
     }
 
     fn sees_a_head(&mut self, row: Fingerprint) -> bool {

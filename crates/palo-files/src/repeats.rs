@@ -28,24 +28,24 @@ pub(crate) struct Originals(HashMap<u64, u16>);
 
 /// How the names of one file have fared.
 #[derive(Debug, Default)]
-pub(crate) struct Sightings {
+pub(crate) struct NameCounts {
     new: u64,
     reused: u64,
 }
 
 impl Originals {
     /// Whether an entry repeats one that was met before.
-    pub fn repeats(&mut self, Likeness { name, content }: Likeness, sightings: &mut Sightings) -> bool {
+    pub fn repeats(&mut self, Likeness { name, content }: Likeness, name_counts: &mut NameCounts) -> bool {
         match self.0.entry(name.0 & !CONTENT_BITS) {
             Entry::Vacant(place) => {
                 place.insert(content.0 as u16);
-                sightings.new += 1;
+                name_counts.new += 1;
             }
             // Where ids begin again in each file, equal rows are equal by chance, and leaving them out would favour rare ones.
             Entry::Occupied(first) if *first.get() == content.0 as u16 => {
-                return sightings.reused <= FEW_REUSED + sightings.new / 20;
+                return name_counts.reused <= FEW_REUSED + name_counts.new / 20;
             }
-            Entry::Occupied(_) => sightings.reused += 1,
+            Entry::Occupied(_) => name_counts.reused += 1,
         }
         false
     }

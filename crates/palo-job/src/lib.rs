@@ -11,9 +11,9 @@
 mod climb;
 mod error;
 mod job;
-mod mixing;
 mod question;
 mod session;
+mod sorted_streams;
 mod state;
 
 pub use climb::{Climb, learner};

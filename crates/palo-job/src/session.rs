@@ -3,7 +3,7 @@
 use palo_core::{Choices, Settings, Watcher};
 use palo_files::{CutShort, Entries, Error, Intake, Ledger, Skipped};
 
-use crate::{Body, Climb, Job, Kept, Problem, Question, State, Taking, Terms, mixing::Held, state::UNHINTED};
+use crate::{Body, Climb, Job, Kept, Problem, Question, State, Taking, Terms, sorted_streams::Held, state::UNHINTED};
 
 const REPORT_EVERY: u64 = 64;
 
@@ -61,7 +61,7 @@ impl Session {
     /// Gives the job's climb each problem of `reader` that it has not had before.
     pub fn run<J: Job>(self, job: J, reader: J::Reader, watcher: &mut impl Watcher) -> Result<Finished<J>, J::Error> {
         let Self { question, choices, stored, ledger } = self;
-        let mut run = Run { job, intake: Intake::new(reader, ledger, choices.all_new), choices, stored, watcher };
+        let mut run = OpenRun { job, intake: Intake::new(reader, ledger, choices.all_new), choices, stored, watcher };
         let (climb, settings, bad_entry) = match choices.stream || J::TAKING == Taking::InTimeOrder {
             true => run.stream()?,
             false => run.sample()?,
@@ -87,7 +87,7 @@ impl Closing {
     }
 }
 
-struct Run<'w, J: Job, W> {
+struct OpenRun<'w, J: Job, W> {
     job: J,
     intake: Intake<J::Reader>,
     choices: Choices,
@@ -98,7 +98,7 @@ struct Run<'w, J: Job, W> {
 /// A climb, its settings, and the bad entry at which its stream ended.
 type Ended<J> = (<J as Job>::Climb, Settings, Option<Error>);
 
-impl<J: Job, W: Watcher> Run<'_, J, W> {
+impl<J: Job, W: Watcher> OpenRun<'_, J, W> {
     fn begin(&mut self) -> Result<(J::Climb, Settings), J::Error> {
         let settings = self.stored.map_or_else(|| self.choices.settings(self.job.default_epsilon()), Ok)?;
         Ok((self.job.climb(&mut self.intake.entries, settings)?, settings))

@@ -1,7 +1,8 @@
 //! The grid of bets that every test averages over.
 //!
-//! A return x ≥ −1 multiplies the wealth of bet λ by 1 + λx. If the mean of x is at most 0, the weighted average of
-//! these wealths ever reaches 1/α with probability at most α (Ville's inequality).
+//! A return x ≥ −1 multiplies the wealth of bet λ by 1 + λx. If the mean of x is at most 0, each wealth is never
+//! negative and does not grow on average, and so neither does their weighted average. By Ville's inequality that
+//! average then ever reaches 1/α with probability at most α, which is why a test may be read after every value.
 
 use std::sync::LazyLock;
 

@@ -31,7 +31,8 @@ impl BettingTest {
         Self { margin, per_unit: bets::per_unit(margin - floor), risk, wealths: BETS.weight, passed: false }
     }
 
-    /// Moves most of a new test's wealth to the largest bet, for values that should all be clear wins.
+    /// Moves most of a new test's wealth to the largest bet, for values that should all be clear wins. The total is
+    /// unchanged, and Ville's inequality asks nothing else of the weights.
     pub(crate) fn bold(mut self) -> Self {
         let moved = BOLDNESS * self.wealth();
         self.wealths.iter_mut().for_each(|wealth| *wealth *= 1.0 - BOLDNESS);
@@ -46,6 +47,7 @@ impl BettingTest {
         }
         let gain = self.return_of(value);
         for (wealth, bet) in self.wealths.iter_mut().zip(&BETS.size) {
+            // Both limits only ever lower a wealth, so they cannot make a test pass.
             let grown = *wealth * (1.0 + bet * gain);
             *wealth = if grown > 1.0 / RICHEST { grown.min(RICHEST) } else { 0.0 };
         }

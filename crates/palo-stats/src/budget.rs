@@ -9,7 +9,10 @@ const UNDAMPED: f64 = 12.0;
 /// Something is always kept back, so that a later test is possible.
 const MOST: f64 = 0.95;
 
-/// A risk that is spent a share at a time. The shares never add up to more than the whole.
+/// A risk that is spent a share at a time.
+///
+/// The shares never add up to more than the whole, so by the union bound the chance that any of their tests is wrong is
+/// at most the whole. A share may depend on earlier results, if it is fixed before its own test sees a value.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Budget {
     left: Risk,

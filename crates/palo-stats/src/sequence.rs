@@ -58,7 +58,7 @@ impl ConfidenceSequence {
         highs.mean() > -level && refutes(highs, -level, -ceiling, self.risk.part(0.5).nats())
     }
 
-    /// The means that are still possible.
+    /// The means that are still possible. Each end is a test of its own, with half of the risk.
     pub fn interval(&self) -> RangeInclusive<f64> {
         lower_bound(&self.lows, *self.range.start(), self.risk.part(0.5).nats())..=self.greatest_mean()
     }

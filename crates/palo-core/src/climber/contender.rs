@@ -13,8 +13,9 @@ use crate::{Attempt, Baseline, Error, Evidence, Halt, Point, Report, paired_test
 
 /// The current element, or a leap that may replace it.
 ///
-/// A contender is claimed to be a local optimum only after it is claimed to beat the start. So the first false claim
-/// about it needs one particular test to fail, and those two tests can both use the same share of δ.
+/// Its test against the start and its halting test use the same share of δ. That is sound because it is called a local
+/// optimum only after it has beaten the start. If it is not better than the start, any claim about it needs the first
+/// test to be wrong. If it is better, only the second test can be.
 #[derive(Clone, Debug)]
 pub(super) struct Contender<E> {
     pub element: E,

@@ -2,6 +2,7 @@
 
 mod contender;
 mod draws;
+mod move_sums;
 mod neighbourhood;
 mod numbering;
 mod pairing;
@@ -11,7 +12,6 @@ mod resuming;
 mod staking;
 mod stepping;
 mod stored;
-mod tally;
 mod tracing;
 
 use std::sync::Arc;

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     draws::{Answer, Entry},
-    policy::{Policy, Standing},
-    tally::{Sums, Tally},
+    move_sums::{Sums, Tally},
+    policy::{MoveStats, Policy},
 };
 use crate::{Error, Evidence, Gain, Halt, Moves, Report, Space, gain::checked_range};
 
@@ -166,10 +166,11 @@ impl Neighbourhood {
     pub fn problems_to_halt(&self) -> Option<u64> {
         let (problems, epsilon) = (self.problems, self.epsilon);
         let live = self.live.runs.iter().flat_map(|(moves, range)| moves.clone().map(move |number| (number, range)));
-        let standings = live.map(|(number, range)| Standing { sums: self.tally.of(number), range, problems, epsilon });
-        standings.filter(|_| problems > 0).filter_map(|at| at.problems_to_halt(self.policy.halting_risk())).max()
+        let stats = live.map(|(number, range)| MoveStats { sums: self.tally.of(number), range, problems, epsilon });
+        stats.filter(|_| problems > 0).filter_map(|at| at.problems_to_halt(self.policy.halting_risk())).max()
     }
 
+    /// Whether to run the tests now. To skip some looks can only delay a pass, so it needs no δ.
     pub fn review_is_due(&self) -> bool {
         self.problems >= self.next_review
     }
@@ -180,10 +181,11 @@ impl Neighbourhood {
         let (mut open, mut wait, mut vetoed) = (MoveList::default(), f64::INFINITY, 0);
         self.leader = None;
         for (moves, range) in self.live.runs.iter().filter(|_| problems > 0) {
+            // A lost draw counts as the least gain for climbing and the greatest for halting, so it helps neither.
             let worst_case = Gain { low: *range.start(), high: *range.end(), raw: 0.0 };
             let lost = Sums::of(worst_case, epsilon).times(self.lost);
             for number in moves.clone() {
-                let at = Standing { sums: self.tally.of(number) + lost, range, problems, epsilon };
+                let at = MoveStats { sums: self.tally.of(number) + lost, range, problems, epsilon };
                 if !policy.proves_small(&at) {
                     open.push(number, range);
                     self.need_exact |= is_stuck(&at);
@@ -216,7 +218,7 @@ impl Neighbourhood {
 }
 
 /// Whether a move's bounds are so far apart that it may neither climb nor halt, however many problems come.
-fn is_stuck(at: &Standing) -> bool {
+fn is_stuck(at: &MoveStats) -> bool {
     let had_time = at.problems as f64 * at.epsilon >= TRIAL_OF_BOUNDS * at.range.end();
     had_time
         && at.least_mean() < at.epsilon / 4.0

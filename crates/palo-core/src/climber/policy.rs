@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use palo_stats::{Excess, Risk, chernoff::Chernoff, values_to_win};
 use serde::{Deserialize, Serialize};
 
-use super::tally::Sums;
+use super::move_sums::Sums;
 use crate::Evidence;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -18,19 +18,21 @@ pub(super) enum Policy {
         /// The paper's Λ_max.
         widest: f64,
     },
-    /// Halting needs every move's test to pass, so each has all of that risk; climbing needs any, so they share it.
+    /// A false halt needs some move that gains more than ε to pass its test. Fix one such move: the halt is no likelier
+    /// than that one pass, so each move's test may have all of the halting risk. A false climb needs only any one move
+    /// to pass, so the moves divide the climbing risk.
     Betting { halting: Risk, climbing_each: Risk },
 }
 
 /// One move as it stands.
-pub(super) struct Standing<'a> {
+pub(super) struct MoveStats<'a> {
     pub sums: Sums,
     pub range: &'a RangeInclusive<f64>,
     pub problems: u64,
     pub epsilon: f64,
 }
 
-impl Standing<'_> {
+impl MoveStats<'_> {
     fn width(&self) -> f64 {
         self.range.end() - self.range.start()
     }
@@ -59,7 +61,7 @@ impl Standing<'_> {
 
 impl Policy {
     /// The climbing test: the proof that this move gains.
-    pub fn proves_better(&self, at: &Standing) -> Option<Evidence> {
+    pub fn proves_better(&self, at: &MoveStats) -> Option<Evidence> {
         let (risk, log_wealth, least_gain) = match *self {
             _ if at.sums.least_total() <= 0.0 => return None,
             Self::Figure1 { delta, comparisons, .. } => {
@@ -77,7 +79,7 @@ impl Policy {
     }
 
     /// The halting test: whether this move is proven to gain at most ε.
-    pub fn proves_small(&self, at: &Standing) -> bool {
+    pub fn proves_small(&self, at: &MoveStats) -> bool {
         match *self {
             Self::Figure1 { delta, comparisons, widest } => {
                 at.sums.greatest_total() <= Chernoff::halting_total(at.epsilon, at.problems)
@@ -85,12 +87,14 @@ impl Policy {
             }
             Self::Betting { halting, .. } => {
                 let range = at.epsilon - at.range.end()..=at.epsilon - at.range.start();
+                // A move whose range ends at ε or below needs no evidence.
                 *range.start() >= 0.0 || at.shortfalls().proves_positive(&range, halting)
             }
         }
     }
 
-    /// Whether a move that passes the halting test is done with, while others have not passed.
+    /// Whether a move that passes the halting test is done with, while others have not passed. A betting test holds at
+    /// whatever moment it passes, so the moves need not pass together.
     pub fn retires_moves(&self) -> bool {
         matches!(self, Self::Betting { .. })
     }
@@ -113,7 +117,7 @@ impl Policy {
     /// The problems that can pass before this move's climbing test is worth trying again.
     ///
     /// Figure 1 looks after every problem, so it skips only those on which the test cannot pass.
-    pub fn wait_to_climb(&self, at: &Standing) -> f64 {
+    pub fn wait_to_climb(&self, at: &MoveStats) -> f64 {
         match *self {
             Self::Figure1 { delta, comparisons, .. } if *at.range.end() > 0.0 => {
                 let needed = Chernoff::new(comparisons, delta).climbing_total(at.width(), at.problems);

@@ -143,6 +143,7 @@ impl<E: Clone + PartialEq> Climber<E> {
 
     /// Starts a leap's duel with the current element.
     pub(super) fn rematch(&mut self, space: &impl Space<Element = E>, leap: &mut Contender<E>) -> Result<(), Error> {
+        // Evidence against an earlier element says nothing about this one, so the test and its share are new.
         let range = checked_range(space.range(self.current(), &leap.element))?;
         let risk = self.budget.take(leap.rematch_stake);
         let Pairing { entry, test } = self.enter(range, risk);

@@ -124,7 +124,7 @@ impl<M: TryMeasure> Learner<M> {
         self.climber().is_at_rest() && self.state.content_after == Some(self.climber().steps().len())
     }
 
-    /// All that is proven so far. A halt is left out while a leap may still gain more than ε.
+    /// All that is proven so far. A halt is left out while a leap may still gain more than ε; to claim less costs no δ.
     pub fn certificate(&self) -> Certificate<M::Element> {
         let certificate = self.climber().certificate(&self.measure);
         Certificate {

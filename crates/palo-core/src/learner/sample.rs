@@ -78,6 +78,7 @@ impl<M: TryMeasure> Learner<M> {
                 return Ok(());
             }
             counted = cut;
+            // A stake is a fraction of what is left, so dividing by what is left gives each cut an equal share.
             let share = SAMPLE_STAKE / CUTS.len() as f64;
             let stake = if earlier == 0 { share / (1.0 - share * place as f64) } else { LATER_STAKE };
             let could_halt = earlier > 0 || (len - cut) as f64 >= FEWEST_NATS * self.scale(&element);

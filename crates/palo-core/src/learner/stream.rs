@@ -1,7 +1,7 @@
 //! Learning from problems as they come, climbing at the first proof.
 
 use super::Learner;
-use crate::{Error, Leap, Report, Trial, TryMeasure, Watcher};
+use crate::{Error, Leap, Report, Trial, TryMeasure};
 
 /// The first proposal is made from this many problems.
 const FIRST_PROPOSAL: u64 = 16;
@@ -16,7 +16,7 @@ impl<M: TryMeasure> Learner<M> {
     /// Learns from `problems` in the order given, until all is proven or they end.
     ///
     /// They are taken in blocks and measured on rayon's threads, so a few more may be taken than are used. Where
-    /// taking one can block, call [`stream_from`](Self::stream_from) instead; the result is the same.
+    /// taking one can block, give each to [`observe`](Self::observe) instead; the result is the same.
     pub fn stream(&mut self, problems: impl IntoIterator<Item = M::Problem>) -> Result<(), Error> {
         let (mut problems, mut block) = (problems.into_iter().fuse(), Vec::new());
         self.state.streamed = true;
@@ -33,27 +33,7 @@ impl<M: TryMeasure> Learner<M> {
                 used > before && used >= next_look && climber.is_at_rest()
             })?;
             block.drain(..used).for_each(|problem| self.state.memory.push(problem));
-            self.tend()?;
-        }
-        Ok(())
-    }
-
-    /// Learns from each problem as soon as `next` gives it, until all is proven, they end, or the watcher says stop.
-    pub fn stream_from<Failure: From<Error>>(
-        &mut self,
-        mut next: impl FnMut() -> Result<Option<M::Problem>, Failure>,
-        watcher: &mut impl Watcher,
-    ) -> Result<(), Failure> {
-        const REPORT_EVERY: u64 = 64;
-        while !self.is_done() && !watcher.wants_to_stop() {
-            match next() {
-                Ok(Some(problem)) => self.observe(problem)?,
-                Err(failure) if !watcher.wants_to_stop() => return Err(failure),
-                _ => break,
-            }
-            if self.climber().problems_used().is_multiple_of(REPORT_EVERY) {
-                watcher.counted("testing", self.climber().problems_used(), None);
-            }
+            self.propose_if_due()?;
         }
         Ok(())
     }
@@ -77,7 +57,7 @@ impl<M: TryMeasure> Learner<M> {
     pub fn tell(&mut self, report: Report, problem: M::Problem) -> Result<(), Error> {
         if self.state.climber.tell(&self.measure, report)? {
             self.state.memory.push(problem);
-            self.tend()?;
+            self.propose_if_due()?;
         }
         Ok(())
     }
@@ -95,7 +75,7 @@ impl<M: TryMeasure> Learner<M> {
     }
 
     /// Does what is due after some problems were counted.
-    fn tend(&mut self) -> Result<(), Error> {
+    fn propose_if_due(&mut self) -> Result<(), Error> {
         let used = self.climber().problems_used();
         if self.climber().is_at_rest() && !self.is_done() && used >= self.state.next_look {
             self.look_for_leap()?;

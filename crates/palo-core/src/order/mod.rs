@@ -25,7 +25,7 @@ use serde::{Deserialize, Serialize};
 
 /// Some of the items `0..len`, first to last. The others are dropped.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(try_from = "Stored", into = "Stored")]
+#[serde(try_from = "StoredOrder", into = "StoredOrder")]
 pub struct Order {
     kept: Vec<usize>,
     places: Vec<u32>,
@@ -80,21 +80,21 @@ impl Order {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Stored {
+struct StoredOrder {
     len: usize,
     kept: Vec<usize>,
 }
 
-impl From<Order> for Stored {
+impl From<Order> for StoredOrder {
     fn from(order: Order) -> Self {
         Self { len: order.places.len(), kept: order.kept }
     }
 }
 
-impl TryFrom<Stored> for Order {
+impl TryFrom<StoredOrder> for Order {
     type Error = InvalidOrder;
 
-    fn try_from(stored: Stored) -> Result<Self, InvalidOrder> {
+    fn try_from(stored: StoredOrder) -> Result<Self, InvalidOrder> {
         Self::new(stored.len, stored.kept)
     }
 }

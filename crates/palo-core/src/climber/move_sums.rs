@@ -53,7 +53,7 @@ impl Add for Sums {
 ///
 /// Prefix sums would be quicker, but there one move's huge gains would round away its neighbour's small ones.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(from = "Stored", into = "Stored")]
+#[serde(from = "StoredTally", into = "StoredTally")]
 pub(super) struct Tally {
     nodes: Vec<Sums>,
 }
@@ -89,12 +89,12 @@ impl Tally {
 
 /// Most nodes are zero, and are not stored.
 #[derive(Serialize, Deserialize)]
-struct Stored {
+struct StoredTally {
     moves: usize,
     nodes: Vec<(usize, Sums)>,
 }
 
-impl From<Tally> for Stored {
+impl From<Tally> for StoredTally {
     fn from(tally: Tally) -> Self {
         let moves = tally.moves();
         Self {
@@ -104,8 +104,8 @@ impl From<Tally> for Stored {
     }
 }
 
-impl From<Stored> for Tally {
-    fn from(stored: Stored) -> Self {
+impl From<StoredTally> for Tally {
+    fn from(stored: StoredTally) -> Self {
         let mut tally = Self::new(stored.moves);
         for (node, sums) in stored.nodes {
             tally.nodes[node] = sums;
