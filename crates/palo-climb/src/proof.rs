@@ -1,4 +1,7 @@
 //! One version against the start: the check on the listed instances, the test on fresh pairs, and what may veto it.
+//!
+//! The version, its clips and its share of δ are fixed before the test's first run, and the test counts only its own
+//! runs. So however the version came to be kept, and however lucky its earlier runs were, the test is valid.
 
 use std::collections::BTreeMap;
 

@@ -11,11 +11,11 @@ use rayon::prelude::*;
 
 use crate::{
     Account, Answers, DEFAULT_EPSILON, Program,
-    inheritance::{Inheritance, now_unsafe},
-    measure::{Asker, Problem, Reordering, inferences},
+    measure::{AnswerTaker, Problem, Reordering, inferences},
+    old_state::{OldStateCheck, now_unsafe},
     plan::{Plan, Plans},
     queries::{Asked, Queries, as_clause, reread},
-    safety::{Analysis, Asks, Freedom, Holds, Need},
+    safety::{Analysis, Asks, Holds, Movable, Need},
     state::{Asking, Kept},
 };
 
@@ -27,7 +27,7 @@ const BATCH: usize = 512;
 pub(crate) struct Intake<'p> {
     analysis: Arc<Analysis<'p>>,
     asking: Asking,
-    inheritance: Option<Inheritance<'p>>,
+    old_state: Option<OldStateCheck<'p>>,
     stored: Option<LearnerState<Plan, Problem>>,
     pub account: Account,
     /// How many queries ask for a predicate that is itself unknown.
@@ -77,8 +77,8 @@ impl<'p> Job for Intake<'p> {
 
     fn climb(&mut self, _: &mut Queries, settings: Settings) -> Result<Self::Climb, crate::Error> {
         self.is_settled = true;
-        let plans = Plans::new(Arc::clone(&self.analysis), Freedom::new(&self.analysis, &self.holds));
-        self.check_inherited(&plans.freedom)?;
+        let plans = Plans::new(Arc::clone(&self.analysis), Movable::new(&self.analysis, &self.holds));
+        self.check_inherited(&plans.movable)?;
         let outdated = || now_unsafe("a part of this program");
         if self.stored.as_ref().is_some_and(|stored| *stored.start() != plans.as_written) {
             return Err(outdated().into());
@@ -92,7 +92,7 @@ impl<'p> Job for Intake<'p> {
 impl<'p> Intake<'p> {
     pub fn new(program: &'p Program, queries: &mut Queries, asking: Asking, stored: Option<Kept>) -> Self {
         let analysis = Arc::new(Analysis::under(program, asking.is_inherited));
-        let mut inheritance = asking.is_inherited.then(|| Inheritance::new(program, &asking.kept));
+        let mut old_state = asking.is_inherited.then(|| OldStateCheck::new(program, &asking.kept));
         let (needing_order, stored) = stored.map(|kept| (kept.needing_order, Some(kept.learner))).unwrap_or_default();
         let own_holds = Holds::new(&analysis, &asking.kept);
         let mut holds = own_holds.clone();
@@ -100,8 +100,8 @@ impl<'p> Intake<'p> {
             if let Some(goal) = reread(program, text, &mut queries.symbols) {
                 let clause = as_clause(goal);
                 holds.grant(&analysis, holds.lacking(&analysis, &clause, &queries.symbols));
-                if let Some(inheritance) = &mut inheritance {
-                    inheritance.grant(&clause, &queries.symbols);
+                if let Some(old_state) = &mut old_state {
+                    old_state.grant(&clause, &queries.symbols);
                 }
             }
         }
@@ -109,7 +109,7 @@ impl<'p> Intake<'p> {
         Self {
             analysis,
             asking,
-            inheritance,
+            old_state,
             stored,
             account,
             undefined,
@@ -124,8 +124,8 @@ impl<'p> Intake<'p> {
     }
 
     /// Refuses a state from 0.1.0 that has an order which today's rules forbid.
-    fn check_inherited(&self, freedom: &Freedom) -> Result<(), Error> {
-        self.inheritance.as_ref().and_then(|it| it.unsafe_in(freedom)).map_or(Ok(()), |name| Err(now_unsafe(&name)))
+    fn check_inherited(&self, movable: &Movable) -> Result<(), Error> {
+        self.old_state.as_ref().and_then(|it| it.unsafe_in(movable)).map_or(Ok(()), |name| Err(now_unsafe(&name)))
     }
 
     /// Whether granting what a query asks would take away an order that the program has.
@@ -136,7 +136,7 @@ impl<'p> Intake<'p> {
             && *self.narrowing.entry(key).or_insert_with(|| {
                 let free = self
                     .free
-                    .get_or_insert_with(|| Freedom::new(analysis, own).runs.iter().map(|run| run.predicate).collect());
+                    .get_or_insert_with(|| Movable::new(analysis, own).runs.iter().map(|run| run.predicate).collect());
                 let mut holds = own.clone();
                 holds.grant(analysis, asks);
                 free.iter()
@@ -150,10 +150,10 @@ impl<'p> Intake<'p> {
     fn admit(&mut self, queries: &Queries, asked: Asked) -> Result<Option<Asked>, Error> {
         let clause = as_clause(asked.goal.clone());
         // One that asks more under the rules of 0.1.0 too gets the advice below.
-        if self.inheritance.as_mut().is_some_and(|it| it.grant(&clause, &queries.symbols))
+        if self.old_state.as_mut().is_some_and(|it| it.grant(&clause, &queries.symbols))
             && self.holds.lacking(&self.analysis, &clause, &queries.symbols).is_empty()
         {
-            self.check_inherited(&Freedom::new(&self.analysis, &self.holds))?;
+            self.check_inherited(&Movable::new(&self.analysis, &self.holds))?;
         }
         let asks = self.own_holds.lacking(&self.analysis, &clause, &queries.symbols);
         // Release 0.1.0 left out each query that asked for anything.
@@ -190,7 +190,8 @@ impl<'p> Intake<'p> {
             let wants_all =
                 question.answers == Answers::All || question.answers == Answers::Auto && asked.has_named_variable;
             let query = analysis.query(&asked.goal, symbols);
-            let run = machine.run(&query, prover.as_written(), question.limit, &mut Asker { wants_all, entered: None });
+            let run =
+                machine.run(&query, prover.as_written(), question.limit, &mut AnswerTaker { wants_all, entered: None });
             let query = Arc::new(OnceLock::from((asked.goal.clone(), query)));
             (
                 asked.text.clone(),

@@ -23,15 +23,15 @@
 
 mod account;
 mod drawing;
+mod final_check;
 mod fit;
-mod inheritance;
 mod intake;
 mod measure;
+mod old_state;
 mod options;
 mod plan;
 mod program;
 mod queries;
-mod refutation;
 mod safety;
 mod session;
 mod state;

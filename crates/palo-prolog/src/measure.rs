@@ -56,12 +56,12 @@ pub(crate) struct Problem {
 }
 
 /// Takes the answers that a query wants, and perhaps counts how often each clause is entered.
-pub(crate) struct Asker {
+pub(crate) struct AnswerTaker {
     pub wants_all: bool,
     pub entered: Option<HashMap<usize, u64>>,
 }
 
-impl Listener for Asker {
+impl Listener for AnswerTaker {
     #[inline]
     fn answer(&mut self, _: Answer<'_>) -> ControlFlow<()> {
         if self.wants_all { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
@@ -118,8 +118,8 @@ impl<'p> Reordering<'p> {
 
     /// The inferences of a query, up to `limit`.
     pub fn cost(&self, machine: &mut Machine<'_>, arrangement: &Arrangement, on: &Problem, limit: u64) -> u64 {
-        let mut asker = Asker { wants_all: on.wants_all, entered: None };
-        inferences(machine.run(&self.query(on).1, arrangement, limit, &mut asker)).unwrap_or(limit)
+        let mut taker = AnswerTaker { wants_all: on.wants_all, entered: None };
+        inferences(machine.run(&self.query(on).1, arrangement, limit, &mut taker)).unwrap_or(limit)
     }
 
     /// The inferences of a query, and how often it enters each clause.
@@ -129,9 +129,9 @@ impl<'p> Reordering<'p> {
         arrangement: &Arrangement,
         on: &Problem,
     ) -> (u64, HashMap<usize, u64>) {
-        let mut asker = Asker { wants_all: on.wants_all, entered: Some(HashMap::default()) };
-        let run = machine.run(&self.query(on).1, arrangement, self.limit, &mut asker);
-        (inferences(run).unwrap_or(self.limit), asker.entered.unwrap_or_default())
+        let mut taker = AnswerTaker { wants_all: on.wants_all, entered: Some(HashMap::default()) };
+        let run = machine.run(&self.query(on).1, arrangement, self.limit, &mut taker);
+        (inferences(run).unwrap_or(self.limit), taker.entered.unwrap_or_default())
     }
 
     pub fn cost_of(&self, plan: &Plan, on: &Problem) -> u64 {
@@ -155,6 +155,8 @@ impl<'p> Reordering<'p> {
         (run, number - self.first_moves[run])
     }
 
+    /// A score lies between −1 and 1 and the start's is 0. So a gain from the start is within ±1, and any other within
+    /// ±2.
     fn range_from(&self, from: &Plan) -> RangeInclusive<f64> {
         if *from == self.plans.as_written { -1.0..=1.0 } else { -2.0..=2.0 }
     }
@@ -201,6 +203,7 @@ impl Measure for Reordering<'_> {
     }
 
     /// Runs only the neighbours that differ in a clause which the plan entered, and gives up on those that do badly.
+    /// Any other neighbour would make the very same inferences, and so gains zero.
     fn move_gains(&self, moves: &Moves<Plan>, on: &Problem, gains: &mut MoveGains) {
         let (as_written, at) = (on.as_written, moves.at());
         if as_written > PATIENCE.1 && self.start_is_beaten.load(Ordering::Relaxed) && *at == self.plans.as_written {
@@ -225,6 +228,7 @@ impl Measure for Reordering<'_> {
             self.plans.rearrange(arrangement, at.orders(), run, &moved);
             let least = self.cost(&mut machine, arrangement, on, patience);
             self.plans.rearrange(arrangement, at.orders(), run, order);
+            // A run that was given up costs something between `patience` and the limit, so its gain has bounds.
             let most = if least == patience { self.limit } else { least };
             gains.add(
                 number..number + 1,

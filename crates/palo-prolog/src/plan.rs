@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Place, Program,
     program::Edits,
-    safety::{Analysis, Freedom, Holds, Run, Subject},
+    safety::{Analysis, Holds, Movable, Run, Subject},
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -38,7 +38,7 @@ pub struct Change {
 #[derive(Debug)]
 pub(crate) struct Plans<'p> {
     pub analysis: Arc<Analysis<'p>>,
-    pub freedom: Freedom,
+    pub movable: Movable,
     pub as_written: Plan,
     /// The runs of each clause's goals, in order, and then the run of clauses that it is in.
     runs_of: HashMap<usize, Vec<usize>>,
@@ -61,19 +61,19 @@ impl PartialEq for Plan {
 }
 
 impl<'p> Plans<'p> {
-    pub fn new(analysis: Arc<Analysis<'p>>, freedom: Freedom) -> Self {
+    pub fn new(analysis: Arc<Analysis<'p>>, movable: Movable) -> Self {
         let mut runs_of = HashMap::<_, Vec<_>>::default();
-        for (number, run) in freedom.runs.iter().enumerate() {
+        for (number, run) in movable.runs.iter().enumerate() {
             let clauses =
                 if let Subject::GoalsOf(clause) = run.subject { clause..clause + 1 } else { run.items.clone() };
             clauses.for_each(|clause| runs_of.entry(clause).or_default().push(number));
         }
-        let as_written = Plan::new(freedom.runs.iter().map(|run| run.orderings.start()).collect());
-        Self { analysis, freedom, as_written, runs_of }
+        let as_written = Plan::new(movable.runs.iter().map(|run| run.orderings.start()).collect());
+        Self { analysis, movable, as_written, runs_of }
     }
 
     pub fn runs(&self) -> &[Run] {
-        &self.freedom.runs
+        &self.movable.runs
     }
 
     /// The runs of a clause's goals.
@@ -177,8 +177,8 @@ impl<'p> Plans<'p> {
 /// `pick(n)` gives a number below `n`.
 pub fn scramble(program: &Program, mut pick: impl FnMut(usize) -> usize) -> String {
     let analysis = Analysis::new(program);
-    let freedom = Freedom::new(&analysis, &Holds::new(&analysis, &[]));
-    let plans = Plans::new(Arc::new(analysis), freedom);
+    let movable = Movable::new(&analysis, &Holds::new(&analysis, &[]));
+    let plans = Plans::new(Arc::new(analysis), movable);
     let wander = |(number, run): (usize, &Run)| {
         let moves = run.orderings.moves(&run.orderings.start());
         (0..moves + pick(moves))

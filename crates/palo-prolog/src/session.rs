@@ -8,11 +8,11 @@ use serde::Serialize;
 
 use crate::{
     Account, Change, Error, LeftAlone, Options, Program, State, drawing,
+    final_check::{refutation, withdrawn},
     intake::Intake,
     measure::Reordering,
     plan::Plan,
     queries::Queries,
-    refutation::{refutation, withdrawn},
     state::{Asking, Kept},
 };
 
@@ -78,7 +78,7 @@ pub fn learn<'p>(
     let (start, result) = (mean(&measure.plans.as_written), mean(&verdict.result));
     let best_guess = if verdict.best_guess == verdict.result { result } else { mean(&verdict.best_guess) };
     Ok(Learned {
-        left_alone: measure.plans.freedom.left_alone.clone(),
+        left_alone: measure.plans.movable.left_alone.clone(),
         has_choice: !measure.plans.runs().is_empty(),
         account: Account { known: skipped.known, ..job.account },
         inferences: Inferences { queries, limit: measure.limit, start, result, best_guess },

@@ -25,11 +25,12 @@
 
 mod builds;
 mod capture;
+mod default_timeout;
 mod descendants;
 mod error;
 mod fault;
-mod hung;
-mod idle;
+mod file_locks;
+mod inactive_switches;
 mod instances;
 mod invocation;
 mod measured;
@@ -42,7 +43,6 @@ mod slurm;
 mod stamp;
 mod target;
 pub mod template;
-mod turns;
 mod watchdog;
 
 pub use error::Error;

@@ -12,9 +12,10 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{
     builds::{Builds, watching},
+    default_timeout::Longest,
     error::Error,
     fault::{Fault, Transcript},
-    hung::Longest,
+    file_locks::FileLocks,
     invocation::{Invocation, Observed},
     measured::{Ending, Measured},
     printed::Context,
@@ -24,7 +25,6 @@ use crate::{
     stamp::Stamp,
     target::{Candidates, Target, Texts},
     template::{Values, fill_script, fill_text, fill_words, paste_script},
-    turns::Turns,
 };
 
 /// A run that is wanted.
@@ -49,7 +49,7 @@ pub struct Runner<'a, C> {
     steps: Option<Steps>,
     scratch: Scratch,
     builds: Builds,
-    turns: Turns,
+    file_locks: FileLocks,
     /// Of the default's runs, its builds, and its runs with their checks.
     longest_run: Longest,
     longest_build: Longest,
@@ -67,14 +67,14 @@ impl<'a, C: Candidates> Runner<'a, C> {
         let parent = if worker.is_some() { std::env::current_dir() } else { Ok(std::env::temp_dir()) };
         let scratch = parent.and_then(|parent| Scratch::new_in(&parent));
         let scratch = scratch.map_err(Error::system("cannot make a scratch folder"))?;
-        let (builds, turns, longest_run, longest_build, longest_check, context, transcripts) = Default::default();
+        let (builds, file_locks, longest_run, longest_build, longest_check, context, transcripts) = Default::default();
         Ok(Self {
             target,
             candidates,
             steps: worker.map(Steps::new).transpose()?,
             scratch,
             builds,
-            turns,
+            file_locks,
             longest_run,
             longest_build,
             longest_check,
@@ -134,7 +134,7 @@ impl<'a, C: Candidates> Runner<'a, C> {
 
         // A build may write a measured file too, so it waits for the same turn.
         let files = invocation.measured_files();
-        let _turn = self.turns.wait_for(files.clone());
+        let _turn = self.file_locks.wait_for(files.clone());
         if let Some(script) = &texts.build {
             let timeout = self.timeout(target.script_timeout, &self.longest_build, run);
             let launch = Launch { timeout, ..self.script(script, &texts, &of_build) };

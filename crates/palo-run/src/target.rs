@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use crate::{error::Error, idle, instances::check_instances, reading::Reading, template};
+use crate::{error::Error, inactive_switches, instances::check_instances, reading::Reading, template};
 
 /// The things that fill a [`Target`]'s blanks, such as the configurations of a space, or versions of a file.
 pub trait Candidates {
@@ -93,9 +93,9 @@ pub(crate) struct Texts {
 impl Target {
     pub(crate) fn texts<C: Candidates>(&self, candidates: &C, candidate: &C::Candidate) -> Texts {
         let is_missing = |name: &str| self.cost != Reading::Runner && candidates.lacks_value(candidate, name);
-        let text = |text: &String| idle::from_text(text, &is_missing);
+        let text = |text: &String| inactive_switches::from_text(text, &is_missing);
         Texts {
-            command: idle::from_words(&self.command, &is_missing),
+            command: inactive_switches::from_words(&self.command, &is_missing),
             environment: self.environment.iter().map(|(name, value)| (name.clone(), text(value))).collect(),
             build: self.build.as_ref().map(text),
             check: self.check.as_ref().map(text),

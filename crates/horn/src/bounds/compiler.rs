@@ -28,8 +28,9 @@ const MOST_HELD_OUT: usize = 1 << 16;
 
 /// Learns bounds for a theory from its queries.
 ///
-/// No query is both refuted and proven, so the pair is within ε of a local optimum, with probability 1 − δ, if each
-/// bound is within ε/2 with probability 1 − δ/2. No query may be given twice, though equal queries may recur.
+/// No query is both refuted and proven, so the pair's coverage is the sum of the two bounds'. The pair is therefore
+/// within ε of a local optimum, with probability 1 − δ, if each bound is within ε/2 with probability 1 − δ/2. No query
+/// may be given twice, though equal queries may recur.
 pub struct Compiler<'a> {
     theory: &'a Theory,
     settings: Settings,

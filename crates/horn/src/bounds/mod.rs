@@ -33,6 +33,7 @@ pub struct Bracket<'a> {
 impl Bracket<'_> {
     /// Whether the theory entails a clause.
     pub fn ask(&mut self, clause: &[Lit]) -> Answer {
+        // Σ ⊨ W, so whatever W entails, Σ does. S ⊨ Σ, so whatever S does not entail, Σ does not either.
         if self.weakening.entails(clause) {
             return Answer::Yes;
         }

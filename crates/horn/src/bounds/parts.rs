@@ -69,6 +69,8 @@ impl Parts {
     }
 
     /// The clauses of a strengthening. Those from Σ_N come first, so they keep their numbers.
+    ///
+    /// Each keeps one of its positive literals. That makes it Horn, and a shorter clause entails the longer one.
     pub fn strengthening(&self, index: &Index) -> Cnf {
         let mut clauses = Cnf::default();
         for (clause, (body, &position)) in self.bodies.iter().zip(index).enumerate() {

@@ -33,7 +33,7 @@ struct Level {
 
 /// What has been drawn from the context.
 #[derive(Clone, Copy, Debug)]
-enum Footing {
+enum ContextState {
     Refuted,
     /// What it forces, with picks still to make.
     Forced,
@@ -55,7 +55,7 @@ pub(super) struct Lazy {
     fired: Vec<RuleId>,
     key: u64,
     forced: Level,
-    footing: Footing,
+    context_state: ContextState,
     retries: u32,
     work: u64,
 }
@@ -108,7 +108,7 @@ impl Lazy {
             fired: Vec::new(),
             key: 0,
             forced: Level::default(),
-            footing: Footing::Stuck,
+            context_state: ContextState::Stuck,
             retries: 0,
             work: 0,
         }
@@ -122,23 +122,24 @@ impl Lazy {
     pub fn settle(&mut self, question: &Question) -> Option<bool> {
         if question.key != self.key {
             self.undo(Level::default());
-            self.footing = if self.assume(question.context) { Footing::Forced } else { Footing::Refuted };
+            self.context_state =
+                if self.assume(question.context) { ContextState::Forced } else { ContextState::Refuted };
             (self.key, self.forced) = (question.key, self.level());
         }
-        if let Footing::Forced = self.footing {
+        if let ContextState::Forced = self.context_state {
             self.undo(self.forced);
-            self.footing = if self.pick(0) { Footing::Model(self.level()) } else { Footing::Stuck };
+            self.context_state = if self.pick(0) { ContextState::Model(self.level()) } else { ContextState::Stuck };
         }
-        match self.footing {
-            Footing::Refuted => return Some(true),
-            Footing::Model(model) => {
+        match self.context_state {
+            ContextState::Refuted => return Some(true),
+            ContextState::Model(model) => {
                 let entailed = self.extend(model, model.waiting, question.rest);
                 if entailed.is_some() || model.trail == self.forced.trail {
                     return entailed;
                 }
-                self.footing = Footing::Forced;
+                self.context_state = ContextState::Forced;
             }
-            Footing::Forced | Footing::Stuck => {}
+            ContextState::Forced | ContextState::Stuck => {}
         }
         self.extend(self.forced, 0, question.rest)
     }
@@ -146,6 +147,7 @@ impl Lazy {
     /// Adds literals at a level where the first `satisfied` of the waiting rules have a flipped head.
     fn extend(&mut self, level: Level, satisfied: usize, lits: &[Lit]) -> Option<bool> {
         self.undo(level);
+        // A conflict proves the query only if it rests on no pick, since another pick might have avoided it.
         if self.assume(lits) { self.pick(satisfied).then_some(false) } else { (self.flips.doubt == 0).then_some(true) }
     }
 

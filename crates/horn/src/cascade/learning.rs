@@ -24,11 +24,11 @@ impl Stages {
             }
             self.unlearned = 0;
         }
-        self.keep_house();
+        self.maintain();
     }
 
     /// Takes in new facts, and sheds lemmas if there are too many. No question may be under way.
-    pub fn keep_house(&mut self) {
+    pub fn maintain(&mut self) {
         self.note_facts();
         let is_due = self.work - self.simplified_at > WORK_PER_SIMPLIFICATION * self.theory.size();
         let has_new_facts = 50 * (self.facts.0 - self.facts.1) > self.theory.variables - self.facts.0;
@@ -39,7 +39,7 @@ impl Stages {
 
     fn make_model(&mut self) {
         let before = self.search.work();
-        if let Some(model) = self.search.model(self.sampler.wishes()) {
+        if let Some(model) = self.search.model(self.sampler.preferred()) {
             self.models.add(|var| model.is_true(var.positive()));
         }
         self.sampler.spend(self.search.work() - before);

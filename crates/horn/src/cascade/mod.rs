@@ -25,7 +25,7 @@ use self::{
     reduction::{FREE, Reduction},
     schedule::Schedule,
     stages::Stages,
-    units::{Standings, Units},
+    units::{Statuses, Units},
 };
 use crate::{Answer, Fallback, Theory, Unsatisfiable, renumbering::tidy};
 
@@ -126,8 +126,8 @@ impl Cascade {
 
     #[inline]
     fn ask_with(&mut self, clause: &[Lit], fallback: Fallback) -> Answer {
-        let glance = if clause.len() < SHORTEST_WITH_CONTEXT { self.stages.glance(clause) } else { None };
-        glance.map_or_else(|| self.ask_each_stage(clause, fallback), Answer::from)
+        let quick_answer = if clause.len() < SHORTEST_WITH_CONTEXT { self.stages.quick_answer(clause) } else { None };
+        quick_answer.map_or_else(|| self.ask_each_stage(clause, fallback), Answer::from)
     }
 
     fn ask_each_stage(&mut self, clause: &[Lit], fallback: Fallback) -> Answer {
@@ -161,8 +161,8 @@ impl Cascade {
 
 /// Apart from the cascade, so that the compiler can see that writing to `open` moves no table.
 #[inline]
-fn open_negations(theory: &Reduction, units: &Units, clause: &[Lit], open: &mut [Lit]) -> (usize, Standings) {
-    let (mut len, mut seen) = (0, Standings::default());
+fn open_negations(theory: &Reduction, units: &Units, clause: &[Lit], open: &mut [Lit]) -> (usize, Statuses) {
+    let (mut len, mut seen) = (0, Statuses::default());
     for &lit in clause {
         let image = theory.image(!lit);
         open[len] = image;

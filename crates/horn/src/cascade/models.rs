@@ -1,4 +1,6 @@
 //! Known models, as a row of bits for each variable. A model is the strongest strengthening of all.
+//!
+//! One model in which a query is false shows that the theory does not entail it.
 
 use palo_sat::{Lit, Var};
 

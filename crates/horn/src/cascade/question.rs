@@ -36,7 +36,7 @@ impl<'a> Question<'a> {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-struct Sighting {
+struct LastSeen {
     /// The last question that had this literal.
     last: u64,
     /// Whether the question before that one had it too.
@@ -47,7 +47,7 @@ struct Sighting {
 /// Finds the context of each question, in whatever order its literals come.
 #[derive(Clone, Debug)]
 pub(super) struct Contexts {
-    sightings: Vec<Sighting>,
+    last_seen: Vec<LastSeen>,
     now: u64,
     context: Vec<Lit>,
     key: u64,
@@ -57,7 +57,7 @@ pub(super) struct Contexts {
 impl Contexts {
     pub fn new(variables: usize) -> Self {
         let (context, rest) = Default::default();
-        Self { sightings: vec![Sighting::default(); 2 * variables], now: 1, context, key: 0, rest }
+        Self { last_seen: vec![LastSeen::default(); 2 * variables], now: 1, context, key: 0, rest }
     }
 
     pub fn split<'a>(&'a mut self, lits: &[Lit]) -> Question<'a> {
@@ -65,19 +65,19 @@ impl Contexts {
         self.rest.clear();
         let (mut found, mut new) = (0, 0);
         for &lit in lits {
-            let sighting = &mut self.sightings[lit.index()];
-            if sighting.last != self.now {
-                (sighting.repeated, sighting.last) = (sighting.last + 1 == self.now, self.now);
-                new += usize::from(!sighting.repeated);
-                if sighting.in_context { found += 1 } else { self.rest.push(lit) }
+            let seen = &mut self.last_seen[lit.index()];
+            if seen.last != self.now {
+                (seen.repeated, seen.last) = (seen.last + 1 == self.now, self.now);
+                new += usize::from(!seen.repeated);
+                if seen.in_context { found += 1 } else { self.rest.push(lit) }
             }
         }
         if found < self.context.len() || self.rest.len() > MOST_NEW && new < MOST_NEW {
             self.dissolve();
         }
         if self.context.is_empty() && new <= MOST_NEW && self.rest.len() > new {
-            self.context.extend(self.rest.extract_if(.., |lit| self.sightings[lit.index()].repeated));
-            self.context.iter().for_each(|lit| self.sightings[lit.index()].in_context = true);
+            self.context.extend(self.rest.extract_if(.., |lit| self.last_seen[lit.index()].repeated));
+            self.context.iter().for_each(|lit| self.last_seen[lit.index()].in_context = true);
             self.key = self.now;
         }
         Question { context: &self.context, key: self.key, rest: &self.rest }
@@ -85,8 +85,8 @@ impl Contexts {
 
     /// Gives up the context, and puts those of its literals that the present question has back among the rest.
     fn dissolve(&mut self) {
-        self.context.iter().for_each(|lit| self.sightings[lit.index()].in_context = false);
-        self.rest.splice(..0, self.context.drain(..).filter(|lit| self.sightings[lit.index()].last == self.now));
+        self.context.iter().for_each(|lit| self.last_seen[lit.index()].in_context = false);
+        self.rest.splice(..0, self.context.drain(..).filter(|lit| self.last_seen[lit.index()].last == self.now));
         self.key = 0;
     }
 

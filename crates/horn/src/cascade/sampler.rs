@@ -1,4 +1,4 @@
-//! When to make another model, and what to wish of it.
+//! When to make another model, and which literals to prefer in it.
 
 use palo_sat::{Lit, Var};
 use rand::{RngExt, SeedableRng, seq::SliceRandom};
@@ -54,7 +54,7 @@ impl Sampler {
     }
 
     /// The literals that were missed, and then a random value for every variable in a random order.
-    pub fn wishes(&mut self) -> &[Lit] {
+    pub fn preferred(&mut self) -> &[Lit] {
         self.shuffled.shuffle(&mut self.rng);
         self.missed.extend(self.shuffled.iter().map(|lit| lit.var().lit(self.rng.random())));
         &self.missed

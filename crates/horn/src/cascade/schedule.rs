@@ -22,7 +22,7 @@ const EPSILON: f64 = 0.02;
 /// A false step costs a little time, and never an answer.
 const DELTA: f64 = 0.5;
 
-/// What each stage did with one question.
+/// What each stage did with one question. Every stage is run on it, so it shows what any order would have cost.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Audit {
     pub work: [u64; STAGES],
@@ -70,6 +70,8 @@ impl Measure for Orders {
     type Problem = Audit;
 
     fn gain(&self, from: &Order, to: &Order, audit: &Audit) -> Gain {
+        // This caps a difference, which `Measure::gain` forbids where steps must add up. Here nothing is certified, and
+        // a poor order costs only time.
         let saving = (audit.cost(from) - audit.cost(to)) / self.unit;
         Gain::exact(saving.clamp(-1.0, 1.0)).standing_for(saving)
     }

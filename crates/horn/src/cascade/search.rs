@@ -1,6 +1,7 @@
 //! The lazy strengthening again, with unit propagation on all of Σ, and a lemma from each pick that fails.
 //!
-//! It picks only for rules that have fired, so it stops long before every variable has a value.
+//! It picks only for rules that have fired, so it stops long before every variable has a value. That is enough for a
+//! model: leave every open variable as in the base, and a rule that has not fired is satisfied by its unflipped body.
 
 use palo_sat::{Choice, Cnf, Lit, Mark, Propagator, Var};
 
@@ -27,7 +28,7 @@ pub(super) struct Search {
     sifted: usize,
     key: u64,
     /// Where the context ends, unless it is refuted.
-    footing: Option<Mark>,
+    context_end: Option<Mark>,
     context_work: u64,
     work: u64,
 }
@@ -37,9 +38,9 @@ impl Search {
         let mut propagator = Propagator::default();
         propagator.declare(Var::new(variables - 1));
         clauses.iter().for_each(|clause| _ = propagator.add_clause(clause));
-        let (rules, footing) = (Rules::new(clauses, variables), Some(propagator.mark()));
+        let (rules, context_end) = (Rules::new(clauses, variables), Some(propagator.mark()));
         let (fired, lemmas) = Default::default();
-        Self { propagator, rules, fired, woken: 0, lemmas, sifted: 0, key: 0, footing, context_work: 0, work: 0 }
+        Self { propagator, rules, fired, woken: 0, lemmas, sifted: 0, key: 0, context_end, context_work: 0, work: 0 }
     }
 
     pub fn work(&self) -> u64 {
@@ -61,14 +62,14 @@ impl Search {
         if question.key != self.key || question.key == 0 {
             self.leave_context();
             let before = self.work();
-            self.footing = self.propagator.assume_all(question.context).then(|| self.propagator.mark());
+            self.context_end = self.propagator.assume_all(question.context).then(|| self.propagator.mark());
             self.key = question.key;
             if self.key != 0 {
                 self.context_work = self.work() - before;
             }
         }
-        let Some(footing) = self.footing else { return Some(true) };
-        self.undo(footing);
+        let Some(context_end) = self.context_end else { return Some(true) };
+        self.undo(context_end);
         if !self.propagator.assume_all(question.rest) {
             return Some(true);
         }
@@ -146,18 +147,18 @@ impl Search {
         self.propagator.assume(lit).then(|| self.propagator.since(start))
     }
 
-    /// A model that has as many as it can of the `wishes`, first to last. They must mention every variable.
-    pub fn model(&mut self, wishes: &[Lit]) -> Option<&Propagator> {
+    /// A model that has as many as it can of the `preferred`, first to last. They must mention every variable.
+    pub fn model(&mut self, preferred: &[Lit]) -> Option<&Propagator> {
         self.leave_context();
-        let (give_up, mut next) = (self.lemmas.len() + PATIENCE + wishes.len() / 16, 0);
+        let (give_up, mut next) = (self.lemmas.len() + PATIENCE + preferred.len() / 16, 0);
         let mut granted: Vec<(Mark, usize)> = Vec::new();
-        while let Some(&wish) = wishes.get(next) {
-            if self.propagator.value(wish).is_some() {
+        while let Some(&wanted) = preferred.get(next) {
+            if self.propagator.value(wanted).is_some() {
                 next += 1;
                 continue;
             }
             granted.push((self.propagator.mark(), next));
-            match self.propagator.choose(wish, &mut self.lemmas) {
+            match self.propagator.choose(wanted, &mut self.lemmas) {
                 Choice::Stands => {}
                 Choice::Retreated(mark) if self.lemmas.len() < give_up => {
                     while let Some((_, place)) = granted.pop_if(|(made, _)| *made >= mark) {
@@ -167,7 +168,7 @@ impl Search {
                 Choice::Retreated(_) | Choice::Refuted => return None,
             }
         }
-        self.work += 10 * wishes.len() as u64;
+        self.work += 10 * preferred.len() as u64;
         Some(&self.propagator)
     }
 

@@ -14,7 +14,7 @@ use super::{
     sampler::Sampler,
     schedule::{Audit, Schedule},
     search::Search,
-    units::{Standings, Units},
+    units::{Statuses, Units},
 };
 use crate::{Answer, Fallback};
 
@@ -40,7 +40,7 @@ pub(super) struct Stages {
     pub search: Search,
     pub sampler: Sampler,
     pub schedule: Schedule,
-    pub solver: LastResort,
+    pub solver: SolverSlot,
     pub tally: Tally,
     /// All the work on questions so far, and how much there was at the last simplification.
     pub work: u64,
@@ -51,17 +51,17 @@ pub(super) struct Stages {
 
 /// The solver and its calls so far. A copy starts afresh.
 #[derive(Default)]
-pub(super) struct LastResort(Option<(Detached, u64)>);
+pub(super) struct SolverSlot(Option<(Detached, u64)>);
 
-impl Clone for LastResort {
+impl Clone for SolverSlot {
     fn clone(&self) -> Self {
         Self::default()
     }
 }
 
-impl std::fmt::Debug for LastResort {
+impl std::fmt::Debug for SolverSlot {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.debug_struct("LastResort").finish_non_exhaustive()
+        formatter.debug_struct("SolverSlot").finish_non_exhaustive()
     }
 }
 
@@ -78,7 +78,7 @@ impl Stages {
             search: Search::new(&theory.clauses, variables),
             sampler: Sampler::new(variables),
             schedule: Schedule::climbing(FIRST_AUDIT),
-            solver: LastResort::default(),
+            solver: SolverSlot::default(),
             tally: Tally::default(),
             work: 0,
             simplified_at: 0,
@@ -94,11 +94,11 @@ impl Stages {
     ///
     /// They settle most short queries. Which of them does is a toss-up, and a branch on it would cost more than both.
     #[inline]
-    pub fn glance(&mut self, clause: &[Lit]) -> Option<bool> {
+    pub fn quick_answer(&mut self, clause: &[Lit]) -> Option<bool> {
         if self.schedule.wants_audit(self.work) || self.schedule.stages().first() != Some(&Stage::Models) {
             return None;
         }
-        let (mut seen, always) = (Standings::default(), Var::new(FIXED).negative());
+        let (mut seen, always) = (Statuses::default(), Var::new(FIXED).negative());
         let refuted = self.models.first_block_covers(clause.iter().map(|&lit| {
             let image = self.theory.image(!lit);
             select_unpredictable(self.units.look_up(image, &mut seen), image, always)
@@ -134,7 +134,7 @@ impl Stages {
         self.tally.fallen_through += 1;
         // Where a search has found no model, there is more often none.
         let answer = fallback.answer(true, || self.solve(question));
-        self.keep_house();
+        self.maintain();
         answer
     }
 
@@ -175,7 +175,7 @@ impl Stages {
         self.work = began;
         self.schedule.observe(&audit, began, self.tally.total() - self.tally.by_units);
         let answer = self.answer(question, fallback);
-        self.keep_house();
+        self.maintain();
         answer
     }
 

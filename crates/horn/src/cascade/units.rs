@@ -10,13 +10,13 @@ const FAILS: u8 = 2;
 /// No clause uses the variable, so the literal fails only beside its own negation.
 const UNUSED: u8 = 4;
 
-/// By literal, one of the four standings above.
+/// By literal, one of the four statuses above.
 #[derive(Clone, Debug)]
 pub(super) struct Units(Vec<u8>);
 
-/// The standings of a question's literals, gathered without a branch.
+/// The statuses of a question's literals, gathered without a branch.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Standings {
+pub(super) struct Statuses {
     once: u8,
     twice: u8,
 }
@@ -39,16 +39,16 @@ impl Units {
         self.0[var.positive().index()] != OPEN
     }
 
-    /// Adds a literal's standing to `seen`, and returns whether it is open.
+    /// Adds a literal's status to `seen`, and returns whether it is open.
     #[inline(always)]
-    pub fn look_up(&self, lit: Lit, seen: &mut Standings) -> bool {
-        let standing = self.0[lit.index()];
-        *seen = Standings { once: seen.once | standing, twice: seen.twice | seen.once & standing };
-        standing & OPEN != 0
+    pub fn look_up(&self, lit: Lit, seen: &mut Statuses) -> bool {
+        let status = self.0[lit.index()];
+        *seen = Statuses { once: seen.once | status, twice: seen.twice | seen.once & status };
+        status & OPEN != 0
     }
 }
 
-impl Standings {
+impl Statuses {
     /// Whether one of the literals holds in no model.
     #[inline]
     pub fn is_impossible(self) -> bool {

@@ -28,14 +28,14 @@ enum Open {
     },
 }
 
-struct Parser<'a> {
+struct XmlParser<'a> {
     reader: Reader<&'a [u8]>,
     model: Model,
     open: Vec<Open>,
 }
 
 pub(super) fn read(file: &str, text: &str) -> Result<Model, Error> {
-    let mut parser = Parser { reader: Reader::from_str(text), model: Model::of_file(file), open: Vec::new() };
+    let mut parser = XmlParser { reader: Reader::from_str(text), model: Model::of_file(file), open: Vec::new() };
     parser.reader.config_mut().expand_empty_elements = true;
     let (mut line, mut counted) = (1, 0);
     loop {
@@ -59,7 +59,7 @@ fn attribute(element: &BytesStart, name: &str) -> Result<Option<String>, String>
     Ok(value.map_err(|cause| cause.to_string())?.map(Into::into))
 }
 
-impl Parser<'_> {
+impl XmlParser<'_> {
     fn start(&mut self, element: &BytesStart, place: Place) -> Result<(), String> {
         let name = element.name();
         let tag: &str = name.as_ref();

@@ -93,7 +93,7 @@ impl Climb {
             Event::Decided { decision, reason, gain } => self.end_try(decision, reason, gain),
             Event::Blamed { version, cause } => self.withdraw(version, cause),
             Event::Asked { runs, least_pairs } => {
-                self.task = Some(Task::Proof(Request { runs, least_pairs, made: 0, heard: 0 }));
+                self.task = Some(Task::Proof(Request { runs, least_pairs, made: 0, untied: 0 }));
                 self.take_up_proof();
             }
             Event::Opened { risk, clip, own_clips, is_bold } => {
@@ -116,7 +116,7 @@ impl Climb {
             }
             Event::Abandoned { voids_proof } => {
                 self.proofs.last_mut().into_iter().for_each(|proof| proof.is_void |= voids_proof);
-                (self.task, self.round, self.suspicion) = (None, None, None);
+                (self.task, self.round, self.pending_failure) = (None, None, None);
                 self.start_failures.clear();
             }
         }
@@ -138,7 +138,7 @@ impl Climb {
         let results: Vec<(Run, Measured)> =
             runs.into_iter().filter_map(|run| Some((run, results.remove(&run.id)?))).collect();
         self.record_round(purpose, &results);
-        self.suspect(purpose, &results);
+        self.note_failures(purpose, &results);
         let scores: Vec<(Run, Option<f64>)> =
             results.iter().map(|(run, it)| (*run, self.settings.score(it).ok())).collect();
         let mut task = self.task.take();
@@ -198,7 +198,7 @@ impl Climb {
             (Reason::Estimated | Reason::Exact, Some(Task::Try(trial))) => {
                 self.learn(&trial, decision, gain.unwrap_or(0.0))
             }
-            (Reason::Failed(_), _) => self.close_case(number),
+            (Reason::Failed(_), _) => self.remember_failed_instance(number),
             _ => {}
         }
         if !matches!(reason, Reason::Seen(_)) {
@@ -210,7 +210,7 @@ impl Climb {
     }
 
     fn withdraw(&mut self, version: usize, cause: String) {
-        self.close_case(version);
+        self.remember_failed_instance(version);
         self.tries[version - 1].withdrawn = Some(cause);
         self.lineage.retain(|kept| *kept != version);
         self.guess = self.kept().checked_sub(1).map_or(0.0, |place| self.tries[place].kept_gain);
@@ -229,10 +229,10 @@ impl Climb {
         // A check that found no gain has staked nothing, so it may be made afresh.
         let is_spent = |proof: &Proof| proof.test.is_none() && proof.finding == Some(Finding::NoGain);
         let current = self.current_proof().filter(|proof| !is_spent(proof));
-        let heard = current.map(|proof| proof.test.as_ref().map_or(0, |test| test.duel.problems() - test.ties));
+        let untied = current.map(|proof| proof.test.as_ref().map_or(0, |test| test.duel.problems() - test.ties));
         let Some(Task::Proof(request)) = &mut self.task else { return };
-        request.heard = heard.unwrap_or(0);
-        if heard.is_none() && self.kept() != 0 {
+        request.untied = untied.unwrap_or(0);
+        if untied.is_none() && self.kept() != 0 {
             let mut proof = Proof { version: self.kept(), ..Proof::default() };
             // No claim will rest on the list then, so exact costs that are on record serve as its check.
             for &instance in self.listed.iter().filter(|_| self.repeats_exactly() && !self.held_back.is_empty()) {

@@ -1,8 +1,8 @@
 //! The state machine: its requests, and asking and telling.
 
 mod applying;
-mod blaming;
-mod opening;
+mod baseline;
+mod failures;
 mod proving;
 mod trying;
 mod verdict;
@@ -17,7 +17,7 @@ use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 pub use self::verdict::{Basis, Bound, Claim, Verdict};
-use self::{blaming::Suspicion, proving::Request, trying::Trial};
+use self::{failures::PendingFailure, proving::Request, trying::Trial};
 use crate::{
     Decision, Error, Fact, Reason, Run, Settings,
     fact::{Event, Purpose},
@@ -57,9 +57,9 @@ pub struct Climb {
     spreads: Vec<f64>,
     /// The runs' worth that has been spent since the kept version last ran.
     staleness: f64,
-    suspicion: Option<Suspicion>,
+    pending_failure: Option<PendingFailure>,
     /// The instances on which a version was blamed, the latest last.
-    traps: Vec<usize>,
+    failed_instances: Vec<usize>,
     /// Why each of the start's latest runs failed, since one last worked.
     start_failures: Vec<String>,
     duels: Duels<usize>,
@@ -161,8 +161,8 @@ impl Climb {
             changes: Vec::new(),
             spreads: Vec::new(),
             staleness: 0.0,
-            suspicion: None,
-            traps: Vec::new(),
+            pending_failure: None,
+            failed_instances: Vec::new(),
             start_failures: Vec::new(),
             duels: Duels::new(0, of_proofs),
             proofs: Vec::new(),
@@ -320,10 +320,12 @@ impl Climb {
 
     /// The listed instances in random order, but first those on which versions have lately been blamed.
     fn order(&self, what: &str, number: usize) -> Vec<usize> {
-        const MOST_TRAPS: usize = 3;
+        const MOST_FAILED_INSTANCES: usize = 3;
         let mut order = self.listed.clone();
         order.shuffle(&mut self.random(what, number as u64));
-        order.sort_by_key(|instance| !self.traps.iter().rev().take(MOST_TRAPS).any(|trap| trap == instance));
+        order.sort_by_key(|instance| {
+            !self.failed_instances.iter().rev().take(MOST_FAILED_INSTANCES).any(|failed| failed == instance)
+        });
         order
     }
 

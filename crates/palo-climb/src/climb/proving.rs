@@ -18,7 +18,7 @@ const USEFUL_BOUND: f64 = 0.3;
 /// The pairs that a clip is chosen from, unless the budget is very small.
 const FEWEST_CHECKED: u64 = 4;
 /// A version is not given up until so many pairs have differed.
-const FAIR_HEARING: u64 = 16;
+const FEWEST_TO_JUDGE: u64 = 16;
 /// The most repeats of the kept version that go to show that its costs repeat exactly, and to meet a rare bad run.
 const MOST_REPEATS: u64 = 20;
 
@@ -27,7 +27,7 @@ pub(super) struct Request {
     pub least_pairs: u64,
     pub made: u64,
     /// The pairs that had differed in earlier requests.
-    pub heard: u64,
+    pub untied: u64,
 }
 
 impl Climb {
@@ -40,7 +40,7 @@ impl Climb {
             (None, Some(_)) => 0,
             (runs, None) => (runs.unwrap_or(0) / LEAST_PAIRS).clamp(LEAST_PAIRS, 300),
         };
-        Request { runs: runs.unwrap_or(usual), least_pairs, made: 0, heard: 0 }
+        Request { runs: runs.unwrap_or(usual), least_pairs, made: 0, untied: 0 }
     }
 
     /// The proof of the kept version, if it is the latest and can go on.
@@ -120,7 +120,7 @@ impl Climb {
     }
 
     /// A test draws instances at random and may clip what it finds, so it can miss the one where the kept version is
-    /// wrong or far worse. The check meets it, and shows what clip is needed.
+    /// wrong or far worse. The check runs that instance, and shows what clip is needed.
     fn check(&self, proof: &Proof, request: &Request, left: u64) -> Event {
         let (listed, made) = (self.listed.len() as u64, proof.checked.len() as u64);
         let fewest = if request.runs < 10 * FEWEST_CHECKED { FEWEST_CHECKED / 2 } else { FEWEST_CHECKED };
@@ -137,7 +137,7 @@ impl Climb {
             return self.plan(Purpose::Check, runs);
         }
         let means = proof.listed.means();
-        let of_part = || (listed > 1 && made >= FAIR_HEARING).then(|| (means.mean(), means.standard_error()));
+        let of_part = || (listed > 1 && made >= FEWEST_TO_JUDGE).then(|| (means.mean(), means.standard_error()));
         if self.whole_list_gain(proof).or_else(of_part).is_some_and(|(gain, error)| gain + 2.5 * error < 0.0) {
             return Event::Concluded(Finding::NoGain);
         } else if left < 2 {
@@ -183,19 +183,20 @@ impl Climb {
         let count = (0..self.settings.jobs.div_ceil(2).max(1) as u64).take_while(fits).count() as u64;
 
         let has_passed = proof.has_won() && !proof.is_vetoed(is_listed);
-        let heard = problems - test.ties - request.heard;
+        let untied = problems - test.ties - request.untied;
         // A gain that lies in a few instances shows in the whole list long before they are drawn.
         let is_promising = is_listed && self.whole_list_gain(proof).is_some_and(|(gain, error)| gain > 3.0 * error);
         let is_losing = !is_promising && test.gains.mean() + 0.5 * test.gains.standard_error() <= 0.0;
         // Held-back instances that cannot win this test are better saved for a later version.
         let reach = if is_listed { left / 2 } else { unused.len() as u64 };
-        let is_hopeless = heard >= 2 * FAIR_HEARING && test.duel.more_problems().is_some_and(|more| more / 4 > reach);
+        let is_hopeless =
+            untied >= 2 * FEWEST_TO_JUDGE && test.duel.more_problems().is_some_and(|more| more / 4 > reach);
         // A test that has only just passed says next to nothing of the gain's size.
         let can_spare = request.least_pairs > 0 && (is_listed || unused.len() as u64 > problems);
         let is_vague = || can_spare && test.duel.gain().low < USEFUL_BOUND * test.gains.mean();
         let finding = if has_passed && (problems >= request.least_pairs && !is_vague() || count == 0) {
             Finding::Proven
-        } else if is_losing && (heard >= FAIR_HEARING || count == 0 && heard > 1) {
+        } else if is_losing && (untied >= FEWEST_TO_JUDGE || count == 0 && untied > 1) {
             Finding::NoGain
         } else if count == 0 && proof.has_won() {
             Finding::Vetoed

@@ -21,7 +21,7 @@ const STALEST: f64 = 40.0;
 /// Nothing is decided on fewer instances than this, if there are as many.
 const FEWEST_INSTANCES: usize = 4;
 /// Only a clear loser is decided on fewer than this, since a change may help or break on just a few.
-const FAIR_HEARING: usize = 32;
+const FEWEST_TO_JUDGE: usize = 32;
 /// A candidate that has won so many pairs, and lost none, is kept.
 const SWEEP: u64 = 8;
 
@@ -66,9 +66,9 @@ impl Climb {
     fn rule<'a>(&self, trial: &'a Trial) -> &'a Rule {
         trial.rule.get_or_init(|| {
             let epsilon = self.settings.epsilon / if self.is_logarithmic() { self.kept_seconds() } else { 1.0 };
-            // The fair hearing is paid for by every try on a list, like the making of the change.
-            let hearing = if self.listed.len() > 1 { self.listed.len().min(FAIR_HEARING) as f64 } else { 0.0 };
-            Rule::new(&self.changes, trial.noise, trial.try_cost + hearing, epsilon)
+            // Every try on a list pays for these first runs, as it does for the making of the change.
+            let first_runs = if self.listed.len() > 1 { self.listed.len().min(FEWEST_TO_JUDGE) as f64 } else { 0.0 };
+            Rule::new(&self.changes, trial.noise, trial.try_cost + first_runs, epsilon)
         })
     }
 
@@ -153,7 +153,7 @@ impl Climb {
             let is_all_ties = differences.wins + differences.losses == 0;
             // Exact costs of a version that is kept serve later tries, so they are not wasted.
             let is_cheap = is_all_ties || is_exact && sample.estimate().gain >= 0.0;
-            let is_heard = pairs >= listed.min(if is_cheap { 4 * FAIR_HEARING } else { FAIR_HEARING });
+            let is_heard = pairs >= listed.min(if is_cheap { 4 * FEWEST_TO_JUDGE } else { FEWEST_TO_JUDGE });
             let is_spent = pairs as f64 >= listed as f64 + 10.0 + trial.try_cost;
             if sample.is_clear_loser() || is_heard && (is_spent || is_all_ties || !rule.wants_more(&sample)) {
                 // With a candidate that changes only some instances, the law of changes must not outvote its runs.

@@ -24,14 +24,14 @@ struct Write {
 
 /// What some clauses write, and the names of the predicates that they may call.
 #[derive(Debug, Default)]
-struct Deeds {
+struct Effects {
     writes: Vec<Write>,
     mentions: HashSet<Symbol>,
 }
 
-/// The deeds under each name that leads to a write.
+/// The effects under each name that leads to a write.
 #[derive(Debug, Default)]
-pub(crate) struct Changes(HashMap<Symbol, Deeds>);
+pub(crate) struct Changes(HashMap<Symbol, Effects>);
 
 impl Changes {
     /// Also settles what each dynamic predicate is: facts like any others, a barrier, or unknown until the program runs.
@@ -43,14 +43,18 @@ impl Changes {
         symbols: &Symbols,
     ) -> Self {
         let names: HashSet<_> = predicates.all.iter().flat_map(|it| [it.name, it.functor.name]).collect();
-        let (mut by_name, mut writes) = (HashMap::<_, Deeds>::default(), Vec::new());
+        let (mut by_name, mut writes) = (HashMap::<_, Effects>::default(), Vec::new());
         for predicate in &predicates.all {
-            let deeds = by_name.entry(predicate.functor.name).or_default();
+            let effects = by_name.entry(predicate.functor.name).or_default();
             for (clause, spot) in predicate.clauses.iter().map(|&it| (&clauses[it], text.layouts[it].spot)) {
-                let before = deeds.writes.len();
-                clause.head.args().iter().for_each(|arg| deeds.add(arg, false, symbols, &|name| names.contains(&name)));
-                clause.body.iter().for_each(|goal| deeds.add(goal, true, symbols, &|name| names.contains(&name)));
-                writes.extend(deeds.writes[before..].iter().map(|write| (*write, spot)));
+                let before = effects.writes.len();
+                clause
+                    .head
+                    .args()
+                    .iter()
+                    .for_each(|arg| effects.add(arg, false, symbols, &|name| names.contains(&name)));
+                clause.body.iter().for_each(|goal| effects.add(goal, true, symbols, &|name| names.contains(&name)));
+                writes.extend(effects.writes[before..].iter().map(|write| (*write, spot)));
             }
             by_name.entry(predicate.name).or_default().mentions.insert(predicate.functor.name);
         }
@@ -64,10 +68,10 @@ impl Changes {
         changes
     }
 
-    fn leading_to_writes(mut by_name: HashMap<Symbol, Deeds>) -> Self {
+    fn leading_to_writes(mut by_name: HashMap<Symbol, Effects>) -> Self {
         let mut callers = HashMap::<_, Vec<_>>::default();
-        for (name, deeds) in &by_name {
-            deeds.mentions.iter().for_each(|callee| callers.entry(*callee).or_default().push(*name));
+        for (name, effects) in &by_name {
+            effects.mentions.iter().for_each(|callee| callers.entry(*callee).or_default().push(*name));
         }
         let mut pending: Vec<_> =
             by_name.iter().filter(|(_, it)| !it.writes.is_empty()).map(|(name, _)| *name).collect();
@@ -80,13 +84,14 @@ impl Changes {
     }
 
     fn writes_of(&self, goals: &[Term], symbols: &Symbols) -> Vec<Write> {
-        let mut own = Deeds::default();
+        let mut own = Effects::default();
         goals.iter().for_each(|goal| own.add(goal, true, symbols, &|name| self.0.contains_key(&name)));
         let mut pending = Vec::from_iter(own.mentions.iter().copied());
-        while let Some(deeds) = pending.pop().map(|name| &self.0[&name]) {
-            own.writes.extend(&deeds.writes);
-            pending
-                .extend(deeds.mentions.iter().filter(|name| self.0.contains_key(name) && own.mentions.insert(**name)));
+        while let Some(effects) = pending.pop().map(|name| &self.0[&name]) {
+            own.writes.extend(&effects.writes);
+            pending.extend(
+                effects.mentions.iter().filter(|name| self.0.contains_key(name) && own.mentions.insert(**name)),
+            );
         }
         own.writes
     }
@@ -133,7 +138,7 @@ impl super::Predicate {
     }
 }
 
-impl Deeds {
+impl Effects {
     /// Any part of a term may be called. In a body that goes for a bare `assertz` too, as in `maplist(assertz, Facts)`.
     fn add(&mut self, term: &Term, is_in_body: bool, symbols: &Symbols, is_wanted: &impl Fn(Symbol) -> bool) {
         let name_of = |term: &Term| term.functor().map_or("", |functor| symbols.name(functor.name));

@@ -50,12 +50,12 @@ pub(super) struct Summary {
 
 /// Why a goal is not pure. A cut is kept apart, since it reaches no further than its clause.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Conduct {
+pub(super) struct Impurity {
     impurity: Option<Reason>,
     cuts: bool,
 }
 
-impl Conduct {
+impl Impurity {
     fn of(impurity: Option<Reason>) -> Self {
         Self { impurity, cuts: false }
     }
@@ -215,20 +215,20 @@ impl<'p> Analysis<'p> {
         summary
     }
 
-    fn follow_all(&self, goals: &[Goal<'_>], kinds: &mut [Kind], depth: usize) -> Conduct {
-        goals.iter().fold(Conduct::default(), |conduct, goal| conduct.and(self.follow(goal, kinds, depth)))
+    fn follow_all(&self, goals: &[Goal<'_>], kinds: &mut [Kind], depth: usize) -> Impurity {
+        goals.iter().fold(Impurity::default(), |conduct, goal| conduct.and(self.follow(goal, kinds, depth)))
     }
 
     /// How a goal behaves given `kinds`, which become what is sure once it has succeeded.
-    pub(super) fn follow(&self, goal: &Goal<'_>, kinds: &mut [Kind], depth: usize) -> Conduct {
+    pub(super) fn follow(&self, goal: &Goal<'_>, kinds: &mut [Kind], depth: usize) -> Impurity {
         let program = self.program;
-        let unless = |is_pure: bool, reason| Conduct::of((!is_pure).then_some(reason));
+        let unless = |is_pure: bool, reason| Impurity::of((!is_pure).then_some(reason));
         match goal {
-            Goal::Call(predicate, args) => Conduct::of(self.call(*predicate, args, kinds, depth)),
+            Goal::Call(predicate, args) => Impurity::of(self.call(*predicate, args, kinds, depth)),
             Goal::Unify(left, right) => {
                 Kind::of(left, kinds, program).learn(right, kinds);
                 Kind::of(right, kinds, program).learn(left, kinds);
-                Conduct::default()
+                Impurity::default()
             }
             Goal::Test(test) => {
                 let is_ground = Kind::of(test, kinds, program).is_ground();
@@ -275,7 +275,7 @@ impl<'p> Analysis<'p> {
             }
             Goal::If(parts) => either([true, false], kinds, |holds, kinds| {
                 let [test, then, otherwise] = &**parts;
-                let test = if holds { self.follow(test, kinds, depth) } else { Conduct::default() };
+                let test = if holds { self.follow(test, kinds, depth) } else { Impurity::default() };
                 test.enclosed(Some(Reason::Condition)).and(self.follow(
                     if holds { then } else { otherwise },
                     kinds,
@@ -287,8 +287,8 @@ impl<'p> Analysis<'p> {
                 count.iter().for_each(|count| Kind::number(u64::MAX as f64, true).learn(count, kinds));
                 conduct
             }
-            Goal::Cut => Conduct { impurity: None, cuts: true },
-            Goal::Opaque(reason, _) => Conduct::of(Some(*reason)),
+            Goal::Cut => Impurity { impurity: None, cuts: true },
+            Goal::Opaque(reason, _) => Impurity::of(Some(*reason)),
         }
     }
 
@@ -316,9 +316,9 @@ impl<'p> Analysis<'p> {
 fn either<B>(
     branches: impl IntoIterator<Item = B>,
     kinds: &mut [Kind],
-    follow: impl Fn(B, &mut [Kind]) -> Conduct,
-) -> Conduct {
-    let (before, mut conduct) = (kinds.to_vec(), Conduct::default());
+    follow: impl Fn(B, &mut [Kind]) -> Impurity,
+) -> Impurity {
+    let (before, mut conduct) = (kinds.to_vec(), Impurity::default());
     for (number, branch) in branches.into_iter().enumerate() {
         let mut after = before.clone();
         conduct = conduct.and(follow(branch, &mut after));

@@ -8,20 +8,20 @@
 
 mod analysis;
 mod constraints;
-mod freedom;
 mod goal;
-mod holds;
 mod kind;
+mod movable;
+mod order_needs;
 mod recursion;
 mod steps;
-mod survey;
 mod vocabulary;
+mod whole_program;
 
 pub(crate) use analysis::Analysis;
-pub use freedom::LeftAlone;
-pub(crate) use freedom::{Freedom, Prefix, Run, Subject};
 pub(crate) use goal::{Body, Goal};
-pub(crate) use holds::{Asks, Holds};
+pub use movable::LeftAlone;
+pub(crate) use movable::{Movable, Prefix, Run, Subject};
+pub(crate) use order_needs::{Asks, Holds};
 use serde::Serialize;
 pub(crate) use vocabulary::{goal_arguments, is_ordinary, is_reserved, lists};
 

@@ -14,7 +14,8 @@ use super::{Analysis, Goal, Reason, analysis::Summary, kind::Kind};
 const EFFORT: u64 = 1 << 22;
 
 impl Analysis<'_> {
-    /// Supposes that the predicates bind everything, and withdraws what their clauses do not bear out.
+    /// Supposes that the predicates bind everything, and withdraws what their clauses do not bear out. What is left
+    /// holds of every answer, by induction on the depth of its proof.
     pub(super) fn summarise_recursion(&mut self, group: &[usize]) {
         let arity = |predicate: usize| self.program.predicates.all[predicate].functor.arity as usize;
         let ends = matches!(*group, [only] if (0..arity(only)).any(|arg| self.descends(only, arg)));
@@ -35,7 +36,8 @@ impl Analysis<'_> {
         }
     }
 
-    /// Whether each recursive call takes this argument one step along relations that together have no cycle.
+    /// Whether each recursive call takes this argument one step along relations that together have no cycle. Those
+    /// relations are finite, so every chain of such calls ends.
     fn descends(&self, predicate: usize, arg: usize) -> bool {
         let mut steps = Vec::new();
         for clause in &self.program.predicates.all[predicate].clauses {

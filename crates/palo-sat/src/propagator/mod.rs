@@ -1,6 +1,6 @@
 //! Unit propagation under assumptions that can be taken back.
 
-mod blame;
+mod explanation;
 mod learning;
 mod watches;
 

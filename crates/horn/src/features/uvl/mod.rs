@@ -28,7 +28,7 @@ pub(super) fn begins(text: &str) -> bool {
 
 pub(super) fn read(file: &str, text: &str) -> Result<Model, Error> {
     let mut importers = Importers { chain: Path::new(file).canonicalize().into_iter().collect(), imports: 0 };
-    Parser::read(file, text, &mut importers)
+    UvlParser::read(file, text, &mut importers)
 }
 
 struct Importers {
@@ -44,7 +44,7 @@ enum Node {
     Group(usize),
 }
 
-struct Parser<'a> {
+struct UvlParser<'a> {
     text: &'a str,
     model: Model,
     section: &'static str,
@@ -54,7 +54,7 @@ struct Parser<'a> {
     open: Vec<(usize, Node)>,
 }
 
-impl<'a> Parser<'a> {
+impl<'a> UvlParser<'a> {
     fn read(file: &str, text: &'a str, importers: &mut Importers) -> Result<Model, Error> {
         let mut parser =
             Self { text, model: Model::of_file(file), section: "", imports: HashMap::default(), open: Vec::new() };
@@ -174,7 +174,8 @@ impl Importers {
             )));
         }
         self.chain.push(real);
-        let model = Parser::read(&path.display().to_string(), &Source::open(path)?.read_text(LONGEST_THEORY)?, self)?;
+        let model =
+            UvlParser::read(&path.display().to_string(), &Source::open(path)?.read_text(LONGEST_THEORY)?, self)?;
         self.chain.pop();
         Ok(model)
     }

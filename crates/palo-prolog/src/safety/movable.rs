@@ -58,7 +58,7 @@ pub struct LeftAlone {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Freedom {
+pub(crate) struct Movable {
     pub runs: Vec<Run>,
     pub left_alone: Vec<LeftAlone>,
 }
@@ -94,9 +94,9 @@ impl Run {
     }
 }
 
-impl Freedom {
+impl Movable {
     pub fn new(analysis: &Analysis<'_>, holds: &Holds) -> Self {
-        let (program, mut freedom) = (analysis.program, Self::default());
+        let (program, mut movable) = (analysis.program, Self::default());
         for (number, predicate) in program.predicates.all.iter().enumerate().filter(|(_, it)| it.has_rules) {
             if predicate.clauses.iter().any(|&clause| analysis.clause(clause).is_none()) {
                 continue;
@@ -105,7 +105,7 @@ impl Freedom {
             if let Some(hold) = hold.filter(|_| predicate.clauses.len() > 1 || program.clauses[first].body.len() > 1) {
                 let what = if hold.need == Need::Sequence { "it keeps its order" } else { "only its tests may move" };
                 let explanation = format!("{what}, for the sake of {}", cause(analysis, hold));
-                freedom.note(analysis, number, program.text.layouts[first].spot, hold.reason, explanation);
+                movable.note(analysis, number, program.text.layouts[first].spot, hold.reason, explanation);
             }
             if need_of(hold) == Need::Sequence
                 || !predicate.clauses.iter().all(|&clause| program.text.may_change(clause))
@@ -113,7 +113,7 @@ impl Freedom {
                 continue;
             }
             let is_pure = |&clause: &usize| {
-                (clause, program.clauses[clause].body.is_empty() || freedom.add_goals(analysis, number, clause, hold))
+                (clause, program.clauses[clause].body.is_empty() || movable.add_goals(analysis, number, clause, hold))
             };
             let clauses: Vec<_> = predicate.clauses.iter().map(is_pure).collect();
             if hold.is_none() && clauses.len() <= MOST_ARRANGED_CLAUSES {
@@ -127,11 +127,11 @@ impl Freedom {
                         kinds: Vec::new(),
                         filters: 0,
                     };
-                    freedom.add(run, analysis);
+                    movable.add(run, analysis);
                 }
             }
         }
-        freedom
+        movable
     }
 
     /// Adds the runs of a clause's goals, and says whether all of them are pure.

@@ -7,8 +7,8 @@ use super::{
     Analysis, Body, Goal, Need, Reason,
     kind::Kind,
     steps::{Hold, need_of, pass_back, sequence, steps, walk},
-    survey::{is_upsetting, survey},
     vocabulary::{HOOKS, lists},
+    whole_program::{is_upsetting, survey},
 };
 use crate::program::Spot;
 

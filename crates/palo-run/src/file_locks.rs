@@ -6,29 +6,29 @@ use std::{
 };
 
 #[derive(Default)]
-pub(crate) struct Turns {
+pub(crate) struct FileLocks {
     taken: Mutex<HashSet<String>>,
     freed: Condvar,
 }
 
 /// Files that no other run uses until this is dropped.
-pub(crate) struct Turn<'a> {
-    turns: &'a Turns,
+pub(crate) struct FileLock<'a> {
+    file_locks: &'a FileLocks,
     files: Vec<String>,
 }
 
-impl Turns {
-    pub fn wait_for(&self, files: Vec<String>) -> Turn<'_> {
+impl FileLocks {
+    pub fn wait_for(&self, files: Vec<String>) -> FileLock<'_> {
         let taken = self.taken.lock().unwrap_or_else(PoisonError::into_inner);
         let taken = self.freed.wait_while(taken, |taken| files.iter().any(|file| taken.contains(file)));
         taken.unwrap_or_else(PoisonError::into_inner).extend(files.iter().cloned());
-        Turn { turns: self, files }
+        FileLock { file_locks: self, files }
     }
 }
 
-impl Drop for Turn<'_> {
+impl Drop for FileLock<'_> {
     fn drop(&mut self) {
-        self.turns.taken.lock().unwrap_or_else(PoisonError::into_inner).retain(|file| !self.files.contains(file));
-        self.turns.freed.notify_all();
+        self.file_locks.taken.lock().unwrap_or_else(PoisonError::into_inner).retain(|file| !self.files.contains(file));
+        self.file_locks.freed.notify_all();
     }
 }

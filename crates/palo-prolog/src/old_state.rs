@@ -8,15 +8,15 @@ use palo_logic::{Clause, Symbols};
 
 use crate::{
     Program,
-    safety::{Analysis, Freedom, Holds},
+    safety::{Analysis, Holds, Movable},
 };
 
-pub(crate) struct Inheritance<'p> {
+pub(crate) struct OldStateCheck<'p> {
     today: Analysis<'p>,
     holds: Holds,
 }
 
-impl<'p> Inheritance<'p> {
+impl<'p> OldStateCheck<'p> {
     pub fn new(program: &'p Program, kept: &[usize]) -> Self {
         let today = Analysis::new(program);
         Self { holds: Holds::new(&today, kept), today }
@@ -31,8 +31,8 @@ impl<'p> Inheritance<'p> {
     }
 
     /// A predicate in which something could move then that may not now.
-    pub fn unsafe_in(&self, then: &Freedom) -> Option<String> {
-        let now = Freedom::new(&self.today, &self.holds);
+    pub fn unsafe_in(&self, then: &Movable) -> Option<String> {
+        let now = Movable::new(&self.today, &self.holds);
         let of = |predicate| now.runs[now.runs.partition_point(|it| it.predicate < predicate)..].iter();
         let lost = then.runs.iter().find(|run| {
             !of(run.predicate).take_while(|it| it.predicate == run.predicate).any(|wider| wider.covers(run))
