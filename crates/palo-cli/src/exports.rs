@@ -28,7 +28,7 @@ pub struct ExportArgs {
     #[arg(long, value_name = "FILE.md", help_heading = "Output")]
     export_markdown: Option<PathBuf>,
     #[arg(skip)]
-    checked: OnceLock<Checked>,
+    checked: OnceLock<CheckedPaths>,
     /// The outputs that could not be written.
     #[arg(skip)]
     unwritten: Mutex<Vec<PathBuf>>,
@@ -36,7 +36,7 @@ pub struct ExportArgs {
     is_interrupted: OnceLock<()>,
 }
 
-struct Checked {
+struct CheckedPaths {
     /// The names of the inputs, without their folders.
     inputs: Vec<String>,
     /// The files that outputs will replace, each with its option.
@@ -54,7 +54,7 @@ impl ExportArgs {
                 path.filter(|path| path.is_file() && !outputs::is_printed_to(path) && !outputs::is_read_back(option))?;
             Some((option.to_owned(), path.to_owned()))
         };
-        self.checked.get_or_init(|| Checked {
+        self.checked.get_or_init(|| CheckedPaths {
             inputs: inputs.iter().filter_map(name).collect(),
             replaced: all.iter().filter_map(replaced).collect(),
         });

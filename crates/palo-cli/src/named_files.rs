@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use palo_tune::{Field, Session, Target};
+use palo_tune::{ManyCommands, Session, Target};
 
 /// What stands between a file's name and the rest of a word, as in `--in=a,b`, `@args` or `$(cat x)`.
 const SEPARATORS: &[char] = &['=', ',', ':', ';', '@', '<', '>', '|', '&', '(', ')', '`', ' ', '\t', '\n'];
@@ -32,8 +32,8 @@ fn of_filled_target(target: &Target, instances: &[String], choices: Vec<(&str, V
 }
 
 /// Those of the compared commands, their scripts and their instances.
-pub fn of_comparison(Field { entrants, harness, .. }: &Field) -> Vec<PathBuf> {
-    let own = entrants.iter().flat_map(|entrant| entrant.prepare.iter().chain([&entrant.command]));
+pub fn of_comparison(ManyCommands { commands, harness, .. }: &ManyCommands) -> Vec<PathBuf> {
+    let own = commands.iter().flat_map(|compared| compared.prepare.iter().chain([&compared.command]));
     let texts = own.chain(&harness.shell).chain(&harness.setup).chain(&harness.cleanup).map(String::as_str).collect();
     CommandLines { texts, folder: None, instances: &harness.instances, choices: Vec::new() }.files()
 }

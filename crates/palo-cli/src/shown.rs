@@ -9,7 +9,7 @@ use theorist::rules::{Learned, Options};
 
 use crate::{
     climb::{self, next_step::Action},
-    compare::ranking::{Origin, Standings},
+    compare::ranking::{NamedRanking, Origin},
     report, rules,
     summary::{GainContext, Next, NextCommand, Nouns, Summary},
     tune,
@@ -90,8 +90,8 @@ fn as_call(next: &Next) -> Next {
 /// Of a contest among candidates with these `names`, on so many `instances`.
 pub fn ranking(ranking: &Ranking, names: &[String], terms: Terms, instances: usize) -> Shown {
     let (names, origin) = (names.iter().map(String::as_str).collect(), Origin::Runs { is_time: false, instances });
-    let standings = Standings { ranking, names, terms, origin };
-    shown("compare", standings.summary(), standings.sections(), standings.json())
+    let named = NamedRanking { ranking, names, terms, origin };
+    shown("compare", named.summary(), named.sections(), named.json())
 }
 
 /// Of a climb whose versions have these `names`.

@@ -16,12 +16,12 @@ pub(crate) type TestId = u64;
 #[derive(Clone, Debug)]
 pub struct Trial<E> {
     pub(crate) draw: u64,
-    pub(crate) line_up: Arc<LineUp<E>>,
+    pub(crate) under_test: Arc<UnderTest<E>>,
 }
 
 /// Everything that is under test.
 #[derive(Debug)]
-pub(crate) struct LineUp<E> {
+pub(crate) struct UnderTest<E> {
     pub current: E,
     pub pairs: Vec<(TestId, E, E)>,
     pub neighbourhoods: Vec<(TestId, Moves<E>)>,
@@ -51,17 +51,17 @@ impl<E> Trial<E> {
 
     /// The element to serve users with.
     pub fn current(&self) -> &E {
-        &self.line_up.current
+        &self.under_test.current
     }
 
     /// Each `(from, to)` whose gain is wanted, for a caller that must run elements before it can report.
     pub fn pairs(&self) -> impl Iterator<Item = (&E, &E)> {
-        self.line_up.pairs.iter().map(|(_, from, to)| (from, to))
+        self.under_test.pairs.iter().map(|(_, from, to)| (from, to))
     }
 
     /// Each set of moves whose gains are wanted.
     pub fn moves(&self) -> impl Iterator<Item = &Moves<E>> {
-        self.line_up.neighbourhoods.iter().map(|(_, moves)| moves)
+        self.under_test.neighbourhoods.iter().map(|(_, moves)| moves)
     }
 
     /// Answers the trial by measuring in this process.
@@ -71,7 +71,7 @@ impl<E> Trial<E> {
 
     /// [`measure`](Self::measure), where that can fail.
     pub fn try_measure<M: TryMeasure<Element = E>>(&self, measure: &M, on: &M::Problem) -> Result<Report, Error> {
-        self.line_up.measure(self.draw, measure, on)
+        self.under_test.measure(self.draw, measure, on)
     }
 
     /// Answers the trial from results got elsewhere: `gain(from, to)` for each pair, `move_gains` for each set of moves.
@@ -84,12 +84,12 @@ impl<E> Trial<E> {
             move_gains(moves, gains);
             Ok::<_, Infallible>(())
         };
-        let Ok(report) = self.line_up.report(self.draw, |from, to| Ok(gain(from, to)), all_moves);
+        let Ok(report) = self.under_test.report(self.draw, |from, to| Ok(gain(from, to)), all_moves);
         report
     }
 }
 
-impl<E> LineUp<E> {
+impl<E> UnderTest<E> {
     pub fn measure<M: TryMeasure<Element = E>>(
         &self,
         draw: u64,

@@ -30,7 +30,7 @@
 //! | read irace or PCS files | [`Space::read`], [`Draft`], [`Scenario`] |
 //! | tune a real command, with a journal | [`Session`] |
 //! | compare two things | [`Comparison`], [`Commands`] |
-//! | choose among many | [`Contest`], [`Field`], [`ScoreTable`] |
+//! | choose among many | [`Contest`], [`ManyCommands`], [`ScoreTable`] |
 //!
 //! Running commands needs Unix.
 
@@ -47,8 +47,8 @@ mod study;
 mod tuner;
 
 pub use compare::{
-    Benchmark, Choice, Columns, Commands, Comparison, Contest, Costs, Entrant, Field, Finding, Harness, Pairs, Place,
-    Plan, Raced, Ranking, Ratio, ScoreTable, Standing, Terms, Trial,
+    Benchmark, Choice, Columns, Commands, ComparedCommand, Comparison, Contest, ContestResult, Costs, Finding, Harness,
+    ManyCommands, Pairs, Place, Plan, Ranking, Ratio, ScoreTable, Standing, Terms, Trial,
 };
 pub use error::Error;
 pub use journal::Status;

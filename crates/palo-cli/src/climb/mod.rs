@@ -48,8 +48,13 @@ pub fn run(args: Args) -> Result<(), Failure> {
 }
 
 fn start(args: &StartArgs, stop: &AtomicBool) -> Result<(), Failure> {
-    let session =
-        Session::start(&args.state.folder, &args.candidate, setup::read(args)?, stop, &mut Watch::new("measuring"));
+    let session = Session::start(
+        &args.state.folder,
+        &args.candidate,
+        setup::read(args)?,
+        stop,
+        &mut RunCounter::new("measuring"),
+    );
     let session = session.map_err(failure)?;
     let Status { climb, measuring, .. } = session.status();
     let mut summary = summary::of_start(climb);
@@ -187,10 +192,10 @@ fn print(summary: &Summary, json: Option<serde_json::Value>) -> Result<(), Failu
 }
 
 /// Does some work under a progress line, and says so if it withdraws a version that was kept.
-fn watching<T>(session: &mut Session, stage: &'static str, work: impl FnOnce(&mut Session, &mut Watch) -> T) -> T {
+fn watching<T>(session: &mut Session, stage: &'static str, work: impl FnOnce(&mut Session, &mut RunCounter) -> T) -> T {
     let standing = |session: &Session| session.status().climb.tries().iter().map(|it| it.withdrawn.is_none()).collect();
     let stood: Vec<bool> = standing(session);
-    let done = work(session, &mut Watch::new(stage));
+    let done = work(session, &mut RunCounter::new(stage));
     let climb = &session.status().climb;
     for (each, _) in climb.tries().iter().zip(stood).filter(|(_, stood)| *stood) {
         if let Some(cause) = &each.withdrawn {
@@ -200,19 +205,19 @@ fn watching<T>(session: &mut Session, stage: &'static str, work: impl FnOnce(&mu
     done
 }
 
-struct Watch {
+struct RunCounter {
     stage: &'static str,
     runs: u64,
     bar: Progress,
 }
 
-impl Watch {
+impl RunCounter {
     fn new(stage: &'static str) -> Self {
         Self { stage, runs: 0, bar: Progress::new() }
     }
 }
 
-impl Watcher for Watch {
+impl Watcher for RunCounter {
     fn ran(&mut self, _: &Climb) {
         self.runs += 1;
         self.bar.count(self.stage, self.runs, None);

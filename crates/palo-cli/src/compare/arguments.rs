@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use palo_tune::{Columns, Commands, Comparison, Entrant, Error, Field, Harness, Terms};
+use palo_tune::{Columns, Commands, ComparedCommand, Comparison, Error, Harness, ManyCommands, Terms};
 
 use crate::{
     exports::ExportArgs,
@@ -89,7 +89,7 @@ pub struct Args {
     #[arg(long, value_name = "TABLE", conflicts_with_all = OF_COMMANDS, help_heading = "Scores")]
     pub scores: Option<PathBuf>,
     #[command(flatten)]
-    pub table: TableArgs,
+    pub table: ScoresArgs,
 
     #[command(flatten)]
     pub proof: ProofArgs,
@@ -112,7 +112,7 @@ pub struct Args {
 
 #[derive(clap::Args)]
 #[group(requires = "scores", conflicts_with = "commands")]
-pub struct TableArgs {
+pub struct ScoresArgs {
     /// Rows that share a value in this column are one problem, such as the passages of one query
     #[arg(long, value_name = "COLUMN", help_heading = "Scores")]
     group: Option<String>,
@@ -133,7 +133,7 @@ pub struct TableArgs {
     pub minimise: bool,
 }
 
-impl TableArgs {
+impl ScoresArgs {
     pub fn columns(&self) -> Columns {
         let Self { group, problem, candidate, score, .. } = self;
         Columns { candidate: candidate.clone(), score: score.clone(), problem: problem.clone(), group: group.clone() }
@@ -221,7 +221,7 @@ impl Args {
     }
 
     /// The commands to run, and how. Two of them become a [`pair`](Self::pair).
-    pub fn field(&self) -> Result<Field, Failure> {
+    pub fn many_commands(&self) -> Result<ManyCommands, Failure> {
         let (commands, shell) = self.typed();
         let combinations = self.combinations(&commands)?;
         let (typed, all) = (commands.len(), commands.len() * combinations.len());
@@ -234,7 +234,7 @@ impl Args {
         } else if all > 2 && (self.fail_if_slower.is_some() || self.proof.epsilon.is_some()) {
             return Err(Failure::input("--fail-if-slower and --epsilon are for two commands"));
         }
-        let entrant = |place: usize| {
+        let compared = |place: usize| {
             let values = &combinations[place / typed];
             let filled =
                 |text: &String| values.iter().fold(text.clone(), |text, (name, value)| text.replace(name, value));
@@ -244,7 +244,7 @@ impl Args {
                 filled => filled,
             };
             let names = &self.command_name;
-            Entrant {
+            ComparedCommand {
                 command: filled(&commands[place % typed]),
                 prepare: place.checked_rem(self.prepare.len()).map(|place| filled(&self.prepare[place])),
                 name: if names.len() > typed {
@@ -267,8 +267,8 @@ impl Args {
         let each =
             self.runs.or(self.min_runs.filter(|fewest| *fewest > RUNS_EACH)).map(|runs| runs.saturating_add(warmup));
         let budget = each.map_or((RUNS_EACH * all as u64).max(2 * MOST_PAIRS), |each| each.saturating_mul(all as u64));
-        Ok(Field {
-            entrants: (0..all).map(entrant).collect(),
+        Ok(ManyCommands {
+            commands: (0..all).map(compared).collect(),
             harness,
             warmup,
             budget: self.total_runs.unwrap_or(budget),
@@ -279,31 +279,31 @@ impl Args {
 
     /// What files call each command, as its arguments may hold a secret: its name, or else its program and what tells it
     /// from the others.
-    pub fn public_names(&self, field: &Field) -> Result<Vec<String>, Failure> {
+    pub fn public_names(&self, many: &ManyCommands) -> Result<Vec<String>, Failure> {
         let commands = self.typed().0;
         let combinations = self.combinations(&commands)?;
         let unnamed = |place: usize| {
             let values = combinations[place / commands.len()].iter();
             let values = values.map(|(name, value)| format!(" {}={value}", name.trim_matches(['{', '}'])));
             let number = (commands.len() > 1).then(|| format!(" #{place}"));
-            [program(&field.entrants[place].command)].into_iter().chain(values).chain(number).collect()
+            [program(&many.commands[place].command)].into_iter().chain(values).chain(number).collect()
         };
-        Ok(field
-            .entrants
+        Ok(many
+            .commands
             .iter()
             .enumerate()
             .map(|(place, it)| it.name.clone().unwrap_or_else(|| unnamed(place)))
             .collect())
     }
 
-    /// A field of two, to be run in pairs.
-    pub fn pair(&self, field: Field) -> Result<Commands, Failure> {
-        let Field {
-            entrants,
+    /// The same for two commands, which are run in pairs.
+    pub fn pair(&self, many: ManyCommands) -> Result<Commands, Failure> {
+        let ManyCommands {
+            commands,
             harness: Harness { shell, setup, cleanup, instances, cost, timeout, ok_exits },
             warmup,
             ..
-        } = field;
+        } = many;
         let fewest_pairs = self.min_runs.unwrap_or(FEWEST_PAIRS);
         let by_total = self.total_runs.map(|total| (total / 2).saturating_sub(warmup));
         if by_total.is_some_and(|pairs| pairs < self.min_runs.unwrap_or(1).max(1)) {
@@ -311,9 +311,9 @@ impl Args {
         }
         let for_gate = if self.fail_if_slower.is_some() { 2 * instances.len() as u64 } else { 0 };
         Ok(Commands {
-            commands: [0, 1].map(|side| entrants[side].command.clone()),
-            names: [0, 1].map(|side| entrants[side].name.clone()),
-            prepare: [0, 1].map(|side| entrants[side].prepare.clone()),
+            commands: [0, 1].map(|side| commands[side].command.clone()),
+            names: [0, 1].map(|side| commands[side].name.clone()),
+            prepare: [0, 1].map(|side| commands[side].prepare.clone()),
             shell,
             setup,
             cleanup,

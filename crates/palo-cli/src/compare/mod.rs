@@ -9,12 +9,12 @@ use std::path::Path;
 
 use maud::Markup;
 use palo_files::Source;
-use palo_tune::{Commands, Entrant, Error, Field, ScoreTable};
+use palo_tune::{Commands, ComparedCommand, Error, ManyCommands, ScoreTable};
 
 pub use self::arguments::Args;
 use self::{
-    ranking::{Origin, Standings},
-    summary::Account,
+    ranking::{NamedRanking, Origin},
+    summary::FinishedComparison,
 };
 use crate::{
     failure::Failure,
@@ -30,16 +30,16 @@ pub fn run(args: Args) -> Result<(), Failure> {
         args.exports.check(&[table], &json_file)?;
         return judge_table(table, &args);
     }
-    let field = args.field()?;
-    let instances = field.harness.instances.iter().map(Path::new);
+    let many = args.many_commands()?;
+    let instances = many.harness.instances.iter().map(Path::new);
     args.exports.check(&args.run.instances.as_deref().into_iter().chain(instances).collect::<Vec<_>>(), &json_file)?;
-    args.exports.spare(|| named_files::of_comparison(&field))?;
-    let (public, whole) = (args.public_names(&field)?, field.entrants.clone());
+    args.exports.spare(|| named_files::of_comparison(&many))?;
+    let (public, whole) = (args.public_names(&many)?, many.commands.clone());
     let names = Names {
-        printed: whole.iter().map(Entrant::label).collect(),
+        printed: whole.iter().map(ComparedCommand::label).collect(),
         exported: public.iter().map(String::as_str).collect(),
     };
-    if whole.len() == 2 { run_two(&args.pair(field)?, &names, &args) } else { run_many(&field, &names, &args) }
+    if whole.len() == 2 { run_two(&args.pair(many)?, &names, &args) } else { run_many(&many, &names, &args) }
 }
 
 /// What the candidates are called on standard output, and in files.
@@ -78,29 +78,29 @@ fn run_two(commands: &Commands, names: &Names, args: &Args) -> Result<(), Failur
     if pairs.is_interrupted {
         args.exports.write_nothing();
     }
-    let account = Account { pairs: &pairs, commands, names: &names.exported, args };
+    let finished = FinishedComparison { pairs: &pairs, commands, names: &names.exported, args };
     let tell = |names: &[&str]| {
-        let account = Account { names, ..account };
-        (account.summary(), account.json())
+        let finished = FinishedComparison { names, ..finished };
+        (finished.summary(), finished.json())
     };
-    let printed = finish(args, names, tell, || account.sections());
+    let printed = finish(args, names, tell, || finished.sections());
     let printed = failed_cleanup.map_or(printed, |cause| Err(failure(cause)));
 
     // The gate stands even if nobody reads the output.
     let fails = pairs.comparison.exceeds_tolerance().unwrap_or(args.require_proof) && !pairs.is_interrupted;
-    account.gate().filter(|_| fails).map_or(printed, |cause| Err(Failure::Gate(cause)))
+    finished.gate().filter(|_| fails).map_or(printed, |cause| Err(Failure::Gate(cause)))
 }
 
-fn run_many(field: &Field, names: &Names, args: &Args) -> Result<(), Failure> {
+fn run_many(many: &ManyCommands, names: &Names, args: &Args) -> Result<(), Failure> {
     let (terms, mut progress) = (args.terms(args.run.maximise), Progress::new());
-    let raced = field.race(terms, stop_on_signal()?, |runs| progress.count("runs", runs, Some(field.budget)));
+    let result = many.run(terms, stop_on_signal()?, |runs| progress.count("runs", runs, Some(many.budget)));
     drop(progress);
-    let mut raced = raced.map_err(failure)?;
-    let (cut_short, failed_cleanup) = (raced.cut_short.take(), raced.failed_cleanup.take());
+    let mut result = result.map_err(failure)?;
+    let (cut_short, failed_cleanup) = (result.cut_short.take(), result.failed_cleanup.take());
 
-    let origin = Origin::Runs { is_time: field.harness.cost.is_time(), instances: field.harness.instances.len() };
-    let standings = Standings { ranking: &raced.ranking, names: names.exported.clone(), terms, origin };
-    let tell = |names: &[&str]| Standings { names: names.to_vec(), ..standings }.of_commands(&raced);
+    let origin = Origin::Runs { is_time: many.harness.cost.is_time(), instances: many.harness.instances.len() };
+    let named = NamedRanking { ranking: &result.ranking, names: names.exported.clone(), terms, origin };
+    let tell = |names: &[&str]| NamedRanking { names: names.to_vec(), ..named }.of_commands(&result);
     match cut_short {
         Some(Error::Interrupted) => args.exports.write_nothing(),
         // The files of a run that failed stay as they are, and only the terminal gets what was known.
@@ -110,7 +110,7 @@ fn run_many(field: &Field, names: &Names, args: &Args) -> Result<(), Failure> {
         }
         None => {}
     }
-    let printed = finish(args, names, tell, || standings.sections());
+    let printed = finish(args, names, tell, || named.sections());
     failed_cleanup.map_or(printed, |cause| Err(failure(cause)))
 }
 
@@ -130,10 +130,10 @@ fn judge_table(path: &Path, args: &Args) -> Result<(), Failure> {
     let ranking = table.rank(terms).map_err(failure)?;
     drop(progress);
 
-    let standings = Standings { ranking: &ranking, names: names.iter().map(String::as_str).collect(), terms, origin };
-    let mut summary = standings.summary();
+    let named = NamedRanking { ranking: &ranking, names: names.iter().map(String::as_str).collect(), terms, origin };
+    let mut summary = named.summary();
     summary.notes = notes;
-    let json = standings.json();
+    let json = named.json();
     let file = outputs::file(&args.export_json, || format!("{json:#}\n"));
-    args.exports.finish("compare", [file], summary, || standings.sections(), &json)
+    args.exports.finish("compare", [file], summary, || named.sections(), &json)
 }

@@ -1,7 +1,7 @@
 //! What `palo compare` prints and exports of many commands, or of a table of scores.
 
 use maud::{Markup, html};
-use palo_tune::{Choice, Place, Raced, Ranking, Terms};
+use palo_tune::{Choice, ContestResult, Place, Ranking, Terms};
 use serde_json::json;
 
 use crate::{
@@ -22,14 +22,14 @@ pub enum Origin {
     Table { is_grouped: bool },
 }
 
-pub struct Standings<'a> {
+pub struct NamedRanking<'a> {
     pub ranking: &'a Ranking,
     pub names: Vec<&'a str>,
     pub terms: Terms,
     pub origin: Origin,
 }
 
-impl Standings<'_> {
+impl NamedRanking<'_> {
     fn place_of(&self, index: usize) -> &Place {
         self.ranking.places.iter().find(|place| place.index == index).expect("every candidate has a place")
     }
@@ -115,20 +115,20 @@ impl Standings<'_> {
     }
 
     /// The summary and the JSON, with what only commands can show.
-    pub fn of_commands(&self, raced: &Raced) -> (Summary, serde_json::Value) {
+    pub fn of_commands(&self, result: &ContestResult) -> (Summary, serde_json::Value) {
         let (mut summary, mut json) = (self.summary(), self.json());
-        if raced.repeats_exactly && !raced.ranking.is_exact {
+        if result.repeats_exactly && !result.ranking.is_exact {
             summary.say("repeats", "each cost exactly what it had before, so they may be one measurement repeated");
         }
-        let differing: Vec<&str> = raced.differing.iter().map(|place| self.names[*place]).collect();
+        let differing: Vec<&str> = result.differing.iter().map(|place| self.names[*place]).collect();
         if !differing.is_empty() {
             summary.quote("output", format_args!("differs from the first's: {}", names(&differing)));
         }
-        let timeouts = self.names.iter().zip(&raced.timeouts).filter(|(_, runs)| **runs > 0);
+        let timeouts = self.names.iter().zip(&result.timeouts).filter(|(_, runs)| **runs > 0);
         let timeouts: Vec<String> = timeouts.map(|(name, runs)| format!("{} of {name}", count(*runs, "run"))).collect();
         summary.quote_lines("timeouts", timeouts.into_iter());
         json["outputs_differ"] = (!differing.is_empty()).into();
-        json["timeouts"] = raced.timeouts.as_slice().into();
+        json["timeouts"] = result.timeouts.as_slice().into();
         (summary, json)
     }
 

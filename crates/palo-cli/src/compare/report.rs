@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 use palo_tune::{Finding, Standing};
 
-use super::summary::Account;
+use super::summary::FinishedComparison;
 use crate::{
     report::{Axis, Chart, LEAST_EVIDENCE, Series, Shape, Tone, section},
     wording::percent,
@@ -12,7 +12,7 @@ use crate::{
 /// The most pairs whose costs are drawn.
 const MOST_DRAWN: usize = 500;
 
-impl Account<'_> {
+impl FinishedComparison<'_> {
     pub fn sections(&self) -> Markup {
         let comparison = &self.pairs.comparison;
         // Exact costs are judged by no test.

@@ -16,14 +16,14 @@ const MOST_SUSPECTS: usize = 3;
 const MORE_RUNS: u64 = 4;
 
 /// A comparison that has ended, with all that was asked of it.
-pub struct Account<'a> {
+pub struct FinishedComparison<'a> {
     pub pairs: &'a Pairs,
     pub commands: &'a Commands,
     pub names: &'a [&'a str],
     pub args: &'a Args,
 }
 
-impl Account<'_> {
+impl FinishedComparison<'_> {
     pub fn summary(&self) -> Summary {
         let (pairs, comparison) = (self.pairs, &self.pairs.comparison);
         let mut summary = Summary::new(comparison.finding(), self.claim());

@@ -21,12 +21,12 @@ pub struct Json<'a> {
     verdict: &'a Verdict<Vec<String>>,
     dropped: Vec<&'a String>,
     /// On rows that the orders were mostly fitted to.
-    fitted_scores: FourScores,
+    fitted_scores: FittedScores,
     left_out: &'a LeftOut,
 }
 
 #[derive(Serialize)]
-struct FourScores {
+struct FittedScores {
     start: ScoresJson,
     result: ScoresJson,
     best_guess: ScoresJson,
@@ -54,7 +54,7 @@ impl ScoresJson {
 
 pub fn json<'a>(learned: &'a Learned, options: &Options) -> Json<'a> {
     let (scores, of) = (learned.scores, |scores| ScoresJson::of(scores, options.wrong_cost.unwrap_or(1.0)));
-    let fitted_scores = FourScores {
+    let fitted_scores = FittedScores {
         start: of(scores.start),
         result: of(scores.result),
         best_guess: of(scores.best_guess),

@@ -45,7 +45,7 @@ pub struct Args {
 /// Answer the explain and predict statements in a theory, a line for each
 #[derive(clap::Args)]
 #[command(after_help = EXIT_CODES)]
-pub struct RunArgs {
+pub struct StatementsArgs {
     /// Facts, defaults and constraints in Poole's syntax
     theory: PathBuf,
     /// Print each answer as a line of JSON
@@ -58,43 +58,43 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let theory = read_theory(&args.theory, Guessing::Western, "--queries", queries)?;
     let ranking = args.order.map_or_else(|| Ok(theory.ranking()), |levels| theory.ranking_from(&levels));
     let ranking = ranking.map_err(|cause| Failure::input(format_args!("--order: {cause}")))?;
-    let mut desk =
-        Desk::new(Reasoner::ranked(theory, args.semantics.into(), ranking).with_reasons(args.why), args.json);
+    let mut printer =
+        AnswerPrinter::new(Reasoner::ranked(theory, args.semantics.into(), ranking).with_reasons(args.why), args.json);
 
     let is_typed = args.queries.is_none() && io::stdin().is_terminal();
     if is_typed {
-        desk.answer_statements()?;
-        desk.out.flush()?;
+        printer.answer_statements()?;
+        printer.out.flush()?;
         to_stderr("Type a query on each line, and Ctrl-D to end.");
     }
     let mut lines = Lines::open(Source::open(queries)?, LONGEST_QUERY)?;
     while let Some(line) = lines.next_line()? {
-        match desk.answer(line)?.map_err(|fault| fault.in_file(lines.file(), lines.number())) {
+        match printer.answer(line)?.map_err(|fault| fault.in_file(lines.file(), lines.number())) {
             Err(fault) if is_typed => to_stderr(format_args!("error: {fault}")),
             answered => answered?,
         }
         if lines.may_wait() {
-            desk.out.flush()?;
+            printer.out.flush()?;
         }
     }
-    if args.queries.is_none() && !is_typed && !desk.has_answered {
-        desk.answer_statements()?;
+    if args.queries.is_none() && !is_typed && !printer.has_answered {
+        printer.answer_statements()?;
     }
-    desk.close()
+    printer.close()
 }
 
-pub fn run_statements(args: RunArgs) -> Result<(), Failure> {
+pub fn run_statements(args: StatementsArgs) -> Result<(), Failure> {
     let theory = open_theory(&args.theory, Guessing::Western)?;
     if theory.questions().next().is_none() {
         to_stderr("note: the theory has no explain or predict statement, and its facts are consistent");
     }
-    let mut desk = Desk::new(Reasoner::new(theory, Semantics::default()), args.json);
-    desk.answer_statements()?;
-    desk.close()
+    let mut printer = AnswerPrinter::new(Reasoner::new(theory, Semantics::default()), args.json);
+    printer.answer_statements()?;
+    printer.close()
 }
 
 /// A reasoner whose answers are printed.
-struct Desk {
+struct AnswerPrinter {
     reasoner: Reasoner,
     out: BufWriter<StdoutLock<'static>>,
     json: bool,
@@ -103,7 +103,7 @@ struct Desk {
     notes: HashSet<String>,
 }
 
-impl Desk {
+impl AnswerPrinter {
     fn new(reasoner: Reasoner, json: bool) -> Self {
         Self {
             reasoner,

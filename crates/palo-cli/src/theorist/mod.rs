@@ -23,7 +23,7 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum Command {
     Ask(ask::Args),
-    Run(ask::RunArgs),
+    Run(ask::StatementsArgs),
     Learn(Box<learn::Args>),
 }
 

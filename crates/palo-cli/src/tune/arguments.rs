@@ -17,7 +17,7 @@ use crate::{exports::ExportArgs, failure::EXIT_CODES, learning::ProofArgs};
 #[command(mut_arg("epsilon", |arg| arg.help("An expected gain too small to be worth a proof, in the units of the cost [default: any gain is worth one]")))]
 pub struct Args {
     #[command(subcommand)]
-    pub other: Option<Other>,
+    pub subcommand: Option<Command>,
     /// The program and its arguments
     #[arg(last = true, required_unless_present_any = ["scenario", "slurm_step"])]
     pub command: Vec<String>,
@@ -128,7 +128,7 @@ pub struct Args {
 }
 
 #[derive(clap::Subcommand)]
-pub enum Other {
+pub enum Command {
     Status(super::status::Args),
 }
 

@@ -1,6 +1,7 @@
 //! `palo tune`.
 
 pub mod arguments;
+mod best_so_far;
 mod next_step;
 pub mod report;
 pub mod running;
@@ -9,7 +10,6 @@ mod setup;
 mod status;
 pub mod summary;
 mod values;
-mod watch;
 
 use std::{
     path::{Path, PathBuf},
@@ -20,7 +20,7 @@ use palo_files::Source;
 use palo_tune::{Error, Options, Session, Tuned};
 
 pub use self::arguments::Args;
-use self::{arguments::Other, running::failure, setup::Setup, summary::Tested, watch::Watch};
+use self::{arguments::Command, best_so_far::BestSoFar, running::failure, setup::Setup, summary::TestSetCosts};
 use crate::{
     failure::{Failure, to_stderr},
     named_files, outputs,
@@ -30,7 +30,7 @@ use crate::{
 const RUNS_PER_TRIED: u64 = 8;
 
 pub fn run(args: Args) -> Result<(), Failure> {
-    if let Some(Other::Status(args)) = &args.other {
+    if let Some(Command::Status(args)) = &args.subcommand {
         return status::run(args);
     }
     let stop = running::stop_on_signal()?;
@@ -47,9 +47,9 @@ pub fn run(args: Args) -> Result<(), Failure> {
     args.exports.spare(|| named_files::of_tuning(&session, &test_instances))?;
     notes.iter().for_each(|note| to_stderr(format_args!("note: {note}")));
 
-    let (options, mut watch) = (options(&args, &session)?, Watch::new(&session));
-    let tuned = session.tune_with(options, stop, |now| watch.show(now));
-    drop(watch);
+    let (options, mut best_so_far) = (options(&args, &session)?, BestSoFar::new(&session));
+    let tuned = session.tune_with(options, stop, |now| best_so_far.show(now));
+    drop(best_so_far);
     let tuned = tuned.map_err(failure)?;
     tuned.verdict.failures.transcripts.iter().for_each(running::show);
     if tuned.recalled > 0 {
@@ -91,9 +91,9 @@ fn options(args: &Args, session: &Session) -> Result<Options, Failure> {
 }
 
 /// Runs the default and the result on a scenario's test instances.
-fn test(tuned: &Tuned, session: &Session, instances: &[String], stop: &AtomicBool) -> Result<Tested, Error> {
+fn test(tuned: &Tuned, session: &Session, instances: &[String], stop: &AtomicBool) -> Result<TestSetCosts, Error> {
     let mean = |configuration| session.mean_cost(configuration, instances, stop);
     let default = mean(session.space.default())?;
     let result = if tuned.verdict.claim.is_some() { mean(&tuned.verdict.result)? } else { default };
-    Ok(Tested { instances: instances.len(), default, result })
+    Ok(TestSetCosts { instances: instances.len(), default, result })
 }

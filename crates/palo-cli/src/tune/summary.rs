@@ -17,13 +17,13 @@ const MOST_SHOWN: usize = 12;
 
 /// The mean costs on a scenario's test instances. One is missing if a run failed and there is no worst cost.
 #[derive(Serialize)]
-pub struct Tested {
+pub struct TestSetCosts {
     pub instances: usize,
     pub default: Option<f64>,
     pub result: Option<f64>,
 }
 
-pub fn json(tuned: &Tuned, session: &Session, tested: Option<&Tested>) -> serde_json::Value {
+pub fn json(tuned: &Tuned, session: &Session, tested: Option<&TestSetCosts>) -> serde_json::Value {
     let (verdict, space) = (&tuned.verdict, &session.space);
     let point = |it: &Tradeoff| serde_json::json!({"configuration": space.named(&it.configuration), "cost": it.cost, "also": it.also, "runs": it.runs});
     let frontier = session.target.also.as_ref().map(|_| frontier(verdict).map(point).collect::<Vec<_>>());
@@ -51,7 +51,7 @@ pub fn json(tuned: &Tuned, session: &Session, tested: Option<&Tested>) -> serde_
     })
 }
 
-pub fn of(tuned: &Tuned, session: &Session, tested: Option<&Tested>) -> Summary {
+pub fn of(tuned: &Tuned, session: &Session, tested: Option<&TestSetCosts>) -> Summary {
     let verdict = &tuned.verdict;
     let mut summary = Summary::new(verdict.outcome, headline(tuned, session));
     // The terminal gets the command, less the variables that no parameter sets. Exports get only the parameters, as the
@@ -78,7 +78,7 @@ pub fn of(tuned: &Tuned, session: &Session, tested: Option<&Tested>) -> Summary 
     if let Some(cause) = unchecked(verdict, session) {
         summary.say("unchecked", cause);
     }
-    if let Some(Tested { instances, default, result }) = tested {
+    if let Some(TestSetCosts { instances, default, result }) = tested {
         let [default, result] = [default, result].map(|mean| mean.map_or("a failed run".to_owned(), figures));
         let instances = count(*instances as u64, "test instance");
         summary.say("tested", format_args!("{result} against the default's {default}, on {instances}"));

@@ -27,7 +27,7 @@ use self::{
 };
 use crate::{
     Certificate, Error, GainInterval, Method, Outcome, Population, Report, Settings, Space, Step, Trace, Trial,
-    trial::LineUp,
+    trial::UnderTest,
 };
 
 /// Changes an element only on proof, and owns the δ that the proofs spend.
@@ -78,8 +78,8 @@ pub struct Climber<E> {
     withdrawn_after: Option<u64>,
     /// The attempts whose tests have ended.
     ended: Trace,
-    line_up: Option<Arc<LineUp<E>>>,
-    /// Goes up whenever an earlier line-up would no longer measure all that is needed.
+    under_test_cache: Option<Arc<UnderTest<E>>>,
+    /// Goes up whenever an earlier [`UnderTest`] would no longer measure all that is needed.
     demands: u64,
     /// A stored climber does not until it has checked the moves.
     knows_its_space: bool,
@@ -107,7 +107,7 @@ impl<E: Clone + PartialEq> Climber<E> {
             evaluations: 0,
             withdrawn_after: None,
             ended: Trace::default(),
-            line_up: None,
+            under_test_cache: None,
             demands: 0,
             knows_its_space: true,
         };
@@ -125,7 +125,7 @@ impl<E: Clone + PartialEq> Climber<E> {
 
     /// Issues the next draw.
     pub fn ask(&mut self) -> Trial<E> {
-        Trial { line_up: self.line_up(), draw: self.draws.issue() }
+        Trial { under_test: self.under_test(), draw: self.draws.issue() }
     }
 
     /// Takes a report. Reports may come in any order, and are counted in the order of their draws.
@@ -195,7 +195,7 @@ impl<E: Clone + PartialEq> Climber<E> {
             let before = (neighbourhood.live(), neighbourhood.need_exact);
             neighbourhood.review();
             if neighbourhood.passed.is_some() || before != (neighbourhood.live(), neighbourhood.need_exact) {
-                self.line_up = None;
+                self.under_test_cache = None;
                 self.demands += u64::from(before.1 != neighbourhood.need_exact);
             }
             self.comparisons = neighbourhood.policy.comparisons();
@@ -206,19 +206,22 @@ impl<E: Clone + PartialEq> Climber<E> {
         std::iter::once(&self.incumbent).chain(&self.leaps)
     }
 
-    fn line_up(&mut self) -> Arc<LineUp<E>> {
-        if let Some(line_up) = &self.line_up {
-            return Arc::clone(line_up);
+    fn under_test(&mut self) -> Arc<UnderTest<E>> {
+        if let Some(under_test) = &self.under_test_cache {
+            return Arc::clone(under_test);
         }
-        let mut line_up = LineUp { current: self.current().clone(), pairs: Vec::new(), neighbourhoods: Vec::new() };
+        let mut under_test =
+            UnderTest { current: self.current().clone(), pairs: Vec::new(), neighbourhoods: Vec::new() };
         for contender in self.contenders() {
             for (duel, from) in [(&contender.over_start, &self.start), (&contender.over_current, self.current())] {
-                line_up.pairs.extend(duel.iter().map(|duel| (duel.entry.id, from.clone(), contender.element.clone())));
+                under_test
+                    .pairs
+                    .extend(duel.iter().map(|duel| (duel.entry.id, from.clone(), contender.element.clone())));
             }
             let moves = contender.neighbourhood().map(|open| (open.entry.id, open.moves(contender.element.clone())));
-            line_up.neighbourhoods.extend(moves);
+            under_test.neighbourhoods.extend(moves);
         }
-        Arc::clone(self.line_up.insert(Arc::new(line_up)))
+        Arc::clone(self.under_test_cache.insert(Arc::new(under_test)))
     }
 
     /// The element to use now. It is never worse than the start, with probability at least 1 − δ.

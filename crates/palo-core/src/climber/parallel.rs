@@ -22,9 +22,9 @@ impl<E: Clone + PartialEq + Send + Sync> Climber<E> {
         self.check_space(measure)?;
         let (mut used, mut reports) = (0, Vec::new());
         while used < problems.len() && !stop(self) {
-            let (line_up, demands) = (self.line_up(), self.demands);
+            let (under_test, demands) = (self.under_test(), self.demands);
             let block = &problems[used..problems.len().min(used + self.block_size())];
-            block.par_iter().map(|problem| line_up.measure(0, measure, problem)).collect_into_vec(&mut reports);
+            block.par_iter().map(|problem| under_test.measure(0, measure, problem)).collect_into_vec(&mut reports);
             for report in reports.drain(..) {
                 let mut report = report?;
                 report.draw = self.draws.issue();

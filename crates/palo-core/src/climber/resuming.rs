@@ -29,7 +29,7 @@ impl<E: Clone + PartialEq> Climber<E> {
         if !(self.held && self.leaps.iter().any(|leap| leap.has_won())) {
             self.open_incumbent(space)?;
         }
-        self.line_up = None;
+        self.under_test_cache = None;
         self.knows_its_space = true;
         Ok(())
     }

@@ -166,7 +166,7 @@ impl<E: Clone + PartialEq> Climber<E> {
         if let Some(neighbourhood) = self.incumbent.neighbourhood() {
             self.comparisons = neighbourhood.policy.comparisons();
             self.incumbent.halting = Halting::Idle(None);
-            self.line_up = None;
+            self.under_test_cache = None;
         }
     }
 
@@ -202,7 +202,7 @@ impl<E: Clone + PartialEq> Climber<E> {
     }
 
     fn demand_more(&mut self) {
-        self.line_up = None;
+        self.under_test_cache = None;
         self.demands += 1;
     }
 }

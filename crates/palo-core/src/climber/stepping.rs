@@ -77,14 +77,14 @@ impl<E: Clone + PartialEq> Climber<E> {
         }
         if let Some(finished @ 1..) = self.leaps.iter().rposition(|leap| leap.halt().is_some() && leap.has_won()) {
             self.drop_leaps(finished);
-            self.line_up = None;
+            self.under_test_cache = None;
         }
         let epsilon = self.settings.epsilon();
         for leap in &mut self.leaps {
             // A move that is proven, and looks larger than ε, will not pass the halting test.
             if leap.leader().is_some_and(|best| best.proof.is_some() && best.mean_gain > epsilon) {
                 leap.halting = Halting::Idle(None);
-                self.line_up = None;
+                self.under_test_cache = None;
             }
         }
     }

@@ -81,7 +81,7 @@ impl Stored {
     }
 }
 
-type Learned<Part> = (Solvers<Part>, Stored, Read);
+type PortfolioResult<Part> = (Solvers<Part>, Stored, Read);
 
 pub(crate) fn learn_order(
     session: Session,
@@ -89,7 +89,7 @@ pub(crate) fn learn_order(
     options: &Options,
     stored: Option<Stored>,
     watcher: &mut impl Watcher,
-) -> Result<Learned<String>, Error> {
+) -> Result<PortfolioResult<String>, Error> {
     let (stored, mut fitted_to_all) = match stored {
         Some(Stored { solvers, learner: StoredLearner::Order(state), fitted_to_all }) => {
             (Some((solvers, state)), fitted_to_all)
@@ -116,7 +116,7 @@ pub(crate) fn learn_schedule(
     options: &Options,
     stored: Option<Stored>,
     watcher: &mut impl Watcher,
-) -> Result<Learned<(String, f64)>, Error> {
+) -> Result<PortfolioResult<(String, f64)>, Error> {
     let stored = stored
         .and_then(|it| if let StoredLearner::Schedule(state) = it.learner { Some((it.solvers, state)) } else { None });
     let PortfolioRun { mut learner, names, read, .. } =

@@ -31,19 +31,19 @@ const SKIPPED: [&str; 10] = [
 pub(super) struct Tables {
     columns: Columns,
     waiting: std::vec::IntoIter<Source>,
-    sheet: Sheet,
+    current: OpenTable,
     /// The run whose rows are arriving.
     open: Option<Run>,
     closed: HashSet<Fingerprint>,
 }
 
-struct Sheet {
+struct OpenTable {
     table: Table,
-    cells: Cells,
+    cells: RowReader,
 }
 
 /// Where each cell is, and how it is read.
-struct Cells {
+struct RowReader {
     file: String,
     problem: usize,
     item: usize,
@@ -63,7 +63,7 @@ struct Cells {
 }
 
 /// A run as yet without rows, and its cells in the columns that may tell the time.
-type Begun = (Run, Vec<String>);
+type EmptyRun = (Run, Vec<String>);
 
 enum Success {
     /// RETECS: a verdict above 0 is a failure.
@@ -77,17 +77,17 @@ enum Success {
 impl Tables {
     pub fn open(sources: Vec<Source>, columns: &Columns) -> Result<Self, Error> {
         let mut waiting = sources.into_iter();
-        let sheet = Sheet::open(waiting.next().expect("there is a first table"), columns)?;
-        Ok(Self { columns: columns.clone(), waiting, sheet, open: None, closed: HashSet::default() })
+        let current = OpenTable::open(waiting.next().expect("there is a first table"), columns)?;
+        Ok(Self { columns: columns.clone(), waiting, current, open: None, closed: HashSet::default() })
     }
 
     /// Every run. Its rows may be anywhere, and a history's cycles are put in time order.
     pub fn all(mut self, kind: Kind, items: &mut Items, notes: &mut Vec<String>) -> Result<Vec<Run>, Error> {
-        let (mut runs, mut places, mut place) = (Vec::<Begun>::new(), HashMap::<String, usize>::default(), 0);
+        let (mut runs, mut places, mut place) = (Vec::<EmptyRun>::new(), HashMap::<String, usize>::default(), 0);
         let mut histories = 0;
         loop {
             let first = runs.len();
-            while let Some((begun, entry)) = self.sheet.next_entry(items)? {
+            while let Some((begun, entry)) = self.current.next_entry(items)? {
                 if let Some(begun) = begun {
                     place = *places.entry(begun.0.label.clone()).or_insert(runs.len());
                     runs.extend((place == runs.len()).then_some(begun));
@@ -120,9 +120,9 @@ impl Tables {
     }
 
     /// Exports often put the newest first, so cycles go by `--time`, by their names, or by the table's dates.
-    fn in_time_order(&self, runs: Vec<Begun>, notes: &mut Vec<String>) -> Result<Vec<Begun>, Error> {
-        let Sheet { table, cells } = &self.sheet;
-        let order_by = |cell: &dyn Fn(&Begun) -> &str| {
+    fn in_time_order(&self, runs: Vec<EmptyRun>, notes: &mut Vec<String>) -> Result<Vec<EmptyRun>, Error> {
+        let OpenTable { table, cells } = &self.current;
+        let order_by = |cell: &dyn Fn(&EmptyRun) -> &str| {
             time_order(&runs.iter().map(cell).collect::<Vec<_>>()).map_err(|cause| table.error(cause))
         };
         if runs.len() < 2 {
@@ -165,7 +165,7 @@ impl Tables {
     /// The next run, which is an unbroken stretch of rows.
     pub fn next_run(&mut self, items: &mut Items) -> Result<Option<Run>, Error> {
         loop {
-            let Some((begun, entry)) = self.sheet.next_entry(items)? else {
+            let Some((begun, entry)) = self.current.next_entry(items)? else {
                 if self.open.is_none() && self.next_sheet()? {
                     continue;
                 }
@@ -179,7 +179,7 @@ impl Tables {
             };
             if !self.closed.insert(Fingerprint::of(&run.label)) {
                 let cause = format_args!("the rows of {:?} are not together, as --stream needs them", run.label);
-                return Err(self.sheet.table.error(cause));
+                return Err(self.current.table.error(cause));
             }
             run.entries.push(entry);
             if let Some(finished) = self.open.replace(run) {
@@ -190,12 +190,12 @@ impl Tables {
 
     fn next_sheet(&mut self) -> Result<bool, Error> {
         let Some(source) = self.waiting.next() else { return Ok(false) };
-        self.sheet = Sheet::open(source, &self.columns)?;
+        self.current = OpenTable::open(source, &self.columns)?;
         Ok(true)
     }
 }
 
-impl Sheet {
+impl OpenTable {
     fn open(source: Source, columns: &Columns) -> Result<Self, Error> {
         let (success, test) = Success::parse(columns.success.as_deref())?;
         let [problem, item, cost] = [(&columns.problem, "Cycle"), (&columns.item, "Name"), (&columns.cost, "Duration")]
@@ -207,7 +207,7 @@ impl Sheet {
                 |fault: Error| Error { cause: format!("{}. Name the column with {option}", fault.cause), ..fault };
             table.column(name).map_err(advice)
         };
-        let cells = Cells {
+        let cells = RowReader {
             file,
             problem: needed(problem, "--problem")?,
             item: needed(item, "--item")?,
@@ -228,7 +228,7 @@ impl Sheet {
 
     /// The next row, with an empty run if it names another problem than the row before.
     #[inline]
-    fn next_entry(&mut self, items: &mut Items) -> Result<Option<(Option<Begun>, Entry)>, Error> {
+    fn next_entry(&mut self, items: &mut Items) -> Result<Option<(Option<EmptyRun>, Entry)>, Error> {
         let width = self.table.header().len();
         while let Some(row) = self.table.next_row()? {
             if !row.cell(self.cells.item).is_empty() || !row.is_blank() {
@@ -242,9 +242,9 @@ impl Sheet {
     }
 }
 
-impl Cells {
+impl RowReader {
     #[inline]
-    fn read(&mut self, row: &Row, items: &mut Items) -> Result<(Option<Begun>, Entry), String> {
+    fn read(&mut self, row: &Row, items: &mut Items) -> Result<(Option<EmptyRun>, Entry), String> {
         let text = |column: usize| str::from_utf8(row.cell(column)).unwrap_or_default();
         let filled = |column: usize, what: &str| {
             Some(plain_number(text(column)))

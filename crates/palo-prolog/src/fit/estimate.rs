@@ -15,7 +15,7 @@ use crate::{
 const BEAM: usize = 12;
 /// Calls below this depth, and recursive ones, are not looked into.
 const DEEPEST: usize = 10;
-const UNEXAMINED: Yield = Yield { cost: 20.0, answers: 2.0 };
+const UNEXAMINED: Estimate = Estimate { cost: 20.0, answers: 2.0 };
 /// Keeps products finite.
 const VAST: f64 = 1e30;
 
@@ -24,21 +24,21 @@ type Mode = u64;
 
 /// The inferences and the answers of some calls.
 #[derive(Clone, Copy, Debug, Default)]
-struct Yield {
+struct Estimate {
     cost: f64,
     answers: f64,
 }
 
 /// The calls of a clause in one mode, part of the way through its body.
 #[derive(Clone, Debug)]
-struct Lane {
+struct CallGroup {
     is_bound: Vec<bool>,
-    so_far: Yield,
+    so_far: Estimate,
 }
 
 struct Estimator<'a> {
     plans: &'a Plans<'a>,
-    known: HashMap<(usize, Mode), Yield>,
+    known: HashMap<(usize, Mode), Estimate>,
     /// How many different values the facts of each predicate have in each argument.
     values: HashMap<(usize, usize), f64>,
     depth: usize,
@@ -55,58 +55,59 @@ pub(super) fn plan<'q>(plans: &Plans<'_>, queries: impl Iterator<Item = (&'q Ter
         Estimator { plans, known: HashMap::default(), values: HashMap::default(), depth: 0, calls, orders };
     for (query, count) in queries {
         let query = crate::queries::as_clause(query.clone());
-        let mut lane = Lane::entering(&query, 0, count);
-        estimator.pass(&Body::of(&query, program, false).goals[0], &mut lane, true);
+        let mut group = CallGroup::entering(&query, 0, count);
+        estimator.pass(&Body::of(&query, program, false).goals[0], &mut group, true);
     }
     for &predicate in plans.analysis.groups.iter().rev().flatten() {
         let modes = std::mem::take(&mut estimator.calls[predicate]);
         let rules = program.predicates.all[predicate].clauses.iter().take_while(|_| !modes.is_empty());
         for &clause in rules.filter(|&&clause| !program.clauses[clause].body.is_empty()) {
-            let lanes = modes.iter().map(|(&mode, &count)| Lane::entering(&program.clauses[clause], mode, count));
-            estimator.through(clause, lanes.collect(), true);
+            let groups = modes.iter().map(|(&mode, &count)| CallGroup::entering(&program.clauses[clause], mode, count));
+            estimator.through(clause, groups.collect(), true);
         }
     }
     Plan::new(estimator.orders)
 }
 
 impl Estimator<'_> {
-    /// Takes the lanes through a clause in its best order, which it keeps if that is to be `settled`.
-    fn through(&mut self, clause: usize, mut lanes: Vec<Lane>, settled: bool) -> Vec<Lane> {
+    /// Takes the groups through a clause in its best order, which it keeps if that is to be `settled`.
+    fn through(&mut self, clause: usize, mut groups: Vec<CallGroup>, settled: bool) -> Vec<CallGroup> {
         let (plans, mut done) = (self.plans, 0);
         let goals = &plans.analysis.bodies[&clause].goals;
-        let pass = |this: &mut Self, lanes: &mut [Lane], goal: usize| {
-            lanes.iter_mut().for_each(|lane| this.pass(&goals[goal], lane, settled));
+        let pass = |this: &mut Self, groups: &mut [CallGroup], goal: usize| {
+            groups.iter_mut().for_each(|group| this.pass(&goals[goal], group, settled));
         };
         for run in plans.goal_runs(clause) {
             let items = plans.runs()[run].items.clone();
-            (done..items.start).for_each(|goal| pass(self, &mut lanes, goal));
-            let order = self.best_order(run, &goals[items.clone()], &lanes);
-            order.kept().iter().for_each(|item| pass(self, &mut lanes, items.start + item));
+            (done..items.start).for_each(|goal| pass(self, &mut groups, goal));
+            let order = self.best_order(run, &goals[items.clone()], &groups);
+            order.kept().iter().for_each(|item| pass(self, &mut groups, items.start + item));
             if settled {
                 self.orders[run] = order;
             }
             done = items.end;
         }
-        (done..goals.len()).for_each(|goal| pass(self, &mut lanes, goal));
-        lanes
+        (done..goals.len()).for_each(|goal| pass(self, &mut groups, goal));
+        groups
     }
 
-    fn best_order(&mut self, number: usize, goals: &[Goal<'_>], lanes: &[Lane]) -> Order {
+    fn best_order(&mut self, number: usize, goals: &[Goal<'_>], groups: &[CallGroup]) -> Order {
         let (plans, run) = (self.plans, &self.plans.runs()[number]);
-        let mut beam: Vec<(Vec<usize>, Prefix, Vec<Lane>)> = vec![(Vec::new(), run.start(), lanes.to_vec())];
+        let mut beam: Vec<(Vec<usize>, Prefix, Vec<CallGroup>)> = vec![(Vec::new(), run.start(), groups.to_vec())];
         for _ in goals {
             let mut longer = Vec::new();
-            for (items, prefix, lanes) in &beam {
+            for (items, prefix, groups) in &beam {
                 for item in (0..goals.len()).filter(|item| !items.contains(item)) {
-                    let (mut prefix, mut lanes) = (prefix.clone(), lanes.clone());
+                    let (mut prefix, mut groups) = (prefix.clone(), groups.clone());
                     if run.extend(&mut prefix, item, &plans.analysis) {
-                        lanes.iter_mut().for_each(|lane| self.pass(&goals[item], lane, false));
-                        longer.push(([items.as_slice(), &[item]].concat(), prefix, lanes));
+                        groups.iter_mut().for_each(|group| self.pass(&goals[item], group, false));
+                        longer.push(([items.as_slice(), &[item]].concat(), prefix, groups));
                     }
                 }
             }
             // Each answer so far will cost at least one more inference.
-            let outlook = |lanes: &[Lane]| lanes.iter().map(|lane| lane.so_far.cost + lane.so_far.answers).sum::<f64>();
+            let outlook =
+                |groups: &[CallGroup]| groups.iter().map(|group| group.so_far.cost + group.so_far.answers).sum::<f64>();
             longer.sort_by(|a, b| outlook(&a.2).total_cmp(&outlook(&b.2)));
             let mut sets = HashSet::default();
             beam = longer.into_iter().filter(|(_, prefix, _)| sets.insert(prefix.placed)).take(BEAM).collect();
@@ -114,75 +115,78 @@ impl Estimator<'_> {
         run.orderings.arrange(beam.into_iter().next().map(|(items, ..)| items).unwrap_or_default())
     }
 
-    /// Takes a lane through one goal. If the order is `settled`, its calls are counted.
-    fn pass(&mut self, goal: &Goal<'_>, lane: &mut Lane, settled: bool) {
+    /// Takes a group through one goal. If the order is `settled`, its calls are counted.
+    fn pass(&mut self, goal: &Goal<'_>, group: &mut CallGroup, settled: bool) {
         let (cost, answers) = match goal {
             Goal::Call(predicate, args) => {
-                let mode = (0..64).zip(*args).map(|(place, arg)| u64::from(lane.has_bound(arg)) << place).sum();
+                let mode = (0..64).zip(*args).map(|(place, arg)| u64::from(group.has_bound(arg)) << place).sum();
                 if settled {
-                    *self.calls[*predicate].entry(mode).or_default() += lane.so_far.answers;
+                    *self.calls[*predicate].entry(mode).or_default() += group.so_far.answers;
                 }
-                args.iter().for_each(|arg| lane.bind(arg));
-                let Yield { cost, answers } = self.call(*predicate, mode);
+                args.iter().for_each(|arg| group.bind(arg));
+                let Estimate { cost, answers } = self.call(*predicate, mode);
                 (cost, answers)
             }
             Goal::Unify(left, right) => {
-                let bound = [left, right].map(|side| lane.has_bound(side));
-                [left, right].into_iter().filter(|_| bound.contains(&true)).for_each(|side| lane.bind(side));
+                let bound = [left, right].map(|side| group.has_bound(side));
+                [left, right].into_iter().filter(|_| bound.contains(&true)).for_each(|side| group.bind(side));
                 // Giving a variable its constant early never loses, so testing for it late must not seem to gain.
                 let is_test = bound == [true; 2] && !left.is_ground() && !right.is_ground();
                 (1.0, if is_test { 0.1 } else { 1.0 })
             }
             Goal::Member(item, list) => {
                 let items = if let Term::List(parts) = list { parts.len() as f64 - 1.0 } else { UNEXAMINED.answers };
-                let answers = if lane.has_bound(item) { 0.3 } else { items };
-                lane.bind(item);
+                let answers = if group.has_bound(item) { 0.3 } else { items };
+                group.bind(item);
                 (1.0 + items, answers)
             }
             Goal::Is(result, _) => {
-                lane.bind(result);
+                group.bind(result);
                 (1.0, 1.0)
             }
-            Goal::All(goals) => return goals.iter().for_each(|goal| self.pass(goal, lane, settled)),
-            Goal::Catch(parts) => return self.pass(&parts[0], lane, settled),
-            Goal::If(parts) => return parts[..2].iter().for_each(|goal| self.pass(goal, lane, settled)),
+            Goal::All(goals) => return goals.iter().for_each(|goal| self.pass(goal, group, settled)),
+            Goal::Catch(parts) => return self.pass(&parts[0], group, settled),
+            Goal::If(parts) => return parts[..2].iter().for_each(|goal| self.pass(goal, group, settled)),
             Goal::Any(goals) => {
-                let before = Lane { is_bound: lane.is_bound.clone(), so_far: Yield { cost: 0.0, ..lane.so_far } };
-                lane.so_far.answers = 0.0;
+                let before =
+                    CallGroup { is_bound: group.is_bound.clone(), so_far: Estimate { cost: 0.0, ..group.so_far } };
+                group.so_far.answers = 0.0;
                 for goal in goals {
                     let mut branch = before.clone();
                     self.pass(goal, &mut branch, settled);
-                    *lane = Lane { is_bound: branch.is_bound, so_far: lane.so_far.plus(branch.so_far) };
+                    *group = CallGroup { is_bound: branch.is_bound, so_far: group.so_far.plus(branch.so_far) };
                 }
                 return;
             }
             Goal::Not(goal, _) | Goal::Gather(goal, _) => {
-                let mut inside = lane.clone();
+                let mut inside = group.clone();
                 self.pass(goal, &mut inside, settled);
-                lane.so_far.cost = inside.so_far.cost;
+                group.so_far.cost = inside.so_far.cost;
                 (0.0, 0.7)
             }
             Goal::Test(_) | Goal::Compare(_) => (1.0, 0.6),
             Goal::Cut | Goal::Opaque(..) => (1.0, 1.0),
         };
-        let calls = lane.so_far.answers;
-        lane.so_far = Yield { cost: lane.so_far.cost + calls * cost, answers: (calls * answers).min(VAST) };
+        let calls = group.so_far.answers;
+        group.so_far = Estimate { cost: group.so_far.cost + calls * cost, answers: (calls * answers).min(VAST) };
     }
 
     /// What one call yields, if each clause has its best order for this mode.
-    fn call(&mut self, number: usize, mode: Mode) -> Yield {
+    fn call(&mut self, number: usize, mode: Mode) -> Estimate {
         let analysis = &self.plans.analysis;
         if let Some(known) = self.known.get(&(number, mode)) {
             return *known;
         } else if analysis.is_recursive[number] || self.depth == DEEPEST {
             return UNEXAMINED;
         }
-        let (program, mut facts, mut total) = (analysis.program, Vec::new(), Yield { cost: 1.0, answers: 0.0 });
+        let (program, mut facts, mut total) = (analysis.program, Vec::new(), Estimate { cost: 1.0, answers: 0.0 });
         self.depth += 1;
         for &place in &program.predicates.all[number].clauses {
             match &program.clauses[place] {
                 Clause { head, body, .. } if body.is_empty() => facts.push(head.args()),
-                rule => total = total.plus(self.through(place, vec![Lane::entering(rule, mode, 1.0)], false)[0].so_far),
+                rule => {
+                    total = total.plus(self.through(place, vec![CallGroup::entering(rule, mode, 1.0)], false)[0].so_far)
+                }
             }
         }
         self.depth -= 1;
@@ -196,23 +200,27 @@ impl Estimator<'_> {
             })
         };
         let matches = facts.len() as f64 / (0..64).filter(|arg| mode >> arg & 1 == 1).map(values).product::<f64>();
-        total = total.plus(Yield { cost: (matches - 1.0).max(0.0), answers: matches });
+        total = total.plus(Estimate { cost: (matches - 1.0).max(0.0), answers: matches });
         self.known.insert((number, mode), total);
         total
     }
 }
 
-impl Yield {
+impl Estimate {
     fn plus(self, other: Self) -> Self {
         Self { cost: (self.cost + other.cost).min(VAST), answers: (self.answers + other.answers).min(VAST) }
     }
 }
 
-impl Lane {
+impl CallGroup {
     fn entering(clause: &Clause, mode: Mode, calls: f64) -> Self {
-        let mut lane = Self { is_bound: vec![false; clause.variables], so_far: Yield { cost: 0.0, answers: calls } };
-        (0..64).zip(clause.head.args()).filter(|(place, _)| mode >> place & 1 == 1).for_each(|(_, arg)| lane.bind(arg));
-        lane
+        let mut group =
+            Self { is_bound: vec![false; clause.variables], so_far: Estimate { cost: 0.0, answers: calls } };
+        (0..64)
+            .zip(clause.head.args())
+            .filter(|(place, _)| mode >> place & 1 == 1)
+            .for_each(|(_, arg)| group.bind(arg));
+        group
     }
 
     fn has_bound(&self, term: &Term) -> bool {

@@ -19,7 +19,7 @@ const DEEPEST_LOAD: usize = 200;
 
 /// What a directive does with the files that it names.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Way {
+enum LoadKind {
     /// It loads them, even if they are loaded or being loaded.
     Again,
     Once,
@@ -50,7 +50,7 @@ impl Loader {
                 self.text.roots.push(file as u32);
                 self.load(file as u32, false)?;
             }
-            self.import(self.text.files[file].module, Way::Once, Selection::Except(Vec::new()), true);
+            self.import(self.text.files[file].module, LoadKind::Once, Selection::Except(Vec::new()), true);
         }
         Ok(())
     }
@@ -109,10 +109,11 @@ impl Loader {
     }
 
     /// Reads a file unless that has been done, and says whether it did.
-    fn follow(&mut self, file: u32, way: Way, spot: Spot) -> Result<bool, Refusal> {
+    fn follow(&mut self, file: u32, way: LoadKind, spot: Spot) -> Result<bool, Refusal> {
         let name = |file: &u32| self.text.files[*file as usize].name.as_str();
         let first = self.open.iter().position(|open| *open == file);
-        if let Some(first) = first.filter(|_| matches!(way, Way::Again | Way::Include) && self.context.conditions == 0)
+        if let Some(first) =
+            first.filter(|_| matches!(way, LoadKind::Again | LoadKind::Include) && self.context.conditions == 0)
         {
             let circle = self.open[first..].iter().chain([&file]).map(name).collect::<Vec<_>>().join(" loads ");
             return Err(format!("{circle}, and Prolog would never end; use ensure_loaded/1 here").into());
@@ -120,30 +121,30 @@ impl Loader {
             return Err(format!("files load each other deeper than the limit of {DEEPEST_LOAD}").into());
         } else if self.text.files[file as usize].is_read {
             // A text that is included twice stands for two sets of clauses.
-            self.upset = self.upset.or((way == Way::Include).then_some(spot));
+            self.upset = self.upset.or((way == LoadKind::Include).then_some(spot));
             return Ok(false);
         }
-        self.load(file, way == Way::Include).map(|()| true).map_err(Refusal::Loaded)
+        self.load(file, way == LoadKind::Include).map(|()| true).map_err(Refusal::Loaded)
     }
 
-    fn load_library(&mut self, path: &str, way: Way, with_operators: bool, spot: Spot) {
-        self.upset = self.upset.or((way == Way::Include || libraries::rewrites_clauses(path)).then_some(spot));
+    fn load_library(&mut self, path: &str, way: LoadKind, with_operators: bool, spot: Spot) {
+        self.upset = self.upset.or((way == LoadKind::Include || libraries::rewrites_clauses(path)).then_some(spot));
         self.has_chr |= libraries::last_part(path) == "chr";
         self.modules.all[self.context.module].uses_library = true;
         let operators = libraries::operators(path, &mut self.symbols);
         self.modules.import_operators(
             self.context.module,
-            if with_operators && way != Way::OnDemand { &operators } else { &[] },
-            way == Way::Reexport,
+            if with_operators && way != LoadKind::OnDemand { &operators } else { &[] },
+            way == LoadKind::Reexport,
         );
     }
 
-    fn import(&mut self, module: Option<usize>, way: Way, selection: Selection, with_operators: bool) {
+    fn import(&mut self, module: Option<usize>, way: LoadKind, selection: Selection, with_operators: bool) {
         let (Some(from), into) = (module, self.context.module) else { return };
-        let (operators, is_reexport) = (self.modules.all[from].exported_operators.clone(), way == Way::Reexport);
+        let (operators, is_reexport) = (self.modules.all[from].exported_operators.clone(), way == LoadKind::Reexport);
         self.modules.import_operators(
             into,
-            if with_operators && way != Way::OnDemand { &operators } else { &[] },
+            if with_operators && way != LoadKind::OnDemand { &operators } else { &[] },
             is_reexport,
         );
         self.modules.all[into].imports.push(Import { from, selection, is_reexport });
@@ -196,15 +197,15 @@ impl Loader {
 }
 
 /// How a goal called `name` loads files, which they are, and any list of what it imports.
-fn way<'t>(goal: &'t Term, name: &str) -> Option<(Way, &'t Term, Option<&'t Term>)> {
+fn way<'t>(goal: &'t Term, name: &str) -> Option<(LoadKind, &'t Term, Option<&'t Term>)> {
     Some(match (name, goal.args()) {
-        _ if matches!(goal, Term::List(_)) => (Way::Again, goal, None),
-        ("consult" | "reconsult" | "load_files", [wanted]) => (Way::Again, wanted, None),
-        ("ensure_loaded", [wanted]) | ("load_files", [wanted, _]) => (Way::Once, wanted, None),
-        ("use_module", [wanted, list @ ..]) => (Way::Once, wanted, list.first()),
-        ("reexport", [wanted, list @ ..]) => (Way::Reexport, wanted, list.first()),
-        ("autoload", [wanted, list @ ..]) => (Way::OnDemand, wanted, list.first()),
-        ("include", [wanted]) => (Way::Include, wanted, None),
+        _ if matches!(goal, Term::List(_)) => (LoadKind::Again, goal, None),
+        ("consult" | "reconsult" | "load_files", [wanted]) => (LoadKind::Again, wanted, None),
+        ("ensure_loaded", [wanted]) | ("load_files", [wanted, _]) => (LoadKind::Once, wanted, None),
+        ("use_module", [wanted, list @ ..]) => (LoadKind::Once, wanted, list.first()),
+        ("reexport", [wanted, list @ ..]) => (LoadKind::Reexport, wanted, list.first()),
+        ("autoload", [wanted, list @ ..]) => (LoadKind::OnDemand, wanted, list.first()),
+        ("include", [wanted]) => (LoadKind::Include, wanted, None),
         _ => return None,
     })
 }

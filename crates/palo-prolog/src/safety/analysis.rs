@@ -35,11 +35,11 @@ pub(crate) struct Analysis<'p> {
     pub(super) has_member: Vec<bool>,
     /// What holds of each predicate, whatever its arguments.
     pub(super) summaries: Vec<Summary>,
-    in_context: RwLock<HashMap<Context, Summary>>,
+    in_context: RwLock<HashMap<CallPattern, Summary>>,
 }
 
 /// A predicate, the kinds of its arguments, and the depth of the call.
-type Context = (usize, Vec<Kind>, usize);
+type CallPattern = (usize, Vec<Kind>, usize);
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Summary {

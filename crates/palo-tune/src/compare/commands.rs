@@ -9,9 +9,9 @@ use rand_pcg::Pcg64;
 
 use super::{
     comparison::Comparison,
-    harness::{Entrant, Harness, Runs},
+    harness::{ComparedCommand, Harness, Runs},
     pair::{Pair, median},
-    schedule::{Schedule, Turn},
+    schedule::{NextInstance, Schedule},
 };
 use crate::Error;
 
@@ -97,8 +97,8 @@ impl Commands {
     ///
     /// A stop before the first pair is [`Error::Interrupted`].
     pub fn compare(&self, comparison: Comparison, stop: &AtomicBool, watch: impl FnMut(u64)) -> Result<Pairs, Error> {
-        let (harness, entrants) = self.parts();
-        let harness = Runs::new(&harness, &entrants)?;
+        let (harness, commands) = self.parts();
+        let harness = Runs::new(&harness, &commands)?;
         let comparison = comparison.on(self.instances.len(), self.most_pairs as usize, harness.may_be_exact());
         let (costs, differing_pairs, timeouts, is_interrupted, failed_cleanup, rechecks) = Default::default();
         let mut pairs =
@@ -109,15 +109,15 @@ impl Commands {
         }
     }
 
-    fn parts(&self) -> (Harness, [Entrant; 2]) {
+    fn parts(&self) -> (Harness, [ComparedCommand; 2]) {
         let Self { commands, names, prepare, shell, setup, cleanup, instances, cost, timeout, ok_exits, .. } =
             self.clone();
-        let entrant = |side: usize| Entrant {
+        let compared = |side: usize| ComparedCommand {
             command: commands[side].clone(),
             prepare: prepare[side].clone(),
             name: names[side].clone(),
         };
-        (Harness { shell, setup, cleanup, instances, cost, timeout, ok_exits }, [0, 1].map(entrant))
+        (Harness { shell, setup, cleanup, instances, cost, timeout, ok_exits }, [0, 1].map(compared))
     }
 
     fn run_pairs(
@@ -129,7 +129,7 @@ impl Commands {
     ) -> Result<(), Error> {
         let mut rng = Pcg64::seed_from_u64(self.seed);
         for _ in 0..self.warmup {
-            let (_, runs) = self.run_pair(harness, Turn::Drawn, &mut rng, stop)?;
+            let (_, runs) = self.run_pair(harness, NextInstance::Drawn, &mut rng, stop)?;
             if let Ok([first, second]) = self.costs(harness, &runs) {
                 pairs.comparison.preview(first, second)?;
             }
@@ -150,13 +150,13 @@ impl Commands {
     fn run_pair(
         &self,
         harness: &Runs,
-        turn: Turn,
+        turn: NextInstance,
         rng: &mut Pcg64,
         stop: &AtomicBool,
     ) -> Result<(usize, [Measured; 2]), Error> {
         let instance = match turn {
-            Turn::Drawn => rng.random_range(0..self.instances.len().max(1)),
-            Turn::Survey(instance) | Turn::Recheck(instance) => instance,
+            NextInstance::Drawn => rng.random_range(0..self.instances.len().max(1)),
+            NextInstance::Survey(instance) | NextInstance::Recheck(instance) => instance,
         };
         let seed: u32 = rng.random_range(1..1 << 31);
         let first = usize::from(rng.random::<bool>());
@@ -179,18 +179,18 @@ impl Commands {
     fn count(
         &self,
         harness: &Runs,
-        (turn, instance): (Turn, usize),
+        (turn, instance): (NextInstance, usize),
         runs: &[Measured; 2],
         pairs: &mut Pairs,
     ) -> Result<(), Error> {
         let (costs, cut) = (self.costs(harness, runs)?, runs.iter().position(|run| run.ending == Ending::TimedOut));
         let pair = Pair::new(costs, cut, pairs.comparison.range)?;
         match turn {
-            Turn::Drawn => pairs.comparison.observe_drawn(instance, pair),
+            NextInstance::Drawn => pairs.comparison.observe_drawn(instance, pair),
             _ => pairs.comparison.observe_chosen(instance, pair),
         }
         pairs.costs.iter_mut().zip(costs).for_each(|(costs, cost)| costs.push(cost));
-        pairs.rechecks.push(matches!(turn, Turn::Recheck(_)));
+        pairs.rechecks.push(matches!(turn, NextInstance::Recheck(_)));
         cut.into_iter().for_each(|side| pairs.timeouts[side] += 1);
         let answers = harness.answer(&runs[0]).zip(harness.answer(&runs[1]));
         pairs.differing_pairs += u64::from(answers.is_some_and(|(first, second)| first != second));

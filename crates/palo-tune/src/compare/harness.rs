@@ -11,7 +11,7 @@ use crate::Error;
 
 /// A command to compare. It may hold `{instance}` and `{seed}`.
 #[derive(Clone, Debug, Default)]
-pub struct Entrant {
+pub struct ComparedCommand {
     /// The command line.
     pub command: String,
     /// A script that is run before each of its runs.
@@ -20,7 +20,7 @@ pub struct Entrant {
     pub name: Option<String>,
 }
 
-impl Entrant {
+impl ComparedCommand {
     /// Its name, or else its command.
     pub fn label(&self) -> &str {
         self.name.as_ref().unwrap_or(&self.command)
@@ -49,22 +49,22 @@ pub struct Harness {
 /// Commands that have been checked, and can be run.
 pub(super) struct Runs<'a> {
     harness: &'a Harness,
-    entrants: &'a [Entrant],
+    commands: &'a [ComparedCommand],
     /// The surroundings of the first cost that was printed, with which all others must agree.
     context: OnceCell<Context>,
 }
 
 impl<'a> Runs<'a> {
-    pub fn new(harness: &'a Harness, entrants: &'a [Entrant]) -> Result<Self, Error> {
-        let runs = Self { harness, entrants, context: OnceCell::new() };
+    pub fn new(harness: &'a Harness, commands: &'a [ComparedCommand]) -> Result<Self, Error> {
+        let runs = Self { harness, commands, context: OnceCell::new() };
         check_instances(runs.mentions("instance"), &harness.instances)?;
         harness.cost.check()?;
-        entrants.iter().try_for_each(|entrant| runs.words(entrant, &|_| None).map(drop))?;
+        commands.iter().try_for_each(|compared| runs.words(compared, &|_| None).map(drop))?;
         Ok(runs)
     }
 
     fn mentions(&self, name: &str) -> bool {
-        let mut texts = self.entrants.iter().flat_map(|entrant| entrant.prepare.iter().chain([&entrant.command]));
+        let mut texts = self.commands.iter().flat_map(|compared| compared.prepare.iter().chain([&compared.command]));
         texts.any(|text| template::mentions(text, name))
     }
 
@@ -83,27 +83,27 @@ impl<'a> Runs<'a> {
 
     /// A run that ends with a cost or at the timeout. A crash is an error.
     pub fn run(&self, place: usize, instance: usize, seed: u64, stop: &AtomicBool) -> Result<Measured, Error> {
-        let (harness, entrant) = (self.harness, &self.entrants[place]);
+        let (harness, compared) = (self.harness, &self.commands[place]);
         let values = |name: &str| match name {
             "instance" => harness.instances.get(instance).map(|instance| vec![instance.clone()]),
             "seed" => Some(vec![seed.to_string()]),
             _ => None,
         };
-        self.script("the preparation", &entrant.prepare, &values, stop)?;
+        self.script("the preparation", &compared.prepare, &values, stop)?;
         let invocation = Invocation {
-            launch: Launch { words: self.words(entrant, &values)?, timeout: harness.timeout, ..Launch::default() },
+            launch: Launch { words: self.words(compared, &values)?, timeout: harness.timeout, ..Launch::default() },
             ok_exits: harness.ok_exits.clone(),
             cost: harness.cost.filled(&values),
             like: self.context.get().cloned(),
             ..Invocation::default()
         };
-        let observed = invocation.carry_out(stop).map_err(|cause| match (cause, &entrant.name) {
+        let observed = invocation.carry_out(stop).map_err(|cause| match (cause, &compared.name) {
             (palo_run::Error::System { cause, .. }, Some(name)) => Error::system(format!("cannot run {name:?}"))(cause),
             (cause, _) => cause.into(),
         });
         let Observed { measured, transcript, context } = observed?;
         if let Ending::Crashed(cause) = &measured.ending {
-            let transcript = transcript.map(|shown| entrant.name.iter().fold(shown, |shown, name| shown.named(name)));
+            let transcript = transcript.map(|shown| compared.name.iter().fold(shown, |shown, name| shown.named(name)));
             return Err(self.failure(place, cause).showing(transcript.as_ref()));
         }
         context.into_iter().for_each(|context| _ = self.context.set(context));
@@ -116,10 +116,10 @@ impl<'a> Runs<'a> {
     }
 
     pub fn title(&self, place: usize) -> String {
-        match (self.entrants.len(), place) {
+        match (self.commands.len(), place) {
             (2, 0) => "the first command".into(),
             (2, _) => "the second command".into(),
-            _ => format!("{:?}", self.entrants[place].label()),
+            _ => format!("{:?}", self.commands[place].label()),
         }
     }
 
@@ -131,12 +131,13 @@ impl<'a> Runs<'a> {
         template::split(self.harness.shell.as_deref().unwrap_or("sh")).map_err(Error::Setting)
     }
 
-    fn words(&self, entrant: &Entrant, values: Values) -> Result<Vec<String>, Error> {
+    fn words(&self, compared: &ComparedCommand, values: Values) -> Result<Vec<String>, Error> {
         if self.harness.shell.is_some() {
-            return Ok(template::fill_script(&self.shell()?, &entrant.command, values));
+            return Ok(template::fill_script(&self.shell()?, &compared.command, values));
         }
-        let named = |cause: String| cause.replace(&format!("{:?}", entrant.command), &format!("{:?}", entrant.label()));
-        let words = template::split(&entrant.command).map_err(|cause| Error::Setting(named(cause)))?;
+        let named =
+            |cause: String| cause.replace(&format!("{:?}", compared.command), &format!("{:?}", compared.label()));
+        let words = template::split(&compared.command).map_err(|cause| Error::Setting(named(cause)))?;
         Ok(template::fill_words(&words, values))
     }
 

@@ -16,8 +16,8 @@ pub use self::{
     benchmarks::Benchmark,
     commands::{Commands, Costs, Pairs},
     comparison::{Comparison, Finding},
-    harness::{Entrant, Harness},
+    harness::{ComparedCommand, Harness},
     interval::Ratio,
-    many::{Choice, Columns, Contest, Field, Place, Plan, Raced, Ranking, ScoreTable, Terms, Trial},
+    many::{Choice, Columns, Contest, ContestResult, ManyCommands, Place, Plan, Ranking, ScoreTable, Terms, Trial},
     trace::Standing,
 };

@@ -11,7 +11,7 @@ const REPEATS: usize = 12;
 const MOST_NAMED: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Turn {
+pub(super) enum NextInstance {
     /// An instance drawn at random, for the tests of the whole list.
     Drawn,
     /// The next of a pass over the list. A short test could miss the one instance that rules the mean.
@@ -43,41 +43,41 @@ impl Schedule {
     }
 
     /// The turn after `pairs` of them. There is none once all is settled, if `may_stop`.
-    pub fn next(&self, comparison: &Comparison, pairs: usize, may_stop: bool) -> Option<Turn> {
+    pub fn next(&self, comparison: &Comparison, pairs: usize, may_stop: bool) -> Option<NextInstance> {
         if pairs >= self.most_pairs {
             return None;
         } else if pairs < self.survey && (pairs < self.order.len() || !comparison.seems_exact()) {
-            return Some(Turn::Survey(self.order[pairs % self.order.len()]));
+            return Some(NextInstance::Survey(self.order[pairs % self.order.len()]));
         }
         let turn = match comparison.exceeds_tolerance() {
             _ if comparison.is_exact() => None,
             None if comparison.has_gate() => self.towards_exact(comparison).or(Some(towards_gate(comparison, pairs))),
             Some(true) if comparison.benchmarks.proven() >= MOST_NAMED => None,
-            Some(true) => comparison.benchmarks.worst_suspect(true).map(Turn::Recheck),
+            Some(true) => comparison.benchmarks.worst_suspect(true).map(NextInstance::Recheck),
             _ if comparison.finding() != Finding::Undecided => None,
-            _ => self.towards_exact(comparison).or(Some(Turn::Drawn)),
+            _ => self.towards_exact(comparison).or(Some(NextInstance::Drawn)),
         };
-        turn.or((!may_stop).then_some(Turn::Drawn))
+        turn.or((!may_stop).then_some(NextInstance::Drawn))
     }
 
     /// If the costs may repeat exactly and the list fits: a repeat to see, the rest of the list, and more repeats.
-    fn towards_exact(&self, comparison: &Comparison) -> Option<Turn> {
+    fn towards_exact(&self, comparison: &Comparison) -> Option<NextInstance> {
         let (benchmarks, fits) = (&comparison.benchmarks, comparison.instances + REPEATS <= self.most_pairs);
         if self.order.is_empty() || !fits || !comparison.seems_exact() {
             return None;
         }
         let unseen = self.order.iter().find(|instance| !benchmarks.records.contains_key(instance));
         match unseen.filter(|_| comparison.exact_repeats().is_some()) {
-            Some(instance) => Some(Turn::Survey(*instance)),
-            None => benchmarks.most_telling().map(Turn::Recheck),
+            Some(instance) => Some(NextInstance::Survey(*instance)),
+            None => benchmarks.most_telling().map(NextInstance::Recheck),
         }
     }
 }
 
 /// Where most instances seem slow, the whole list gives the quicker proof. Otherwise two pairs in three go to the worst.
-fn towards_gate(comparison: &Comparison, pairs: usize) -> Turn {
+fn towards_gate(comparison: &Comparison, pairs: usize) -> NextInstance {
     let benchmarks = &comparison.benchmarks;
     let is_widespread = 5 * benchmarks.suspects() > 4 * benchmarks.records.len();
     let suspect = benchmarks.worst_suspect(false).filter(|_| !is_widespread && !pairs.is_multiple_of(3));
-    suspect.map_or(Turn::Drawn, Turn::Recheck)
+    suspect.map_or(NextInstance::Drawn, NextInstance::Recheck)
 }

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     Error, Named,
-    tuner::{Closing, Fact, Purpose},
+    tuner::{Fact, ProofEnding, Purpose},
 };
 
 /// Where the tuning in a journal stands.
@@ -86,7 +86,7 @@ impl Status {
                     status.costs = Some([forecast.cost_beside(*default), *default].map(|cost| settings.oriented(cost)));
                 }
                 Line::Fact(Fact::Opened { candidate, .. }) => candidates.push(candidate),
-                Line::Fact(Fact::Closed { number, how: Closing::Won }) => {
+                Line::Fact(Fact::Closed { number, how: ProofEnding::Won }) => {
                     status.proven = candidates.get(*number).map(|candidate| named(candidate));
                 }
                 Line::Fact(Fact::Settled(candidate)) => status.proven = Some(named(candidate)),

@@ -55,9 +55,9 @@ fn only_alike<'a>(texts: impl Iterator<Item = &'a String>, wanted: &str) -> Opti
     alike.next().filter(|_| alike.next().is_none())
 }
 
-type Line = (u64, Vec<String>);
+type NumberedCells = (u64, Vec<String>);
 
-fn first_row(source: Source) -> Result<(Line, Line), Error> {
+fn first_row(source: Source) -> Result<(NumberedCells, NumberedCells), Error> {
     let mut table = Table::open(source, &[])?;
     let (header, empty) = (table.header().to_vec(), table.error("it has no line of values"));
     let row = table.next_row()?.ok_or(empty)?;

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
-use super::{Batch, BatchPlan, Closing, Fact, InstanceChoice, Proof, Purpose, Settings, Stage, Tuner, Win};
+use super::{Batch, BatchPlan, Fact, InstanceChoice, Proof, ProofEnding, Purpose, Settings, Stage, Tuner, Win};
 use crate::{Configuration, Error, Space};
 
 impl Tuner {
@@ -75,7 +75,7 @@ impl Tuner {
             &Fact::Closed { number, how } if is_idle && number < self.proofs.len() => {
                 self.proofs[number].closings += 1;
                 // The fact is not taken on trust: the proof's own pairs must have won it.
-                if how == Closing::Won && self.proofs[number].duel.is_won() {
+                if how == ProofEnding::Won && self.proofs[number].duel.is_won() {
                     self.wins.push(Win::Proof(number));
                 }
                 self.search_again();

@@ -3,7 +3,7 @@
 use rand::{RngExt, distr::Distribution};
 
 use super::{
-    Closing, Fact, Forecast, Proof, Purpose, Stage, Tuner, Win,
+    Fact, Forecast, Proof, ProofEnding, Purpose, Stage, Tuner, Win,
     fact::storable,
     pacing::{FEWEST_PAIRS, STAKE},
 };
@@ -145,7 +145,7 @@ impl Tuner {
         let is_dearer = self.is_dearer(&candidate, Some(proof));
         let is_won = proof.has_passed() && !is_rushed && !is_dearer;
         let is_lost = proof.is_lost(false) || proof.has_passed() && is_dearer;
-        self.note(Fact::Closed { number, how: if is_won { Closing::Won } else { Closing::Unsettled } })?;
+        self.note(Fact::Closed { number, how: if is_won { ProofEnding::Won } else { ProofEnding::Unsettled } })?;
         if is_lost {
             self.note(Fact::Dropped { configuration: candidate, has_hung })
         } else if is_won || self.pairs_left() < FEWEST_PAIRS {

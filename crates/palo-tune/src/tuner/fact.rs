@@ -47,7 +47,7 @@ pub(crate) enum Fact<C> {
     },
     Closed {
         number: usize,
-        how: Closing,
+        how: ProofEnding,
     },
     /// Costs repeat exactly, and this candidate's total over the list is lower.
     Settled(C),
@@ -128,7 +128,7 @@ pub(crate) struct Clips {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub(crate) enum Closing {
+pub(crate) enum ProofEnding {
     /// Its test passed, and nothing vetoed it.
     Won,
     /// It may be taken up again.

@@ -33,7 +33,7 @@ use palo_stats::Moments;
 use rand::{SeedableRng, seq::SliceRandom};
 use rand_pcg::Pcg64;
 
-pub(crate) use self::fact::{BatchPlan, Clips, Closing, Fact, Forecast, InstanceChoice, Purpose};
+pub(crate) use self::fact::{BatchPlan, Clips, Fact, Forecast, InstanceChoice, ProofEnding, Purpose};
 use self::{
     batch::Batch, check::Check, guard::Guard, history::History, proof::Proof, record::Record, trace::SearchTrace,
 };

@@ -44,7 +44,7 @@ pub(super) struct Cell {
 }
 
 /// A configuration beside the default, on the instances where both have a cost.
-pub(super) struct Beside {
+pub(super) struct AgainstDefault {
     pub default: Moments,
     pub savings: Moments,
 }
@@ -156,9 +156,9 @@ impl Record {
         })
     }
 
-    pub fn beside_default(&self, configuration: &Configuration) -> Beside {
+    pub fn beside_default(&self, configuration: &Configuration) -> AgainstDefault {
         let default = self.savings(configuration).map(|(_, default, _)| default).collect();
-        Beside { default, savings: self.savings(configuration).map(|(_, _, saving)| saving).collect() }
+        AgainstDefault { default, savings: self.savings(configuration).map(|(_, _, saving)| saving).collect() }
     }
 
     /// A configuration's mean cost less `other`'s, on the instances where both have one.

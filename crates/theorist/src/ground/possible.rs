@@ -37,7 +37,7 @@ pub(super) struct Possible {
     /// Atoms, each with its table's number in place of its predicate.
     answers: Tuples,
     earlier_answers: Vec<u32>,
-    waiters: Vec<Waiter>,
+    waiters: Vec<SuspendedFrame>,
     work: Vec<Frame>,
     steps: u64,
 }
@@ -59,7 +59,7 @@ struct Frame {
     matched: u64,
 }
 
-struct Waiter {
+struct SuspendedFrame {
     frame: Frame,
     condition: usize,
     earlier: u32,
@@ -245,7 +245,7 @@ impl Possible {
             answer = self.earlier_answers[answer as usize];
         }
         let earlier = std::mem::replace(&mut table.waiter, self.waiters.len() as u32);
-        self.waiters.push(Waiter { frame, condition, earlier });
+        self.waiters.push(SuspendedFrame { frame, condition, earlier });
         Ok(())
     }
 
@@ -277,7 +277,7 @@ impl Possible {
 
     fn answer<'l>(&mut self, table: u32, atom: &[u32], literals_of: impl Fn(&Frame) -> &'l [Literal]) {
         let mut waiter = if self.record(table, atom) { self.tables[table as usize].waiter } else { END };
-        while let Some(Waiter { frame, condition, earlier }) = self.waiters.get(waiter as usize) {
+        while let Some(SuspendedFrame { frame, condition, earlier }) = self.waiters.get(waiter as usize) {
             self.work.extend(frame.matching(literals_of(frame), *condition, atom));
             waiter = *earlier;
         }

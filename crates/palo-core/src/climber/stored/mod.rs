@@ -172,7 +172,7 @@ impl<E: Clone> Stored<'_, E> {
             evaluations: self.evaluations,
             withdrawn_after: self.withdrawn_after,
             ended: ended.into_owned(),
-            line_up: None,
+            under_test_cache: None,
             demands: 0,
             knows_its_space: false,
         })

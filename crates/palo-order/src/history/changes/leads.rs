@@ -47,7 +47,7 @@ struct Lead {
 }
 
 /// A definition with its file, and the names that it mentions.
-type User<'a> = (&'a str, &'a Definition, Vec<u64>);
+type Caller<'a> = (&'a str, &'a Definition, Vec<u64>);
 
 impl Leads {
     pub fn of(changes: &[Change], project: &Project, blame: &Blame) -> Self {
@@ -77,7 +77,7 @@ impl Leads {
                 }
             }
         }
-        let users: Vec<User> = project.definitions().map(|(path, it)| (path, it, it.mentions().collect())).collect();
+        let users: Vec<Caller> = project.definitions().map(|(path, it)| (path, it, it.mentions().collect())).collect();
         for _ in 0..CALL_DEPTH {
             names = leads.follow_names(&names, &users);
         }
@@ -118,7 +118,7 @@ impl Leads {
     }
 
     /// Suspects the tests that mention one of `names`, and returns the names of the other definitions that do.
-    fn follow_names(&mut self, names: &BTreeMap<u64, f64>, all: &[User]) -> BTreeMap<u64, f64> {
+    fn follow_names(&mut self, names: &BTreeMap<u64, f64>, all: &[Caller]) -> BTreeMap<u64, f64> {
         let mut users: HashMap<u64, Vec<(&str, &Definition)>> = names.keys().map(|&name| (name, Vec::new())).collect();
         for &(path, definition, ref mentions) in all {
             for name in mentions {

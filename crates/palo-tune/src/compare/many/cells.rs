@@ -22,7 +22,7 @@ pub(super) struct Objects {
     is_first_unread: bool,
 }
 
-pub(super) enum Cells<'a> {
+pub(super) enum ScoreRow<'a> {
     Separated(Row<'a>),
     Object(&'a Objects),
 }
@@ -57,12 +57,11 @@ impl Sheet {
         }
     }
 
-    pub fn next_row(&mut self) -> Result<Option<Cells<'_>>, Error> {
+    pub fn next_row(&mut self) -> Result<Option<ScoreRow<'_>>, Error> {
         Ok(match self {
-            Self::Separated(table) => table.next_row()?.map(Cells::Separated),
-            Self::Objects(objects) => {
-                (std::mem::take(&mut objects.is_first_unread) || objects.advance()?).then_some(Cells::Object(objects))
-            }
+            Self::Separated(table) => table.next_row()?.map(ScoreRow::Separated),
+            Self::Objects(objects) => (std::mem::take(&mut objects.is_first_unread) || objects.advance()?)
+                .then_some(ScoreRow::Object(objects)),
         })
     }
 }
@@ -133,7 +132,7 @@ impl<'a> Visitor<'a> for FieldsInOrder {
     }
 }
 
-impl<'a> Cells<'a> {
+impl<'a> ScoreRow<'a> {
     pub fn line(&self) -> u64 {
         match self {
             Self::Separated(row) => row.line(),

@@ -11,14 +11,14 @@ use super::{
 };
 use crate::{
     Error,
-    compare::harness::{Entrant, Harness, Runs},
+    compare::harness::{ComparedCommand, Harness, Runs},
 };
 
 /// Many commands, of which the first is the one to beat, and how to run them.
 #[derive(Clone, Debug, Default)]
-pub struct Field {
+pub struct ManyCommands {
     /// The commands.
-    pub entrants: Vec<Entrant>,
+    pub commands: Vec<ComparedCommand>,
     /// What they share.
     pub harness: Harness,
     /// The runs of each that come first and are not scored.
@@ -33,7 +33,7 @@ pub struct Field {
 
 /// What a contest of commands found.
 #[derive(Debug)]
-pub struct Raced {
+pub struct ContestResult {
     /// What is proven.
     pub ranking: Ranking,
     /// Each command's runs that reached the timeout, which is what they count as.
@@ -48,10 +48,10 @@ pub struct Raced {
     pub failed_cleanup: Option<Error>,
 }
 
-impl Field {
+impl ManyCommands {
     /// Runs the contest. `watch` gets the count of runs. Once a round is complete, a failure or a `stop` loses nothing.
-    pub fn race(&self, terms: Terms, stop: &AtomicBool, mut watch: impl FnMut(u64)) -> Result<Raced, Error> {
-        let (candidates, runs) = (self.entrants.len(), Runs::new(&self.harness, &self.entrants)?);
+    pub fn run(&self, terms: Terms, stop: &AtomicBool, mut watch: impl FnMut(u64)) -> Result<ContestResult, Error> {
+        let (candidates, runs) = (self.commands.len(), Runs::new(&self.harness, &self.commands)?);
         // An instance that is listed twice is not two problems.
         let (listed, mut seen) = (&self.harness.instances, HashSet::new());
         let distinct: Vec<usize> = (0..listed.len()).filter(|place| seen.insert(&listed[*place])).collect();
@@ -102,7 +102,7 @@ impl Field {
             Ok(failed_cleanup) => (failed_cleanup, None),
         };
         let differing = (0..candidates).filter(|candidate| differs[*candidate]).collect();
-        Ok(Raced {
+        Ok(ContestResult {
             ranking: contest.ranking(),
             timeouts,
             differing,

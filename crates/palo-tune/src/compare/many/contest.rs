@@ -1,6 +1,6 @@
 //! Spending a budget of runs on the candidates that may be best.
 //!
-//! It goes in rounds. A round's entrants all run one problem, in random order, so a machine that drifts misleads no
+//! It goes in rounds. A round's participants all run one problem, in random order, so a machine that drifts misleads no
 //! test. As in successive halving (Karnin, Koren and Somekh 2013), their number falls as the rounds go on; here it also
 //! follows how many may still be best, and one that was left out can come back.
 
@@ -23,7 +23,7 @@ use crate::{
     },
 };
 
-/// Round n has between these shares of the budget, divided by n, as its entrants.
+/// Round n has between these shares of the budget, divided by n, as its participants.
 const ENTRANTS: [f64; 2] = [0.08, 0.2];
 /// The standard errors within which a candidate may still be best, at first. It narrows as the budget is spent.
 const DOUBT: f64 = 2.0;
@@ -235,15 +235,15 @@ impl Contest {
         }
         self.problem = if round < self.problems.len() { round } else { self.rng.random_range(0..self.problems.len()) };
         let instances = self.problems[self.problem].clone();
-        let mut entrants = self.entrants();
-        entrants.truncate(((self.plan.budget - self.issued) / instances.len() as u64) as usize);
-        for instance in instances.into_iter().filter(|_| entrants.len() > 1).collect::<Vec<_>>() {
+        let mut participants = self.participants();
+        participants.truncate(((self.plan.budget - self.issued) / instances.len() as u64) as usize);
+        for instance in instances.into_iter().filter(|_| participants.len() > 1).collect::<Vec<_>>() {
             let seed = self.rng.random_range(1..1 << 31);
-            entrants.shuffle(&mut self.rng);
+            participants.shuffle(&mut self.rng);
             let trials =
-                entrants.iter().zip(self.issued..).map(|(&candidate, id)| Trial { id, candidate, instance, seed });
+                participants.iter().zip(self.issued..).map(|(&candidate, id)| Trial { id, candidate, instance, seed });
             self.waiting.extend(trials);
-            self.issued += entrants.len() as u64;
+            self.issued += participants.len() as u64;
         }
         self.waiting.reverse();
     }
@@ -266,7 +266,7 @@ impl Contest {
     }
 
     /// Those who run the next round, the most wanted first.
-    fn entrants(&mut self) -> Vec<usize> {
+    fn participants(&mut self) -> Vec<usize> {
         let (round, candidates, problems) = (self.rounds(), self.plan.candidates, self.problems.len());
         let size = self.plan.instances.max(1) as f64 / problems as f64;
         let [budget, left] = [self.plan.budget, self.plan.budget - self.issued].map(|runs| runs as f64 / size);
@@ -303,10 +303,10 @@ impl Contest {
         // Any one instance may rule a mean of unbounded costs, so the first stays beside the leader for the whole list.
         let checks_list = round < problems && !self.seems_bounded && leader != 0;
 
-        let (mut entrants, mut losers) = (if checks_list { vec![leader, 0] } else { vec![leader] }, Vec::new());
+        let (mut participants, mut losers) = (if checks_list { vec![leader, 0] } else { vec![leader] }, Vec::new());
         for candidate in order.into_iter().skip(1).filter(|candidate| !checks_list || *candidate != 0) {
             let may_stay = proves_losers && self.scores.get(candidate, round - 1).is_some();
-            if candidate != 0 && entrants.len() >= wanted && !may_stay {
+            if candidate != 0 && participants.len() >= wanted && !may_stay {
                 continue;
             }
             let pairwise = self.tests.between(leader, candidate, &self.scores);
@@ -314,14 +314,14 @@ impl Contest {
                 continue;
             } else if candidate == 0 && pairwise.duel.more_problems().is_some_and(|more| (more as f64) < left / 2.0) {
                 // The first stays for the leader's proof, while that is in reach.
-                entrants.insert(1, 0);
-            } else if entrants.len() < wanted {
-                entrants.push(candidate);
+                participants.insert(1, 0);
+            } else if participants.len() < wanted {
+                participants.push(candidate);
             } else if may_stay && pairwise.is_one_sided() {
                 losers.push(candidate);
             }
         }
-        entrants.extend(losers);
-        entrants
+        participants.extend(losers);
+        participants
     }
 }

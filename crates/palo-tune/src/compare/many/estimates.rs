@@ -29,14 +29,14 @@ impl Estimates {
 
     /// Takes in two or more candidates' scores on one problem. Higher is better.
     pub fn observe(&mut self, scores: &[(usize, f64)]) {
-        let entrants = scores.len() as f64;
-        let ease =
-            scores.iter().map(|(candidate, score)| score - self.qualities[*candidate].mean()).sum::<f64>() / entrants;
+        let participants = scores.len() as f64;
+        let ease = scores.iter().map(|(candidate, score)| score - self.qualities[*candidate].mean()).sum::<f64>()
+            / participants;
         for (candidate, score) in scores {
             let quality = &mut self.qualities[*candidate];
             let (residual, runs) = (score - ease - quality.mean(), quality.count() as f64);
             if runs > 0.0 {
-                self.noise.observe(residual.powi(2) * runs / (runs + 1.0) * entrants / (entrants - 1.0));
+                self.noise.observe(residual.powi(2) * runs / (runs + 1.0) * participants / (participants - 1.0));
             }
             quality.observe(score - ease);
         }

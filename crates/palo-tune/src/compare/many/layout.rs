@@ -3,7 +3,7 @@
 use palo_files::{folded, quoted_list};
 
 use super::{
-    cells::Cells,
+    cells::ScoreRow,
     direction::{is_among, is_higher_better, is_higher_better_in_all},
 };
 
@@ -77,7 +77,7 @@ fn names_repeats(key: &str) -> bool {
 
 impl Layout {
     /// From the header and the `first` row.
-    pub fn find(header: &[String], first: &Cells, named: &Columns) -> Result<Self, String> {
+    pub fn find(header: &[String], first: &ScoreRow, named: &Columns) -> Result<Self, String> {
         let keys: Vec<String> = header.iter().map(|name| key(name)).collect();
         let column = |name: &Option<String>| {
             let Some(name) = name else { return Ok(None) };

@@ -12,7 +12,7 @@ mod scores;
 mod table;
 
 pub use self::{
-    commands::{Field, Raced},
+    commands::{ContestResult, ManyCommands},
     contest::{Contest, Plan, Trial},
     layout::Columns,
     ranking::{Choice, Place, Ranking},

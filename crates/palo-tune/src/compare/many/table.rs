@@ -7,7 +7,7 @@ use rand::{SeedableRng, seq::SliceRandom};
 use rand_pcg::Pcg64;
 
 use super::{
-    cells::{Cells, Sheet},
+    cells::{ScoreRow, Sheet},
     estimates::ranked,
     layout::{Columns, Layout, TableShape},
     pairwise::PairwiseTests,
@@ -135,7 +135,7 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn new(header: &'a [String], first: &Cells, named: &Columns, range: Option<(f64, f64)>) -> Result<Self, String> {
+    fn new(header: &'a [String], first: &ScoreRow, named: &Columns, range: Option<(f64, f64)>) -> Result<Self, String> {
         let layout = Layout::find(header, first, named)?;
         let mut table = ScoreTable { groups: layout.group.map(|_| Vec::new()), ..ScoreTable::default() };
         table.maximise = layout.maximise;
@@ -158,7 +158,7 @@ impl<'a> Reader<'a> {
         Ok(Self { header, layout, measure, range, table, candidates, groups, rows, lines, repeats, scores_in_texts })
     }
 
-    fn label(&self, row: &Cells, column: usize) -> Result<String, String> {
+    fn label(&self, row: &ScoreRow, column: usize) -> Result<String, String> {
         let text = row.text(column);
         if text.is_empty() {
             return Err(format!("the column {:?} is empty", self.header[column]));
@@ -166,7 +166,7 @@ impl<'a> Reader<'a> {
         Ok(composed(text).unwrap_or_else(|| plain_number(text).into_owned()))
     }
 
-    fn take(&mut self, row: &Cells) -> Result<(), String> {
+    fn take(&mut self, row: &ScoreRow) -> Result<(), String> {
         if let Some((column, first)) =
             self.measure.as_ref().filter(|(it, first)| !row.text(*it).eq_ignore_ascii_case(first))
         {
@@ -209,7 +209,7 @@ impl<'a> Reader<'a> {
     }
 
     #[inline]
-    fn put(&mut self, candidate: usize, place: usize, row: &Cells, column: usize) -> Result<(), String> {
+    fn put(&mut self, candidate: usize, place: usize, row: &ScoreRow, column: usize) -> Result<(), String> {
         let name = &self.table.names[candidate];
         let score = row.score(column).ok_or_else(|| match row.text(column) {
             "" => format!("{name:?} has no score here; give it one, or drop the problem for every candidate"),

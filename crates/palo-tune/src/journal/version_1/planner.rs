@@ -20,7 +20,7 @@ use super::{
 };
 use crate::{
     Configuration, Limit, Outputs, Space,
-    tuner::{BatchPlan, Clips, Closing, Fact, Forecast, InstanceChoice, Purpose},
+    tuner::{BatchPlan, Clips, Fact, Forecast, InstanceChoice, ProofEnding, Purpose},
 };
 
 pub(super) struct Planner<'a> {
@@ -302,7 +302,7 @@ impl<'a> Planner<'a> {
     fn end_proof(&mut self) {
         let Stage::Proving(proof) = std::mem::replace(&mut self.stage, Stage::Searching) else { return };
         let is_won = proof.has_passed() && (2 * proof.pairs() >= proof.least_pairs || !self.has_met_hangs);
-        let how = if is_won { Closing::Won } else { Closing::Unsettled };
+        let how = if is_won { ProofEnding::Won } else { ProofEnding::Unsettled };
         self.facts.push(Fact::Closed { number: self.proofs - 1, how });
         self.has_met_hangs |= proof.has_unshared_hangs();
         if is_won {

@@ -14,14 +14,14 @@ use crate::{failure::to_stderr, progress::Progress, summary::CostFormat};
 const FIRST_PAUSE: Duration = Duration::from_secs(2);
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 
-pub struct Watch<'a> {
+pub struct BestSoFar<'a> {
     session: &'a Session,
     bar: Progress,
     /// When the log last got a line, and how long the next must wait. A terminal has none.
     log: Option<(Instant, Duration)>,
 }
 
-impl<'a> Watch<'a> {
+impl<'a> BestSoFar<'a> {
     pub fn new(session: &'a Session) -> Self {
         let log = (!std::io::stderr().is_terminal()).then(|| (Instant::now(), FIRST_PAUSE));
         Self { session, bar: Progress::new(), log }
