@@ -52,7 +52,7 @@ pub use invocation::{Invocation, Observed};
 pub use measured::{Ending, Measured};
 pub use printed::Context;
 pub use process::Launch;
-pub use quantity::{is_time_or_size, parse_quantity};
+pub use quantity::{is_time_or_size, parse_quantity, parse_seconds};
 pub use reading::Reading;
 pub use runner::{Request, Runner};
 pub use slurm::carry_out_step;

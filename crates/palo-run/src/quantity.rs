@@ -166,6 +166,18 @@ pub fn parse_quantity(text: &str) -> Option<f64> {
     Quantity::whole(text)?.value().ok()
 }
 
+/// A time such as `950ms`, `1h30m` or `1:30`, or a plain number of seconds.
+///
+/// ```
+/// assert_eq!(["2.5", "500ms", "10m", "1h30m"].map(palo_run::parse_seconds), [2.5, 0.5, 600.0, 5400.0].map(Some));
+/// assert_eq!(["10M", "4KiB", "inf", "soon"].map(palo_run::parse_seconds), [None; 4]);
+/// ```
+pub fn parse_seconds(text: &str) -> Option<f64> {
+    let quantity = Quantity::whole(text)?;
+    let is_plain = quantity.number_end == quantity.place.end;
+    quantity.value().ok().filter(|_| is_plain || quantity.dimension == Some(Dimension::Time))
+}
+
 /// Whether a text is a time or a size with its unit, such as `950ms` or `4MiB`.
 pub fn is_time_or_size(text: &str) -> bool {
     let quantity = Quantity::whole(text).and_then(|quantity| quantity.dimension);

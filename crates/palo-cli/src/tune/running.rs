@@ -66,10 +66,8 @@ pub fn reading(text: &str) -> Result<Reading, String> {
 }
 
 pub fn seconds(text: &str) -> Result<f64, String> {
-    let units = [("ms", 0.001), ("s", 1.0), ("m", 60.0), ("h", 3600.0), ("d", 86400.0), ("", 1.0)];
-    let seconds = units.iter().find_map(|(suffix, unit)| Some(text.strip_suffix(suffix)?.parse::<f64>().ok()? * unit));
-    seconds
-        .filter(|seconds| *seconds > 0.0 && seconds.is_finite())
+    palo_tune::palo_run::parse_seconds(text)
+        .filter(|seconds| *seconds > 0.0)
         .ok_or("expected a time above 0, such as 2.5, 90s, 10m or 8h".into())
 }
 
