@@ -72,8 +72,10 @@ impl Table {
         };
         let knobs: Vec<Knob> = about.parameters.into_iter().map(knob).collect();
         let (mut ranks, mut costs) = (Vec::<Ranks>::new(), Vec::<Vec<Option<f64>>>::new());
-        for line in Source::open(folder.join("table.csv.gz"))?.read_text(1 << 30)?.lines().skip(1) {
-            let mut cells = line.split(',');
+        let text = Source::open(folder.join("table.csv.gz"))?.read_text(1 << 30)?;
+        for row in csv::Reader::from_reader(text.as_bytes()).records() {
+            let row = row?;
+            let mut cells = row.iter();
             ranks.push(knobs.iter().map(|knob| rank(knob, cells.next()?)).collect());
             costs.push(cells.map(|cell| cell.parse().ok()).collect());
         }

@@ -174,11 +174,6 @@ pub fn gauss(key: impl Hash) -> f64 {
     (-2.0 * (1.0 - rng.random::<f64>()).ln()).sqrt() * (TAU * rng.random::<f64>()).cos()
 }
 
-/// Abramowitz and Stegun, 7.1.26.
 fn normal_cdf(z: f64) -> f64 {
-    let t = 1.0 / (1.0 + 0.3275911 * z.abs() / SQRT_2);
-    let series =
-        [1.061405429, -1.453152027, 1.421413741, -0.284496736, 0.254829592].iter().fold(0.0, |s, a| (s + a) * t);
-    let tail = series * (-z * z / 2.0).exp() / 2.0;
-    if z < 0.0 { tail } else { 1.0 - tail }
+    libm::erfc(-z / SQRT_2) / 2.0
 }
