@@ -178,6 +178,26 @@ fn a_person_can_play_ask_why_and_save() {
 }
 
 #[test]
+fn a_match_is_standard_hearts_and_its_saved_choices_say_so() {
+    let folder = Folder::new();
+    let every_card: String =
+        "SHDC".chars().flat_map(|suit| "AKQJT98765432".chars().map(move |rank| format!("{rank}{suit}\n"))).collect();
+    let played = folder.pipe("pollyanna play --seed 3 --to 1 --save mine.jsonl", &every_card.repeat(16)).succeeded();
+    for part in ["pass> ", "Trick 13 of 13", "This hand", "the match."] {
+        assert!(played.stdout.contains(part), "{part}: {}", played.stdout);
+    }
+    let saved = folder.read("mine.jsonl");
+    assert!(saved.lines().all(|line| line.starts_with(r#"{"rules":"standard""#)));
+    assert_eq!(
+        folder.palo("pollyanna choose root mine.jsonl").succeeded().stdout.lines().count(),
+        saved.lines().count()
+    );
+    folder
+        .palo("pollyanna choose root mine.jsonl --rules paper")
+        .refused("mine.jsonl:1: it is a game of --rules standard");
+}
+
+#[test]
 fn the_first_versions_of_a_player_and_a_state_still_open() {
     let (folder, example) =
         (Folder::new(), r#"{"jobs": [[[0, 2]], [[0, 5], [1, 3]]], "dispatched": [], "choice": [0]}"#);

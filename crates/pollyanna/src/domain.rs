@@ -67,6 +67,11 @@ pub trait Domain: Sync {
     /// One line of JSON: a position, and the options that were acceptable in it.
     fn write(&self, position: &Self::Position, choice: Items) -> String;
 
+    /// What a state knows an example by. It must never change, or an old example would count as evidence again.
+    fn content(&self, position: &Self::Position, choice: Items) -> String {
+        self.write(position, choice)
+    }
+
     /// Whether two positions seem to come from one episode, and so are not independent.
     fn share_an_episode(earlier: &Self::Position, later: &Self::Position) -> bool;
 

@@ -51,9 +51,10 @@ fn inexact(hearts: &Hearts, games: u64) -> usize {
             game.play(turns[turns.len() - 1].1);
         }
         for (position, card) in turns {
-            let taken = game.table().scores[position.table.mover] - position.table.scores[position.table.mover];
+            let seat = position.table.mover;
+            let taken = f64::from(game.table().result()[seat]) - f64::from(position.table.scores[seat]);
             let view = hearts::hindsight(&position, &game).with_options(Items::only(card));
-            wrong += usize::from(exact.costs(&view) != [(card, f64::from(taken).into())]);
+            wrong += usize::from(exact.costs(&view) != [(card, taken.into())]);
         }
     }
     wrong
@@ -67,6 +68,20 @@ fn the_theory_of_hearts_is_exact_in_every_variant() {
             assert_eq!(inexact(&Hearts::new(variant), 25), 0, "{variant:?}");
         }
     }
+}
+
+#[test]
+fn the_theory_of_standard_hearts_is_exact_through_the_pass_and_the_moon() {
+    let finished = |seed| {
+        let mut rng = generator(seed);
+        let mut game = Game::deal(Variant::STANDARD, &mut rng);
+        while !game.is_over() {
+            game.play(game.position().legal().pick(&mut rng));
+        }
+        game
+    };
+    assert!((0..400).filter(|seed| finished(*seed).table().shooter().is_some()).count() >= 2);
+    assert_eq!(inexact(&Hearts::new(Variant::STANDARD), 400), 0);
 }
 
 #[test]

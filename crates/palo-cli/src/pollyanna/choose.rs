@@ -73,7 +73,7 @@ fn write_examples<D: Domain>(domain: &D, world: &World, args: &TeachArgs) -> Res
 }
 
 pub fn run(args: &Args) -> Result<(), Failure> {
-    let world = args.setting.world(Some(&args.player))?;
+    let world = args.setting.world_of(Some(&args.player), Some(&args.positions))?;
     in_world!(&world, answer(&world, args))
 }
 

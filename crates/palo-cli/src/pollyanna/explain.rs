@@ -50,7 +50,7 @@ pub struct RulesArgs {
 }
 
 pub fn run(args: &Args) -> Result<(), Failure> {
-    let world = args.setting.world(args.player.as_deref())?;
+    let world = args.setting.world_of(args.player.as_deref(), Some(&args.examples))?;
     in_world!(&world, explain(&world, args))
 }
 

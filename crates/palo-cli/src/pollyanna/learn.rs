@@ -58,7 +58,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     let learning = &args.learning;
     let inputs = [args.examples.as_deref(), args.setting.theory.as_deref(), args.against.as_deref().map(Path::new)];
     learning.prepare(&inputs.into_iter().flatten().collect::<Vec<_>>(), &[])?;
-    let world = args.setting.world(None)?;
+    let world = args.setting.world_of(None, args.examples.as_deref())?;
 
     let learned =
         args.examples.as_ref().map(|path| in_world!(&world, from_examples(&world, path, args))).transpose()?;

@@ -9,7 +9,7 @@ use std::{
 use palo_files::{Source, printable};
 use pollyanna::{
     Chooser, Domain, Explanation, Items, Policy, Positions, Theory, generator,
-    hearts::{Game, Hearts, Position, cards},
+    hearts::{Direction, Game, Hearts, PASSED, Position, cards},
 };
 
 use super::{
@@ -34,6 +34,9 @@ pub struct Args {
     /// Who gives hints and reasons [default: the player, or root if that is a teacher]
     #[arg(long, value_name = "PLAYER")]
     adviser: Option<String>,
+    /// A match of standard hearts ends once a seat has so many points
+    #[arg(long, value_name = "POINTS", default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    to: u32,
     /// Add each of your choices to this file of examples as you make it
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
@@ -53,30 +56,49 @@ struct Sitting<'a> {
     file: Option<PathBuf>,
     /// The person's choices that are not yet in the file.
     unsaved: Vec<String>,
+    /// The rest of the cards of a pass that was typed on one line, the next one last.
+    typed_ahead: Vec<usize>,
 }
 
 pub fn run(args: &Args) -> Result<(), Failure> {
-    let world = args.setting.world(Some(&args.player))?;
+    let world = args.setting.world_to_play(&args.player, args.save.as_deref())?;
     let World::Hearts(hearts) = &world else { return Err(Failure::input("only hearts can be played")) };
     let opponents = world.policy(hearts, &args.player, &args.style)?;
     let adviser =
         args.adviser.as_deref().unwrap_or(if Hearts::teacher(&args.player).is_some() { "root" } else { &args.player });
     let (theory, heuristic) = world.derived(adviser, &args.style.assume)?;
     let (chooser, screen) = (Chooser::new(&theory, &heuristic)?, Screen::new(hearts.variant()));
-    let mut sitting = Sitting { hearts, screen, adviser: (theory, chooser), file: None, unsaved: Vec::new() };
+    let mut sitting = Sitting {
+        hearts,
+        screen,
+        adviser: (theory, chooser),
+        file: None,
+        unsaved: Vec::new(),
+        typed_ahead: Vec::new(),
+    };
     if let Some(path) = &args.save {
         sitting.save_to(path)?;
     }
 
     let clock = || SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as u64 % 1_000_000);
     let seed = args.seed.unwrap_or_else(clock);
-    outputs::print(&sitting.screen.welcome(seed))?;
+    outputs::print(&sitting.screen.welcome(seed, args.to))?;
     let (mut dealer, mut totals) = (generator(seed), [0; 4]);
-    while let Some(scores) = sitting.hand(Game::deal(hearts.variant(), &mut dealer), &*opponents, seed)? {
+    let is_match = hearts.variant().is_standard();
+    for direction in Direction::ROTATION.into_iter().cycle() {
+        let dealt = Game::deal(hearts.variant(), &mut dealer);
+        let game = if is_match { Game::standard(dealt.hands, direction) } else { dealt };
+        let Some(scores) = sitting.hand(game, &*opponents, seed)? else { break };
         totals = std::array::from_fn(|seat| totals[seat] + scores[seat]);
-        let (scores, totals) = (sitting.screen.scores(scores), sitting.screen.scores(totals));
-        outputs::print(&format!("\nThis hand   {scores}\nIn all      {totals}\n"))?;
-        if !sitting.wants_another()? {
+        let screen = &sitting.screen;
+        outputs::print(&format!("\nThis hand   {}\nIn all      {}\n", screen.scores(scores), screen.scores(totals)))?;
+        // A tie for the fewest points is played off.
+        let leaders = Items::below(4).least_by(|seat| totals[seat]);
+        if is_match && leaders.len() == 1 && totals.iter().any(|points| *points >= args.to) {
+            outputs::print(&format!("\n{} the match.\n", screen.does(leaders.first().unwrap_or(0), "win")))?;
+            sitting.wants_another("Type save to keep your choices, or Enter to leave: ")?;
+            break;
+        } else if !sitting.wants_another("Another hand? [Y/n/save] ")? {
             break;
         }
     }
@@ -90,30 +112,44 @@ impl Sitting<'_> {
         while !game.is_over() {
             let position = *game.position();
             let card = if position.table.mover == 0 {
-                outputs::print(&self.screen.turn(&position, &trick))?;
-                let Some(card) = self.ask(&position)? else { return Ok(None) };
+                let Some(card) = self.ask(&position, &trick)? else { return Ok(None) };
+                self.note(&position, card)?;
                 card
             } else {
                 opponents(&position, &mut rng).pick(&mut rng)
             };
-            trick.push((position.table.mover, card));
             game.play(card);
+            if position.pass.is_pending() {
+                if !game.position().pass.is_pending() {
+                    outputs::print(&self.screen.exchange(game.pass(0)))?;
+                }
+                continue;
+            }
+            trick.push((position.table.mover, card));
             if game.table().top().is_none() {
                 let (winner, plays) = (game.table().mover, self.screen.plays(&std::mem::take(&mut trick)));
                 let points = game.table().scores[winner] - position.table.scores[winner];
                 let taken = if points == 0 { "it".to_owned() } else { count(points.into(), "point") };
-                let verb = if winner == 0 { "take" } else { "takes" };
-                outputs::print(&format!("  {plays}   →  {} {verb} {taken}.\n", self.screen.seat(winner)))?;
+                outputs::print(&format!("  {plays}   →  {} {taken}.\n", self.screen.does(winner, "take")))?;
             }
         }
-        Ok(Some(game.table().scores))
+        if let Some(shooter) = game.table().shooter() {
+            outputs::print(&format!("\n{} the moon!\n", self.screen.does(shooter, "shoot")))?;
+        }
+        Ok(Some(game.table().result()))
     }
 
     /// Answers questions until the person plays a card or leaves.
-    fn ask(&mut self, position: &Position) -> Result<Option<usize>, Failure> {
-        let legal = position.legal();
+    fn ask(&mut self, position: &Position, trick: &[(usize, usize)]) -> Result<Option<usize>, Failure> {
+        if let Some(card) = self.typed_ahead.pop() {
+            return Ok(Some(card));
+        }
+        outputs::print(&self.screen.turn(position, trick))?;
+        let (legal, is_passing) = (position.legal(), position.pass.is_pending());
         let forced = legal.first().filter(|_| legal.len() == 1);
-        let prompt = forced.map_or("card".to_owned(), |card| format!("card [{}]", self.screen.card(card)));
+        let prompt = forced.map_or(if is_passing { "pass" } else { "card" }.to_owned(), |card| {
+            format!("card [{}]", self.screen.card(card))
+        });
         while let Some((word, rest)) = read(&format!("{prompt}> "))? {
             let answer = match word.as_str() {
                 "quit" | "exit" => break,
@@ -126,14 +162,33 @@ impl Sitting<'_> {
                 "why" => self.why(position, rest.trim_start_matches("not ")).map(|()| String::new())?,
                 "out" => format!("  {}\n", self.screen.cards(position.unseen(), position.unseen())),
                 "save" => self.save(&rest),
+                _ if is_passing => match self.cards_to_pass(position, &format!("{word} {rest}")) {
+                    Ok(cards) => {
+                        self.typed_ahead = cards;
+                        return Ok(self.typed_ahead.pop());
+                    }
+                    Err(objection) => format!("  {objection}.\n"),
+                },
                 _ => match self.card(position, &(word + &rest)) {
-                    Ok(card) => return self.note(position, card).map(|()| Some(card)),
+                    Ok(card) => return Ok(Some(card)),
                     Err(objection) => format!("  {objection}.\n"),
                 },
             };
             outputs::print(&answer)?;
         }
         Ok(None)
+    }
+
+    /// One card, or several with spaces or commas between them; the first comes last.
+    fn cards_to_pass(&self, position: &Position, text: &str) -> Result<Vec<usize>, String> {
+        let words = text.split([' ', ',']).filter(|word| !word.is_empty());
+        let each = || words.rev().map(|word| self.card(position, word)).collect();
+        let (cards, due): (Vec<usize>, _) =
+            (self.card(position, text).map(|card| vec![card]).or_else(|_| each())?, PASSED - position.pass.given.len());
+        if !(1..=due).contains(&cards.len()) || cards.iter().copied().collect::<Items>().len() < cards.len() {
+            return Err(format!("Pass {}, and none twice", count(due as u64, "more card")));
+        }
+        Ok(cards)
     }
 
     fn card(&self, position: &Position, text: &str) -> Result<usize, String> {
@@ -192,8 +247,8 @@ impl Sitting<'_> {
         Ok(())
     }
 
-    fn wants_another(&mut self) -> Result<bool, Failure> {
-        while let Some((word, rest)) = read("Another hand? [Y/n/save] ")? {
+    fn wants_another(&mut self, prompt: &str) -> Result<bool, Failure> {
+        while let Some((word, rest)) = read(prompt)? {
             match word.as_str() {
                 "save" => outputs::print(&self.save(&rest))?,
                 word => return Ok(matches!(word, "" | "y" | "yes")),
@@ -204,11 +259,7 @@ impl Sitting<'_> {
 
     fn farewell(&self) -> Result<(), Failure> {
         if let Some(path) = &self.file {
-            let variant = self.hearts.variant();
-            let (players, cards, scoring) = (variant.players(), variant.cards(), variant.scoring());
-            let options = format!(" --players {players} --cards {cards} --scoring {scoring:?}").to_lowercase();
-            let options = if variant == Default::default() { "" } else { &options };
-            to_stderr(format_args!("To learn your style: palo pollyanna learn {}{options}", path.display()));
+            to_stderr(format_args!("To learn your style: palo pollyanna learn {}", path.display()));
         }
         Ok(())
     }

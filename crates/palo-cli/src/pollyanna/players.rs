@@ -22,7 +22,10 @@ pub struct SettingArgs {
     /// An edited theory; `palo pollyanna theory` prints the bundled one. A learned player keeps its own
     #[arg(long, value_name = "FILE")]
     pub theory: Option<PathBuf>,
-    /// How many play hearts, from 2 to 4 [default: 4]
+    /// The rules of hearts [default: the player's or the examples', or else standard for `play` and paper elsewhere]
+    #[arg(long, value_enum, ignore_case = true)]
+    rules: Option<Rules>,
+    /// How many play the paper's hearts, from 2 to 4 [default: 4]
     #[arg(long, value_name = "N")]
     players: Option<usize>,
     /// How many cards each is dealt [default: 13]
@@ -37,6 +40,14 @@ pub struct SettingArgs {
 enum DomainName {
     Hearts,
     Jobshop,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Rules {
+    /// Passing, the two of clubs leads, hearts must be broken, the queen counts 13, and the moon
+    Standard,
+    /// The game of Ellman's paper: no passing, any lead, and no moon
+    Paper,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -75,27 +86,52 @@ pub(super) use in_world;
 impl SettingArgs {
     /// The game that the options ask for. What they leave open is taken from `player`, if that is a file.
     pub fn world(&self, player: Option<&str>) -> Result<World, Failure> {
+        self.world_or(player, None)
+    }
+
+    /// The same, but what is still open is taken from the first of these examples, if they are a file that says.
+    pub fn world_of(&self, player: Option<&str>, examples: Option<&Path>) -> Result<World, Failure> {
+        self.world_or(player, examples.and_then(recorded_variant))
+    }
+
+    /// The game to sit down to: that of the choices saved so far, or else the standard one.
+    pub fn world_to_play(&self, player: &str, saved: Option<&Path>) -> Result<World, Failure> {
+        // A theory that was edited for the paper's game cannot pass.
+        let unsaved = self.theory.is_none().then_some(Variant::STANDARD);
+        self.world_or(Some(player), saved.and_then(recorded_variant).or(unsaved))
+    }
+
+    fn world_or(&self, player: Option<&str>, variant: Option<Variant>) -> Result<World, Failure> {
         let stored = player.map(stored).transpose()?.flatten();
-        let setting = self.setting(stored.as_ref().map(|file| file.setting))?;
+        let setting = self.setting(stored.as_ref().map(|file| file.setting).or(variant.map(Setting::Hearts)))?;
         let theory = |bundled: &str| match (&self.theory, &stored) {
             (Some(path), _) => Source::open(path),
             (None, Some(file)) => Ok(Source::from_bytes("the player's theory", file.theory.clone())),
             (None, None) => Ok(Source::from_bytes("the bundled theory", bundled)),
         };
         Ok(match setting {
-            Setting::Hearts(variant) => World::Hearts(Hearts::with_theory(variant, theory(hearts::THEORY)?)?),
+            Setting::Hearts(variant) => {
+                World::Hearts(Hearts::with_theory(variant, theory(hearts::bundled_theory(variant))?)?)
+            }
             Setting::Jobshop => World::JobShop(JobShop::with_theory(theory(jobshop::THEORY)?)?),
         })
     }
 
     fn setting(&self, stored: Option<Setting>) -> Result<Setting, Failure> {
+        let is_varied = self.players.or(self.cards).is_some() || self.scoring.is_some();
         let variant = match (self.domain, stored) {
             (Some(DomainName::Jobshop), _) | (None, Some(Setting::Jobshop)) => {
-                let is_varied = self.players.or(self.cards).is_some() || self.scoring.is_some();
-                let misplaced = || Failure::input("--players, --cards and --scoring are only for hearts");
-                return if is_varied { Err(misplaced()) } else { Ok(Setting::Jobshop) };
+                let misplaced = || Failure::input("--rules, --players, --cards and --scoring are only for hearts");
+                return if is_varied || self.rules.is_some() { Err(misplaced()) } else { Ok(Setting::Jobshop) };
             }
-            (_, Some(Setting::Hearts(variant))) => variant,
+            _ if self.rules == Some(Rules::Standard) => {
+                let misplaced = || Failure::input("--players, --cards and --scoring are only for --rules paper");
+                return if is_varied { Err(misplaced()) } else { Ok(Setting::Hearts(Variant::STANDARD)) };
+            }
+            (_, Some(standard @ Setting::Hearts(Variant::STANDARD))) if self.rules.is_none() && !is_varied => {
+                return Ok(standard);
+            }
+            (_, Some(Setting::Hearts(variant))) if !variant.is_standard() => variant,
             _ => Variant::default(),
         };
         let scoring = self.scoring.map_or(variant.scoring(), |scoring| match scoring {
@@ -188,6 +224,17 @@ pub struct StyleArgs {
     /// The learned player whose assumptions make that simpler theory
     #[arg(long, value_name = "PLAYER", requires = "sample")]
     model: Option<String>,
+}
+
+/// The variant of the first example in a file. Any fault is left for the reader to report, and a pipe is left unread.
+fn recorded_variant(examples: &Path) -> Option<Variant> {
+    let source = Source::open(Some(examples).filter(|path| path.is_file())?).ok()?;
+    let mut lines = palo_files::Lines::open(source, 1 << 20).ok()?;
+    loop {
+        if let Ok(fields) = serde_json::from_str(lines.next_line().ok()??) {
+            return Some(hearts::recorded_variant(&fields).ok()?.unwrap_or_default());
+        }
+    }
 }
 
 /// The file that a player's name stands for, unless it is a built-in one.

@@ -4,8 +4,10 @@ use std::io::{self, IsTerminal};
 
 use pollyanna::{
     Items,
-    hearts::{Position, Scoring, Variant, cards},
+    hearts::{PASSED, Pass, Position, Scoring, Variant, cards},
 };
+
+use crate::wording::count;
 
 pub const HELP: &str =
     "  QH, 10s, ♦4   play a card; the rank alone will do if it is clear, and Enter plays a forced card
@@ -26,7 +28,15 @@ impl Screen {
         Self { variant, has_colour }
     }
 
-    pub fn welcome(&self, seed: u64) -> String {
+    pub fn welcome(&self, seed: u64, target: u32) -> String {
+        if self.variant.is_standard() {
+            return format!(
+                "Hearts, with --seed {seed}. Each heart that you take is a point, and the queen of spades is 13.\n\
+                 Take all 26 and the others score them instead. When a seat reaches {target}, the fewest points win.\n\
+                 Pass three cards; then the two of clubs leads. Follow suit if you can. Points may not go to the first\n\
+                 trick, and hearts may not be led until a heart or the queen has been played.\n\n{HELP}"
+            );
+        }
         let aim = match self.variant.scoring() {
             Scoring::Hearts => "Each heart that you take is a point",
             Scoring::Queen => "Each heart that you take is a point, the queen of spades is 13",
@@ -46,6 +56,15 @@ impl Screen {
         }
     }
 
+    /// Such as "You take" or "West takes".
+    pub fn does(&self, seat: usize, verb: &str) -> String {
+        format!("{} {verb}{}", self.seat(seat), if seat == 0 { "" } else { "s" })
+    }
+
+    pub fn exchange(&self, Pass { direction, received, .. }: Pass) -> String {
+        format!("  {} you {}.\n", self.does(4 - direction as usize, "give"), self.cards(received, received))
+    }
+
     pub fn card(&self, card: usize) -> String {
         self.in_suit(cards::suit(card), &format!("{}{}", cards::SUITS[cards::suit(card)].2, rank(card)))
     }
@@ -55,7 +74,8 @@ impl Screen {
         let suit = |suit: usize| {
             let (held, mut text) = (all & cards::of_suit(suit), cards::SUITS[suit].2.to_string());
             held.iter().collect::<Vec<_>>().into_iter().rev().for_each(|card| text += &format!(" {}", rank(card)));
-            held.first().map(|card| if open.has(card) { self.in_suit(suit, &text) } else { self.styled("2", &text) })
+            held.first()
+                .map(|_| if !(open & held).is_empty() { self.in_suit(suit, &text) } else { self.styled("2", &text) })
         };
         [3, 2, 0, 1].into_iter().filter_map(suit).collect::<Vec<_>>().join("   ")
     }
@@ -76,6 +96,11 @@ impl Screen {
     }
 
     pub fn turn(&self, position: &Position, trick: &[(usize, usize)]) -> String {
+        if position.pass.is_pending() {
+            let (due, receiver) = (PASSED - position.pass.given.len(), self.seat(position.pass.direction.from(0)));
+            let title = self.styled("1", &format!("Pass {} to {receiver}", count(due as u64, "card")));
+            return format!("\n{title}\n  Hand    {}\n", self.cards(position.hand, position.hand));
+        }
         let number = position.table.gone.len() / self.variant.players() + 1;
         let title = self.styled("1", &format!("Trick {number} of {}", self.variant.cards()));
         let table = if trick.is_empty() { "your lead".to_owned() } else { self.plays(trick) };

@@ -29,11 +29,11 @@ impl<D: Domain> Entries for Examples<'_, D> {
         let lesson = self.positions.lesson(&line)?;
         let key = |field: &Option<String>| field.as_ref().map(|name| self.positions.key(&line, name)).transpose();
         let (id, group) = (key(&self.options.id)?, key(&self.options.group)?);
-        let content = Fingerprint::of(&self.domain.write(&lesson.position, lesson.choice));
+        let content = Fingerprint::of(&self.domain.content(&lesson.position, lesson.choice));
         self.so_far = self.so_far.then(content);
         let continued = self.previous.as_ref().filter(|(previous, _)| D::share_an_episode(previous, &line.position));
         let identified = || {
-            let name = || Fingerprint::of(&self.domain.write(&line.position, Items::NONE));
+            let name = || Fingerprint::of(&self.domain.content(&line.position, Items::NONE));
             self.domain.identifies_its_episode(&line.position).then(name)
         };
         let group = group.or(continued.map(|(_, group)| *group)).or_else(identified).or(id).unwrap_or(self.so_far);

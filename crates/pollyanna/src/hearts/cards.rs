@@ -6,6 +6,10 @@ use crate::Items;
 pub const HEARTS: usize = 2;
 /// The card that scores 13 under [`Scoring::Queen`](super::Scoring::Queen).
 pub const QUEEN_OF_SPADES: usize = 3 * 13 + 10;
+/// The card that leads the first trick of the standard game.
+pub const TWO_OF_CLUBS: usize = 0;
+/// The hearts and the queen of spades.
+pub const SCORING: Items = Items(0x1fff << (13 * HEARTS) | 1 << QUEEN_OF_SPADES);
 /// Each suit's name, letter and sign.
 pub const SUITS: [(&str, char, char); 4] =
     [("clubs", 'C', '♣'), ("diamonds", 'D', '♦'), ("hearts", 'H', '♥'), ("spades", 'S', '♠')];

@@ -8,11 +8,15 @@ use crate::{
 
 /// What a theory of hearts may speak of. Seats are counted clockwise from the mover, and tricks from the current one.
 pub fn vocabulary(variant: Variant) -> Vocabulary {
+    let tricks: &[&str] = match variant.is_standard() {
+        true => &["this trick", "a trick soon after", "a later trick", "a much later trick"],
+        false => &["this trick", "a later trick"],
+    };
     let sorts = vec![
         Sort { spell: cards::name, ..Sort::numbered("card", 52) },
         Sort { spell: |suit| cards::SUITS[suit % 4].0.to_owned(), ..Sort::numbered("suit", 4) },
         Sort { typical: Items(0b10), words: &["my seat", "the next seat"], ..Sort::numbered("seat", 4) },
-        Sort { typical: Items(0b11), words: &["this trick", "a later trick"], ..Sort::numbered("trick", 13) },
+        Sort { typical: Items::below(tricks.len()), words: tricks, ..Sort::numbered("trick", 13) },
     ];
     let fixed = |value: &dyn Fn(usize) -> usize| Fixed((0..52).map(|card| value(card) as u64).collect());
     let primitives = [
@@ -35,6 +39,17 @@ pub fn vocabulary(variant: Variant) -> Vocabulary {
         ("lead: card", "the card that was led to this trick", Visible),
         ("waiting: {seat}", "the seats that have yet to play to this trick", Visible),
         ("shown(p: seat, s: suit): number", "whether seat {p} has shown that it has no {s}", Visible),
+    ];
+    let standard = [
+        ("passing: number", "whether I am to pass a card", Visible),
+        ("opening: number", "whether this is the first trick", Visible),
+        ("broken: number", "whether hearts may be led", Visible),
+        ("given: {card}", "the cards that I have passed", Visible),
+        ("received: {card}", "the cards that I was passed", Visible),
+        ("receiver: seat", "the seat that I pass to", Visible),
+        ("taken(p: seat): number", "the points that seat {p} has taken", Visible),
+    ];
+    let hidden = [
         ("OWNER(c: card): seat", "the seat that holds {c}", Hidden),
         ("TRICK_OF(c: card): trick", "the trick in which {c} is played", Hidden),
         ("LED(t: trick): suit", "the suit led in trick {t}", Hidden),
@@ -42,7 +57,15 @@ pub fn vocabulary(variant: Variant) -> Vocabulary {
         ("REPLY(p: seat, t: trick): card", "the card that seat {p} plays in trick {t}", Hidden),
         ("LEADER(t: trick): seat", "the seat that leads trick {t}", Hidden),
     ];
-    let primitives = primitives.map(|(signature, gloss, access)| Primitive::new(signature, gloss, access)).into();
+    let standard_hidden = [
+        ("OUTGOING: {card}", "the cards that I go on to pass", Hidden),
+        ("INCOMING: {card}", "the cards that I go on to be passed", Hidden),
+        ("TAKER(c: card): seat", "the seat that takes {c}", Hidden),
+    ];
+    let if_standard = |facts: &[_]| if variant.is_standard() { facts.to_vec() } else { Vec::new() };
+    let primitives = [primitives.into(), if_standard(&standard), hidden.into(), if_standard(&standard_hidden)].concat();
+    let primitives =
+        primitives.into_iter().map(|(signature, gloss, access)| Primitive::new(signature, gloss, access)).collect();
     Vocabulary { sorts, primitives }
 }
 
@@ -51,7 +74,7 @@ pub(super) fn view(position: &Position) -> View {
     let others = |count: usize| (Items::below(count + 1) - Items::only(0)).0;
     let shown =
         |[seat, suit]: [usize; 2]| seat < variant.players() && table.has_shown_void(table.seat_after(seat), suit);
-    View::new(position.legal())
+    let view = View::new(position.legal())
         .fact(variant.bounty().into())
         .fact(variant.deck().0)
         .fact(Items::below(4).0)
@@ -63,23 +86,36 @@ pub(super) fn view(position: &Position) -> View {
         .fact(table.top().is_some().into())
         .fact((table.trick & table.leads).first().unwrap_or(0) as u64)
         .fact(others(table.waiting()))
-        .table([4, 4], |at| shown(at).into())
+        .table([4, 4], |at| shown(at).into());
+    if !variant.is_standard() {
+        return view;
+    }
+    view.fact(position.pass.is_pending().into())
+        .fact((table.gone == table.trick).into())
+        .fact((!(table.gone & cards::SCORING).is_empty()).into())
+        .fact(position.pass.given.0)
+        .fact(position.pass.received.0)
+        .fact(position.pass.direction as u64)
+        .table([4], |[seat]| table.scores[table.seat_after(seat)].into())
 }
 
 /// An earlier `position` of a `finished` game, with the hidden facts too. It is for checking that a theory is exact.
 pub fn hindsight(position: &Position, finished: &Game) -> View {
     let players = position.table.variant.players();
     let (now, mut table) =
-        (position.table.gone.len() / players, Table::new(position.table.variant, position.first_leader));
+        (position.table.gone.len() / players, Table::new(position.table.variant, finished.position().first_leader));
     // Each card from this trick on, with its seat and trick.
-    let mut plays = Vec::new();
+    let (mut plays, mut takers) = (Vec::new(), [0; 13]);
+    let counted = |seat: usize| (seat + players - position.table.mover) % players;
     for (turn, card) in finished.position().played().enumerate() {
-        let seat = (table.mover + players - position.table.mover) % players;
+        let seat = counted(table.mover);
         plays.extend((turn / players).checked_sub(now).map(|trick| (card, seat, trick)));
         table.play(card);
+        takers[turn / players] = counted(table.mover);
     }
     let find = |test: &dyn Fn(&(usize, usize, usize)) -> bool| plays.iter().copied().find(test).unwrap_or_default();
     let before = |trick: usize| plays.iter().filter(|play| play.2 < trick).map(|play| play.0).collect::<Items>();
+    let mine: Items = plays.iter().filter(|play| play.1 == 0).map(|play| play.0).collect();
     view(position)
         .table([52], |[card]| find(&|play| play.0 == card).1 as u64)
         .table([52], |[card]| find(&|play| play.0 == card).2 as u64)
@@ -87,4 +123,7 @@ pub fn hindsight(position: &Position, finished: &Game) -> View {
         .table([13], |[trick]| (before(trick) | (position.table.gone - position.table.trick)).0)
         .table([4, 13], |[seat, trick]| find(&|play| (play.1, play.2) == (seat, trick)).0 as u64)
         .table([13], |[trick]| find(&|play| play.2 == trick).1 as u64)
+        .fact((position.hand - mine).0)
+        .fact((mine - position.hand).0)
+        .table([52], |[card]| takers[now + find(&|play| play.0 == card).2] as u64)
 }

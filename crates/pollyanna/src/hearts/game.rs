@@ -3,7 +3,7 @@
 use rand::{RngExt, seq::SliceRandom};
 use rand_pcg::Pcg64;
 
-use super::{Variant, cards};
+use super::{Direction, PASSED, Pass, Variant, cards};
 use crate::Items;
 
 /// What every player can see.
@@ -64,7 +64,29 @@ impl Table {
 
     /// The cards of `hand` that the mover may play.
     pub fn legal(&self, hand: Items) -> Items {
-        self.top().map_or(hand, |top| (hand & cards::of_suit(cards::suit(top))).or(hand))
+        let following = self.top().map_or(Items::NONE, |top| hand & cards::of_suit(cards::suit(top)));
+        following.or(hand - self.barred()).or(hand)
+    }
+
+    /// The cards that the standard rules forbid to a seat that cannot follow suit or is to lead, unless it has no others.
+    pub(super) fn barred(&self) -> Items {
+        match self.place {
+            _ if !self.variant.is_standard() => Items::NONE,
+            0 if self.gone.is_empty() => self.variant.deck() - Items::only(cards::TWO_OF_CLUBS),
+            0 if (self.gone & cards::SCORING).is_empty() => cards::of_suit(cards::HEARTS),
+            1.. if self.gone == self.trick => cards::SCORING,
+            _ => Items::NONE,
+        }
+    }
+
+    /// The seat that has taken every point, where the rules reward that.
+    pub fn shooter(&self) -> Option<usize> {
+        self.scores.iter().position(|points| self.variant.is_standard() && *points == self.variant.total())
+    }
+
+    /// What each seat scores for the hand: its points, unless one has shot the moon.
+    pub fn result(&self) -> [u32; 4] {
+        if self.shooter().is_some() { self.scores.map(|points| self.variant.total() - points) } else { self.scores }
     }
 
     /// The mover plays `card`.
@@ -96,17 +118,19 @@ pub struct Position {
     pub table: Table,
     /// The seat that led the first trick.
     pub first_leader: usize,
+    /// What it has passed and been passed.
+    pub pass: Pass,
     history: [u8; 52],
 }
 
 impl Position {
     pub(super) fn new(table: Table, hand: Items) -> Self {
-        Self { hand, table, first_leader: table.mover, history: [0; 52] }
+        Self { hand, table, first_leader: table.mover, pass: Pass::default(), history: [0; 52] }
     }
 
-    /// The cards that it may play.
+    /// The cards that it may play, or pass.
     pub fn legal(&self) -> Items {
-        self.table.legal(self.hand)
+        if self.pass.is_pending() { self.hand } else { self.table.legal(self.hand) }
     }
 
     /// The legal cards, less each that scores as the next one up does, with no live card between them.
@@ -138,21 +162,49 @@ impl Position {
 pub struct Game {
     /// What each seat still holds.
     pub hands: [Items; 4],
+    passes: [Pass; 4],
     position: Position,
 }
 
 impl Game {
     /// These hands, before the first lead.
     pub fn new(variant: Variant, hands: [Items; 4], leader: usize) -> Self {
-        Self { hands, position: Position::new(Table::new(variant, leader), hands[leader]) }
+        let position = Position::new(Table::new(variant, leader), hands[leader]);
+        Self { hands, passes: Default::default(), position }
     }
 
-    /// A random deal, with a random seat to lead.
+    /// These hands under the standard rules, before the pass. Seat 0 chooses its three cards first, then seat 1.
+    pub fn standard(hands: [Items; 4], direction: Direction) -> Self {
+        let passes = [Pass { direction, ..Pass::default() }; 4];
+        let mut game = Self { passes, ..Self::new(Variant::STANDARD, hands, 0) };
+        game.next_before_play();
+        game
+    }
+
+    /// Finds the next seat to pass. If there is none, it exchanges the cards and finds the seat to lead.
+    fn next_before_play(&mut self) {
+        let passer = self.passes.iter().position(|pass| pass.is_pending() && pass.given.len() < PASSED);
+        for seat in (0..4).filter(|_| passer.is_none()) {
+            let Pass { direction, given, .. } = self.passes[seat];
+            let receiver = direction.from(seat);
+            (self.passes[receiver].received, self.hands[receiver]) = (given, self.hands[receiver] | given);
+        }
+        let seat = passer.or(self.hands.iter().position(|hand| hand.has(cards::TWO_OF_CLUBS))).unwrap_or(0);
+        let position = Position::new(Table::new(Variant::STANDARD, seat), self.hands[seat]);
+        self.position = Position { pass: self.passes[seat], ..position };
+    }
+
+    /// A random deal, with a random seat to lead or, under the standard rules, a random direction to pass in.
     pub fn deal(variant: Variant, rng: &mut Pcg64) -> Self {
         let mut deck: Vec<usize> = variant.deck().iter().collect();
         deck.shuffle(rng);
         let hand = |seat: usize| deck.chunks(variant.cards()).nth(seat).into_iter().flatten().copied().collect();
-        Self::new(variant, std::array::from_fn(hand), rng.random_range(0..variant.players()))
+        let (hands, lot) = (std::array::from_fn(hand), rng.random_range(0..variant.players()));
+        if variant.is_standard() {
+            Self::standard(hands, Direction::ROTATION[lot])
+        } else {
+            Self::new(variant, hands, lot)
+        }
     }
 
     /// What the mover knows.
@@ -165,20 +217,31 @@ impl Game {
         &self.position.table
     }
 
+    /// What a seat has passed and been passed.
+    pub fn pass(&self, seat: usize) -> Pass {
+        self.passes[seat]
+    }
+
     /// Whether every card has been played.
     pub fn is_over(&self) -> bool {
         self.position.hand.is_empty()
     }
 
-    /// The mover plays `card`.
+    /// The mover plays `card`, or passes it.
     ///
     /// # Panics
     /// If that is not legal.
     pub fn play(&mut self, card: usize) {
         assert!(self.position.legal().has(card), "{} cannot be played", cards::name(card));
-        self.hands[self.position.table.mover] = self.position.hand - Items::only(card);
+        let seat = self.position.table.mover;
+        self.hands[seat] = self.position.hand - Items::only(card);
+        if self.position.pass.is_pending() {
+            self.passes[seat].given = self.passes[seat].given | Items::only(card);
+            return self.next_before_play();
+        }
         self.position.record(card);
-        self.position.hand = self.hands[self.position.table.mover];
+        let seat = self.position.table.mover;
+        (self.position.hand, self.position.pass) = (self.hands[seat], self.passes[seat]);
     }
 
     /// Plays to the end, asking `choose` wherever there is a choice, and returns the scores.
@@ -188,6 +251,6 @@ impl Game {
             let only = legal.first().filter(|&card| legal == Items::only(card));
             self.play(only.unwrap_or_else(|| choose(&self.position)));
         }
-        self.table().scores
+        self.table().result()
     }
 }

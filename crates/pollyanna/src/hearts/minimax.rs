@@ -28,14 +28,15 @@ impl Minimax {
         Self { nodes: 0, limit }
     }
 
-    /// The prospect of each legal card, unless the limit is reached.
+    /// The prospect of each legal card, unless the limit is reached. It counts points taken, and knows no pass or moon.
     pub fn prospects(&mut self, position: &Position) -> Option<Vec<Prospect>> {
         let (table, me, mut deals) = (position.table, position.table.mover, 0.0);
         let mut prospects: Vec<_> =
             position.legal().iter().map(|card| Prospect { card, worst: 0, mean: 0.0 }).collect();
-        let mut hands = [Items::NONE; 4];
+        let unseen = Unseen::of(position);
+        let mut hands = unseen.known;
         hands[me] = position.hand;
-        each_deal(Unseen::of(position), hands, &mut |hands| {
+        each_deal(unseen, hands, &mut |hands| {
             for prospect in &mut prospects {
                 let points = self.after(table, hands, prospect.card, me, (0, u32::MAX))? - table.scores[me];
                 (prospect.worst, prospect.mean) = (prospect.worst.max(points), prospect.mean + f64::from(points));

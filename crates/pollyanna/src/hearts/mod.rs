@@ -4,9 +4,10 @@ pub mod cards;
 mod facts;
 mod game;
 mod minimax;
+mod opponent_model;
+mod pass;
 mod playout;
 mod record;
-mod suspicion;
 mod teachers;
 mod variant;
 
@@ -19,13 +20,23 @@ pub use self::{
     facts::{hindsight, vocabulary},
     game::{Game, Position, Table},
     minimax::{Minimax, Prospect},
+    pass::{Direction, PASSED, Pass},
     playout::Reflexes,
+    record::recorded_variant,
     variant::{Scoring, UnplayableVariant, Variant},
 };
 use crate::{Arena, Domain, Error, Items, Policy, Program, Sampler, Teacher, Theory, View};
 
-/// The bundled theory. The one text serves every variant.
+/// The bundled theory of the paper's game. The one text serves all its variants.
 pub const THEORY: &str = include_str!("hearts.theory");
+
+/// The bundled theory of the standard game, for passing and for playing.
+pub const STANDARD_THEORY: &str = include_str!("standard.theory");
+
+/// The bundled theory of a variant.
+pub fn bundled_theory(variant: Variant) -> &'static str {
+    if variant.is_standard() { STANDARD_THEORY } else { THEORY }
+}
 
 /// The assumptions under which [`THEORY`] chooses as the nine rules of Appendix II do.
 pub const APPENDIX_II: &str =
@@ -41,7 +52,8 @@ pub struct Hearts {
 impl Hearts {
     /// A variant, with the bundled theory.
     pub fn new(variant: Variant) -> Self {
-        Self::with_theory(variant, Source::from_bytes("hearts.theory", THEORY)).expect("the bundled theory is sound")
+        let theory = Source::from_bytes("hearts.theory", bundled_theory(variant));
+        Self::with_theory(variant, theory).expect("the bundled theory is sound")
     }
 
     /// A variant, with an edited theory.
@@ -96,13 +108,13 @@ impl Domain for Hearts {
     fn sampler(&self, model: Program) -> Sampler<'_, Position> {
         let reflexes = Reflexes::of(&model, self.variant);
         Box::new(move |position, cards, deals, rng| {
-            let suspicion = suspicion::Suspicion::of(position, &reflexes);
+            let opponents = opponent_model::OpponentModel::of(position, &reflexes);
             playout::mean_points(
                 position,
                 cards,
                 deals,
                 rng,
-                |rng| suspicion.deal(rng),
+                |rng| opponents.deal(rng),
                 |table, hand| reflexes.choose(table, hand),
             )
         })
@@ -121,7 +133,11 @@ impl Domain for Hearts {
     }
 
     fn write(&self, position: &Position, choice: Items) -> String {
-        record::write(position, choice)
+        record::write(position, choice, true)
+    }
+
+    fn content(&self, position: &Position, choice: Items) -> String {
+        record::write(position, choice, false)
     }
 
     fn share_an_episode(earlier: &Position, later: &Position) -> bool {

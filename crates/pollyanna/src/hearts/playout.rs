@@ -10,6 +10,8 @@ use crate::{Items, Program};
 #[derive(Clone, Copy)]
 pub(super) struct Unseen {
     pub cards: Items,
+    /// The cards whose place is known, because the mover passed them. They are not among `cards`.
+    pub known: [Items; 4],
     /// How many more cards each seat must get.
     pub room: [usize; 4],
     /// For each suit, the seats that have not shown void in it.
@@ -20,9 +22,14 @@ impl Unseen {
     pub fn of(position: &Position) -> Self {
         let (table, mut room) = (&position.table, [0; 4]);
         (1..table.variant.players()).for_each(|places| room[table.seat_after(places)] = table.held_after(places));
+        let (mut known, passed) = ([Items::NONE; 4], position.pass.given - table.gone);
+        let receiver = position.pass.direction.from(table.mover);
+        if !position.pass.is_pending() {
+            (known[receiver], room[receiver]) = (passed, room[receiver].saturating_sub(passed.len()));
+        }
         let takers =
             [0, 1, 2, 3].map(|suit| Items::below(4).filter(|it| room[it] > 0 && !table.has_shown_void(it, suit)));
-        Self { cards: position.unseen(), room, takers }
+        Self { cards: position.unseen() - passed, known, room, takers }
     }
 
     /// By Hall's theorem: any group of suits must fit into the seats that can take one of them.
@@ -45,7 +52,7 @@ impl Unseen {
         let mut suits = [0, 1, 2, 3];
         suits.sort_by_key(|&suit| self.takers[suit].len());
         let attempt = |is_careful: bool| {
-            let (mut left, mut hands) = (*self, [Items::NONE; 4]);
+            let (mut left, mut hands) = (*self, self.known);
             for suit in suits {
                 for card in (self.cards & cards::of_suit(suit)).iter() {
                     let can_take = |seat: usize| {
@@ -65,6 +72,8 @@ impl Unseen {
 }
 
 /// The mean points that the mover goes on to take after each of some legal cards. Each guessed deal tries them all.
+///
+/// A pass is not played out, so all its cards come to the same.
 pub(super) fn mean_points(
     position: &Position,
     legal: Items,
@@ -74,7 +83,7 @@ pub(super) fn mean_points(
     choose: impl Fn(&Table, Items) -> Items,
 ) -> Vec<f64> {
     let (me, mut totals) = (position.table.mover, vec![0.0; legal.len()]);
-    for _ in 0..deals {
+    for _ in (0..deals).filter(|_| !position.pass.is_pending()) {
         let mut dealt = guess(rng);
         dealt[me] = position.hand;
         for (total, mut card) in totals.iter_mut().zip(legal.iter()) {
@@ -87,7 +96,7 @@ pub(super) fn mean_points(
                 }
                 card = choose(&table, hands[table.mover]).pick(rng);
             }
-            *total += f64::from(table.scores[me] - position.table.scores[me]);
+            *total += f64::from(table.result()[me]) - f64::from(position.table.scores[me]);
         }
     }
     totals.into_iter().map(|total| total / f64::from(deals)).collect()
@@ -109,7 +118,9 @@ impl Reflexes {
             for others in [None, thrown] {
                 let leads = if place > 0 { Items::only(top) } else { Items::NONE };
                 let trick = leads | others.into_iter().collect();
-                let table = Table { trick, gone: trick, leads, place, top: (top, 1), ..Table::new(variant, 0) };
+                // With points in two hands, the model has no moon to think of.
+                let table = Table { scores: [1, 1, 0, 0], ..Table::new(variant, 0) };
+                let table = Table { trick, gone: trick, leads, place, top: (top, 1), ..table };
                 // The thrown card stands for any that scores, so it is in the hand as well.
                 let view = facts::view(&Position::new(table, variant.deck() - leads));
                 let costs = model.costs(&view.with_options(variant.deck() - leads));
@@ -137,7 +148,7 @@ impl Reflexes {
     pub(super) fn preferred_to(&self, table: &Table, card: usize) -> Items {
         let (order, deck) = (&self.0[Self::state(table)], table.variant.deck());
         let follows = table.top().is_some_and(|top| cards::suit(top) == cards::suit(card));
-        let rivals = if follows { deck & cards::of_suit(cards::suit(card)) } else { deck };
+        let rivals = if follows { deck & cards::of_suit(cards::suit(card)) } else { deck - table.barred() };
         rivals.filter(|rival| order[rival] < order[card])
     }
 

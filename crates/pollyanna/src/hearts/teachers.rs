@@ -12,15 +12,20 @@ use crate::{Items, Teacher};
 const PLAYOUTS: u32 = 1000;
 
 pub(super) const ALL: &[(&str, Teacher<Position>)] = &[
-    ("appendix-ii", |position, _| appendix_ii(&position.table, position.hand)),
-    ("lowest-card", |position, _| leading(position, lowest(position.hand))),
+    ("appendix-ii", |position, _| or_passing(position, || appendix_ii(&position.table, position.legal()))),
+    ("lowest-card", |position, _| leading(position, lowest(position.legal()))),
     ("shortest-suit", |position, _| by_suit(position, |suit| (position.hand & suit).len())),
     ("most-cards-out", |position, _| by_suit(position, |suit| 13 - (position.unseen() & suit).len())),
-    ("monte-carlo", monte_carlo),
+    ("monte-carlo", |position, rng| or_passing(position, || monte_carlo(position, rng))),
     ("random", |position, rng| Items::only(position.legal().pick(rng))),
 ];
 
-/// The nine rules of Appendix II.
+/// The paper has no pass, so its players pass their highest cards.
+fn or_passing(position: &Position, play: impl FnOnce() -> Items) -> Items {
+    if position.pass.is_pending() { highest(position.hand) } else { play() }
+}
+
+/// The nine rules of Appendix II, among the legal cards in `hand`.
 #[inline]
 fn appendix_ii(table: &Table, hand: Items) -> Items {
     let hearts = of_suit(HEARTS);
@@ -37,20 +42,19 @@ fn appendix_ii(table: &Table, hand: Items) -> Items {
 
 /// The heuristics of sections 3.3 and 3.6.4 are for leading, and have no opinion elsewhere.
 fn leading(position: &Position, choice: Items) -> Items {
-    if position.table.top().is_none() { choice } else { position.legal() }
+    if position.table.top().is_none() && !position.pass.is_pending() { choice } else { position.legal() }
 }
 
 /// Any card of the suit, other than hearts, with the least `key`.
 fn by_suit(position: &Position, key: impl Fn(Items) -> usize) -> Items {
-    let cards = (position.hand - of_suit(HEARTS)).or(position.hand);
+    let cards = (position.legal() - of_suit(HEARTS)).or(position.legal());
     leading(position, cards.least_by(|card| key(of_suit(suit(card)))))
 }
 
 /// The card that takes the fewest points when Appendix II plays out deals that fit what has been seen.
 fn monte_carlo(position: &Position, rng: &mut Pcg64) -> Items {
     let (legal, unseen) = (position.legal(), Unseen::of(position));
-    let mut points =
-        mean_points(position, legal, PLAYOUTS / legal.len() as u32, rng, |rng| unseen.deal(rng), appendix_ii)
-            .into_iter();
+    let (deals, model) = (PLAYOUTS / legal.len() as u32, |table: &Table, hand| appendix_ii(table, table.legal(hand)));
+    let mut points = mean_points(position, legal, deals, rng, |rng| unseen.deal(rng), model).into_iter();
     legal.least_by(|_| points.next())
 }

@@ -1,17 +1,29 @@
-//! The variants of section 3.6.1.
+//! The variants of section 3.6.1, and the standard game.
 
 use serde::{Deserialize, Serialize};
 
 use super::cards::{self, HEARTS, QUEEN_OF_SPADES};
 use crate::Items;
 
-/// How many play, with how many cards, and for what. Any seat may lead any card, and nobody shoots the moon.
+/// The rules of a game: [`Variant::STANDARD`], or one of the paper's.
+///
+/// The paper's differ in how many play, with how many cards, and for what. In all of them any seat may lead any card,
+/// nothing is passed, and nobody shoots the moon.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "(usize, usize, Scoring)", into = "(usize, usize, Scoring)")]
+#[serde(try_from = "Stored", into = "Stored")]
 pub struct Variant {
     players: u8,
     cards: u8,
     scoring: Scoring,
+    is_standard: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Stored {
+    Standard,
+    #[serde(untagged)]
+    Paper(usize, usize, Scoring),
 }
 
 /// What counts against a player.
@@ -34,15 +46,38 @@ pub struct UnplayableVariant;
 
 impl Default for Variant {
     fn default() -> Self {
-        Self { players: 4, cards: 13, scoring: Scoring::Hearts }
+        Self { players: 4, cards: 13, scoring: Scoring::Hearts, is_standard: false }
     }
 }
 
 impl Variant {
-    /// So many players with so many cards each.
+    /// The hearts that people play, with the defaults of OpenSpiel's `hearts`.
+    ///
+    /// Three cards are passed, the two of clubs leads, and no points go to the first trick if that can be helped. Hearts
+    /// are not led until a heart or the queen has been played. The queen counts 13, and a seat that takes every point
+    /// scores nothing and gives the others 26 each.
+    pub const STANDARD: Self = Self { players: 4, cards: 13, scoring: Scoring::Queen, is_standard: true };
+
+    /// The paper's game, for so many players with so many cards each.
     pub fn new(players: usize, cards: usize, scoring: Scoring) -> Result<Self, UnplayableVariant> {
         let fits = (2..=4).contains(&players) && (1..=13).contains(&cards);
-        fits.then_some(Self { players: players as u8, cards: cards as u8, scoring }).ok_or(UnplayableVariant)
+        let variant = Self { players: players as u8, cards: cards as u8, scoring, is_standard: false };
+        fits.then_some(variant).ok_or(UnplayableVariant)
+    }
+
+    /// Whether it is [`Variant::STANDARD`].
+    pub fn is_standard(self) -> bool {
+        self.is_standard
+    }
+
+    /// The options of `palo pollyanna` that ask for it.
+    pub fn options(self) -> String {
+        let Self { players, cards, scoring, .. } = self;
+        match self {
+            Self::STANDARD => "--rules standard".to_owned(),
+            _ if self == Self::default() => "--rules paper".to_owned(),
+            _ => format!("--players {players} --cards {cards} --scoring {scoring:?}").to_lowercase(),
+        }
     }
 
     /// How many seats there are.
@@ -88,16 +123,19 @@ impl Variant {
     }
 }
 
-impl TryFrom<(usize, usize, Scoring)> for Variant {
+impl TryFrom<Stored> for Variant {
     type Error = UnplayableVariant;
 
-    fn try_from((players, cards, scoring): (usize, usize, Scoring)) -> Result<Self, UnplayableVariant> {
-        Self::new(players, cards, scoring)
+    fn try_from(stored: Stored) -> Result<Self, UnplayableVariant> {
+        match stored {
+            Stored::Standard => Ok(Self::STANDARD),
+            Stored::Paper(players, cards, scoring) => Self::new(players, cards, scoring),
+        }
     }
 }
 
-impl From<Variant> for (usize, usize, Scoring) {
-    fn from(variant: Variant) -> Self {
-        (variant.players(), variant.cards(), variant.scoring)
+impl From<Variant> for Stored {
+    fn from(it: Variant) -> Self {
+        if it.is_standard { Self::Standard } else { Self::Paper(it.players(), it.cards(), it.scoring) }
     }
 }

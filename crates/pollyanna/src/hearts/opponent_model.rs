@@ -10,14 +10,14 @@ use crate::Items;
 const ATTEMPTS: usize = 4;
 
 /// The cards that each seat may hold, if it would have played any that the model prefers to the one it did.
-pub(super) struct Suspicion {
+pub(super) struct OpponentModel {
     unseen: Unseen,
     possible: [Items; 4],
     /// The unseen cards, by how many seats may hold them. There are none if no deal fits the model.
     by_holders: Option<[Items; 3]>,
 }
 
-impl Suspicion {
+impl OpponentModel {
     /// Nothing is inferred of a seat that has played a card which the model says it did not hold.
     pub fn of(position: &Position, model: &Reflexes) -> Self {
         let (mut table, unseen) = (Table::new(position.table.variant, position.first_leader), Unseen::of(position));
@@ -49,7 +49,7 @@ impl Suspicion {
     fn attempt(&self, groups: [Items; 3], rng: &mut Pcg64) -> Option<[Items; 4]> {
         const MUST: f32 = 1e6;
         let (mut room, mut left) = (self.unseen.room.map(|it| it as f32), self.possible.map(|it| it.len() as f32));
-        let mut hands = [Items::NONE; 4];
+        let mut hands = self.unseen.known;
         for card in groups.into_iter().flat_map(Items::iter) {
             let may = self.possible.map(|it| f32::from(u8::from(it.has(card))));
             let claim =
@@ -83,16 +83,16 @@ mod tests {
         for name in ["appendix-ii", "random"].repeat(30) {
             let (teacher, mut game) = (Hearts::teacher(name).unwrap(), Game::deal(hearts.variant(), &mut rng));
             while !game.is_over() {
-                let (position, suspicion) = (*game.position(), Suspicion::of(game.position(), &model));
-                let guess = suspicion.deal(&mut rng);
+                let (position, opponents) = (*game.position(), OpponentModel::of(game.position(), &model));
+                let guess = opponents.deal(&mut rng);
                 assert_eq!(guess.iter().fold(Items::NONE, |all, hand| all | *hand), position.unseen());
                 for seat in (0..4).filter(|seat| *seat != position.table.mover) {
                     assert_eq!(guess[seat].len(), game.hands[seat].len());
                     assert!(guess[seat].iter().all(|card| !position.table.has_shown_void(seat, cards::suit(card))));
                     if name == "appendix-ii" {
-                        assert!(game.hands[seat].is_within(suspicion.possible[seat]));
+                        assert!(game.hands[seat].is_within(opponents.possible[seat]));
                         let is_open = |card| !position.table.has_shown_void(seat, cards::suit(card));
-                        ruled_out += (position.unseen() - suspicion.possible[seat]).filter(is_open).len();
+                        ruled_out += (position.unseen() - opponents.possible[seat]).filter(is_open).len();
                     }
                 }
                 game.play(teacher(&position, &mut rng).pick(&mut rng));
