@@ -34,8 +34,8 @@ use std::ffi::OsString;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-/// Hill-climbing that proves each step: hand it something that works and the problems that it really meets, and get
-/// back something better with a certificate, or a plain "cannot tell".
+/// Compare, tune and improve anything that you can run and measure. Each gain is statistically proven, or you are told
+/// that the runs cannot tell.
 #[derive(Parser)]
 #[command(name = "palo", version, max_term_width = 120, after_help = failure::EXIT_CODES)]
 struct Cli {
@@ -46,15 +46,15 @@ struct Cli {
 #[derive(Subcommand)]
 #[allow(clippy::large_enum_variant, reason = "there is only ever one")]
 enum Command {
+    Compare(compare::Args),
+    Tune(tune::Args),
+    Climb(climb::Args),
     Rules(rules::Args),
     Order(order::Args),
     Prolog(prolog::Args),
     Theorist(theorist::Args),
     Horn(horn::Args),
     Pollyanna(pollyanna::Args),
-    Tune(tune::Args),
-    Climb(climb::Args),
-    Compare(compare::Args),
     Completions(manual::CompletionsArgs),
     Man(manual::ManArgs),
 }
@@ -65,15 +65,15 @@ enum Command {
 pub fn run(arguments: Vec<OsString>, launcher: Option<Vec<String>>) -> u8 {
     invocation::note(&arguments, launcher);
     let finished = match Cli::parse_from(arguments).command {
+        Command::Compare(args) => compare::run(args),
+        Command::Tune(args) => tune::run(args),
+        Command::Climb(args) => climb::run(args),
         Command::Rules(args) => rules::run(args),
         Command::Order(args) => order::run(args),
         Command::Prolog(args) => prolog::run(args),
         Command::Theorist(args) => theorist::run(args),
         Command::Horn(args) => horn::run(args),
         Command::Pollyanna(args) => pollyanna::run(args),
-        Command::Tune(args) => tune::run(args),
-        Command::Climb(args) => climb::run(args),
-        Command::Compare(args) => compare::run(args),
         Command::Completions(args) => manual::completions(&args, Cli::command()),
         Command::Man(args) => manual::man(&args, Cli::command()),
     };
