@@ -76,4 +76,14 @@ fn western_text_comes_back_as_typed() {
     let folder = Folder::new();
     folder.write("order", "a\n").write("t.csv", b"id,a\nna\xefve,\xa35\n");
     assert_eq!(folder.palo("rules apply order t.csv --id id").stdout, "id,label,rule\nnaïve,£5,a\n");
+    let cells: [(&[u8], _); 4] = [
+        (b"\xa35\x96\xa39", "£5–£9"),
+        (b"5\xb0\xb11\xb0", "5°±1°"),
+        (b"\xa35\xa39", "£5£9"),
+        (b"5 \xcd\xee\xe2\xfb\xf5 \xc7\xe0\xea\xe0\xe7\xee\xe2", "5 Новых Заказов"),
+    ];
+    for (bytes, text) in cells {
+        folder.write("t.csv", [b"id,a\n1,", bytes, b"\n"].concat());
+        assert_eq!(folder.palo("rules apply order t.csv").stdout, format!("label,rule\n{text},a\n"));
+    }
 }

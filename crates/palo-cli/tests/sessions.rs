@@ -24,6 +24,18 @@ fn a_stream_that_is_sorted_by_label_proves_nothing_of_its_first_label_alone() {
 }
 
 #[test]
+fn a_sorted_stream_is_held_although_it_begins_with_stray_labels() {
+    let (ham, spam) = ("spam,ham,ham\n", "spam,ham,spam\n");
+    for (strays, apart) in [(3, 4), (20, 1)] {
+        let head = (ham.repeat(apart) + spam).repeat(strays);
+        let table = format!("a,b,label\n{head}{}{}", ham.repeat(900), spam.repeat(2100));
+        let verdict = Folder::new().pipe("rules - --stream --rule a --rule b --json", &table).json();
+        assert_eq!((&verdict["result"][0], &verdict["outcome"]), (&"a".into(), &"local-optimum".into()));
+        assert!(verdict["problems_used"].as_u64().unwrap() > 3000);
+    }
+}
+
+#[test]
 fn a_stream_whose_labels_are_mixed_still_stops_early() {
     let table = format!("a,b,label\n{}", "spam,ham,ham\nham,spam,spam\n".repeat(5000));
     let verdict = Folder::new().pipe("rules - --stream --epsilon 0.1 --json", &table).json();

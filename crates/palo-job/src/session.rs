@@ -3,7 +3,11 @@
 use palo_core::{Choices, Settings, Watcher};
 use palo_files::{CutShort, Entries, Error, Intake, Ledger, Skipped};
 
-use crate::{Body, Climb, Job, Kept, Problem, Question, State, Taking, Terms, sorted_streams::Held, state::UNHINTED};
+use crate::{
+    Body, Climb, Job, Kept, Problem, Question, State, Taking, Terms,
+    sorted_streams::Held,
+    state::{UNHINTED, WESTERN_SIGNS},
+};
 
 const REPORT_EVERY: u64 = 64;
 
@@ -44,12 +48,13 @@ impl Session {
     /// Begins a run that goes on from `state` if there is one, and gives the job's own part of that.
     pub fn open<K: Kept>(state: Option<State<K>>, choices: Choices) -> Result<(Self, Option<K>), Error> {
         let Some(State { file, body: Body { question, settings, ledger, kept } }) = state else {
-            let question = Question::new("the state".to_owned(), None);
+            let mut question = Question::new("the state".to_owned(), None);
+            question.terms.insert(WESTERN_SIGNS.to_owned(), true.into());
             return Ok((Self { question, choices, stored: None, ledger: Ledger::default() }, None));
         };
-        let lasting = question.get_key_value(UNHINTED).map(|(name, value)| (name.clone(), value.clone()));
+        let lasting = [UNHINTED, WESTERN_SIGNS].map(|name| Some((name.to_owned(), question.get(name)?.clone())));
         let mut question = Question::new(file, Some(question));
-        question.terms.extend(lasting);
+        question.terms.extend(lasting.into_iter().flatten());
         let settings = choices.going_on_from(settings).map_err(|cause| match cause {
             palo_core::Error::Changed { option, then, now } => question
                 .refusal(format_args!("it was made with --{option} {then}, and cannot go on with --{option} {now}")),

@@ -10,6 +10,8 @@ use crate::Terms;
 const VERSION: u32 = 2;
 /// The term that a state has for good if it began at version 1.
 pub(crate) const UNHINTED: &str = "unhinted encodings";
+/// The term that a state has for good if it began under [`Guessing::Western`].
+pub(crate) const WESTERN_SIGNS: &str = "western signs";
 
 /// What one job keeps between runs, beside what every job does.
 pub trait Kept: Serialize + DeserializeOwned {
@@ -62,10 +64,10 @@ impl<K: Kept> State<K> {
 
     /// How to read the files that go with it, so that it knows their text again.
     pub fn guessing(state: Option<&Self>) -> Guessing {
-        if state.is_some_and(|it| it.body.question.contains_key(UNHINTED)) {
-            Guessing::Unhinted
-        } else {
-            Guessing::Western
+        match state.map(|it| &it.body.question) {
+            Some(terms) if terms.contains_key(UNHINTED) => Guessing::Unhinted,
+            Some(terms) if !terms.contains_key(WESTERN_SIGNS) => Guessing::WesternLetters,
+            _ => Guessing::Western,
         }
     }
 
