@@ -16,8 +16,11 @@ fn examples() -> Folder {
 }
 
 fn report(day: u32) -> String {
+    let slow = ["slow", "slower", "slowest"]
+        .map(|name| format!(r#"<testcase classname="tests.test_a" name="{name}" time="3"/>"#))
+        .concat();
     format!(
-        r#"<testsuite timestamp="2025-01-{day:02}T09:00:00"><testcase classname="tests.test_a" name="first" time="0"/><testcase classname="tests.test_a" name="slow" time="9"/>
+        r#"<testsuite timestamp="2025-01-{day:02}T09:00:00"><testcase classname="tests.test_a" name="first" time="0"/>{slow}
         <testcase classname="tests.test_b" name="it's &quot;odd&quot;" time="1"><failure/></testcase></testsuite>"#
     )
 }
@@ -94,6 +97,21 @@ fn a_runners_file_goes_to_standard_output_and_keeps_names_as_text() {
 }
 
 #[test]
+fn a_lone_slow_test_may_be_a_fixture_until_a_run_in_the_reverse_order() {
+    let (folder, mut cases) = (Folder::new(), ["'a' time='0'>", "'b' time='9'>", "'c' time='1'><failure/>"]);
+    let mut after_runs = |runs: std::ops::Range<u32>| {
+        let report = cases.map(|case| format!("<testcase classname='m' name={case}</testcase>")).concat();
+        runs.for_each(|run| _ = folder.write(&format!("runs/{run}.xml"), format!("<testsuite>{report}</testsuite>")));
+        cases.reverse();
+        folder.palo("order runs").succeeded().stdout
+    };
+    let text = after_runs(0..20);
+    assert!(text.starts_with("undecided") && text.contains("one run in the reverse order"), "{text}");
+    after_runs(20..21);
+    assert!(after_runs(21..36).starts_with("improved"));
+}
+
+#[test]
 fn only_unproven_writes_a_guess() {
     let folder = Folder::new();
     folder.write("1.xml", report(1)).write("2.xml", report(2));
@@ -110,7 +128,7 @@ fn bad_input_is_refused_and_nothing_is_lost() {
     folder
         .write("order.txt", "kept")
         .write("runs/1.xml", report(1))
-        .write("cut.xml", &report(2)[..210])
+        .write("cut.xml", &report(2)[..report(2).len() - 40])
         .write("empty/notes.txt", "");
     folder.palo("order cut.xml --output order.txt").refused("cut.xml:2:");
     folder.palo("order runs --output runs/1.xml").refused("would replace");

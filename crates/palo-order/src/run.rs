@@ -1,5 +1,6 @@
 //! One cycle or instance, as any reader gives it.
 
+use jiff::{SignedDuration, Timestamp};
 use palo_files::Fingerprint;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
@@ -75,6 +76,13 @@ pub(crate) enum Status {
 impl Default for Job {
     fn default() -> Self {
         Self { delay: 0.0, set_up: 0.0, workers: 1, timing: Timing::Table, is_in_order: true }
+    }
+}
+
+impl Span {
+    /// Whether it has yet to end. A timestamp with no offset is read as UTC, so one that is less than a day ahead may be right.
+    pub fn is_in_future(self) -> bool {
+        self.ended > Timestamp::now().as_nanosecond() + SignedDuration::from_hours(24).as_nanos()
     }
 }
 

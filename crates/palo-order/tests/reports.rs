@@ -100,6 +100,54 @@ fn jobs_with_numbers_of_their_own_are_joined_if_their_names_come_round_in_turn()
 }
 
 #[test]
+fn numbered_jobs_that_do_not_overlap_are_told_by_their_results() {
+    // The numbers of jobs, and the seconds from one job to the next and from one commit to the next.
+    for (jobs, times) in [(3..=3, None), (2..=2, Some((600, 600))), (2..=5, Some((200, 2 * HOUR)))] {
+        let (cache, mut rng, mut number, mut began) = (Cache::new(), Pcg64::seed_from_u64(0), 0, 0);
+        for _commit in 0..60 {
+            let rows = alike(0..12, rng.random_bool(0.8).then(|| rng.random_range(0..12)));
+            for job in 0..rng.random_range(jobs.clone()) {
+                began += times.map_or(0, |(within, between)| if job == 0 { between } else { within });
+                number += 1;
+                cache.write(&format!("{number}.xml"), &suite(&times.map_or(String::new(), |_| stamp(began)), &rows));
+            }
+        }
+        let verdict = cache.tests().verdict;
+        assert_eq!((verdict.problems_used, verdict.outcome), (60, Outcome::Undecided), "{jobs:?}");
+    }
+}
+
+#[test]
+fn failures_that_last_until_they_are_mended_are_no_matrix() {
+    for is_timed in [true, false] {
+        let (cache, mut rng, mut failing, mut began) = (Cache::new(), Pcg64::seed_from_u64(0), None, 0);
+        for run in 0..150 {
+            if rng.random_bool(0.3) {
+                failing = failing.xor(Some(rng.random_range(0..12)));
+            }
+            began += rng.random_range(60..2 * HOUR);
+            let attributes = if is_timed { stamp(began) } else { String::new() };
+            cache.write(&format!("{run}.xml"), &suite(&attributes, &alike(0..12, failing)));
+        }
+        let verdict = cache.tests().verdict;
+        assert_eq!((verdict.problems_used, verdict.outcome), (150, Outcome::Improved));
+    }
+}
+
+#[test]
+fn a_state_goes_on_when_its_reports_turn_out_to_be_jobs() {
+    let (cache, mut learned) = (Cache::new(), None);
+    for run in 0..30 {
+        let report = suite("", &alike(0..12, Some(run * 5 % 12)));
+        (0..2).for_each(|job| cache.write(&format!("{}.xml", 2 * run + job), &report));
+        if [2, 29].contains(&run) {
+            learned = Some(cache.learn(&Options::default(), learned.as_ref()).unwrap());
+        }
+    }
+    assert_eq!(tests_of(learned.unwrap()).verdict.problems_used, 6 + 27);
+}
+
+#[test]
 fn a_report_of_the_failed_tests_alone_is_a_retry() {
     for (fails_again, failing_cycles) in [(false, 0), (true, 40)] {
         let cache = Cache::new();
@@ -139,7 +187,7 @@ fn a_report_of_no_tests_leaves_a_state_as_it_was() {
 fn bursts_of_different_commits_are_not_joined() {
     let cache = Cache::new();
     (0..40).for_each(|run| {
-        cache.add(&format!("{run}.xml"), run / 4 * HOUR + run % 4 * 60, &alike(0..12, Some(run / 2 % 12)))
+        cache.add(&format!("{run}.xml"), run / 4 * HOUR + run % 4 * 60, &alike(0..12, Some(run * 2 / 3 % 12)))
     });
     assert_eq!(cache.tests().verdict.problems_used, 40);
 }
@@ -269,6 +317,49 @@ fn one_run_in_another_order_tells_a_slow_test_from_set_up() {
     }
 }
 
+/// Three modules of four tests, in which the one at `slow` takes 20 seconds longer.
+fn with_slow_test(slow: u32, failing: u32) -> Vec<Row> {
+    let time = |test| if test == slow { 21.0 } else { 1.0 };
+    (0..12).map(|test| row(format!("m{}::t{test}", test / 4), time(test), test == failing)).collect()
+}
+
+#[test]
+fn a_fixture_that_a_later_test_sets_up_is_saved_by_no_order() {
+    // It is first needed in the middle of a module, or at the start of a later one.
+    for slow in [2, 4] {
+        let (cache, mut rng) = (Cache::new(), Pcg64::seed_from_u64(0));
+        for run in 0..100 {
+            cache.add(&format!("{run}.xml"), run * HOUR, &with_slow_test(slow, rng.random_range(0..12)));
+        }
+        let found = cache.tests();
+        assert_eq!(found.verdict.outcome, Outcome::Undecided, "{slow}");
+        assert!(found.best_guess.time > 0.95 * found.start_time && found.set_up_time > 0.3 * found.start_time);
+    }
+}
+
+#[test]
+fn a_handful_of_slow_tests_are_no_fixture() {
+    let (cache, time) = (Cache::new(), |test| if test % 5 == 2 { 10.0 } else { 0.1 });
+    let rows: Vec<Row> = (0..20).map(|test| row(format!("m::t{test}"), time(test), test == 19)).collect();
+    (0..20).for_each(|run| cache.add(&format!("{run}.xml"), run * HOUR, &rows));
+    let found = cache.tests();
+    assert!(found.verdict.outcome == Outcome::Improved && found.result.time < 0.1 * found.start_time);
+}
+
+#[test]
+fn a_slow_test_is_put_off_with_credit_once_it_has_been_as_slow_after_the_others() {
+    for (slow_when_reversed, wait) in [(2, 1.0), (11, 21.0)] {
+        let (cache, mut reversed) = (Cache::new(), with_slow_test(slow_when_reversed, 3));
+        reversed.reverse();
+        cache.add("0.xml", 0, &reversed);
+        let first = cache.learn(&Options::default(), None).unwrap();
+        cache.add("1.xml", HOUR, &with_slow_test(2, 3));
+        let second = cache.learn(&Options::default(), Some(&first)).unwrap();
+        let [first, second] = [first, second].map(|it| tests_of(it).best_guess.time);
+        assert_eq!(second - first, wait);
+    }
+}
+
 #[test]
 fn a_set_up_script_is_paid_first_and_is_no_test() {
     let (cache, rows) =
@@ -377,6 +468,22 @@ fn a_state_takes_no_job_as_evidence_whose_run_it_has_counted() {
     cache.add("0/a.xml", 0, &alike(0..12, Some(5)));
     let found = tests_of(cache.learn(&options, Some(&first)).unwrap());
     assert_eq!((found.verdict.problems_used, found.failing_cycles, found.overlapping_runs), (1, 1, 2));
+}
+
+#[test]
+fn a_report_that_is_dated_in_the_future_keeps_no_later_run_out() {
+    let (whole, mut learned) = (Cache::new(), None);
+    for run in 0..5 {
+        let began = if run == 2 { stamp(0).replace("2025", "2925") } else { stamp(run * HOUR) };
+        let (latest, report) = (Cache::new(), suite(&began, &alike(0..4, Some(3))));
+        whole.write(&format!("{run}.xml"), &report);
+        latest.write("junit.xml", &report);
+        learned = Some(latest.learn(&Options::default(), learned.as_ref()).unwrap());
+    }
+    assert_eq!(tests_of(learned.unwrap()).verdict.problems_used, 5);
+    let learned = whole.learn(&Options::default(), None).unwrap();
+    assert!(learned.tally.notes[0].contains("in the future") && learned.tally.notes[0].contains("2.xml"));
+    assert_eq!(tests_of(learned).verdict.problems_used, 4);
 }
 
 /// The mean wait in the last 40 of 120 runs, and the last answer, where each run follows the answer before it.

@@ -66,6 +66,11 @@ struct Ci {
     has_names: bool,
     /// The first of every so many tests pays a set-up for them all.
     sharing: Option<usize>,
+    /// This test pays a set-up for all the later ones.
+    fixture_at: Option<usize>,
+    has_timestamps: bool,
+    /// Whether a commit may lack all its jobs but the first two.
+    drops_jobs: bool,
 }
 
 impl Ci {
@@ -74,12 +79,15 @@ impl Ci {
         for commit in 0..COMMITS {
             let size = if self.has_shards { ITEMS / jobs } else { ITEMS };
             let broken = rng.random_range(ITEMS - size..ITEMS);
-            for (job, start) in self.starts.iter().enumerate() {
+            let ran = if self.drops_jobs { rng.random_range(2..=jobs) } else { jobs };
+            for (job, start) in self.starts[..ran].iter().enumerate() {
                 let began =
                     format!("2025-01-{:02}T{:02}:{:02}:{:02}", 1 + commit / 24, commit % 24, start / 60, start % 60);
-                let mut report = format!("<testsuite name='pytest' timestamp='{began}'>");
+                let timestamp = if self.has_timestamps { format!("timestamp='{began}'") } else { String::new() };
+                let mut report = format!("<testsuite name='pytest' {timestamp}>");
                 for test in (0..size).map(|test| if self.has_shards { job * size + test } else { test }) {
-                    let set_up = if self.sharing.is_some_and(|tests| test % tests == 0) { 20.0 } else { 0.0 };
+                    let pays = self.sharing.is_some_and(|tests| test % tests == 0) || self.fixture_at == Some(test);
+                    let set_up = if pays { 20.0 } else { 0.0 };
                     let (class, time) = (test / 5, set_up + rng.random_range(0.5..1.0));
                     let result = if test == broken { "<failure/>" } else { "" };
                     write!(
@@ -117,14 +125,27 @@ pub fn run(record: &mut Record) -> Result<()> {
         World { name: "schedules", kind: Kind::Portfolio, schedule: true, ..whole },
         whole,
     ];
-    let plain = Ci { name: "", starts: &[0], has_shards: false, has_names: false, sharing: None };
+    let plain = Ci {
+        name: "",
+        starts: &[0],
+        has_shards: false,
+        has_names: false,
+        sharing: None,
+        fixture_at: None,
+        has_timestamps: true,
+        drops_jobs: false,
+    };
     let pipelines = [
         Ci { name: "a matrix of jobs that overlap in time", starts: &[0, 4, 8], ..plain },
         Ci { name: "a matrix of named jobs that wait in a queue", starts: &[0, 200, 700], has_names: true, ..plain },
         Ci { name: "a matrix of nameless jobs that wait in a queue", starts: &[0, 200, 700], ..plain },
+        Ci { name: "a matrix of nameless jobs with no timestamps", starts: &[0; 3], has_timestamps: false, ..plain },
+        Ci { name: "a matrix of two to four nameless jobs", starts: &[0, 200, 400, 700], drops_jobs: true, ..plain },
         Ci { name: "shards", starts: &[0, 0], has_shards: true, ..plain },
         Ci { name: "set-up that the suite shares", sharing: Some(ITEMS), ..plain },
         Ci { name: "set-up that each module shares", sharing: Some(5), ..plain },
+        Ci { name: "set-up that begins in the middle of a module", fixture_at: Some(2), ..plain },
+        Ci { name: "set-up that only later modules share", fixture_at: Some(5), ..plain },
     ];
     let (repeats, mut worst) = (record.size(20, 400), 0);
     record.table(format_args!("world | false certificates in {repeats}"));

@@ -94,8 +94,8 @@ fn next_step(found: &Tests) -> Next {
             "record cycles that run to their end; if the rows are not in the order that ran, give --start"
         }
         _ if 2.0 * found.set_up_time > found.start_time => {
-            "most of the wait is the first test, which may be set-up that any first test would pay; one run with \
-             another test first will tell"
+            "most of the wait is the first test or a slow one, which may be doing set-up for later tests; one run in \
+             the reverse order will tell"
         }
         _ => return Next::again(format!("{more} may prove a rule; run this again on the longer history"), []),
     };
@@ -146,7 +146,7 @@ pub fn parts(found: &Tests) -> Parts {
         times,
         slices: Vec::new(),
         assumes: Some(Tests::ASSUMES),
-        assumption: "A test's time and verdict do not depend on the tests that ran before it, but for set-up that the \
-                     first test of a report, a module or a class pays.",
+        assumption: "A test's time and verdict do not depend on the tests that ran before it, but for set-up that a \
+                     slow test pays, or the first test of a report, a module or a class.",
     }
 }

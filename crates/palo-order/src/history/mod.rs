@@ -15,6 +15,7 @@ mod rule;
 mod runner;
 mod scoring;
 mod setup;
+mod slow_tests;
 pub mod suite;
 mod wait;
 
@@ -34,6 +35,7 @@ use self::{
     proof::Proof,
     scoring::{Score, Scorer},
     setup::OwnTimes,
+    slow_tests::SlowTests,
 };
 use crate::{
     Error, Options,
@@ -56,7 +58,7 @@ pub struct Tests {
     pub best_guess: Choice,
     /// The start's total time to a first failure, over the cycles tested.
     pub start_time: f64,
-    /// The part of it that the first tests of jobs took, and that counts as set-up which any first test would pay.
+    /// The part of it that first tests and slow tests took, and that may be set-up which the failing test needs.
     pub set_up_time: f64,
     /// The cycles that had a failure.
     pub failing_cycles: u64,
@@ -75,8 +77,8 @@ pub struct Tests {
 impl Tests {
     /// What the certificate rests on, and δ does not cover. The same rows can come from a run that chose its tests
     /// and from one that stopped before the others, so no test on them could.
-    pub const ASSUMES: &str = "no run stopped early, or had its rows sorted by result, without that being noticed; \
-        and the tests that a rule puts off did no set-up that others need";
+    pub const ASSUMES: &str = "no run stopped early or had its rows sorted by result, and no test did set-up for \
+        later ones, without that being noticed";
 }
 
 /// A rule, and what it gives for the next cycle.
@@ -109,6 +111,8 @@ struct Bookkeeping {
     #[serde(rename = "roster")]
     known_tests: KnownTests,
     own_times: OwnTimes,
+    #[serde(default)]
+    slow_tests: SlowTests,
     following: Following,
     #[serde(default)]
     blame: Blame,
@@ -172,6 +176,8 @@ impl Job for Replay {
     /// A run cannot have followed an order that was learned from one which had not yet ended.
     fn problem(&mut self, reader: &Reader, cycles: Vec<Run>) -> Result<Option<Vec<Score>>, palo_files::Error> {
         let span = cycles[0].span;
+        // A run that a wrong clock has dated would otherwise seem later than all that follow it.
+        self.record.latest.take_if(|latest| latest.is_in_future() && span.is_some_and(|span| !span.is_in_future()));
         if let Some((span, latest)) = span.zip(self.record.latest).filter(|(span, latest)| span.began < latest.ended) {
             let is_stale = span.ended <= latest.began;
             if !(is_stale && self.keeps_order) {
@@ -213,7 +219,7 @@ impl Replay {
             missing_tests,
             scorer,
             changed,
-            record: Bookkeeping { known_tests, own_times, following, blame, .. },
+            record: Bookkeeping { known_tests, own_times, slow_tests, following, blame, .. },
             ..
         } = self;
         let (mut scores, mut cycles) = (Vec::new(), Vec::new());
@@ -229,7 +235,7 @@ impl Replay {
             }
             let extent = missing_tests.judge(&cycle, &known_tests.items, scorer.has_start());
             known_tests.count(matches!(extent, Extent::Whole));
-            scores.push(scorer.score(&cycle, extent, (past, own_times), &known_tests.items));
+            scores.push(scorer.score(&cycle, extent, (past, own_times, slow_tests), &known_tests.items));
             past.expect_nothing();
             cycles.push((cycle, files));
         }
@@ -240,12 +246,16 @@ impl Replay {
             }
             following.watch(&cycle, past);
             past.learn(&cycle.results);
-            cycle.jobs.iter().for_each(|job| own_times.learn(job, &known_tests.items));
+            for job in &cycle.jobs {
+                own_times.learn(job, &known_tests.items);
+                slow_tests.learn(job, &known_tests.items);
+            }
         }
         if let Some(renumbering) = known_tests.expire() {
             past.renumber(&renumbering);
             missing_tests.renumber(&renumbering);
             own_times.renumber(&renumbering);
+            slow_tests.renumber(&renumbering);
             following.renumber(&renumbering);
             scorer.renumber();
         }

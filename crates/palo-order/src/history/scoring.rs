@@ -9,6 +9,7 @@ use super::{
     past::{Forecast, Past},
     runner::{Harness, Plan},
     setup::OwnTimes,
+    slow_tests::SlowTests,
     wait::{Wait, earlier},
 };
 use crate::{
@@ -25,7 +26,7 @@ const USUAL_MEMORY: usize = 1;
 pub(super) struct Score {
     /// The time of the longest job.
     pub total: f64,
-    /// The part of the start's time that may be set-up, which a first test paid that passed.
+    /// The part of the start's time that may be set-up for the test that failed.
     pub set_up: f64,
     /// The least and the most for each of [`Rule::ALL`].
     pub times: [Cost; Rule::ALL.len()],
@@ -55,7 +56,13 @@ impl Scorer {
         self.start.iter_mut().for_each(Start::renumber);
     }
 
-    pub fn score(&mut self, cycle: &Cycle, extent: Extent, (past, own): (&Past, &OwnTimes), items: &Items) -> Score {
+    pub fn score(
+        &mut self,
+        cycle: &Cycle,
+        extent: Extent,
+        (past, own, slow): (&Past, &OwnTimes, &SlowTests),
+        items: &Items,
+    ) -> Score {
         let (expected, mut total, mut waits) = (past.forecasts(USUAL_MEMORY), 0.0, Vec::new());
         let mut lacking = match extent {
             Extent::Whole if cycle.jobs.iter().any(JobRun::fails) => Vec::new().into_iter(),
@@ -73,14 +80,14 @@ impl Scorer {
             waits.extend(run.fails().then(|| Wait {
                 run,
                 split: own.split(run, &unreached, items),
+                excesses: slow.excesses(run, &unreached, items),
                 unreached,
                 ready_at,
             }));
         }
         self.harness.meet(items);
         let times = Rule::ALL.map(|rule| self.time(rule, &waits, past, items));
-        let set_up = |wait: &Wait| if wait.run.tests[0].ends() { 0.0 } else { wait.split.first };
-        let set_up = waits.iter().map(set_up).fold(f64::MAX, f64::min);
+        let set_up = waits.iter().map(Wait::possible_set_up).fold(f64::MAX, f64::min);
         Score { total, set_up, times }
     }
 

@@ -9,7 +9,8 @@ use super::{
     jobs::{self, Part},
     junit::Report,
     matrix,
-    times::{arranged, sort_if_all, time_order_of_files},
+    streaks::{self, Results},
+    times::{SECOND, arranged, sort_if_all, time_order_of_files},
 };
 use crate::{
     items::{Item, Items},
@@ -20,6 +21,8 @@ use crate::{
 const LONGEST_CHAIN: i128 = 3;
 /// So many of two runs' failures are compared.
 const MOST_COMPARED: usize = 64;
+/// Reports in the future that are this much later than all the others are from a machine with a wrong clock.
+const WRONG_CLOCK: i128 = 30 * 24 * 3600 * SECOND;
 
 /// One report.
 pub(super) struct ReportFile {
@@ -84,6 +87,7 @@ pub(super) fn runs(
     if files.iter().any(|file| file.span.is_some()) || files.iter().all(|file| file.parts.is_empty()) {
         files.retain(|file| file.span.is_some() || !file.parts.is_empty());
     }
+    leave_out_misdated(&mut files, notes);
     if is_lone_folder && !files.is_empty() && are_one_run(&files, items) {
         files.iter_mut().for_each(|file| file.place = 0);
         let label = places[0].parent().and_then(Path::file_name).unwrap_or_default().display().to_string();
@@ -95,13 +99,62 @@ pub(super) fn runs(
     }
     let (commits, mut met) = (joined(in_rounds(commits)), foldhash::HashSet::default());
     let filled = commits.iter().flat_map(|commit| &commit.files).filter(|file| met.insert(file.place)).count();
-    if commits.len() < filled {
-        let runs = commits.len();
-        notes.push(format!("took the {filled} files or folders as {runs} runs, each of jobs that run side by side"));
-    }
     // Without timestamps, equal reports may be different runs.
     let have_ids = commits.iter().all(|commit| commit.span().is_some());
-    Ok(commits.into_iter().map(|commit| commit.into_run(have_ids, items)).collect())
+    let alike = by_results(commits);
+    if alike.len() < filled {
+        let runs = alike.len();
+        notes.push(format!("took the {filled} files or folders as {runs} runs, each of jobs that run side by side"));
+    }
+    let mut runs = Vec::new();
+    for jobs in alike {
+        if have_ids {
+            runs.extend(jobs.into_iter().reduce(Commit::join).map(|commit| commit.into_run(true, items)));
+        } else {
+            runs.extend(grouped(jobs.into_iter().map(|job| job.into_run(false, items)).collect(), items));
+        }
+    }
+    Ok(runs)
+}
+
+/// Such a report would be taken for the latest run until its date came.
+fn leave_out_misdated(files: &mut Vec<ReportFile>, notes: &mut Vec<String>) {
+    let spans = files.iter().filter_map(|file| file.span).filter(|span| !span.is_in_future());
+    let Some(latest) = spans.map(|span| span.ended).max() else { return };
+    let is_misdated = |file: &ReportFile| file.span.is_some_and(|span| span.ended > latest + WRONG_CLOCK);
+    let misdated = files.extract_if(.., |file| is_misdated(file));
+    let misdated: Vec<String> = misdated.map(|file| file.path.display().to_string()).collect();
+    if !misdated.is_empty() {
+        notes.push(format!("left out reports that are dated in the future: {}", quoted_list(&misdated)));
+    }
+}
+
+/// The runs of each commit, where only their results show that several are its jobs.
+fn by_results(commits: Vec<Commit>) -> Vec<Vec<Commit>> {
+    let results = |commit: &Commit| {
+        let mut failures = commit.failures();
+        failures.sort_unstable();
+        failures.dedup();
+        commit.id().is_none().then(|| Results { span: commit.span(), failures })
+    };
+    let results: Option<Vec<Results>> = commits.iter().map(results).collect();
+    let mut further_jobs = results.and_then(|results| streaks::further_jobs(&results)).into_iter().flatten();
+    let mut alike = Vec::<Vec<Commit>>::new();
+    for commit in commits {
+        let is_further_job = further_jobs.next() == Some(true);
+        match alike.last_mut().filter(|_| is_further_job) {
+            Some(jobs) => jobs.push(commit),
+            None => alike.push(vec![commit]),
+        }
+    }
+    alike
+}
+
+/// Makes one problem of runs that have no ids. A state knows those by their places, which joining them would shift.
+fn grouped(mut runs: Vec<Run>, items: &Items) -> Vec<Run> {
+    let group = (runs.len() > 1).then(|| Fingerprint::of(&runs[0].label).then(runs[0].content(items)));
+    runs.iter_mut().for_each(|run| run.group = group);
+    runs
 }
 
 /// The reports of one run, as a folder of them has, share no test and are not far apart.
@@ -178,11 +231,7 @@ fn in_rounds(commits: Vec<Commit>) -> Vec<Commit> {
         return commits;
     };
     let mut commits = commits.into_iter();
-    let join = |mut first: Commit, next: Commit| {
-        first.files.extend(next.files);
-        first
-    };
-    sizes.into_iter().filter_map(|size| commits.by_ref().take(size).reduce(join)).collect()
+    sizes.into_iter().filter_map(|size| commits.by_ref().take(size).reduce(Commit::join)).collect()
 }
 
 /// Joins runs that follow each other and name the same commit, or else overlap in time or are of one burst.
@@ -221,6 +270,11 @@ fn whole(spans: impl Iterator<Item = Span>) -> Option<Span> {
 }
 
 impl Commit {
+    fn join(mut self, next: Self) -> Self {
+        self.files.extend(next.files);
+        self
+    }
+
     fn span(&self) -> Option<Span> {
         whole(self.files.iter().filter_map(|file| file.span))
     }

@@ -14,7 +14,7 @@ pub(super) const LONGEST_QUEUE: i128 = 6 * 3600 * SECOND;
 /// A name is cut within so many words of either end.
 const MOST_WORDS: usize = 12;
 /// The pauses, in seconds, that may part one burst from the next.
-const PAUSES: [i128; 9] = [10, 30, 60, 120, 300, 600, 1200, 2400, 3600];
+pub(super) const PAUSES: [i128; 9] = [10, 30, 60, 120, 300, 600, 1200, 2400, 3600];
 const FEWEST_BURSTS: usize = 3;
 
 /// The pause that parts reports into bursts, if most of those have one size and other tests begin to fail between them

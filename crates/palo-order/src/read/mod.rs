@@ -7,6 +7,7 @@ mod junit;
 mod matrix;
 mod numbers;
 mod reports;
+mod streaks;
 mod table;
 mod times;
 
