@@ -68,7 +68,7 @@ impl NamedRanking<'_> {
         let leader = match (worse, others - worse) {
             (_, 0) => "is proven better than every other".to_owned(),
             (0, _) => "cannot be told from any other".to_owned(),
-            (worse, close) => format!("is proven better than {worse}, and cannot be told from {close}"),
+            (worse, close) => format!("is proven better than {worse} of the others, and cannot be told from {close}"),
         };
         summary.say("leader", leader);
         let problems = count(ranking.problems as u64, self.unit());
@@ -172,7 +172,10 @@ impl NamedRanking<'_> {
             Some(_) => format!("{means}; the mean gain is at least {low} a {unit}"),
             None if gain.low < 0.01 => format!("{means}; it wins more {unit}s than it loses"),
             None => {
-                format!("{means}; in 100 {unit}s it wins at least {} more than it loses", (100.0 * gain.low).floor())
+                format!(
+                    "{means}; of every 100 {unit}s, it wins at least {} more than it loses",
+                    (100.0 * gain.low).floor()
+                )
             }
         }
     }
