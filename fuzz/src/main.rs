@@ -26,7 +26,7 @@ struct Reader {
     seeds: fn() -> Vec<String>,
 }
 
-const READERS: [Reader; 11] = [
+const READERS: [Reader; 12] = [
     tables::RULES,
     tables::ORDER,
     logic::PROLOG,
@@ -34,6 +34,7 @@ const READERS: [Reader; 11] = [
     logic::HORN,
     players::THEORY,
     players::EXAMPLES,
+    players::DECLARED,
     tuning::SPACE,
     tuning::SCENARIO,
     tuning::JOURNAL,

@@ -1,7 +1,7 @@
 //! POLLYANNA's theories and assumptions; its examples; and job-shop instances.
 
 use pollyanna::{
-    Assumptions, Domain, Positions, Program,
+    Assumptions, BIN_PACKING, Declared, Domain, Notation, Positions, Program, Ranges,
     hearts::{self, Hearts},
     jobshop::{self, Instance, JobShop},
 };
@@ -10,6 +10,7 @@ use crate::{Attempt, JOINT, Reader, files, sample, source};
 
 pub const THEORY: Reader = Reader { name: "pollyanna-theory", read: theory, seeds: theory_seeds };
 pub const EXAMPLES: Reader = Reader { name: "pollyanna-examples", read: examples, seeds: example_seeds };
+pub const DECLARED: Reader = Reader { name: "pollyanna-declared", read: declared, seeds: declared_seeds };
 
 const SHOP: &str = r#"{"jobs": [[[0, 2]], [[0, 5], [1, 3]], [[1, 1]]], "dispatched": [], "choice": [0]}"#;
 const HAND: &str = include_str!("../../examples/pollyanna/figure-3.jsonl");
@@ -23,13 +24,38 @@ fn theory(input: &[u8]) -> Attempt {
     }
 }
 
-fn choose<D: Domain>(domain: &D, assumptions: &Assumptions, positions: &[u8]) -> Attempt {
-    let program = Program::new(domain.theory(), assumptions)?;
-    domain.theory().simplified(assumptions)?;
-    for line in Positions::open(domain, source(positions))? {
-        program.choose(&domain.view(&line?.position));
+fn choose(notation: &impl Notation, assumptions: &Assumptions, positions: &[u8]) -> Attempt {
+    let program = Program::new(notation.reading_theory(), assumptions)?;
+    notation.reading_theory().simplified(assumptions)?;
+    for line in Positions::open(notation, source(positions))? {
+        program.choose(&line?.view);
     }
     Ok(())
+}
+
+/// A theory that declares facts, and positions that give them.
+fn declared(input: &[u8]) -> Attempt {
+    let ([text, positions], root) = (files(input), Assumptions::default());
+    let Ok(domain) = Declared::new(source(text)) else {
+        return choose(&JobShop::with_theory(source(text))?, &root, positions);
+    };
+    domain.made_up(&Ranges::default(), 1, 0);
+    for assumption in domain.theory().candidates(pollyanna::Grain::Coarse) {
+        domain.theory().in_words(&assumption);
+    }
+    choose(&domain, &root, positions)
+}
+
+fn declared_seeds() -> Vec<String> {
+    let example = |name: &str, lines| sample(&format!("examples/pollyanna/{name}"), lines);
+    let vans = "sort van\nsort town\nvisible km(v: van, t: town): number default 1\nvisible stops(v: van): {town}\n\
+                cost(c: van) = sum t in stops(c): km(c, t)";
+    let records = r#"{"options": [{"name": "a", "stops": ["x"], "km": {"x": 2}}, {"name": "b", "stops": []}]}"#;
+    vec![
+        [BIN_PACKING, &example("bins.jsonl", 2)].join(JOINT),
+        [example("due-dates.theory", 100), example("due-dates.jsonl", 2)].join(JOINT),
+        [vans, records].join(JOINT),
+    ]
 }
 
 fn theory_seeds() -> Vec<String> {

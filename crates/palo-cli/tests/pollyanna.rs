@@ -210,3 +210,39 @@ fn the_first_versions_of_a_player_and_a_state_still_open() {
     let again = folder.palo("pollyanna learn one.jsonl --domain jobshop --theory old.theory --state state.json");
     assert!(again.succeeded().stderr.contains("left out 1 example already used"));
 }
+
+#[test]
+fn a_domain_in_text_is_learned_stored_and_answered_in_its_own_names() {
+    let folder = Folder::new();
+    let theory = "sort shirt\nvisible price(s: shirt): number\nvisible age(s: shirt): number\n\
+                  cost(c: shirt) = price(c) + age(c)";
+    let line = |n: u32| {
+        let (red, blue) = (f64::from(n) + 0.5, f64::from(n * 7 % 31));
+        let choice = if red < blue { "red" } else { "blue" };
+        let facts =
+            format!(r#""price": {{"red": {red}, "blue": {blue}}}, "age": {{"red": {blue}, "blue": {}}}"#, 2 * n);
+        (format!(r#"{{{facts}, "options": ["red", "blue"], "choice": "{choice}"}}"#) + "\n", format!("{choice}\n"))
+    };
+    let ((taught, _), (unseen, answers)): ((String, String), (String, String)) =
+        ((0..60).step_by(2).map(line).unzip(), (1..30).step_by(2).map(line).unzip());
+    folder.write("shirts.theory", theory).write("twice.jsonl", taught.repeat(2));
+    let learn = "pollyanna learn twice.jsonl --theory shirts.theory --state state.json --output player.json";
+    for _ in 0..2 {
+        let learned = folder.json(&format!("{learn} --unproven"));
+        assert_eq!(learned["problems_used"], 30, "a copy is no more evidence, nor is a second run");
+    }
+    assert_eq!(folder.pipe("pollyanna choose player.json", &unseen).succeeded().stdout, answers);
+    let rules = folder.palo("pollyanna rules player.json").succeeded().stdout;
+    assert!(rules.contains("1. Always choose the shirt with the lowest price."), "{rules}");
+
+    folder.pipe("pollyanna choose player.json", &unseen.replace("age", "aeg")).refused("input:1: it has no \"age\"");
+    folder.write("other.theory", theory.replace("age", "size"));
+    folder.palo("pollyanna choose player.json --theory other.theory").refused("has other facts");
+    for command in ["teach player.json", "match player.json", "choose player.json --sample 5"] {
+        folder.palo(&format!("pollyanna {command}")).refused("no simulator");
+    }
+    folder.write("due.theory", "visible due(j: job): number\ncost(c: job) = due(c)");
+    for command in ["match root", "learn --episodes 5"] {
+        folder.palo(&format!("pollyanna {command} --theory due.theory")).refused("only examples give due");
+    }
+}

@@ -49,6 +49,11 @@ pub trait Domain: Sync {
     /// The visible facts, in the vocabulary's order.
     fn view(&self, position: &Self::Position) -> View;
 
+    /// How many items of each sort a position has. A fact that a theory declares has a value for each.
+    fn sizes(&self, _position: &Self::Position) -> Vec<usize> {
+        self.theory().declarations.base.sorts.iter().map(|sort| sort.all.len()).collect()
+    }
+
     /// The positions of a random episode in which `policy` makes every choice.
     fn rehearse(&self, policy: &Policy<Self::Position>, rng: &mut Pcg64) -> Vec<Self::Position>;
 
@@ -165,8 +170,18 @@ pub fn teach<'a, D: Domain>(
 
 /// Decisions among several options, from random episodes, for describing a heuristic.
 pub fn situations<D: Domain>(domain: &D, count: usize, seed: u64) -> Vec<View> {
+    random_positions(domain, count, seed, |position| domain.view(position))
+}
+
+/// What `look` makes of each of those decisions.
+pub(crate) fn random_positions<D: Domain>(
+    domain: &D,
+    count: usize,
+    seed: u64,
+    mut look: impl FnMut(&D::Position) -> View,
+) -> Vec<View> {
     let at_random = |position: &D::Position, rng: &mut Pcg64| Items::only(D::options(position).pick(rng));
-    teach(domain, &at_random, seed).take(count).map(|lesson| domain.view(&lesson.position)).collect()
+    teach(domain, &at_random, seed).take(count).map(|lesson| look(&lesson.position)).collect()
 }
 
 /// A field of an example, whatever its letter case.

@@ -26,10 +26,12 @@
 //! | guess from examples | [`search`], [`vote`], [`repair`], [`blame`] |
 //! | prove a heuristic better than the root | [`learn`] from examples, [`improve`] from episodes |
 //! | use a heuristic, or read it | [`Chooser`], [`Sampled`], [`RuleBook`] |
-//! | add a domain | [`Vocabulary`], [`Theory::read`], [`View`], [`Domain`] |
+//! | add a domain in text alone | [`Declared`] |
+//! | add a domain that can be simulated | [`Vocabulary`], [`Theory::read`], [`View`], [`Domain`] |
 
 mod assume;
 mod certify;
+mod declared;
 mod domain;
 mod error;
 pub mod hearts;
@@ -37,21 +39,25 @@ mod items;
 pub mod jobshop;
 mod language;
 mod learn;
+mod notation;
 mod perform;
 mod player;
 mod positions;
 mod sampled;
+mod wording;
 
 pub use assume::{Amount, Assumption, Assumptions, Grain, Optimism, Schema};
 pub use certify::{Fit, Learned, LearnerKind, Options, State, improve, learn};
+pub use declared::{BIN_PACKING, Declared, Ranges};
 pub use domain::{Arena, Domain, Lesson, Policy, Sampler, Score, Teacher, generator, situations, teach};
 pub use error::Error;
 pub use items::Items;
-pub use language::{Access, Magnitude, Primitive, Sort, Theory, View, Vocabulary};
+pub use language::{Access, Magnitude, Outline, Primitive, Sort, Theory, View, Vocabulary};
 pub use learn::{
     Condition, Example, Explanation, Merit, Power, Repair, agreement, blame, explanations, frontier, poll, powers,
     repair, search, vote,
 };
+pub use notation::Notation;
 pub use perform::{Decision, Program, Quantifier, RuleBook};
 pub use player::{Chooser, Heuristic, PlayerFile};
 pub use positions::{Line, Positions};

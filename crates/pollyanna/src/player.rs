@@ -3,7 +3,7 @@
 use palo_files::{Format, Source};
 use serde::{Deserialize, Serialize};
 
-use crate::{Assumption, Assumptions, Condition, Error, Items, Program, Repair, Theory, View, learn::not_zero};
+use crate::{Assumption, Assumptions, Condition, Error, Items, Program, Ranges, Repair, Theory, View, learn::not_zero};
 
 const FORMAT: Format = Format { name: "palo pollyanna player", version: 1 };
 
@@ -84,6 +84,9 @@ pub struct PlayerFile<S> {
     pub heuristic: Heuristic,
     /// Whether a certificate says that it is no worse than the root.
     pub proven: bool,
+    /// The ranges of the declared facts in its examples, from which positions are made up to describe it.
+    #[serde(default, skip_serializing_if = "Ranges::is_empty")]
+    pub ranges: Ranges,
 }
 
 impl<S: Serialize + serde::de::DeserializeOwned> PlayerFile<S> {

@@ -4,15 +4,15 @@ use palo_files::{Error, Fingerprint, Source};
 use serde_json::{Map, Value};
 
 use crate::{
-    Domain, Items, Lesson,
+    Example, Items, Notation, View,
     domain::{field, list_field},
 };
 
 const LONGEST_LINE: usize = 1 << 20;
 
 /// The positions in a file or a pipe, as they arrive. Blank lines, comments and Markdown's fences are passed over.
-pub struct Positions<'a, D> {
-    domain: &'a D,
+pub struct Positions<'a, N> {
+    notation: &'a N,
     text: palo_files::Lines,
 }
 
@@ -22,15 +22,17 @@ pub struct Line<P> {
     pub number: u64,
     /// The situation.
     pub position: P,
+    /// All that the chooser sees of it, with any facts that the theory declares.
+    pub view: View,
     /// The teacher's options, if they are given.
     pub choice: Option<Items>,
     fields: Map<String, Value>,
 }
 
-impl<'a, D: Domain> Positions<'a, D> {
+impl<'a, N: Notation> Positions<'a, N> {
     /// Begins to read.
-    pub fn open(domain: &'a D, source: Source) -> Result<Self, Error> {
-        Ok(Self { domain, text: palo_files::Lines::open(source, LONGEST_LINE)? })
+    pub fn open(notation: &'a N, source: Source) -> Result<Self, Error> {
+        Ok(Self { notation, text: palo_files::Lines::open(source, LONGEST_LINE)? })
     }
 
     pub(crate) fn file(&self) -> &str {
@@ -41,14 +43,14 @@ impl<'a, D: Domain> Positions<'a, D> {
         Error::new(self.file(), cause).at(self.text.number())
     }
 
-    /// The lesson in the latest line, which must have a choice.
-    pub fn lesson(&self, line: &Line<D::Position>) -> Result<Lesson<D::Position>, Error> {
+    /// The example in the latest line, which must have a choice.
+    pub fn example(&self, line: &Line<N::Position>) -> Result<Example, Error> {
         let choice = line.choice.ok_or_else(|| self.fault("it has no \"choice\""))?;
-        Ok(Lesson { position: line.position.clone(), choice })
+        Ok(Example { view: line.view.clone(), choice })
     }
 
     /// What a field of the latest line is known by.
-    pub(crate) fn key(&self, line: &Line<D::Position>, name: &str) -> Result<Fingerprint, Error> {
+    pub(crate) fn key(&self, line: &Line<N::Position>, name: &str) -> Result<Fingerprint, Error> {
         let value = field(&line.fields, name).map_err(|cause| self.fault(cause))?;
         let text = value.as_str().map_or_else(|| value.to_string(), |text| text.trim().to_owned());
         if text.is_empty() {
@@ -57,7 +59,7 @@ impl<'a, D: Domain> Positions<'a, D> {
         Ok(Fingerprint::of(&palo_files::plain_number(&text)))
     }
 
-    fn parse(&self, text: &str) -> Result<Line<D::Position>, Error> {
+    fn parse(&self, text: &str) -> Result<Line<N::Position>, Error> {
         if text.trim_start().starts_with('[') {
             return Err(self.fault("expected one JSON object on each line, not an array; `jq -c '.[]'` converts one"));
         }
@@ -67,20 +69,17 @@ impl<'a, D: Domain> Positions<'a, D> {
             self.fault(format_args!("expected one JSON object on each line: {said}"))
                 .at_column(cause.column().max(1) as u64)
         })?;
-        let position = self.domain.read_position(&fields).map_err(|cause| self.fault(cause))?;
-        let option = |value: &Value| match self.domain.read_option(value)? {
-            option if D::options(&position).has(option) => Ok(option),
-            option => Err(format!("illegal choice: {}", self.domain.objection(&position, option))),
-        };
+        let (position, view) = self.notation.position(&fields).map_err(|cause| self.fault(cause))?;
+        let option = |value: &Value| self.notation.option(&position, value);
         let given = list_field(&fields, "choice").ok().filter(|given| !given.is_empty());
         let choice =
             given.map(|given| given.iter().map(option).collect()).transpose().map_err(|it: String| self.fault(it))?;
-        Ok(Line { number: self.text.number(), position, choice, fields })
+        Ok(Line { number: self.text.number(), position, view, choice, fields })
     }
 }
 
-impl<D: Domain> Iterator for Positions<'_, D> {
-    type Item = Result<Line<D::Position>, Error>;
+impl<N: Notation> Iterator for Positions<'_, N> {
+    type Item = Result<Line<N::Position>, Error>;
 
     fn next(&mut self) -> Option<Self::Item> {
         loop {

@@ -217,6 +217,7 @@ fn a_stored_player_replays_from_the_exact_text() {
     let heuristic = LearnerKind::Repair(Some(assume(APPENDIX_II))).fit(hearts.theory(), &taught);
     assert!(!heuristic.repairs.is_empty());
     let stored = PlayerFile {
+        ranges: Default::default(),
         setting: hearts.variant(),
         theory: hearts.theory().text().to_owned(),
         heuristic: heuristic.clone(),

@@ -2,6 +2,7 @@
 
 mod dispatching;
 mod exactness;
+mod packing;
 mod strength;
 mod teachers;
 
@@ -17,6 +18,7 @@ pub const EXPERIMENTS: &[Experiment] = &[
         "Teachers learned from few examples, beside gradient boosting",
         teachers::run,
     ),
+    Experiment::new("pollyanna-packing", "Teachers of bin packing, a domain that is only text", packing::run),
     Experiment::new("pollyanna-strength", "Points and speed at hearts, beside Monte-Carlo", strength::run),
     Experiment::new("pollyanna-hints", "What the hints in the theory of hearts are worth", strength::hints),
     Experiment::new("pollyanna-jobshop", "A derived dispatching rule on la01 to la40", dispatching::run),

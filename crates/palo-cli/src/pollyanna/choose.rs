@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use palo_files::Source;
-use pollyanna::{Domain, Positions, generator};
+use palo_files::{Source, printable};
+use pollyanna::{Chooser, Domain, Items, Line, Notation, Positions, generator};
+use rand::Rng;
 
-use super::players::{SettingArgs, StyleArgs, World, in_world};
+use super::players::{SettingArgs, StyleArgs, World, in_simulation, in_world, is_teacher};
 use crate::{failure::Failure, outputs, progress::Progress};
 
 /// Write examples of a player's choices, each from an episode of its own
@@ -53,7 +54,7 @@ pub fn teach(args: &TeachArgs) -> Result<(), Failure> {
     let inputs: Vec<&Path> = args.setting.theory.as_deref().into_iter().chain([Path::new(&args.teacher)]).collect();
     outputs::check(&inputs, &[("--output", args.output.as_deref())])?;
     let world = args.setting.world(Some(&args.teacher))?;
-    in_world!(&world, write_examples(&world, args))
+    in_simulation!(&world, write_examples(&world, args))
 }
 
 fn write_examples<D: Domain>(domain: &D, world: &World, args: &TeachArgs) -> Result<(), Failure> {
@@ -74,18 +75,35 @@ fn write_examples<D: Domain>(domain: &D, world: &World, args: &TeachArgs) -> Res
 
 pub fn run(args: &Args) -> Result<(), Failure> {
     let world = args.setting.world_of(Some(&args.player), Some(&args.positions))?;
-    in_world!(&world, answer(&world, args))
+    if is_teacher(&args.player) || args.style.sample.is_some() {
+        return in_simulation!(&world, answer_by_policy(&world, args));
+    }
+    let (theory, heuristic) = world.derived(&args.player, &args.style.assume)?;
+    let chooser = Chooser::new(&theory, &heuristic)?;
+    in_world!(&world, answer(args, |line| args.shown(chooser.choose(&line.view), &mut generator(args.seed))))
 }
 
-fn answer<D: Domain>(domain: &D, world: &World, args: &Args) -> Result<(), Failure> {
+impl Args {
+    /// All the options that tie, or one of them.
+    fn shown(&self, tied: Items, rng: &mut impl Rng) -> Items {
+        if self.ties { tied } else { Items::only(tied.pick(rng)) }
+    }
+}
+
+fn answer_by_policy<D: Domain>(domain: &D, world: &World, args: &Args) -> Result<(), Failure> {
     let player = world.policy(domain, &args.player, &args.style)?;
-    for line in Positions::open(domain, Source::open(&args.positions)?)? {
+    answer(domain, args, |line| {
         // A position gets the same answer wherever it stands.
         let mut rng = generator(args.seed);
-        let tied = player(&line?.position, &mut rng);
-        let chosen = if args.ties { tied.iter().collect() } else { vec![tied.pick(&mut rng)] };
-        let names: Vec<String> = chosen.into_iter().map(|option| domain.theory().spell(option)).collect();
-        outputs::print(&(names.join(" ") + "\n"))?;
+        args.shown(player(&line.position, &mut rng), &mut rng)
+    })
+}
+
+fn answer<N: Notation>(notation: &N, args: &Args, choose: impl Fn(&Line<N::Position>) -> Items) -> Result<(), Failure> {
+    for line in Positions::open(notation, Source::open(&args.positions)?)? {
+        let line = line?;
+        let name = |option| printable(&notation.reading_theory().spell_in(&line.view, option));
+        outputs::print(&(choose(&line).iter().map(name).collect::<Vec<_>>().join(" ") + "\n"))?;
     }
     Ok(())
 }

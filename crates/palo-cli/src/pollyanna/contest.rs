@@ -10,7 +10,7 @@ use pollyanna::{
 };
 use serde_json::json;
 
-use super::players::{SettingArgs, StyleArgs, World};
+use super::players::{SettingArgs, StyleArgs, World, no_simulator};
 use crate::{failure::Failure, learning::start_threads, outputs, progress::Progress, wording::count};
 
 /// Score players on the same deals, each in every seat, or on the same job-shop instances
@@ -62,6 +62,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
             score(shop, &world, args, &format!("The share of the makespan beyond a lower bound, over {instances}."))
         }
         World::JobShop(shop) => schedule(shop, &world, args),
+        World::Declared(_) => Err(no_simulator()),
     }
 }
 

@@ -3,14 +3,11 @@
 use std::path::PathBuf;
 
 use palo_files::{Source, printable};
-use pollyanna::{Assumptions, Chooser, Domain, Example, Explanation, Heuristic, Positions, RuleBook, Theory};
+use pollyanna::{Assumptions, Chooser, Example, Explanation, Heuristic, Notation, Positions};
 use serde_json::json;
 
 use super::players::{AssumeArgs, SettingArgs, World, in_world};
 use crate::{failure::Failure, outputs, wording::count};
-
-/// Enough that a case which comes up once in a thousand decisions gets its rule.
-const SITUATIONS: usize = 8000;
 
 /// Find the least sets of assumptions under which the theory makes the teacher's choice, and print the arguments
 ///
@@ -35,33 +32,19 @@ pub struct Args {
     setting: SettingArgs,
 }
 
-/// Print a derived player as its assumptions, as rules, and as what is left of its theory
-#[derive(clap::Args)]
-pub struct RulesArgs {
-    /// root, or a learned player
-    player: String,
-    #[command(flatten)]
-    assume: AssumeArgs,
-    /// Also print what is left of the theory, which is exactly what the player computes
-    #[arg(long)]
-    formula: bool,
-    #[command(flatten)]
-    setting: SettingArgs,
-}
-
 pub fn run(args: &Args) -> Result<(), Failure> {
     let world = args.setting.world_of(args.player.as_deref(), Some(&args.examples))?;
     in_world!(&world, explain(&world, args))
 }
 
-fn explain<D: Domain>(domain: &D, world: &World, args: &Args) -> Result<(), Failure> {
+fn explain(domain: &impl Notation, world: &World, args: &Args) -> Result<(), Failure> {
     let (theory, heuristic) = world.derived(args.player.as_deref().unwrap_or("root"), &args.assume)?;
     let (chooser, has_player) =
         (Chooser::new(&theory, &heuristic)?, args.player.is_some() || heuristic != Heuristic::default());
     let mut reports = Vec::new();
     for line in Positions::open(domain, Source::open(&args.examples)?)? {
         let line = line?;
-        let view = domain.view(&line.position);
+        let view = line.view;
         let example = line.choice.map(|choice| Example { view: view.clone(), choice });
         let (explanations, blamed) = match &example {
             Some(example) if !has_player => (pollyanna::explanations(&theory, example), None),
@@ -109,36 +92,4 @@ fn blame_words(sets: &[Assumptions]) -> String {
 /// A theory's own words are users' text.
 pub fn print_lines(text: &str) -> Result<(), Failure> {
     outputs::print(&text.lines().map(|line| printable(line) + "\n").collect::<String>())
-}
-
-pub fn rules(args: &RulesArgs) -> Result<(), Failure> {
-    let world = args.setting.world(Some(&args.player))?;
-    let (theory, heuristic) = world.derived(&args.player, &args.assume)?;
-    let mut text =
-        format!("Assumed beyond the root:{}\n", if heuristic.assumptions.is_empty() { " nothing." } else { "" });
-    for assumption in heuristic.assumptions.iter() {
-        text += &format!("  {assumption:<18} {}\n", theory.in_words(assumption));
-    }
-    text += &format!("\n{}", in_world!(&world, rules_text(&theory, &heuristic))?);
-    if args.formula {
-        text += &format!("\nWhat is left of the theory:\n{}", theory.simplified(&heuristic.assumptions)?);
-    }
-    print_lines(&text)
-}
-
-/// A heuristic as rules, with how faithful they are, and its repairs.
-pub fn rules_text<D: Domain>(domain: &D, theory: &Theory, heuristic: &Heuristic) -> Result<String, Failure> {
-    let book = RuleBook::new(theory, &heuristic.assumptions, &pollyanna::situations(domain, SITUATIONS, 0))?;
-    let fresh = count(book.checked_on as u64, "fresh position");
-    let mut text = match book.fidelity {
-        1.0 => format!("{book}These rules choose as the player does in all of {fresh}.\n"),
-        share => format!(
-            "{book}These rules are only a sketch: they choose as the player does in {:.1}% of {fresh}.\n",
-            (share * 1000.0).floor() / 10.0
-        ),
-    };
-    for repair in &heuristic.repairs {
-        text += &format!("\nBut assume {}\n", repair.in_words(theory)?.join("\n   "));
-    }
-    Ok(text)
 }

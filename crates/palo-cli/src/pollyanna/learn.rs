@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 use palo_core::Verdict;
 use palo_files::Source;
-use pollyanna::{Arena, Domain, Heuristic, Learned, LearnerKind, Options, PlayerFile, hearts::Duplicate};
+use pollyanna::{
+    Arena, Domain, Heuristic, Learned, LearnerKind, Notation, Options, PlayerFile, Ranges, hearts::Duplicate,
+};
 
 use super::{
     page::sections,
-    players::{AssumeArgs, SettingArgs, StyleArgs, World, in_world},
+    players::{AssumeArgs, SettingArgs, StyleArgs, World, check_simulated, in_world, no_simulator},
     summary::Findings,
 };
 use crate::{failure::Failure, learning::LearningArgs, outputs, progress::Progress};
@@ -64,6 +66,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         args.examples.as_ref().map(|path| in_world!(&world, from_examples(&world, path, args))).transpose()?;
     let verdict = match (&learned, &world) {
         (Some(learned), _) => learned.verdict.clone(),
+        (None, World::Declared(_)) => return Err(no_simulator()),
         (None, World::JobShop(shop)) => from_outcomes(shop, args)?,
         (None, World::Hearts(hearts)) => {
             let against = args.against.as_deref().unwrap_or("appendix-ii");
@@ -76,17 +79,20 @@ pub fn run(args: &Args) -> Result<(), Failure> {
 
     let heuristic = learning.chosen(&verdict).clone();
     let proven = heuristic == verdict.result;
-    let player = PlayerFile { setting: world.setting(), theory: world.theory().text().to_owned(), heuristic, proven };
+    let ranges = learned.as_ref().map(|learned| Ranges::of(world.theory(), &learned.examples)).unwrap_or_default();
+    let player =
+        PlayerFile { setting: world.setting(), theory: world.theory().text().to_owned(), heuristic, proven, ranges };
     let state = learned.as_ref().and_then(|learned| outputs::state(&learning.state, || learned.state.to_text()));
     let has_page = learning.exports.report.is_some();
     let findings = Findings::new(world.theory(), &verdict, learned.as_ref(), args.frontier || has_page)?;
     let (files, summary) =
         ([state, outputs::file(&learning.output, || player.to_text())], findings.summary(learning, args.frontier)?);
-    let sections = has_page.then(|| in_world!(&world, sections(&findings, args.frontier))).transpose()?;
+    let sections =
+        has_page.then(|| in_world!(&world, sections(&findings, &player.ranges, args.frontier))).transpose()?;
     learning.exports.finish("pollyanna learn", files, summary, || sections.unwrap_or_default(), &findings.json())
 }
 
-fn from_examples<D: Domain>(domain: &D, world: &World, path: &Path, args: &Args) -> Result<Learned, Failure> {
+fn from_examples(domain: &impl Notation, world: &World, path: &Path, args: &Args) -> Result<Learned, Failure> {
     let (learning, start) = (&args.learning, Some(args.assume.all()).filter(|it| !it.is_empty()));
     let learner = match (args.learner, start) {
         (LearnerName::Repair, start) => LearnerKind::Repair(start),
@@ -107,6 +113,7 @@ fn from_examples<D: Domain>(domain: &D, world: &World, path: &Path, args: &Args)
 }
 
 fn from_outcomes(arena: &impl Arena, args: &Args) -> Result<Verdict<Heuristic>, Failure> {
+    check_simulated(arena.domain().theory())?;
     let (learning, episodes) = (&args.learning, args.episodes.expect("clap requires it without examples"));
     let settings = learning.choices().settings(arena.worst() / 100.0).map_err(Failure::input)?;
     let mut progress = Progress::new();

@@ -7,12 +7,13 @@ mod learn;
 mod page;
 mod play;
 mod players;
+mod rules;
 mod screen;
 mod summary;
 
 use crate::failure::{EXIT_CODES, Failure};
 
-/// Derive heuristics for hearts or a job shop from an exact theory that is too costly to use
+/// Derive heuristics for hearts, a job shop or a domain of your own from an exact theory that is too costly to use
 ///
 /// A heuristic is the theory under some optimistic assumptions. A PLAYER is `root`, which has only the assumptions
 /// that make the theory usable at all; a file that `learn` wrote; or a teacher. The teachers of hearts are
@@ -30,7 +31,7 @@ enum Command {
     Teach(choose::TeachArgs),
     Learn(Box<learn::Args>),
     Explain(explain::Args),
-    Rules(explain::RulesArgs),
+    Rules(rules::Args),
     Choose(choose::Args),
     Match(contest::Args),
     Play(play::Args),
@@ -43,7 +44,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
         Command::Teach(args) => choose::teach(&args),
         Command::Learn(args) => learn::run(&args),
         Command::Explain(args) => explain::run(&args),
-        Command::Rules(args) => explain::rules(&args),
+        Command::Rules(args) => rules::run(&args),
         Command::Choose(args) => choose::run(&args),
         Command::Match(args) => contest::run(&args),
         Command::Play(args) => play::run(&args),

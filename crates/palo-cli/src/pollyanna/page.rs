@@ -1,10 +1,10 @@
 //! The report of `palo pollyanna learn`: the assumptions in words, the rules that they come to, and the frontier.
 
 use maud::{Markup, html};
-use pollyanna::{Assumption, Domain, Heuristic, Learned, Merit, Program};
+use pollyanna::{Assumption, Heuristic, Learned, Merit, Notation, Program, Ranges};
 
 use super::{
-    explain::rules_text,
+    rules::{Situations, rules_text},
     summary::{Findings, for_frontier, share},
 };
 use crate::{
@@ -14,14 +14,19 @@ use crate::{
 };
 
 /// `is_frontier_listed` says that the verdict above has the frontier's table already.
-pub fn sections<D: Domain>(domain: &D, findings: &Findings, is_frontier_listed: bool) -> Result<Markup, Failure> {
+pub fn sections(
+    domain: &impl Notation,
+    findings: &Findings,
+    ranges: &Ranges,
+    is_frontier_listed: bool,
+) -> Result<Markup, Failure> {
     let (verdict, nouns) = (findings.verdict, findings.nouns());
     let own = match findings.learned {
         Some(_) => "The teacher's choices are the ones wanted. To agree with a weak teacher is to choose weakly.",
         None => "The opponents, or the kind of instance, stay as they were in these episodes.",
     };
     Ok(html! {
-        (report::section("What changed", changes(domain, findings)?))
+        (report::section("What changed", changes(findings, &Situations::made_up(domain, ranges))?))
         @if let Some(learned) = findings.learned {
             (report::section("The frontier of assumptions", html! {
                 (frontier(findings, learned)?)
@@ -34,7 +39,7 @@ pub fn sections<D: Domain>(domain: &D, findings: &Findings, is_frontier_listed: 
 }
 
 /// The result, or the best guess where nothing is proven.
-fn changes<D: Domain>(domain: &D, Findings { theory, verdict, .. }: &Findings) -> Result<Markup, Failure> {
+fn changes(Findings { theory, verdict, .. }: &Findings, situations: &Situations) -> Result<Markup, Failure> {
     let (heuristic, subject) = match Heuristic::default() {
         root if verdict.result != root => (&verdict.result, "Beyond the root, the player assumes:"),
         root if verdict.best_guess != root => (&verdict.best_guess, "Nothing is proven. The best guess assumes:"),
@@ -43,7 +48,7 @@ fn changes<D: Domain>(domain: &D, Findings { theory, verdict, .. }: &Findings) -
     let row = |it: &Assumption| [it.to_string(), theory.in_words(it)];
     let table =
         Table::new([Column::Names("assumption"), Column::Names("in words")], heuristic.assumptions.iter().map(row));
-    let rules = rules_text(domain, theory, heuristic)?;
+    let rules = rules_text(theory, heuristic, situations)?;
     Ok(html! {
         p { (subject) }
         @if !table.rows.is_empty() { (report::table(&table)) }

@@ -67,6 +67,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     let adviser =
         args.adviser.as_deref().unwrap_or(if Hearts::teacher(&args.player).is_some() { "root" } else { &args.player });
     let (theory, heuristic) = world.derived(adviser, &args.style.assume)?;
+    super::players::check_simulated(&theory)?;
     let (chooser, screen) = (Chooser::new(&theory, &heuristic)?, Screen::new(hearts.variant()));
     let mut sitting = Sitting {
         hearts,

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 use palo_files::{Source, printable};
 use pollyanna::{
-    Assumptions, Chooser, Domain, Heuristic, PlayerFile, Policy, Sampled, Theory,
+    Assumptions, BIN_PACKING, Chooser, Declared, Domain, Heuristic, Outline, PlayerFile, Policy, Ranges, Sampled,
+    Theory,
     hearts::{self, Hearts, Variant},
     jobshop::{self, JobShop},
 };
@@ -16,10 +17,10 @@ use crate::failure::{Failure, to_stderr};
 #[derive(clap::Args)]
 #[command(next_help_heading = "The game")]
 pub struct SettingArgs {
-    /// What is decided [default: the player's, or hearts]
+    /// What is decided [default: the player's or the theory's, or else hearts]
     #[arg(long, value_enum, ignore_case = true)]
     domain: Option<DomainName>,
-    /// An edited theory; `palo pollyanna theory` prints the bundled one. A learned player keeps its own
+    /// An edited theory, or one that declares a domain of its own; `palo pollyanna theory` prints the bundled one. A learned player keeps its own
     #[arg(long, value_name = "FILE")]
     pub theory: Option<PathBuf>,
     /// The rules of hearts [default: the player's or the examples', or else standard for `play` and paper elsewhere]
@@ -40,6 +41,8 @@ pub struct SettingArgs {
 enum DomainName {
     Hearts,
     Jobshop,
+    #[value(alias = "bin-packing")]
+    Binpacking,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -65,23 +68,54 @@ enum Scoring {
 pub enum Setting {
     Hearts(Variant),
     Jobshop,
+    /// The theory says it all.
+    Declared,
 }
 
 pub enum World {
     Hearts(Hearts),
     JobShop(JobShop),
+    Declared(Declared),
 }
 
-/// Calls a function that is generic over the domain, with the domain as its first argument.
+/// Calls a function that is generic over how examples are read, with the domain as its first argument.
 macro_rules! in_world {
     ($world:expr, $function:ident($($argument:expr),*)) => {
         match $world {
             super::players::World::Hearts(domain) => $function(domain, $($argument),*),
             super::players::World::JobShop(domain) => $function(domain, $($argument),*),
+            super::players::World::Declared(domain) => $function(domain, $($argument),*),
         }
     };
 }
 pub(super) use in_world;
+
+/// The same for a function that needs a domain which can be simulated.
+macro_rules! in_simulation {
+    ($world:expr, $function:ident($($argument:expr),*)) => {
+        match $world {
+            super::players::World::Hearts(domain) => $function(domain, $($argument),*),
+            super::players::World::JobShop(domain) => $function(domain, $($argument),*),
+            super::players::World::Declared(_) => Err(super::players::no_simulator()),
+        }
+    };
+}
+pub(super) use in_simulation;
+
+/// A theory may be so long.
+const LARGEST_THEORY: u64 = 1 << 20;
+const WITHOUT_SIMULATOR: &str = "use learn, explain, rules and choose, on examples, with root or a learned player";
+
+pub fn no_simulator() -> Failure {
+    Failure::input(format_args!("a domain that is only text has no simulator and no teachers; {WITHOUT_SIMULATOR}"))
+}
+
+/// Refuses a theory whose facts no episode would give.
+pub fn check_simulated(theory: &Theory) -> Result<(), Failure> {
+    theory.first_given_fact().map_or(Ok(()), |fact| {
+        Err(Failure::input(format_args!("only examples give {fact}, so it cannot be simulated; {WITHOUT_SIMULATOR}")))
+    })
+}
 
 impl SettingArgs {
     /// The game that the options ask for. What they leave open is taken from `player`, if that is a file.
@@ -103,26 +137,34 @@ impl SettingArgs {
 
     fn world_or(&self, player: Option<&str>, variant: Option<Variant>) -> Result<World, Failure> {
         let stored = player.map(stored).transpose()?.flatten();
-        let setting = self.setting(stored.as_ref().map(|file| file.setting).or(variant.map(Setting::Hearts)))?;
-        let theory = |bundled: &str| match (&self.theory, &stored) {
-            (Some(path), _) => Source::open(path),
-            (None, Some(file)) => Ok(Source::from_bytes("the player's theory", file.theory.clone())),
-            (None, None) => Ok(Source::from_bytes("the bundled theory", bundled)),
+        let given = self.theory.as_deref().map(read_theory).transpose()?;
+        let implied = given.as_ref().and_then(|(_, text)| Setting::implied_by(&Outline::of(text)));
+        let setting =
+            self.setting(stored.as_ref().map(|it| it.setting).or(implied).or(variant.map(Setting::Hearts)))?;
+        let theory = |bundled: &str| match (given, &stored) {
+            (Some((name, text)), _) => Source::from_bytes(&name, text),
+            (None, Some(file)) => Source::from_bytes("the player's theory", file.theory.clone()),
+            (None, None) => Source::from_bytes("the bundled theory", bundled),
         };
         Ok(match setting {
             Setting::Hearts(variant) => {
-                World::Hearts(Hearts::with_theory(variant, theory(hearts::bundled_theory(variant))?)?)
+                World::Hearts(Hearts::with_theory(variant, theory(hearts::bundled_theory(variant)))?)
             }
-            Setting::Jobshop => World::JobShop(JobShop::with_theory(theory(jobshop::THEORY)?)?),
+            Setting::Jobshop => World::JobShop(JobShop::with_theory(theory(jobshop::THEORY))?),
+            Setting::Declared => World::Declared(Declared::new(theory(BIN_PACKING))?),
         })
     }
 
     fn setting(&self, stored: Option<Setting>) -> Result<Setting, Failure> {
         let is_varied = self.players.or(self.cards).is_some() || self.scoring.is_some();
+        let not_hearts = |setting| match is_varied || self.rules.is_some() {
+            true => Err(Failure::input("--rules, --players, --cards and --scoring are only for hearts")),
+            false => Ok(setting),
+        };
         let variant = match (self.domain, stored) {
-            (Some(DomainName::Jobshop), _) | (None, Some(Setting::Jobshop)) => {
-                let misplaced = || Failure::input("--rules, --players, --cards and --scoring are only for hearts");
-                return if is_varied || self.rules.is_some() { Err(misplaced()) } else { Ok(Setting::Jobshop) };
+            (Some(DomainName::Jobshop), _) | (None, Some(Setting::Jobshop)) => return not_hearts(Setting::Jobshop),
+            (Some(DomainName::Binpacking), _) | (None, Some(Setting::Declared)) => {
+                return not_hearts(Setting::Declared);
             }
             _ if self.rules == Some(Rules::Standard) => {
                 let misplaced = || Failure::input("--players, --cards and --scoring are only for --rules paper");
@@ -144,11 +186,23 @@ impl SettingArgs {
     }
 }
 
+impl Setting {
+    /// The domain that a theory is plainly written for, unless that is hearts, whose variant it does not tell.
+    fn implied_by(Outline { sorts, option_sort }: &Outline) -> Option<Self> {
+        match option_sort.as_ref().filter(|sort| !sorts.contains(sort)).map(String::as_str) {
+            Some("card") => None,
+            Some("job") => Some(Self::Jobshop),
+            _ => (!sorts.is_empty() || option_sort.is_some()).then_some(Self::Declared),
+        }
+    }
+}
+
 impl World {
     pub fn setting(&self) -> Setting {
         match self {
             Self::Hearts(hearts) => Setting::Hearts(hearts.variant()),
             Self::JobShop(_) => Setting::Jobshop,
+            Self::Declared(_) => Setting::Declared,
         }
     }
 
@@ -156,6 +210,7 @@ impl World {
         match self {
             Self::Hearts(hearts) => hearts.theory(),
             Self::JobShop(shop) => shop.theory(),
+            Self::Declared(declared) => declared.theory(),
         }
     }
 
@@ -169,8 +224,12 @@ impl World {
             }
             Some(file) if file.theory != self.theory().text() => {
                 let name = &printable(name);
+                let own = self.theory().sibling(Source::from_bytes(name, file.theory))?;
+                if !own.reads_like(self.theory()) {
+                    return Err(Failure::input(format_args!("{name} was learned with a theory that has other facts")));
+                }
                 to_stderr(format_args!("note: {name} keeps the theory that it was learned with, and root has another"));
-                (self.theory().sibling(Source::from_bytes(name, file.theory))?, file.heuristic)
+                (own, file.heuristic)
             }
             Some(file) => (self.theory().clone(), file.heuristic),
         };
@@ -191,6 +250,7 @@ impl World {
             return if is_styled { Err(misplaced()) } else { Ok(Box::new(teacher)) };
         }
         let (theory, heuristic) = self.derived(name, &style.assume)?;
+        check_simulated(&theory)?;
         let chooser = Chooser::new(&theory, &heuristic)?;
         let Some(playouts) = style.sample else {
             return Ok(Box::new(move |position, _| chooser.choose(&domain.view(position))));
@@ -237,9 +297,24 @@ fn recorded_variant(examples: &Path) -> Option<Variant> {
     }
 }
 
+/// A theory's name and text. It is read once, as it may be a pipe.
+fn read_theory(path: &Path) -> Result<(String, String), Failure> {
+    let source = Source::open(path)?;
+    Ok((source.name().to_owned(), source.read_text(LARGEST_THEORY)?))
+}
+
+/// The ranges of the declared facts in the examples that a player was learned from.
+pub fn ranges_of(player: &str) -> Result<Ranges, Failure> {
+    Ok(stored(player)?.map(|file| file.ranges).unwrap_or_default())
+}
+
+pub fn is_teacher(name: &str) -> bool {
+    Hearts::teacher(name).is_some() || JobShop::teacher(name).is_some()
+}
+
 /// The file that a player's name stands for, unless it is a built-in one.
 fn stored(name: &str) -> Result<Option<PlayerFile<Setting>>, Failure> {
-    if name.eq_ignore_ascii_case("root") || Hearts::teacher(name).is_some() || JobShop::teacher(name).is_some() {
+    if name.eq_ignore_ascii_case("root") || is_teacher(name) {
         return Ok(None);
     } else if !Path::new(name).exists() {
         let teachers = Hearts::TEACHERS.iter().map(|it| it.0).chain(JobShop::TEACHERS.iter().map(|it| it.0));

@@ -97,7 +97,7 @@ impl<'a> Findings<'a> {
     ) -> Result<(), Failure> {
         summary.quote(heading, format_args!("{mark}{}", heuristic.assumptions));
         for repair in &heuristic.repairs {
-            summary.quote("", &repair.in_words(self.theory)?[0]);
+            summary.quote("", repair.in_words(self.theory)?);
         }
         Ok(())
     }

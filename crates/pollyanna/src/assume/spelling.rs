@@ -1,9 +1,9 @@
-//! Assumptions as text: read, written, and put into words.
+//! Assumptions as text: read and written.
 
 use std::{fmt, str::FromStr};
 
 use super::{Amount, Assumption, Assumptions, Schema};
-use crate::{Error, Theory};
+use crate::Error;
 
 const FORMS: &str = "expected one of: f := 1/2, f := {}, f *= tie, f.2 *= 0, f.x := 1, f.x := any, f[x=1] := 0, \
                      uniform f, linearise f, soften f by 2, count f by g, merge f.x by g";
@@ -123,35 +123,5 @@ impl TryFrom<String> for Assumption {
 impl From<Assumption> for String {
     fn from(assumption: Assumption) -> Self {
         assumption.to_string()
-    }
-}
-
-impl Theory {
-    /// An assumption in the theory's own words.
-    pub fn in_words(&self, assumption: &Assumption) -> String {
-        let Some(definition) = self.find(&assumption.target).map(|at| &self.definitions[at]) else {
-            return assumption.to_string();
-        };
-        let scoped = |name: String| match &assumption.scope {
-            Some((parameter, value)) if *parameter == name => value.to_string(),
-            _ => name,
-        };
-        let subject = definition.describe(&definition.parameter_names().into_iter().map(scoped).collect::<Vec<_>>());
-        let claim = match &assumption.schema {
-            Schema::WeighTerm(term, weight) => format!("its term {term} counts {weight} times"),
-            Schema::Uniform => "at random".to_owned(),
-            Schema::Linearise => "its factors act one at a time".to_owned(),
-            Schema::Soften(_) => "every term of its maximum counts, the largest most".to_owned(),
-            Schema::Count(by) => format!("only the number for each value of {by} matters"),
-            Schema::Constant(Amount::Eps | Amount::Tie) => "always the same, and tiny".to_owned(),
-            Schema::Constant(value) => format!("always {value}"),
-            Schema::Empty => "forgotten".to_owned(),
-            Schema::Ignore(parameter, value) => format!("always as for {parameter} = {value}"),
-            Schema::Pool(parameter) => format!("the most for any {parameter}"),
-            Schema::Merge(parameter, by) => format!("only {by}({parameter}) matters"),
-            Schema::Weigh(Amount::Eps | Amount::Tie) => "only breaks ties".to_owned(),
-            Schema::Weigh(weight) => format!("counts {weight} times"),
-        };
-        format!("{subject}: {claim}")
     }
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{LearnerKind, intake::Examples, measures::Agreement};
-use crate::{Chooser, Domain, Error, Example, Heuristic, Positions, Program, Theory, agreement};
+use crate::{Chooser, Error, Example, Heuristic, Notation, Positions, Program, Theory, agreement};
 
 const DEFAULT_EPSILON: f64 = 0.02;
 const REMEMBERED: usize = 3000;
@@ -98,7 +98,7 @@ struct Imitation<'a, D> {
     stored: Option<Kept>,
 }
 
-impl<'a, D: Domain> Job for Imitation<'a, D> {
+impl<'a, D: Notation> Job for Imitation<'a, D> {
     type Reader = Examples<'a, D>;
     type Climb = Learner<Agreement<'a>>;
     type Error = Error;
@@ -118,21 +118,21 @@ impl<'a, D: Domain> Job for Imitation<'a, D> {
     }
 
     fn climb(&mut self, _: &mut Self::Reader, settings: Settings) -> Result<Self::Climb, Error> {
-        let (measure, stored) = (Agreement::new(self.domain.theory(), self.kind.clone()), self.stored.take());
+        let (measure, stored) = (Agreement::new(self.domain.reading_theory(), self.kind.clone()), self.stored.take());
         Ok(palo_job::learner(measure, Heuristic::default(), settings, stored.map(|kept| kept.learner))?
             .remembering(REMEMBERED))
     }
 }
 
 /// Learns from a file of examples, going on from `state` if there is one.
-pub fn learn<D: Domain>(
+pub fn learn<D: Notation>(
     domain: &D,
     examples: Source,
     options: &Options,
     state: Option<State>,
     watcher: &mut impl Watcher,
 ) -> Result<Learned, Error> {
-    let theory = domain.theory();
+    let theory = domain.reading_theory();
     if let LearnerKind::Repair(Some(start)) = &options.learner {
         Program::new(theory, start)?;
     }

@@ -14,7 +14,7 @@ pub fn vocabulary() -> Vocabulary {
         ("queue: {job}", "the jobs that could start now", Visible),
         ("here: machine", "the machine that is free", Visible),
         ("route(j: job): {machine}", "the machines on which job {j} has yet to start", Visible),
-        ("next(j: job): {machine}", "the second of the machines on which job {j} has yet to start, if any", Visible),
+        ("next(j: job): {machine}", "the machine that job {j} visits next, if any", Visible),
         ("visitors(m: machine): {job}", "the jobs that have yet to end on machine {m}", Visible),
         ("present(m: machine): {job}", "the jobs that are on machine {m} or waiting for it", Visible),
         ("length(j: job, m: machine): number", "the time that job {j} still needs on machine {m}", Visible),

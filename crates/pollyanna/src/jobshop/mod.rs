@@ -81,6 +81,10 @@ impl Domain for JobShop {
         facts::view(shop)
     }
 
+    fn sizes(&self, shop: &Shop) -> Vec<usize> {
+        vec![shop.instance.jobs().len(), shop.instance.machines()]
+    }
+
     fn rehearse(&self, policy: &Policy<Shop>, rng: &mut Pcg64) -> Vec<Shop> {
         let mut positions = Vec::new();
         Shop::new(random_instance(rng)).finish(|shop| {

@@ -1,6 +1,7 @@
 //! A theory is data: named definitions over numbers, items and small sets.
 
 mod check;
+mod declare;
 mod expr;
 mod lexer;
 mod magnitude;
@@ -12,15 +13,22 @@ use std::sync::Arc;
 
 use palo_files::Source;
 
-use self::{check::Checker, lexer::Fault, parser::Parser};
+use self::{
+    check::Checker,
+    declare::{Declarations, declares},
+    lexer::Fault,
+    parser::Parser,
+};
+pub use self::{
+    declare::Outline,
+    magnitude::Magnitude,
+    vocabulary::{Access, Primitive, Sort, View, Vocabulary},
+};
 pub(crate) use self::{
+    declare::{Fact, Role, plural},
     expr::{Comparison, Expr, Fold, Name, Op, blurred, fresh, typical},
     magnitude::Scalar,
     vocabulary::MOST_ARGUMENTS,
-};
-pub use self::{
-    magnitude::Magnitude,
-    vocabulary::{Access, Primitive, Sort, View, Vocabulary},
 };
 use crate::{Assumption, Assumptions, Error, Program, assume::MOST_ASSUMPTIONS};
 
@@ -33,6 +41,7 @@ pub(crate) const OPTION: &str = "c";
 #[derive(Clone, Debug)]
 pub struct Theory {
     pub(crate) vocabulary: Arc<Vocabulary>,
+    pub(crate) declarations: Arc<Declarations>,
     /// First one for each primitive, so that assumptions can be made about those too.
     pub(crate) definitions: Vec<Arc<Definition>>,
     /// The definition to minimise.
@@ -71,7 +80,7 @@ impl Kind {
         match self {
             Self::Number => "a number".to_owned(),
             Self::Item(sort) => format!("a {}", vocabulary.sorts[sort].name),
-            Self::Set(sort) => format!("a set of {}s", vocabulary.sorts[sort].name),
+            Self::Set(sort) => format!("a set of {}", plural(&vocabulary.sorts[sort].name)),
         }
     }
 }
@@ -86,7 +95,17 @@ impl Theory {
 
     /// Reads another theory of the same domain.
     pub fn sibling(&self, source: Source) -> Result<Self, Error> {
-        Self::read(source, Vocabulary::clone(&self.vocabulary))
+        Self::read(source, Vocabulary::clone(&self.declarations.base))
+    }
+
+    /// The first fact that it declares and each example must give. No simulator knows such a fact.
+    pub fn first_given_fact(&self) -> Option<&str> {
+        self.declarations.facts.iter().find(|fact| fact.role != Role::Hidden).map(|fact| &*fact.name)
+    }
+
+    /// Whether it declares what `other` does, so that one reading of an example serves both.
+    pub fn reads_like(&self, other: &Self) -> bool {
+        self.declarations.facts == other.declarations.facts
     }
 
     /// The text that it was read from.
@@ -113,9 +132,13 @@ impl Theory {
         view.name(sort, item).map_or_else(|| (self.vocabulary.sorts[sort].spell)(item), str::to_owned)
     }
 
-    fn parse(text: &str, vocabulary: Arc<Vocabulary>) -> Result<Self, Fault> {
+    fn parse(text: &str, base: Arc<Vocabulary>) -> Result<Self, Fault> {
+        let mut statements = lexer::statements(text)?;
+        let (declarations, vocabulary) = Declarations::read(&statements, base)?;
+        let (declarations, vocabulary) = (Arc::new(declarations), Arc::new(vocabulary));
+        statements.retain(|statement| declares(statement).is_none());
         let (assumed, defined): (Vec<_>, Vec<_>) =
-            lexer::statements(text)?.into_iter().partition(|statement| statement.tokens[0].text == "assume");
+            statements.into_iter().partition(|statement| statement.tokens[0].text == "assume");
         if let Some(excess) = assumed.get(MOST_ASSUMPTIONS) {
             return Err(Fault::on(excess.tokens[0].line, format_args!("there may be {MOST_ASSUMPTIONS} assumptions")));
         }
@@ -125,7 +148,7 @@ impl Theory {
         let no_cost = || Fault::on(1, format_args!("a theory must define cost(c: {})", vocabulary.sorts[0].name));
         let cost = definitions.iter().position(is_cost).ok_or_else(no_cost)?;
         let definitions = definitions.into_iter().map(Arc::new).collect();
-        let mut theory = Self { vocabulary, definitions, cost, root: Arc::new([]), text: text.into() };
+        let mut theory = Self { vocabulary, declarations, definitions, cost, root: Arc::new([]), text: text.into() };
 
         let assumption = |statement: &lexer::Statement| {
             let read = statement.opening["assume".len()..].parse().and_then(|it| theory.check(&it).map(|()| it));
@@ -175,7 +198,12 @@ impl Theory {
 
     /// The definitions that the cost depends on, nearest first.
     pub(crate) fn reachable(&self) -> Vec<usize> {
-        let (mut found, mut next) = (vec![self.cost], 0);
+        self.reachable_from(vec![self.cost])
+    }
+
+    /// These definitions, and all that they depend on.
+    pub(crate) fn reachable_from(&self, mut found: Vec<usize>) -> Vec<usize> {
+        let mut next = 0;
         while let Some(&caller) = found.get(next) {
             self.definitions[caller].body.walk(&mut |term| match term {
                 Expr::Apply(Op::Call(callee), _) if !found.contains(callee) => found.push(*callee),
@@ -194,7 +222,7 @@ fn definitions(statements: &[lexer::Statement], vocabulary: &Vocabulary) -> Resu
         let mut parser = Parser::new(&tokens, vocabulary);
         let head = parser.head(&primitive.gloss)?;
         let body = Expr::Apply(Op::Fact(at), head.parameters.iter().map(|(name, _)| Expr::Var(name.clone())).collect());
-        all.push(Definition { kind: parser.kind()?, body, ..head });
+        all.push(Definition { kind: parser.kind()?.0, body, ..head });
     }
     let (first, mut parsers) = (all.len(), Vec::new());
     for statement in statements {

@@ -16,6 +16,8 @@ pub(super) const OPERATORS: [&[(&str, Op)]; 2] = [
     &[("+", Op::Add), ("-", Op::Subtract), ("|", Op::Union), ("\\", Op::Difference)],
     &[("*", Op::Multiply), ("/", Op::Divide), ("&", Op::Intersection)],
 ];
+/// The kinds of fact that are no sort, and whether each is only true or false.
+pub(super) const NUMBERS: [(&str, bool); 3] = [("number", false), ("boolean", true), ("bool", true)];
 const RESERVED: [&str; 12] = ["sum", "prod", "max", "mean", "draw", "in", "if", "then", "else", "eps", "tie", "assume"];
 
 pub(super) struct Parser<'a> {
@@ -50,27 +52,39 @@ impl<'a> Parser<'a> {
         Ok(Definition { name, parameters, kind: Kind::Number, body: Expr::number(0.0), gloss: gloss.into(), line })
     }
 
-    /// What follows the head of a primitive.
-    pub fn kind(&mut self) -> Result<Kind, Fault> {
+    /// What follows the head of a fact, and whether that is a number which is only true or false.
+    pub fn kind(&mut self) -> Result<(Kind, bool), Fault> {
         self.expect(":")?;
-        if self.take("number") {
-            Ok(Kind::Number)
+        if let Some(is_boolean) = self.one_of(&NUMBERS) {
+            Ok((Kind::Number, is_boolean))
         } else if self.take("{") {
-            self.sort().map(Kind::Set)
+            let sort = self.sort()?;
+            self.expect("}").map(|()| (Kind::Set(sort), false))
         } else {
-            self.sort().map(Kind::Item)
+            let sort = self.sort().map_err(|_| self.expected("number, boolean, a sort, or a sort in braces"))?;
+            Ok((Kind::Item(sort), false))
         }
+    }
+
+    /// A number with its sign, or else `true` or `false`.
+    pub fn constant(&mut self, is_boolean: bool) -> Result<f64, Fault> {
+        if is_boolean {
+            return self.one_of(&[("true", 1.0), ("false", 0.0)]).ok_or_else(|| self.expected("true or false"));
+        }
+        let sign = if self.take("-") { -1.0 } else { 1.0 };
+        self.number("a number").map(|number| sign * number)
+    }
+
+    /// Refuses anything more, where only `wanted` could come.
+    pub fn end(&self, wanted: &str) -> Result<(), Fault> {
+        if self.at < self.tokens.len() { Err(self.expected(wanted)) } else { Ok(()) }
     }
 
     /// All the remaining tokens as one term.
     pub fn body(&mut self, scope: Vec<Name>, known: &[Definition]) -> Result<Expr, Fault> {
         self.scope = scope;
         let body = self.term(0, known)?;
-        if self.at < self.tokens.len() {
-            Err(self.expected("an operator, or the end of the definition"))
-        } else {
-            Ok(body)
-        }
+        self.end("an operator, or the end of the definition").map(|()| body)
     }
 
     fn term(&mut self, level: usize, known: &[Definition]) -> Result<Expr, Fault> {
@@ -114,11 +128,15 @@ impl<'a> Parser<'a> {
         } else if token.is_name() {
             self.reference(known)
         } else {
-            let number = token.text.parse().ok().filter(|number: &f64| number.is_finite());
-            let number = number.ok_or_else(|| self.expected("a number, a name or a bracket"))?;
-            self.at += 1;
-            Ok(Expr::number(number))
+            self.number("a number, a name or a bracket").map(Expr::number)
         }
+    }
+
+    fn number(&mut self, wanted: &str) -> Result<f64, Fault> {
+        let number = self.peek(0).text.parse().ok().filter(|number: &f64| number.is_finite());
+        let number = number.ok_or_else(|| self.expected(wanted))?;
+        self.at += 1;
+        Ok(number)
     }
 
     fn braces(&mut self, known: &[Definition]) -> Result<Expr, Fault> {
@@ -175,7 +193,7 @@ impl<'a> Parser<'a> {
         self.one_of(&names).ok_or_else(|| self.expected(&format!("a sort ({})", listed())))
     }
 
-    fn name(&mut self) -> Result<Name, Fault> {
+    pub fn name(&mut self) -> Result<Name, Fault> {
         let token = self.peek(0);
         if !token.is_name() || RESERVED.contains(&token.text) {
             return Err(self.expected("a name"));
@@ -199,7 +217,7 @@ impl<'a> Parser<'a> {
         choices.iter().find(|(text, _)| self.take(text)).map(|(_, meaning)| *meaning)
     }
 
-    fn take(&mut self, text: &str) -> bool {
+    pub fn take(&mut self, text: &str) -> bool {
         let found = self.peek(0).text == text;
         self.at += usize::from(found);
         found

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use palo_files::Fingerprint;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -155,9 +156,46 @@ impl View {
         self
     }
 
+    /// Adds the next primitive from its `cells`, in which the last argument varies fastest.
+    pub(crate) fn rows(mut self, sizes: &[usize], cells: Vec<u64>) -> Self {
+        let mut table = [self.cells.len() as u32, 0, 0, 0];
+        for at in 0..sizes.len() {
+            table[at + 1] = sizes[at + 1..].iter().product::<usize>() as u32;
+        }
+        self.cells.extend(cells);
+        self.tables.push(table);
+        self
+    }
+
+    /// With zeros for the hidden primitives that come before `place`.
+    pub(crate) fn padded(self, place: usize) -> Self {
+        (self.tables.len()..place).fold(self, |view, _| view.fact(0))
+    }
+
+    /// All the values of one primitive.
+    pub(crate) fn cells(&self, place: usize) -> &[u64] {
+        let start = |place: usize| self.tables.get(place).map_or(self.cells.len(), |table| table[0] as usize);
+        self.cells.get(start(place)..start(place + 1)).unwrap_or_default()
+    }
+
+    /// The same for the same options and facts, whatever the items are called.
+    pub(crate) fn fingerprint(&self) -> Fingerprint {
+        let words = self.cells.iter().chain([&self.options.0]);
+        Fingerprint::of(&words.map(|word| format!("{word:x} ")).collect::<String>())
+    }
+
+    pub(crate) fn with_names(self, names: Vec<Vec<String>>) -> Self {
+        Self { names: Some(Arc::new(names)), ..self }
+    }
+
+    /// The example's own names for the items of a sort, if it has any.
+    pub(crate) fn names(&self, sort: usize) -> &[String] {
+        self.names.as_ref().and_then(|names| names.get(sort)).map_or(&[], Vec::as_slice)
+    }
+
     /// The example's own name for an item, if it has one.
     pub(crate) fn name(&self, sort: usize, item: usize) -> Option<&str> {
-        Some(self.names.as_ref()?.get(sort)?.get(item)?)
+        self.names(sort).get(item).map(String::as_str)
     }
 
     #[inline]

@@ -2,6 +2,7 @@
 
 mod example;
 mod explain;
+mod pairs;
 mod power;
 mod race;
 mod repair;

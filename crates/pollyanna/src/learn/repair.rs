@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Assumption, Assumptions, Error, Example, Items, Program, Quantifier, Theory, View,
-    language::{OPTION, Scalar},
+    language::Scalar,
     perform::{Probe, Trace},
+    wording::Among,
 };
 
 const MOST_RETRACTED: usize = 3;
@@ -44,15 +45,15 @@ impl Condition {
 }
 
 impl Repair {
-    /// In words, followed by what its terms mean.
-    pub fn in_words(&self, theory: &Theory) -> Result<Vec<String>, Error> {
-        let terms = self.unless.iter().map(|it| theory.term(&it.term)).collect::<Result<Vec<_>, _>>()?;
-        let words = self.unless.iter().zip(&terms).map(|(condition, term)| {
-            let among = if condition.of_chosen { "otherwise chosen" } else { "option" };
-            condition.quantifier.words(&theory.show_briefly(term), term.mentions(OPTION).then_some(among))
-        });
-        let rule = format!("{} unless {}", self.retract, words.collect::<Vec<_>>().join(" and "));
-        Ok([rule].into_iter().chain(theory.legend(&terms)).collect())
+    /// In the theory's own words.
+    pub fn in_words(&self, theory: &Theory) -> Result<String, Error> {
+        let words = |Condition { term, quantifier, of_chosen }: &Condition| {
+            let (term, among) =
+                (theory.term(term)?, if *of_chosen { Among::OtherwiseChosen } else { Among::Available });
+            Ok(theory.condition_in_words(&term, *quantifier, among, theory.certainty(&term, theory.root())))
+        };
+        let conditions = self.unless.iter().map(words).collect::<Result<Vec<_>, Error>>()?;
+        Ok(format!("{} unless {}", self.retract, conditions.join(", and ")))
     }
 }
 

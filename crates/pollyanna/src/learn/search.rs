@@ -68,7 +68,10 @@ pub fn search(theory: &Theory, examples: &[Example]) -> Assumptions {
         let beam: Vec<Scored> = fresh.take(WIDTH).cloned().collect();
         expanded.extend(beam.iter().map(|it| it.assumptions.clone()));
         let bound = beam.last().map_or(0.0, |worst| worst.loss) + 1.0;
-        let neighbours = beam.iter().flat_map(|it| search.neighbours(&it.assumptions)).collect();
+        let mut neighbours: Vec<_> = beam.iter().flat_map(|it| search.neighbours(&it.assumptions)).collect();
+        if stale == 1 {
+            neighbours.extend(super::pairs::pairs(theory, &best.assumptions, &search.candidates, examples));
+        }
         let shortlist = search.screened(neighbours, &beam);
         search.try_all(shortlist, bound);
         stale =

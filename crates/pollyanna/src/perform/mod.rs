@@ -1,6 +1,7 @@
 //! The performance element: a theory under assumptions, simplified and compiled.
 
 mod compile;
+mod features;
 mod numbers;
 mod probes;
 mod rules;

@@ -46,14 +46,6 @@ impl Quantifier {
             Self::NotEvery => !among.is_within(not_zero),
         }
     }
-
-    /// The test in words. `among` names the options, and is left out where the term is the same for all.
-    pub(crate) fn words(self, term: &str, among: Option<&str>) -> String {
-        let test = if matches!(self, Self::Some | Self::Every) { "> 0" } else { "= 0" };
-        let term = if term.starts_with("sum ") { format!("({term})") } else { term.to_owned() };
-        let which = if matches!(self, Self::Some | Self::NotEvery) { "some" } else { "every" };
-        among.map_or(format!("{term} {test}"), |among| format!("{term} {test} for {which} {among} {OPTION}"))
-    }
 }
 
 impl Theory {
@@ -112,30 +104,5 @@ impl Theory {
         // What only an assumption can write has no spelling that could be stored and read again.
         let is_unspellable = |it: &Expr| matches!(it, Expr::Set(_) | Expr::Apply(Op::Blur(_) | Op::Typical(_), _));
         Some(ranges.iter().rfold(number, over)).filter(|term| !term.any(&is_unspellable))
-    }
-
-    /// A term for people: a set that is only counted is written between bars.
-    pub(crate) fn show_briefly(&self, term: &Expr) -> String {
-        match term {
-            Expr::Fold(Fold::Sum, _, parts) if parts[1].is(1.0) => format!("|{}|", self.show(&parts[0])),
-            _ => self.show(term),
-        }
-    }
-
-    /// What each definition in these terms means, one to a line.
-    pub(crate) fn legend<'a>(&self, terms: impl IntoIterator<Item = &'a Expr>) -> Vec<String> {
-        let mut lines = Vec::new();
-        for term in terms {
-            term.walk(&mut |part| {
-                if let Expr::Apply(Op::Call(at), _) = part {
-                    let definition = &self.definitions[*at];
-                    let line = format!("{}: {}", definition.head(), definition.describe(&definition.parameter_names()));
-                    if !definition.gloss.is_empty() && !lines.contains(&line) {
-                        lines.push(line);
-                    }
-                }
-            });
-        }
-        lines
     }
 }

@@ -1,27 +1,27 @@
 //! A heuristic as rules that a person can read.
 //!
-//! The zero tests left in the theory split the situations, and in each case the options are ordered by a few whole
+//! The zero tests left in the theory split the situations, and in each case the options are ordered by a few
 //! numbers of the theory. The rules are chosen on half of some situations, and checked on the other half.
 
 use std::fmt;
 
 use fixedbitset::FixedBitSet;
 
-use super::{Program, Quantifier};
-use crate::{
-    Assumptions, Error, Items, Theory, View,
-    language::{Expr, OPTION, Scalar},
+use super::{
+    Program, Quantifier,
+    features::{Feature, Standing, features},
 };
+use crate::{Assumptions, Error, Items, Theory, View, wording::Among};
 
 const MOST_RULES: usize = 8;
 const MOST_TESTS: usize = 3;
 const MOST_KEYS: usize = 3;
-/// A term that takes more signs to write is no help to a reader.
-const LONGEST_TERM: usize = 40;
 /// Every order of so many numbers is tried.
 const MOST_FEATURES: usize = 10;
 /// A rule loses this much for a situation that it gets wrong, and gains one for each that it gets right.
 const WRONG: isize = 12;
+/// A rule of a sketch must put right one situation in so many.
+const SKETCH_SHARE: usize = 200;
 
 /// Rules of which the first that applies decides.
 pub struct RuleBook {
@@ -32,7 +32,7 @@ pub struct RuleBook {
     /// How many situations that was measured on.
     pub checked_on: usize,
     theory: Theory,
-    features: Vec<(Expr, Program)>,
+    features: Vec<Feature>,
 }
 
 /// If all the tests hold, narrow the options by each key in turn.
@@ -46,35 +46,30 @@ type Test = (usize, Quantifier);
 /// A feature, and whether the most is wanted.
 type Key = (usize, bool);
 
-/// One situation: the heuristic's choice, and the value of each feature for each option.
+/// One situation: the heuristic's choice, and how the options stand by each feature.
 struct Case {
     options: Items,
     choice: Items,
-    values: Vec<[f32; 64]>,
+    standings: Vec<Standing>,
 }
 
 impl Case {
-    fn new(view: &View, choice: Items, features: &[(Expr, Program)]) -> Self {
-        Self { options: view.options(), choice, values: features.iter().map(|(_, it)| values(it, view)).collect() }
+    fn new(view: &View, choice: Items, features: &[Feature]) -> Self {
+        Self { options: view.options(), choice, standings: features.iter().map(|it| it.standing(view)).collect() }
     }
 
     fn passes(&self, (feature, quantifier): Test) -> bool {
-        quantifier.holds(self.options.filter(|option| self.values[feature][option] != 0.0), self.options)
+        quantifier.holds(self.standings[feature].not_zero, self.options)
+    }
+
+    fn follow(&self, rules: &[Rule]) -> Items {
+        let rule = rules.iter().find(|rule| rule.tests.iter().all(|&test| self.passes(test)));
+        rule.into_iter().flat_map(|rule| &rule.keys).fold(self.options, |left, &key| self.narrow(left, key))
     }
 
     fn narrow(&self, options: Items, (feature, most): Key) -> Items {
-        options.least_by(|option| if most { -self.values[feature][option] } else { self.values[feature][option] })
+        options.least_by(|option| if most { -1 } else { 1 } * self.standings[feature].lower[option])
     }
-}
-
-/// What is not a whole number is a chance, which nobody could work out at the table, and is NaN here.
-fn values(feature: &Program, view: &View) -> [f32; 64] {
-    let mut values = [0.0; 64];
-    for (option, value) in feature.costs(view) {
-        let is_whole = value.is_real() && value.real().fract().is_zero();
-        values[option] = if is_whole { value.real() as f32 } else { f32::NAN };
-    }
-    values
 }
 
 impl RuleBook {
@@ -82,9 +77,10 @@ impl RuleBook {
     pub fn new(theory: &Theory, assumptions: &Assumptions, views: &[View]) -> Result<Self, Error> {
         let (program, assumed) = (Program::new(theory, assumptions)?, theory.assuming(assumptions)?);
         let (fitting, checking) = views.split_at(views.len() / 2);
-        let features = features(&assumed, &fitting[..fitting.len().min(300)]);
+        let made = [theory.root(), assumptions].concat();
+        let features = features(&assumed, &made, &fitting[..fitting.len().min(300)]);
         let cases: Vec<Case> = fitting.iter().map(|view| Case::new(view, program.choose(view), &features)).collect();
-        let rules = cover(&cases, features.len());
+        let rules = pruned(cover(&cases, features.len()), &cases);
         let book = Self { rules, fidelity: 0.0, checked_on: checking.len(), theory: assumed, features };
         let same = checking.iter().filter(|view| book.choose(view) == program.choose(view)).count();
         Ok(Self { fidelity: same as f64 / checking.len().max(1) as f64, ..book })
@@ -92,29 +88,21 @@ impl RuleBook {
 
     /// What the rules choose.
     pub fn choose(&self, view: &View) -> Items {
-        let case = Case::new(view, Items::NONE, &self.features);
-        let rule = self.rules.iter().find(|rule| rule.tests.iter().all(|&test| case.passes(test)));
-        rule.into_iter().flat_map(|rule| &rule.keys).fold(case.options, |left, &key| case.narrow(left, key))
+        Case::new(view, Items::NONE, &self.features).follow(&self.rules)
     }
 }
 
-/// The probes that are whole numbers, vary, and differ from each other, the simplest first.
-fn features(assumed: &Theory, views: &[View]) -> Vec<(Expr, Program)> {
-    let mut found: Vec<(u64, Vec<f32>, Expr, Program)> = Vec::new();
-    for probe in assumed.probes().into_iter().filter(|it| assumed.show_briefly(&it.term).len() <= LONGEST_TERM) {
-        let Ok(program) = Program::of_term(assumed, &probe.term) else { continue };
-        let of_view = |view: &View| {
-            let values = values(&program, view);
-            view.options().iter().map(move |option| values[option])
-        };
-        let column: Vec<f32> = views.iter().flat_map(of_view).collect();
-        let is_useful = column.iter().all(|it| !it.is_nan()) && column.iter().any(|it| *it != column[0]);
-        if is_useful && found.iter().all(|(_, other, ..)| *other != column) {
-            found.push((probe.term.size(), column, probe.term, program));
+/// Without the rules that add nothing or, in a sketch, too little to be worth reading.
+fn pruned(mut rules: Vec<Rule>, cases: &[Case]) -> Vec<Rule> {
+    let right = |rules: &[Rule]| cases.iter().filter(|case| case.follow(rules) == case.choice).count();
+    let slack = if right(&rules) == cases.len() { 0 } else { cases.len() / SKETCH_SHARE };
+    loop {
+        let without = (1..rules.len()).map(|after| [&rules[..after - 1], &rules[after..]].concat());
+        match without.max_by_key(|fewer| right(fewer)) {
+            Some(fewer) if right(&fewer) + slack >= right(&rules) => rules = fewer,
+            _ => return rules,
         }
     }
-    found.sort_by_key(|(size, ..)| *size);
-    found.into_iter().map(|(.., term, program)| (term, program)).collect()
 }
 
 fn cover(cases: &[Case], features: usize) -> Vec<Rule> {
@@ -207,24 +195,21 @@ fn region_for(
 
 impl fmt::Display for RuleBook {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let term = |feature: usize| &self.features[feature].0;
-        let text = |feature: usize| self.theory.show_briefly(term(feature));
         let test = |&(feature, quantifier): &Test| {
-            quantifier.words(&text(feature), term(feature).mentions(OPTION).then_some("option"))
+            let Feature { term, certainty, .. } = &self.features[feature];
+            let clause = self.theory.condition_in_words(term, quantifier, Among::Available, *certainty);
+            format!("{} {clause}", if clause.starts_with("for ") { "," } else { "" })
         };
-        let key = |&(feature, most): &Key| format!("the {} {}", if most { "most" } else { "least" }, text(feature));
+        let key = |&(feature, most): &Key| (&self.features[feature].term, most, self.features[feature].certainty);
         for (number, Rule { tests, keys }) in (1..).zip(&self.rules) {
-            let condition = match tests.iter().map(test).collect::<Vec<_>>().join(" and ") {
-                tests if !tests.is_empty() => format!("If {tests},\n  "),
+            let condition = match tests.iter().map(test).collect::<Vec<_>>().join(",\n   and") {
+                tests if !tests.is_empty() => format!("If{tests}:\n  "),
                 _ if number == 1 => "Always".to_owned(),
                 _ => "Otherwise".to_owned(),
             };
-            let keys = keys.iter().map(key).collect::<Vec<_>>().join(", then ");
-            let action = if keys.is_empty() { "any option".to_owned() } else { format!("the {OPTION} with {keys}") };
-            writeln!(f, "{number}. {condition} choose {action}.")?;
+            let keys: Vec<_> = keys.iter().map(key).collect();
+            writeln!(f, "{number}. {condition} {}.", self.theory.preferences_in_words(&keys).join(",\n   then "))?;
         }
-        let used =
-            self.rules.iter().flat_map(|rule| rule.tests.iter().map(|it| it.0).chain(rule.keys.iter().map(|it| it.0)));
-        self.theory.legend(used.map(term)).iter().try_for_each(|line| writeln!(f, "   {line}"))
+        Ok(())
     }
 }
