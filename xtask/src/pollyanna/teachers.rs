@@ -16,6 +16,9 @@ use crate::{
     support::{self, least, mean},
 };
 
+const PLAIN_FEATURES: usize = 12;
+const PLACE_FEATURES: usize = 5;
+
 pub fn run(record: &mut Record) -> Result<()> {
     let (hearts, shop, runs) = (Hearts::default(), JobShop::default(), record.size(1, 10));
     let mut plot = Plot::lines("Agreement with Appendix II", "examples", "% of unseen positions").log_x();
@@ -34,10 +37,12 @@ pub fn run(record: &mut Record) -> Result<()> {
         plot.point("ours", count, agreement);
     }
     let counts = record.size(&[10, 100][..], &[10, 30, 100, 1000, 10_000]);
-    if let Some(agreements) = record.optional(boosting(&hearts, counts))? {
-        record.table("examples of `appendix-ii` | agreement by gradient boosting");
-        for (&count, agreement) in counts.iter().zip(agreements) {
-            record.row(format_args!("{} | {agreement:.1}%", grouped(count as f64)));
+    let both = boosting(&hearts, counts, PLAIN_FEATURES)
+        .and_then(|plain| Ok((plain, boosting(&hearts, counts, PLAIN_FEATURES + PLACE_FEATURES)?)));
+    if let Some((plain, agreements)) = record.optional(both)? {
+        record.table("examples of `appendix-ii` | gradient boosting | without the card's place in the hand");
+        for ((&count, agreement), plain) in counts.iter().zip(agreements).zip(plain) {
+            record.row(format_args!("{} | {agreement:.1}% | {plain:.1}%", grouped(count as f64)));
             record.figure(&format!("boosting-{count}"), format_args!("{agreement:.0}%"));
             plot.point("gradient boosting", count as f64, agreement);
         }
@@ -62,15 +67,17 @@ fn recovery<D: Domain>(record: &mut Record, domain: &D, teacher: &str, count: us
     Ok(agreement)
 }
 
-/// The same for scikit-learn, from each of `counts` examples of Appendix II. They are in rising order.
-fn boosting(hearts: &Hearts, counts: &[usize]) -> Result<Vec<f64>> {
+/// The same for scikit-learn, from each of `counts` examples of Appendix II, which are in rising order. It gets the first
+/// `width` features.
+fn boosting(hearts: &Hearts, counts: &[usize], width: usize) -> Result<Vec<f64>> {
     let (folder, most) = (tempfile::tempdir()?, *counts.last().context("there are counts")?);
     let mut python = Command::new(support::python("boosting", &["scikit-learn"])?);
     for (name, count, seed) in [("taught.csv", most, 100), ("unseen.csv", 2000, UNSEEN)] {
         let mut rows = String::new();
         for (number, lesson) in teach(hearts, &teacher::<Hearts>("appendix-ii")?, seed).take(count).enumerate() {
             for card in lesson.position.legal().iter() {
-                let features = features(&lesson.position, card).map(|it| it.to_string()).join(",");
+                let features = features(&lesson.position, card).into_iter().chain(place(&lesson.position, card));
+                let features = features.take(width).map(|it| it.to_string()).collect::<Vec<_>>().join(",");
                 writeln!(rows, "{number},{},{features}", u8::from(lesson.choice.has(card)))?;
             }
         }
@@ -82,7 +89,7 @@ fn boosting(hearts: &Hearts, counts: &[usize]) -> Result<Vec<f64>> {
 }
 
 /// The facts that the theory is given, as numbers about one card.
-fn features(position: &Position, card: usize) -> [usize; 12] {
+fn features(position: &Position, card: usize) -> [usize; PLAIN_FEATURES] {
     let (table, suit) = (&position.table, cards::suit(card));
     let in_suit = |set: Items| (set & cards::of_suit(suit)).len();
     [
@@ -99,4 +106,16 @@ fn features(position: &Position, card: usize) -> [usize; 12] {
         in_suit(position.unseen() & Items::below(card)),
         (1..4).filter(|&places| table.has_shown_void(table.seat_after(places), suit)).count(),
     ]
+}
+
+/// Where a card stands among the others of the hand. A model that scores one card at a time cannot work that out.
+fn place(position: &Position, card: usize) -> [usize; PLACE_FEATURES] {
+    let (legal, top, hearts) = (position.legal(), position.table.top(), cards::of_suit(cards::HEARTS));
+    let in_suit_led = top.map_or(Items::NONE, |top| legal & cards::of_suit(cards::suit(top)));
+    let under = in_suit_led & Items::below(top.unwrap_or(0));
+    let kind = |card: usize| (hearts.has(card), (in_suit_led - under).has(card));
+    let alike = legal.filter(|other| kind(other) == kind(card));
+    let lower = |set: Items| set.filter(|other| cards::rank(other) < cards::rank(card)).len();
+    let higher = |set: Items| set.filter(|other| cards::rank(other) > cards::rank(card)).len();
+    [lower(alike), higher(alike), under.len(), (legal & hearts).len(), higher(legal)]
 }
