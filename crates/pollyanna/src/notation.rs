@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 
 use crate::{
     Domain, Items, Ranges, Theory, View,
-    declared::{Roster, with_given_facts},
+    declared::{Roster, with_given_facts, within_memory},
     domain::random_positions,
     generator,
 };
@@ -33,8 +33,8 @@ pub trait Notation: Sync {
     /// Whether an equal position would be a copy of this one, and not chance.
     fn is_copy_if_repeated(&self, position: &Self::Position, has_id: bool) -> bool;
 
-    /// Decisions for describing a heuristic. They are simulated as far as they can be, and any facts that the theory
-    /// declares are drawn from `ranges`.
+    /// Up to `count` decisions for describing a heuristic. They are simulated as far as they can be, and any facts
+    /// that the theory declares are drawn from `ranges`.
     fn made_up(&self, ranges: &Ranges, count: usize, seed: u64) -> Vec<View>;
 }
 
@@ -81,9 +81,11 @@ impl<D: Domain> Notation for D {
     }
 
     fn made_up(&self, ranges: &Ranges, count: usize, seed: u64) -> Vec<View> {
-        let mut rng = generator(!seed);
-        random_positions(self, count, seed, |position| {
-            ranges.invent(self.theory(), self.view(position), self.sizes(position), &mut rng)
+        within_memory(self.theory(), count, |count| {
+            let mut rng = generator(!seed);
+            random_positions(self, count, seed, |position| {
+                ranges.invent(self.theory(), self.view(position), self.sizes(position), &mut rng)
+            })
         })
     }
 }

@@ -170,3 +170,11 @@ fn a_packer_is_learned_from_assumptions_that_help_only_together() {
         assert_eq!(guess.choose(&view(&bins, &line).unwrap()), wanted, "{line}");
     }
 }
+
+#[test]
+fn fewer_positions_are_made_up_if_their_facts_are_large() {
+    let text = "visible link(a: card, b: card, d: card): boolean\ncost(c: card) = link(c, c, c)";
+    let hearts = pollyanna::hearts::Hearts::with_theory(Default::default(), Source::from_bytes("t", text)).unwrap();
+    assert!((4..100).contains(&hearts.made_up(&Default::default(), 200, 0).len()));
+    assert_eq!(declared(COURIERS).unwrap().made_up(&Default::default(), 200, 0).len(), 200);
+}

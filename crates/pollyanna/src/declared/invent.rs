@@ -14,6 +14,8 @@ use crate::{
 
 /// More items than this add time, and nothing to a description.
 const MOST_INVENTED: usize = 10;
+/// Bounds the memory of all the made-up positions together.
+const MOST_CELLS: usize = 1 << 23;
 /// A fraction is one of so many steps through its range, so that values sometimes tie.
 const STEPS: f64 = 64.0;
 /// Where nothing is known, all the numbers of a position are on one of these scales.
@@ -105,4 +107,13 @@ impl Ranges {
         }
         view
     }
+}
+
+/// What `make` gives for `count`, or for fewer if the declared facts are large tables.
+pub(crate) fn within_memory(theory: &Theory, count: usize, make: impl Fn(usize) -> Vec<View>) -> Vec<View> {
+    const TRIED: usize = 4;
+    let places = (theory.declarations.first_place()..).take(theory.declarations.facts.len());
+    let cells = |view: &View| places.clone().map(|place| view.cells(place).len()).sum::<usize>();
+    let largest = make(TRIED).iter().map(cells).max().unwrap_or(0);
+    make(count.min((MOST_CELLS / largest.max(1)).max(TRIED)))
 }

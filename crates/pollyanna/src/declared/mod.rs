@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 
 pub use self::invent::Ranges;
 use self::values::{Sight, read_facts};
-pub(crate) use self::{roster::Roster, values::with_given_facts};
+pub(crate) use self::{invent::within_memory, roster::Roster, values::with_given_facts};
 use crate::{Error, Items, Notation, Theory, View, Vocabulary, generator};
 
 /// The bundled theory of online bin packing, which needs no code.
@@ -89,7 +89,9 @@ impl Notation for Declared {
     }
 
     fn made_up(&self, ranges: &Ranges, count: usize, seed: u64) -> Vec<View> {
-        let mut rng = generator(seed);
-        (0..count).map(|_| ranges.invent(&self.theory, View::default(), Vec::new(), &mut rng)).collect()
+        within_memory(&self.theory, count, |count| {
+            let mut rng = generator(seed);
+            (0..count).map(|_| ranges.invent(&self.theory, View::default(), Vec::new(), &mut rng)).collect()
+        })
     }
 }
