@@ -118,6 +118,18 @@ fn numbered_jobs_that_do_not_overlap_are_told_by_their_results() {
 }
 
 #[test]
+fn commits_that_mostly_have_two_or_four_jobs_are_not_cut_into_pairs() {
+    let (cache, mut number) = (Cache::new(), 0);
+    for commit in 0..50 {
+        for job in 0..[2, 4, 3, 4, 2][commit as usize % 5] {
+            number += 1;
+            cache.add(&format!("{number}.xml"), commit * 2 * HOUR + job * 200, &alike(0..12, Some(commit * 5 % 12)));
+        }
+    }
+    assert_eq!(cache.tests().verdict.problems_used, 50);
+}
+
+#[test]
 fn failures_that_last_until_they_are_mended_are_no_matrix() {
     for is_timed in [true, false] {
         let (cache, mut rng, mut failing, mut began) = (Cache::new(), Pcg64::seed_from_u64(0), None, 0);

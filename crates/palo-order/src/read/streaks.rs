@@ -34,7 +34,9 @@ pub(super) fn further_jobs(reports: &[Results]) -> Option<Vec<bool>> {
         let within = || waits.iter().flatten().zip(&is_further[1..]).filter(|(_, is_further)| **is_further);
         2 * within().filter(|(wait, _)| **wait > LONGEST_WAIT).count() <= within().count()
     };
-    by_streaks(reports).filter(is_queued).or_else(|| by_pauses(reports, waits.as_ref()?))
+    // Either sign may show only a part of a commit, and to join too much only loses evidence.
+    let signs = [by_streaks(reports).filter(is_queued), waits.as_ref().and_then(|waits| by_pauses(reports, waits))];
+    signs.into_iter().flatten().reduce(|one, other| one.iter().zip(other).map(|(a, b)| *a || b).collect())
 }
 
 /// Finds commits of one size: the size of which most streaks of failures are a multiple.
