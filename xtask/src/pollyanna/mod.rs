@@ -3,6 +3,7 @@
 mod dispatching;
 mod exactness;
 mod packing;
+mod openspiel;
 mod strength;
 mod teachers;
 
@@ -20,6 +21,8 @@ pub const EXPERIMENTS: &[Experiment] = &[
     ),
     Experiment::new("pollyanna-packing", "Teachers of bin packing, a domain that is only text", packing::run),
     Experiment::new("pollyanna-strength", "Points and speed at hearts, beside Monte-Carlo", strength::run),
+    Experiment::new("pollyanna-rules", "The rules of standard hearts, checked against OpenSpiel", openspiel::rules),
+    Experiment::new("pollyanna-standard", "Standard hearts against OpenSpiel's ISMCTS", openspiel::contest),
     Experiment::new("pollyanna-hints", "What the hints in the theory of hearts are worth", strength::hints),
     Experiment::new("pollyanna-jobshop", "A derived dispatching rule on la01 to la40", dispatching::run),
     Experiment::new("pollyanna-minimax", "Where minimax is intractable, and what assumptions lose", exactness::minimax),

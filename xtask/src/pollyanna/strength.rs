@@ -27,7 +27,7 @@ pub fn run(record: &mut Record) -> Result<()> {
     let (hearts, deals) = (Hearts::default(), record.size(30, 1500));
     let (naive, random, monte_carlo) =
         (teacher::<Hearts>("appendix-ii")?, teacher::<Hearts>("random")?, teacher::<Hearts>("monte-carlo")?);
-    let heuristic = learn(record, &Duplicate { hearts: &hearts, opponents: &naive })?;
+    let heuristic = learn(record, &Duplicate { hearts: &hearts, opponents: &naive }, "")?;
     let (root, learned) =
         (Chooser::new(hearts.theory(), &Heuristic::default())?, Chooser::new(hearts.theory(), &heuristic)?);
     let root: &Policy<Position> = &|position, _| root.choose(&hearts.view(position));
@@ -90,12 +90,12 @@ pub fn hints(record: &mut Record) -> Result<()> {
     Ok(())
 }
 
-fn learn(record: &mut Record, arena: &Duplicate) -> Result<Heuristic> {
+pub(super) fn learn(record: &mut Record, arena: &Duplicate, options: &str) -> Result<Heuristic> {
     let (began, episodes) = (ProcessTime::now(), record.size(200, 4000));
     let verdict = improve(arena, Settings::new(0.13, 0.05)?, episodes, 0, |_| ())?;
     let (gain, seconds) = (verdict.certificate.gain, began.elapsed().as_secs_f64());
     record.note(format_args!(
-        "`learn --episodes {episodes}` takes {seconds:.0} s and ends `{}`, by {:.2} to {:.2} points, with `{}`.",
+        "`learn {options}--episodes {episodes}` takes {seconds:.0} s and ends `{}`, by {:.2} to {:.2} points, with `{}`.",
         verdict.outcome, gain.low, gain.high, verdict.result.assumptions
     ));
     Ok(verdict.result)
