@@ -54,8 +54,8 @@ pub use error::Error;
 pub use items::Items;
 pub use language::{Access, Magnitude, Outline, Primitive, Sort, Theory, View, Vocabulary};
 pub use learn::{
-    Condition, Example, Explanation, Merit, Power, Repair, agreement, blame, explanations, frontier, poll, powers,
-    repair, search, vote,
+    Condition, Example, Explanation, Merit, Power, Repair, agreement, blame, explanations, frontier, least_sets, poll,
+    powers, repair, search, vote,
 };
 pub use notation::Notation;
 pub use perform::{Decision, Program, Quantifier, RuleBook};

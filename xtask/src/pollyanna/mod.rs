@@ -2,8 +2,8 @@
 
 mod dispatching;
 mod exactness;
-mod packing;
 mod openspiel;
+mod packing;
 mod strength;
 mod teachers;
 

@@ -46,13 +46,18 @@ fn explain(domain: &impl Notation, world: &World, args: &Args) -> Result<(), Fai
         let line = line?;
         let view = line.view;
         let example = line.choice.map(|choice| Example { view: view.clone(), choice });
-        let (explanations, blamed) = match &example {
-            Some(example) if !has_player => (pollyanna::explanations(&theory, example), None),
+        let (found, explanations, blamed) = match &example {
+            Some(example) if !has_player => {
+                let (sets, most) =
+                    (pollyanna::least_sets(&theory, example), if args.json { usize::MAX } else { args.most });
+                let arguments = sets.iter().take(most).map(|set| Explanation::new(&theory, set, &view, None));
+                (sets.len(), arguments.collect::<Result<_, _>>()?, None)
+            }
             _ => {
                 let standing = chooser.in_force(&view).0;
                 let own = Explanation::new(&theory, standing, &view, line.choice.and_then(|it| it.first()))?;
                 let failure = example.as_ref().filter(|example| !example.accepts(own.choice));
-                (vec![own], failure.map(|failure| pollyanna::blame(&theory, standing, failure)).transpose()?)
+                (1, vec![own], failure.map(|failure| pollyanna::blame(&theory, standing, failure)).transpose()?)
             }
         };
         if args.json {
@@ -66,10 +71,10 @@ fn explain(domain: &impl Notation, world: &World, args: &Args) -> Result<(), Fai
             .as_ref()
             .map_or("no teacher's choice is given".to_owned(), |it| format!("the teacher chooses {}", names(it)));
         let mut text = format!("Line {}: {taught}.\n", line.number);
-        if explanations.is_empty() {
+        if found == 0 {
             text += "No assumptions were found that explain it.\n";
         } else if example.is_some() && !has_player {
-            text += &format!("Found {} of assumptions.\n", count(explanations.len() as u64, "least set"));
+            text += &format!("Found {} of assumptions.\n", count(found as u64, "least set"));
         }
         for explanation in explanations.iter().take(args.most) {
             text += &format!("\n{explanation}");

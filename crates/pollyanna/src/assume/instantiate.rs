@@ -69,7 +69,7 @@ impl Theory {
     fn valued(&self, at: usize, grain: Grain) -> Vec<Schema> {
         let (definition, mut schemata) = (&self.definitions[at], Vec::new());
         let name = |at: usize| self.definitions[at].name.to_string();
-        let is_primitive = at < self.vocabulary.primitives.len();
+        let is_primitive = self.is_primitive(at);
         match definition.kind {
             Kind::Number => {
                 schemata.extend(CONSTANTS.map(Schema::Constant));

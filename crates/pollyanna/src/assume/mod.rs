@@ -76,6 +76,15 @@ pub enum Optimism {
 }
 
 impl Amount {
+    /// A fraction in its lowest terms.
+    pub(crate) fn ratio(over: u32, under: u32) -> Self {
+        let (mut common, mut rest) = (over, under);
+        while rest > 0 {
+            (common, rest) = (rest, common % rest);
+        }
+        Self::Ratio(over / common, under / common)
+    }
+
     pub(crate) fn magnitude(self) -> Magnitude {
         match self {
             Self::Ratio(over, under) => (f64::from(over) / f64::from(under)).into(),
@@ -96,6 +105,17 @@ impl Assumption {
         }
     }
 
+    pub(crate) fn amount(&self) -> Option<Amount> {
+        match self.schema {
+            Schema::WeighTerm(_, amount) | Schema::Constant(amount) | Schema::Weigh(amount) => Some(amount),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn is_infinitesimal(&self) -> bool {
+        self.amount().is_some_and(|it| !it.magnitude().is_real())
+    }
+
     /// Whether it has a say in this call.
     pub(crate) fn covers(&self, theory: &Theory, definition: usize, arguments: &[usize]) -> bool {
         let definition = &theory.definitions[definition];
@@ -110,7 +130,7 @@ impl Assumption {
     }
 
     /// Whether the two say different things of the same place, so that one replaces the other.
-    fn rivals(&self, other: &Self) -> bool {
+    pub(crate) fn rivals(&self, other: &Self) -> bool {
         use Schema::*;
         let same_place = match (&self.schema, &other.schema) {
             (Constant(_) | Empty, _) | (_, Constant(_) | Empty) => true,

@@ -33,6 +33,11 @@ impl Theory {
         Ok(theory)
     }
 
+    /// `assumptions`, and then those of the root that they do not override.
+    pub(crate) fn in_force<'a>(&'a self, assumptions: &'a Assumptions) -> impl Iterator<Item = &'a Assumption> {
+        assumptions.iter().chain(self.root().iter().filter(|it| !assumptions.overrides(it)))
+    }
+
     fn rewritten_in_scope(&self, definition: &Definition, Assumption { scope, schema, .. }: &Assumption) -> Expr {
         let Some((parameter, value)) = scope else { return self.rewritten(definition, schema) };
         let (parameter, value) = (Expr::Var(parameter.as_str().into()), Expr::number(*value as f64));

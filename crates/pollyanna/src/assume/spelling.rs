@@ -58,17 +58,14 @@ fn amount(text: &str) -> Option<Amount> {
         (_, _, Some((whole, part))) => (format!("{whole}{part}").parse().ok()?, 10u32.checked_pow(part.len() as u32)?),
         _ => (text.parse().ok()?, 1),
     };
-    let (mut common, mut rest) = (over, under);
-    while rest > 0 {
-        (common, rest) = (rest, common % rest);
-    }
-    Some(Amount::Ratio(over / common, under / common))
+    Some(Amount::ratio(over, under))
 }
 
 impl fmt::Display for Amount {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Ratio(over, 1) => write!(f, "{over}"),
+            Self::Ratio(over, under @ 5..) if 100 % under == 0 => write!(f, "{}", f64::from(*over) / f64::from(*under)),
             Self::Ratio(over, under) => write!(f, "{over}/{under}"),
             _ => self.magnitude().fmt(f),
         }

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use palo_core::{Gain, Measure, MoveGains, Moves, Space};
 use serde::{Deserialize, Serialize};
 
-use crate::{Assumption, Chooser, Example, Grain, Heuristic, Theory, repair, search, vote};
+use crate::{Assumption, Chooser, Example, Grain, Heuristic, Theory, learn::Stages, repair, vote};
 
 /// Enough for the neighbours of several elements.
 const MOST_COMPILED: usize = 4096;
@@ -68,11 +68,15 @@ impl LearnerKind {
     /// # Panics
     /// If the assumptions to repair do not fit the theory.
     pub fn fit(&self, theory: &Theory, examples: &[Example]) -> Heuristic {
+        self.fit_sharing(theory, examples, &Stages::default())
+    }
+
+    pub(super) fn fit_sharing(&self, theory: &Theory, examples: &[Example], stages: &Stages) -> Heuristic {
         match self {
-            Self::Search => search(theory, examples).into(),
+            Self::Search => stages.search(theory, examples).into(),
             Self::Voting => vote(theory, examples).into(),
             Self::Repair(start) => {
-                let assumptions = start.clone().unwrap_or_else(|| search(theory, examples));
+                let assumptions = start.clone().unwrap_or_else(|| stages.search(theory, examples));
                 let repairs = repair(theory, &assumptions, examples).expect("the assumptions fit the theory");
                 Heuristic { assumptions, repairs }
             }
@@ -84,12 +88,13 @@ impl LearnerKind {
 pub(super) struct Agreement<'a> {
     heuristics: Heuristics<'a>,
     kind: LearnerKind,
+    stages: &'a Stages,
 }
 
 impl<'a> Agreement<'a> {
     /// With leaps that this `kind` of learner proposes.
-    pub fn new(theory: &'a Theory, kind: LearnerKind) -> Self {
-        Self { heuristics: Heuristics::new(theory), kind }
+    pub fn new(theory: &'a Theory, kind: LearnerKind, stages: &'a Stages) -> Self {
+        Self { heuristics: Heuristics::new(theory), kind, stages }
     }
 
     fn score(&self, heuristic: &Heuristic, examples: &[Example]) -> f64 {
@@ -145,6 +150,6 @@ impl Measure for Agreement<'_> {
     }
 
     fn propose(&self, _: &Heuristic, seen: &[Vec<Example>]) -> Option<Heuristic> {
-        (!seen.is_empty()).then(|| self.kind.fit(self.heuristics.theory, &seen.concat()))
+        (!seen.is_empty()).then(|| self.kind.fit_sharing(self.heuristics.theory, &seen.concat(), self.stages))
     }
 }

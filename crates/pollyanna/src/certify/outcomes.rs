@@ -7,13 +7,19 @@ use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
 
 use super::measures::Heuristics;
-use crate::{Arena, Assumptions, Domain, Error, Heuristic, learn::race};
+use crate::{
+    Arena, Assumptions, Domain, Error, Heuristic,
+    learn::{evolve, race},
+};
+
+/// The episodes that weights are fitted on, for each that the result is tested on.
+const FITTING_EPISODES: usize = 40;
 
 /// Scores heuristics on the episodes that seeds stand for.
 struct Outcomes<'a, A> {
     arena: &'a A,
     heuristics: Heuristics<'a>,
-    /// The winner of the races, unless the climber is to go one move at a time.
+    /// The winner of the races with its weights, unless the climber is to go one move at a time.
     leap: Option<Heuristic>,
 }
 
@@ -54,7 +60,7 @@ impl<A: Arena> Measure for Outcomes<'_, A> {
     }
 }
 
-/// Races sets of assumptions, and then tests the winner against the root on `episodes` that the races never saw.
+/// Races sets of assumptions, fits the winner's weights, and tests that leap from the root on `episodes` that are new.
 ///
 /// Figure 1 has no leaps, so under it the climber spends the episodes on single moves instead.
 pub fn improve<A: Arena>(
@@ -62,12 +68,15 @@ pub fn improve<A: Arena>(
     settings: Settings,
     episodes: usize,
     seed: u64,
-    progress: impl FnMut(&Assumptions),
+    mut progress: impl FnMut(&Assumptions),
 ) -> Result<Verdict<Heuristic>, Error> {
     let mut rng = Pcg64::seed_from_u64(seed);
     let racing_seed = rng.next_u64();
-    let leap =
-        (settings.method() == palo_core::Method::Betting).then(|| race(arena, episodes, racing_seed, progress).into());
+    let leap = (settings.method() == palo_core::Method::Betting).then(|| {
+        let winner = race(arena, episodes, racing_seed, &mut progress);
+        let weighed = evolve(arena, &winner, FITTING_EPISODES * episodes, &mut Pcg64::seed_from_u64(!racing_seed));
+        weighed.inspect(progress).unwrap_or(winner).into()
+    });
     let outcomes = Outcomes { arena, heuristics: Heuristics::new(arena.domain().theory()), leap };
     let mut learner = Learner::new(outcomes, Heuristic::default(), settings)?;
     learner.sample((0..episodes).map(|_| rng.next_u64()).collect(), seed)?;

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{LearnerKind, intake::Examples, measures::Agreement};
-use crate::{Chooser, Error, Example, Heuristic, Notation, Positions, Program, Theory, agreement};
+use crate::{Chooser, Error, Example, Heuristic, Notation, Positions, Program, Theory, agreement, learn::Stages};
 
 const DEFAULT_EPSILON: f64 = 0.02;
 const REMEMBERED: usize = 3000;
@@ -95,6 +95,7 @@ impl palo_job::Kept for Kept {
 struct Imitation<'a, D> {
     domain: &'a D,
     kind: &'a LearnerKind,
+    stages: &'a Stages,
     stored: Option<Kept>,
 }
 
@@ -118,7 +119,8 @@ impl<'a, D: Notation> Job for Imitation<'a, D> {
     }
 
     fn climb(&mut self, _: &mut Self::Reader, settings: Settings) -> Result<Self::Climb, Error> {
-        let (measure, stored) = (Agreement::new(self.domain.reading_theory(), self.kind.clone()), self.stored.take());
+        let (measure, stored) =
+            (Agreement::new(self.domain.reading_theory(), self.kind.clone(), self.stages), self.stored.take());
         Ok(palo_job::learner(measure, Heuristic::default(), settings, stored.map(|kept| kept.learner))?
             .remembering(REMEMBERED))
     }
@@ -142,28 +144,37 @@ pub fn learn<D: Notation>(
     session.question.input("setting", setting, "it was made with another theory, variant, --id or --group")?;
 
     let examples = Examples::new(domain, Positions::open(domain, examples)?, options);
+    let stages = &Stages::default();
     let Finished { climb: mut learner, skipped, closing, .. } =
-        session.run(Imitation { domain, kind: &options.learner, stored }, examples, watcher)?;
+        session.run(Imitation { domain, kind: &options.learner, stages, stored }, examples, watcher)?;
     let verdict = learner.verdict();
     let problems = &learner.remembered()[learner.remembered().len().saturating_sub(REMEMBERED)..];
-    let (fit, examples) = (Fit::of(theory, &options.learner, &verdict.best_guess, problems)?, problems.concat());
+    let fit = |examples: &[Example]| options.learner.fit_sharing(theory, examples, stages);
+    let (fit, examples) = (Fit::of(theory, fit, &verdict.best_guess, problems)?, problems.concat());
     let problems = problems.len();
     let state = closing.state(Kept { learner: learner.into_state() })?;
     Ok(Learned { verdict, fit, examples, problems, left_out: skipped.known + skipped.late, state })
 }
 
 impl Fit {
-    fn of(theory: &Theory, kind: &LearnerKind, guess: &Heuristic, problems: &[Vec<Example>]) -> Result<Self, Error> {
+    fn of(
+        theory: &Theory,
+        fit: impl Fn(&[Example]) -> Heuristic + Sync,
+        guess: &Heuristic,
+        problems: &[Vec<Example>],
+    ) -> Result<Self, Error> {
         let score = |heuristic: &Heuristic, examples: &[Example]| {
             Chooser::new(theory, heuristic).map(|chooser| agreement(examples, |view| chooser.choose(view)))
         };
         let fold = |fold: usize| {
             let part = |is_held: bool| {
-                let places = (0..problems.len()).filter(|place| (place % FOLDS == fold) == is_held);
+                // The last problems are held out first, so that the rest begin as those of earlier searches did.
+                let fold_of = |place: usize| (problems.len() - 1 - place) * FOLDS / problems.len();
+                let places = (0..problems.len()).filter(|place| (fold_of(*place) == fold) == is_held);
                 places.flat_map(|place| problems[place].clone()).collect::<Vec<_>>()
             };
             let held = part(true);
-            Ok((score(&kind.fit(theory, &part(false)), &held)? * held.len() as f64, held.len() as f64))
+            Ok((score(&fit(&part(false)), &held)? * held.len() as f64, held.len() as f64))
         };
         let folds = if problems.len() < 2 { 0 } else { FOLDS.min((FOLDS * ENOUGH_HELD_OUT).div_ceil(problems.len())) };
         let folds = (0..folds).into_par_iter().map(fold).collect::<Result<Vec<_>, Error>>()?;

@@ -192,6 +192,10 @@ impl Theory {
         self.definitions.iter().position(|definition| *definition.name == *name)
     }
 
+    pub(crate) fn is_primitive(&self, definition: usize) -> bool {
+        definition < self.vocabulary.primitives.len()
+    }
+
     pub(crate) fn is_hidden(&self, definition: usize) -> bool {
         self.vocabulary.primitives.get(definition).is_some_and(|primitive| primitive.access == Access::Hidden)
     }

@@ -112,7 +112,7 @@ impl Vocabulary {
 }
 
 /// One decision as the chooser sees it: the options, and a table for each primitive that is not fixed.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub struct View {
     options: Items,
     /// Each table's first cell, and the strides of its arguments.

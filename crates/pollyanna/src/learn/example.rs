@@ -4,8 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Items, Program, View};
 
+/// What it is worth, in examples, to tie just the options that the teacher ties.
+const SAME_TIES: f64 = 0.3;
+
 /// A decision as the chooser saw it, and the options that the teacher would accept.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Example {
     /// The situation.
     pub view: View,
@@ -17,6 +20,11 @@ impl Example {
     /// The chance that one of `chosen`, taken at random, is acceptable. To tie everything earns only chance.
     pub fn agreement(&self, chosen: Items) -> f64 {
         (chosen & self.choice).len() as f64 / chosen.len().max(1) as f64
+    }
+
+    /// What a search holds against `chosen`: its disagreement and, less, the acceptable options that it leaves out.
+    pub(crate) fn loss(&self, chosen: Items) -> f64 {
+        1.0 - self.agreement(chosen) + SAME_TIES * (self.choice - chosen).len() as f64 / self.choice.len().max(1) as f64
     }
 
     /// Whether all of `chosen` are acceptable.

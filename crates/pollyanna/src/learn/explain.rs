@@ -2,11 +2,10 @@
 
 use std::fmt;
 
-use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::{
-    Assumption, Assumptions, Error, Example, Grain, Items, Magnitude, Program, Theory, View,
+    Assumption, Assumptions, Error, Items, Magnitude, Program, Theory, View,
     language::{Expr, Kind, Op},
     perform::{Trace, Value},
 };
@@ -32,11 +31,11 @@ impl Explanation {
         let mut trace = Trace::new(&assumed, view);
         let mut costs: Vec<(usize, Magnitude, usize)> = Vec::new();
         for option in view.options().iter() {
-            let at = trace.call(theory.cost, vec![option]);
+            let at = trace.call(theory.cost, &[option]);
             let cost = trace.inferences[at].value.number();
             costs.insert(costs.partition_point(|(_, other, _)| other.compare(cost).is_le()), (option, cost, at));
         }
-        let touched = touched(theory, assumptions, &trace);
+        let touched: Vec<_> = theory.in_force(assumptions).filter(|it| trace.touches(it)).cloned().collect();
         let mut writer =
             Writer { theory: &assumed, trace: &trace, touched: &touched, steps: Vec::new(), written: Vec::new() };
         let goal = &assumed.definitions[theory.cost];
@@ -57,14 +56,6 @@ impl Explanation {
         let in_words = touched.iter().map(|it| (it.clone(), theory.in_words(it))).collect();
         Ok(Self { beyond_root: assumptions.clone(), assumptions: in_words, steps, choice })
     }
-}
-
-/// The assumptions about calls that were made, but for those of the root that another overrides.
-fn touched(theory: &Theory, assumptions: &Assumptions, trace: &Trace) -> Vec<Assumption> {
-    let root = theory.root().iter().filter(|it| !assumptions.overrides(it));
-    let is_touched =
-        |it: &&Assumption| trace.inferences.iter().any(|call| it.covers(theory, call.definition, &call.arguments));
-    assumptions.iter().chain(root).filter(is_touched).cloned().collect()
 }
 
 struct Writer<'a> {
@@ -131,45 +122,4 @@ impl fmt::Display for Explanation {
         }
         self.steps.iter().enumerate().try_for_each(|(number, step)| writeln!(f, "{number:>3}. {step}"))
     }
-}
-
-/// The least sets of assumptions under which the theory chooses only what the teacher accepts, smallest first.
-///
-/// A set holds all that its argument touches, the root's assumptions included. Each is irreducible: under any part of
-/// it, the theory chooses otherwise or needs something outside the set. The list is complete for the fewest
-/// [coarse](Grain::Coarse) assumptions beyond the root that will do, if that is one or two. Otherwise it has the
-/// irreducible parts of what [`search`](super::search) finds, and may be empty although a set exists.
-pub fn explanations(theory: &Theory, example: &Example) -> Vec<Explanation> {
-    let (root, candidates) = (Assumptions::default(), theory.candidates(Grain::Coarse));
-    let singles: Vec<Assumptions> =
-        [root.clone()].into_iter().chain(candidates.iter().map(|it| root.with(it))).collect();
-    let pairs =
-        || candidates.iter().enumerate().flat_map(|(at, one)| singles[1..=at].iter().map(|it| it.with(one))).collect();
-    // The search also adopts what only saves steps, and two idle assumptions can hide each other.
-    let searched = || parts(&super::search(theory, std::slice::from_ref(example)));
-    let tiers: [&dyn Fn() -> Vec<Assumptions>; 3] = [&|| singles.clone(), &pairs, &searched];
-
-    let explain = |set: &Assumptions| {
-        let decision = Program::new(theory, set).ok()?.decide(&example.view);
-        let explanation =
-            example.accepts(decision.choice).then(|| Explanation::new(theory, set, &example.view, None))?;
-        Some((decision.steps, explanation.ok()?))
-    };
-    let mut tiers = tiers.iter().map(|sets| sets().par_iter().filter_map(explain).collect::<Vec<_>>());
-    let mut found = tiers.find(|found| !found.is_empty()).unwrap_or_default();
-    found.sort_by_key(|(steps, it)| (it.assumptions.len(), it.beyond_root.len(), *steps));
-    let mut least: Vec<Explanation> = Vec::new();
-    for (_, next) in found {
-        if !least.iter().any(|smaller| smaller.assumptions.iter().all(|it| next.assumptions.contains(it))) {
-            least.push(next);
-        }
-    }
-    least
-}
-
-/// Every subset.
-fn parts(set: &Assumptions) -> Vec<Assumptions> {
-    set.iter().fold(vec![Assumptions::default()], |parts, one| {
-        parts.into_iter().flat_map(|part| [part.with(one), part]).collect()
-    })
 }

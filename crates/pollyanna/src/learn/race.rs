@@ -61,7 +61,7 @@ pub(crate) fn race<A: Arena>(
 }
 
 /// Positions that `program` meets, each with a seed for its playouts.
-fn decisions<A: Arena>(
+pub(super) fn decisions<A: Arena>(
     arena: &A,
     program: &Program,
     count: usize,

@@ -4,7 +4,7 @@ use fixedbitset::FixedBitSet;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Assumption, Assumptions, Error, Example, Items, Program, Quantifier, Theory, View,
+    Assumptions, Error, Example, Items, Program, Quantifier, Theory, View,
     language::Scalar,
     perform::{Probe, Trace},
     wording::Among,
@@ -73,11 +73,8 @@ pub fn blame(theory: &Theory, assumptions: &Assumptions, failure: &Example) -> R
             let standing = assumptions.without(retracted);
             let assumed = theory.assuming(&standing)?;
             let mut trace = Trace::new(&assumed, &failure.view);
-            failure.view.options().iter().for_each(|option| _ = trace.call(theory.cost, vec![option]));
-            let is_used = |it: &&Assumption| {
-                trace.inferences.iter().any(|call| it.covers(theory, call.definition, &call.arguments))
-            };
-            next.extend(standing.iter().filter(is_used).map(|it| retracted.with(it)));
+            failure.view.options().iter().for_each(|option| _ = trace.call(theory.cost, &[option]));
+            next.extend(standing.iter().filter(|it| trace.touches(it)).map(|it| retracted.with(it)));
         }
         next.sort();
         next.dedup();

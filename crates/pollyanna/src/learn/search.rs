@@ -1,37 +1,42 @@
 //! Beam search for the assumptions that best explain some examples.
 
-use std::hash::{BuildHasher, Hasher};
+use std::{
+    hash::{BuildHasher, Hasher},
+    sync::{Arc, Mutex},
+};
 
-use foldhash::{HashSet, fast::FixedState};
+use foldhash::{HashMap, HashSet, fast::FixedState};
 use rayon::prelude::*;
 
+use super::{heats::Heats, pairs::pairs};
 use crate::{Assumption, Assumptions, Example, Grain, Program, Theory};
 
 const WIDTH: usize = 4;
-/// How many rounds may pass with no gain while some example is unexplained.
-const PATIENCE: usize = 3;
+/// How many rounds may pass with no gain while some example is unexplained: from the root, and from a stage.
+const PATIENCE: [usize; 2] = [3, 2];
+/// The examples of the first stage, and how many times as many each later one has.
+const FIRST_STAGE: usize = 24;
+const GROWTH: usize = 3;
+/// How many of its best sets one search hands to another.
+const CARRIED: usize = 16;
+/// A teacher that is missed on more than this share of the examples seems noisy.
+const NOISY: f64 = 0.1;
 const MOST_ROUNDS: usize = 14;
 /// More examples than this change the result less than they slow it.
 const MOST_EXAMPLES: usize = 3000;
-/// With over twice so many examples, neighbours are first tried on so many, or on a tenth if that is more.
-const SCREEN: usize = 100;
-/// How many of those go on to all the examples.
-const SHORTLIST: usize = 32;
-/// What it is worth, in examples, to tie just the options that the teacher ties.
-const SAME_TIES: f64 = 0.3;
 /// What an assumption costs, in examples, when the teacher can be matched exactly and when not.
-const CHARGES: [f64; 2] = [0.02, 1.5];
+pub(super) const CHARGES: [f64; 2] = [0.02, 1.5];
 /// What it costs, in examples, to multiply the steps by e.
-const SLOWNESS: f64 = 0.1;
+pub(super) const SLOWNESS: f64 = 0.1;
 
 #[derive(Clone)]
 struct Scored {
     assumptions: Assumptions,
     /// The examples that it gets wrong, in part or in whole.
     missed: f64,
-    /// Whether it also ties just what the teacher ties.
-    is_exact: bool,
-    /// `missed` with the lesser faults added, but not the charge for its assumptions.
+    /// Its loss on each example.
+    losses: Vec<f32>,
+    /// Their sum with its slowness added, but not the charge for its assumptions.
     loss: f64,
     /// A hash of its choices.
     behaviour: u64,
@@ -41,50 +46,117 @@ impl Scored {
     fn charged(&self, charge: f64) -> f64 {
         self.loss + charge * self.assumptions.len() as f64
     }
-}
 
-struct Search<'a> {
-    theory: &'a Theory,
-    examples: &'a [Example],
-    candidates: Vec<Assumption>,
-    tried: HashSet<Assumptions>,
-    kept: Vec<Scored>,
+    /// Whether it ties just what the teacher ties, too.
+    fn is_exact(&self) -> bool {
+        self.losses.iter().all(|loss| *loss == 0.0)
+    }
 }
 
 /// The assumptions, beyond the root, that agree best with `examples`; of those that agree alike, the simplest.
 ///
 /// Where none agrees with every example the teacher is taken to be noisy, and each assumption must earn its place.
 pub fn search(theory: &Theory, examples: &[Example]) -> Assumptions {
-    let examples = &examples[examples.len().saturating_sub(MOST_EXAMPLES)..];
-    let candidates = theory.candidates(Grain::Coarse);
-    let mut search = Search { theory, examples, candidates, tried: HashSet::default(), kept: Vec::new() };
-    search.try_all(vec![Assumptions::default()], f64::INFINITY);
-    let (mut expanded, mut stale) = (HashSet::default(), 0);
-    for _ in 0..MOST_ROUNDS {
-        let best = search.best(CHARGES[0]).clone();
-        let mut behaviours = HashSet::default();
-        let fresh =
-            search.kept.iter().filter(|it| !expanded.contains(&it.assumptions) && behaviours.insert(it.behaviour));
-        let beam: Vec<Scored> = fresh.take(WIDTH).cloned().collect();
-        expanded.extend(beam.iter().map(|it| it.assumptions.clone()));
-        let bound = beam.last().map_or(0.0, |worst| worst.loss) + 1.0;
-        let mut neighbours: Vec<_> = beam.iter().flat_map(|it| search.neighbours(&it.assumptions)).collect();
-        if stale == 1 {
-            neighbours.extend(super::pairs::pairs(theory, &best.assumptions, &search.candidates, examples));
-        }
-        let shortlist = search.screened(neighbours, &beam);
-        search.try_all(shortlist, bound);
-        stale =
-            if search.best(CHARGES[0]).charged(CHARGES[0]) < best.charged(CHARGES[0]) - 1e-3 { 0 } else { stale + 1 };
-        if stale >= if best.is_exact { 1 } else { PATIENCE } {
-            break;
-        }
-    }
-    let charge = CHARGES[usize::from(search.best(CHARGES[0]).missed > 0.0)];
-    search.pruned(charge)
+    Stages::default().search(theory, examples)
 }
 
-impl Search<'_> {
+/// What searches on one theory found from the first few of their examples.
+///
+/// A search goes on from the best sets for the first third or more of its examples, which were found in the same way.
+/// So searches whose examples begin alike share that work, and yet each result depends on its own examples alone.
+#[derive(Default)]
+pub(crate) struct Stages(Mutex<HashMap<u64, Arc<[Assumptions]>>>);
+
+impl Stages {
+    pub fn search(&self, theory: &Theory, examples: &[Example]) -> Assumptions {
+        let mut search = self.run(theory, &examples[examples.len().saturating_sub(MOST_EXAMPLES)..], false);
+        let charge = CHARGES[usize::from(search.best(CHARGES[0]).missed > 0.0)];
+        search.pruned(charge)
+    }
+
+    fn run<'a>(&self, theory: &'a Theory, examples: &'a [Example], is_stage: bool) -> Search<'a> {
+        let stages = std::iter::successors(Some(FIRST_STAGE), |count| Some(count * GROWTH));
+        let Some(count) = stages.take_while(|count| *count < examples.len()).last() else {
+            return Search::from_root(theory, examples);
+        };
+        let earlier = self.stage(theory, &examples[..count]);
+        let mut search = Search::new(theory, examples, &earlier);
+        if !(search.kept[0].is_exact() && search.kept[0].assumptions == earlier[0]) {
+            search.climb(PATIENCE[1]);
+        }
+        // Few examples can lead into a blind alley. A noisy teacher is never matched, so only its stages start again.
+        if !search.kept[0].is_exact() && (is_stage || search.kept[0].missed < NOISY * examples.len() as f64) {
+            search.try_all(Search::from_root(theory, examples).leaders().collect());
+        }
+        search
+    }
+
+    fn stage(&self, theory: &Theory, examples: &[Example]) -> Arc<[Assumptions]> {
+        let (key, found) = (FixedState::default().hash_one(examples), || self.0.lock().expect("no holder panics"));
+        // The lock is not held during the search, whose threads may take up another search while they wait.
+        let known = found().get(&key).cloned();
+        known.unwrap_or_else(|| {
+            let mut search = self.run(theory, examples, true);
+            let sparing = search.pruned(CHARGES[1]);
+            found().entry(key).or_insert(search.leaders().chain([sparing]).collect()).clone()
+        })
+    }
+}
+
+struct Search<'a> {
+    theory: &'a Theory,
+    examples: &'a [Example],
+    tried: HashSet<Assumptions>,
+    /// The best first.
+    kept: Vec<Scored>,
+}
+
+impl<'a> Search<'a> {
+    fn new(theory: &'a Theory, examples: &'a [Example], starts: &[Assumptions]) -> Self {
+        let mut search = Self { theory, examples, tried: HashSet::default(), kept: Vec::new() };
+        search.try_all([&[Assumptions::default()], starts].concat());
+        search
+    }
+
+    fn from_root(theory: &'a Theory, examples: &'a [Example]) -> Self {
+        let mut search = Self::new(theory, examples, &[]);
+        search.climb(PATIENCE[0]);
+        search
+    }
+
+    fn leaders(self) -> impl Iterator<Item = Assumptions> {
+        self.kept.into_iter().take(CARRIED).map(|it| it.assumptions)
+    }
+
+    /// Ends after `patience` rounds with no gain, or after one once every example is explained.
+    fn climb(&mut self, patience: usize) {
+        let (candidates, mut heats) = (self.theory.candidates(Grain::Coarse), Heats::new(self.theory, self.examples));
+        let (mut expanded, mut stale) = (HashSet::default(), 0);
+        for _ in 0..MOST_ROUNDS {
+            let (best, mut behaviours) = (self.kept[0].clone(), HashSet::default());
+            let fresh =
+                self.kept.iter().filter(|it| !expanded.contains(&it.assumptions) && behaviours.insert(it.behaviour));
+            let beam: Vec<&Scored> = fresh.take(WIDTH).collect();
+            if beam.is_empty() {
+                break;
+            }
+            expanded.extend(beam.iter().map(|it| it.assumptions.clone()));
+            let mut neighbours: Vec<_> =
+                beam.iter().flat_map(|it| self.neighbours(&it.assumptions, &candidates)).collect();
+            if stale == 1 {
+                neighbours.extend(pairs(self.theory, &best.assumptions, &candidates, self.examples));
+            }
+            let mut seen = HashSet::default();
+            neighbours.retain(|set| !self.tried.contains(set) && seen.insert(FixedState::default().hash_one(set)));
+            let finalists = heats.finalists(neighbours, &beam.iter().map(|it| &it.losses[..]).collect::<Vec<_>>());
+            self.try_all(finalists);
+            stale = if self.kept[0].charged(CHARGES[0]) < best.charged(CHARGES[0]) - 1e-3 { 0 } else { stale + 1 };
+            if stale >= if best.is_exact() { 1 } else { patience } {
+                break;
+            }
+        }
+    }
+
     fn best(&self, charge: f64) -> &Scored {
         self.kept.iter().min_by(|a, b| a.charged(charge).total_cmp(&b.charged(charge))).expect("the root is kept")
     }
@@ -92,78 +164,37 @@ impl Search<'_> {
     /// The best, once no assumption in it is idle.
     fn pruned(&mut self, charge: f64) -> Assumptions {
         loop {
-            let best = self.best(charge).clone();
-            self.try_all(best.assumptions.iter().map(|it| best.assumptions.toggled(it)).collect(), f64::INFINITY);
-            if self.best(charge).assumptions == best.assumptions {
-                return best.assumptions;
+            let best = self.best(charge).assumptions.clone();
+            self.try_all(best.iter().map(|it| best.toggled(it)).collect());
+            if self.best(charge).assumptions == best {
+                return best;
             }
         }
     }
 
     /// One assumption retracted, or one adopted about something that still plays a part.
-    fn neighbours(&self, from: &Assumptions) -> Vec<Assumptions> {
-        let program = self.program(from);
-        let adoptable = self.candidates.iter().filter(|it| program.heeds(self.theory, it) && !from.contains(it));
+    fn neighbours(&self, from: &Assumptions, candidates: &[Assumption]) -> Vec<Assumptions> {
+        let program = Program::new(self.theory, from).expect("it was compiled before");
+        let adoptable = candidates.iter().filter(|it| program.heeds(self.theory, it) && !from.contains(it));
         from.iter().chain(adoptable).map(|it| from.toggled(it)).collect()
     }
 
-    /// The new sets that do best on a few examples, up to half of which the beam's leader gets wrong. No two of them
-    /// choose alike there.
-    fn screened(&self, mut sets: Vec<Assumptions>, beam: &[Scored]) -> Vec<Assumptions> {
-        let Some(leader) = beam.first().filter(|_| self.examples.len() > 2 * SCREEN) else { return sets };
-        let (program, size) = (self.program(&leader.assumptions), SCREEN.max(self.examples.len() / 10));
-        let (right, wrong): (Vec<_>, Vec<_>) =
-            self.examples.iter().partition(|it| it.accepts(program.choose(&it.view)));
-        // They alternate, since a score gives up on a bad start.
-        let (mut wrong, mut right) = (wrong.into_iter(), right.into_iter());
-        let next = |place: usize| {
-            if place % 2 == 1 { wrong.next().or_else(|| right.next()) } else { right.next().or_else(|| wrong.next()) }
-        };
-        let few: Vec<Example> = (0..size).filter_map(next).cloned().collect();
-        let score = |set: Assumptions, bound: f64| score(self.theory, &few, set, bound);
-        let losses = beam.iter().filter_map(|it| score(it.assumptions.clone(), f64::INFINITY)).map(|it| it.loss);
-        let (bound, mut behaviours) = (losses.fold(0.0, f64::max) + 1.0, HashSet::default());
-        sets.retain(|set| !self.tried.contains(set));
-        let mut scored: Vec<Scored> = sets.into_par_iter().filter_map(|set| score(set, bound)).collect();
-        scored.sort_by(|a, b| a.charged(CHARGES[0]).total_cmp(&b.charged(CHARGES[0])));
-        scored
-            .into_iter()
-            .filter(|it| behaviours.insert(it.behaviour))
-            .take(SHORTLIST)
-            .map(|it| it.assumptions)
-            .collect()
-    }
-
-    fn program(&self, kept: &Assumptions) -> Program {
-        Program::new(self.theory, kept).expect("it was compiled before")
-    }
-
-    fn try_all(&mut self, mut sets: Vec<Assumptions>, bound: f64) {
-        sets.retain(|set| self.tried.insert(set.clone()) || bound.is_infinite());
-        let scored: Vec<Scored> =
-            sets.into_par_iter().filter_map(|set| score(self.theory, self.examples, set, bound)).collect();
-        self.kept.extend(scored);
+    fn try_all(&mut self, mut sets: Vec<Assumptions>) {
+        sets.retain(|set| self.tried.insert(set.clone()));
+        self.kept.par_extend(sets.into_par_iter().filter_map(|set| score(self.theory, self.examples, set)));
         self.kept.sort_by(|a, b| a.charged(CHARGES[0]).total_cmp(&b.charged(CHARGES[0])));
     }
 }
 
-/// Gives up once the loss is sure, or all but sure, to pass `bound`.
-fn score(theory: &Theory, examples: &[Example], assumptions: Assumptions, bound: f64) -> Option<Scored> {
-    let program = Program::new(theory, &assumptions).ok()?;
-    let (mut missed, mut loss, mut steps, mut behaviour) = (0.0, 0.0, 1, FixedState::default().build_hasher());
-    let count = examples.len() as f64;
-    for (done, example) in (1..).map(f64::from).zip(examples) {
+fn score(theory: &Theory, examples: &[Example], assumptions: Assumptions) -> Option<Scored> {
+    let (program, mut losses) = (Program::new(theory, &assumptions).ok()?, Vec::with_capacity(examples.len()));
+    let (mut missed, mut steps, mut behaviour) = (0.0, 1, FixedState::default().build_hasher());
+    for example in examples {
         let decision = program.decide(&example.view);
-        let wrong = 1.0 - example.agreement(decision.choice);
-        let untied = (example.choice - decision.choice).len() as f64 / example.choice.len().max(1) as f64;
-        (missed, loss, steps) = (missed + wrong, loss + wrong + SAME_TIES * untied, steps + decision.steps);
+        (missed, steps) = (missed + 1.0 - example.agreement(decision.choice), steps + decision.steps);
+        losses.push(example.loss(decision.choice) as f32);
         behaviour.write_u64(decision.choice.0);
-        let due = bound * done / count;
-        if loss > bound.min(due + 3.0 * due.sqrt() + 3.0) {
-            return None;
-        }
     }
-    let is_exact = loss == 0.0;
-    loss += SLOWNESS * (steps as f64).ln();
-    Some(Scored { assumptions, missed, is_exact, loss, behaviour: behaviour.finish() })
+    let loss = losses.iter().copied().map(f64::from).sum::<f64>() + SLOWNESS * (steps as f64).ln();
+    Some(Scored { assumptions, missed, losses, loss, behaviour: behaviour.finish() })
 }

@@ -2,7 +2,10 @@
 
 use std::{any::Any, sync::Arc};
 
-use super::runtime::{Code, Remembered, Runtime, Word};
+use super::{
+    linker,
+    runtime::{Code, Remembered, Word},
+};
 use crate::{
     Items, Theory,
     language::{Comparison, Expr, Fold, Kind, Name, Op, blurred, typical},
@@ -19,6 +22,8 @@ pub(super) struct Compiler<'a> {
     /// Whether each definition's value can have an infinitesimal part.
     is_wide: Vec<bool>,
     functions: Vec<Option<Arc<dyn Any + Send + Sync>>>,
+    /// Whether calls are left for a linker to direct.
+    is_linking: bool,
 }
 
 struct Function<T> {
@@ -31,8 +36,8 @@ impl<'a> Compiler<'a> {
     /// In a residue, each definition comes after all that it calls.
     pub fn new(theory: &'a Theory) -> Self {
         let count = theory.definitions.len();
-        let mut compiler =
-            Self { theory, slots: 0, uses: vec![0; count], is_wide: vec![false; count], functions: vec![None; count] };
+        let (uses, is_wide, functions) = (vec![0; count], vec![false; count], vec![None; count]);
+        let mut compiler = Self { theory, slots: 0, uses, is_wide, functions, is_linking: false };
         let mut reachable = theory.reachable();
         reachable.sort_unstable();
         for at in reachable {
@@ -45,6 +50,12 @@ impl<'a> Compiler<'a> {
             });
         }
         compiler
+    }
+
+    /// For one definition, whose callees may all be wide, or none.
+    pub fn linking(theory: &'a Theory, slots: usize, is_wide: bool) -> Self {
+        let is_wide = theory.definitions.iter().map(|it| is_wide && it.kind == Kind::Number).collect();
+        Self { theory, slots, uses: Vec::new(), is_wide, functions: Vec::new(), is_linking: true }
     }
 
     pub fn is_wide(&self, term: &Expr) -> bool {
@@ -105,10 +116,7 @@ impl<'a> Compiler<'a> {
     fn word_operation(&mut self, op: Op, parts: &[Expr], scope: Scope) -> Word {
         match op {
             Op::Call(callee) => {
-                let body = |compiler: &mut Self, term: &Expr, scope: Scope| match compiler.word(term, scope) {
-                    Word::Code(code) => code,
-                    word => Box::new(move |m: &mut Runtime| word.get(m)),
-                };
+                let body = |compiler: &mut Self, term: &Expr, scope: Scope| compiler.word(term, scope).into_code();
                 return Word::Code(self.call(callee, parts, scope, body));
             }
             Op::If => {
@@ -131,15 +139,22 @@ impl<'a> Compiler<'a> {
             Op::Intersection => Word::code(move |m| a.get(m) & b.get(m)),
             Op::Difference => Word::code(move |m| a.get(m) & !b.get(m)),
             Op::Blur(by) => {
-                let classes = vocabulary.classes(by);
+                // Each class, with what stands for each number of its members.
+                let spreads = |class: Items| {
+                    let standard = |members: usize| blurred(class.iter().take(members).collect(), &[class]).0;
+                    (class.0, (0..=class.len()).map(standard).collect())
+                };
+                let classes: Vec<(u64, Vec<u64>)> = vocabulary.classes(by).into_iter().map(spreads).collect();
                 Word::code(move |m| {
                     m.steps += classes.len() as u64;
-                    blurred(Items(a.get(m)), &classes).0
+                    let set = a.get(m);
+                    classes.iter().fold(0, |all, (class, spreads)| all | spreads[(set & class).count_ones() as usize])
                 })
             }
             Op::Typical(by) => {
                 let classes = vocabulary.classes(by);
-                Word::code(move |m| typical(a.get(m), &classes))
+                let firsts: Vec<u64> = (0..64).map(|item| typical(item, &classes)).collect();
+                Word::code(move |m| firsts[a.get(m) as usize % 64])
             }
             _ => unreachable!("its kind was checked"),
         }
@@ -174,6 +189,9 @@ impl<'a> Compiler<'a> {
         scope: Scope,
         compile: impl Fn(&mut Self, &Expr, Scope) -> Code<T>,
     ) -> Code<T> {
+        if self.is_linking {
+            return self.with_arguments(callee, None, arguments, scope);
+        }
         let definition = &self.theory.definitions[callee];
         let names = definition.parameters.iter().map(|(name, _)| name.clone());
         let as_slot = |it: &Expr| if let Expr::Var(var) = it { Some(slot_of(var, scope)) } else { None };
@@ -195,6 +213,17 @@ impl<'a> Compiler<'a> {
             self.functions[callee] = Some(Arc::new(Function { first_slot, steps: definition.body.size(), body }));
         }
         let function = self.functions[callee].clone().and_then(|it| it.downcast().ok()).expect("it has one type");
+        self.with_arguments(callee, Some(function), arguments, scope)
+    }
+
+    /// A call of `function`, or without one, of whichever version of `callee` is linked.
+    fn with_arguments<T: Remembered>(
+        &mut self,
+        callee: usize,
+        function: Option<Arc<Function<T>>>,
+        arguments: &[Expr],
+        scope: Scope,
+    ) -> Code<T> {
         let arguments: Vec<Word> = arguments.iter().map(|argument| self.word(argument, scope)).collect();
         match arguments.len() {
             0 => remembering::<T, 0>(callee, function, arguments),
@@ -206,8 +235,18 @@ impl<'a> Compiler<'a> {
     }
 }
 
-fn remembering<T: Remembered, const N: usize>(id: usize, function: Arc<Function<T>>, arguments: Vec<Word>) -> Code<T> {
+fn remembering<T: Remembered, const N: usize>(
+    id: usize,
+    function: Option<Arc<Function<T>>>,
+    arguments: Vec<Word>,
+) -> Code<T> {
     let Ok(arguments) = <[Word; N]>::try_from(arguments) else { unreachable!("they were counted") };
+    let Some(function) = function else {
+        return Box::new(move |m| {
+            let values = std::array::from_fn(|at| arguments[at].get(m));
+            linker::call::<T, N>(m, id, values)
+        });
+    };
     Box::new(move |m| {
         let (mut values, mut key) = ([0; N], (id as u64) << 32);
         for at in 0..N {

@@ -2,6 +2,7 @@
 
 mod compile;
 mod features;
+mod linker;
 mod numbers;
 mod probes;
 mod rules;
@@ -19,6 +20,7 @@ use self::{
     simplify::Residue,
 };
 pub(crate) use self::{
+    linker::Linker,
     probes::Probe,
     trace::{Trace, Value},
 };
@@ -42,6 +44,23 @@ pub struct Decision {
     pub choice: Items,
     /// How many terms were evaluated. Fewer is simpler.
     pub steps: u64,
+}
+
+/// The options that tie for the least cost so far.
+#[derive(Default)]
+struct Least {
+    choice: Items,
+    cost: Magnitude,
+}
+
+impl Least {
+    fn offer(&mut self, option: usize, cost: Magnitude) {
+        match cost.compare(self.cost) {
+            Ordering::Greater if !self.choice.is_empty() => (),
+            Ordering::Equal if !self.choice.is_empty() => self.choice = self.choice | Items::only(option),
+            _ => *self = Self { choice: Items::only(option), cost },
+        }
+    }
 }
 
 impl Program {
@@ -82,13 +101,9 @@ impl Program {
 
     /// The options of least cost.
     pub fn decide(&self, view: &View) -> Decision {
-        let (mut choice, mut least) = (Items::NONE, Magnitude::default());
-        let steps = self.evaluate(view, |option, cost| match cost.compare(least) {
-            Ordering::Greater if !choice.is_empty() => (),
-            Ordering::Equal if !choice.is_empty() => choice = choice | Items::only(option),
-            _ => (choice, least) = (Items::only(option), cost),
-        });
-        Decision { choice, steps }
+        let mut least = Least::default();
+        let steps = self.evaluate(view, |option, cost| least.offer(option, cost));
+        Decision { choice: least.choice, steps }
     }
 
     /// [`decide`](Self::decide), with no work where there is only one option.

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::linker::Linked;
 use crate::{Magnitude, View};
 
 const WORDS: usize = 256;
@@ -14,6 +15,7 @@ pub(super) struct Runtime<'a> {
     /// No definition is recursive, so each variable has a slot of its own.
     pub slots: SmallVec<[u64; 64]>,
     pub steps: u64,
+    pub linked: Option<Linked<'a>>,
     words: Cache<u64, WORDS>,
     magnitudes: Cache<Magnitude, MAGNITUDES>,
 }
@@ -26,7 +28,8 @@ struct Cache<T, const N: usize> {
 
 impl<'a> Runtime<'a> {
     pub fn new(view: &'a View, slots: usize) -> Self {
-        Self { view, slots: smallvec::smallvec![0; slots], steps: 0, words: Cache::new(), magnitudes: Cache::new() }
+        let slots = smallvec::smallvec![0; slots];
+        Self { view, slots, steps: 0, linked: None, words: Cache::new(), magnitudes: Cache::new() }
     }
 }
 
@@ -52,9 +55,18 @@ impl<T: Copy + Default, const N: usize> Cache<T, N> {
 pub(super) trait Remembered: Copy + 'static {
     fn recall(runtime: &Runtime, key: u64) -> Option<Self>;
     fn remember(self, runtime: &mut Runtime, key: u64);
+    /// From itself, or from the bits of a float if it is a number.
+    fn from_word(word: u64) -> Self;
+    fn from_wide(_: Magnitude) -> Self {
+        unreachable!("whatever calls a wide definition is wide")
+    }
 }
 
 impl Remembered for u64 {
+    fn from_word(word: u64) -> Self {
+        word
+    }
+
     fn recall(runtime: &Runtime, key: u64) -> Option<Self> {
         runtime.words.get(key)
     }
@@ -65,6 +77,10 @@ impl Remembered for u64 {
 }
 
 impl Remembered for f64 {
+    fn from_word(word: u64) -> Self {
+        Self::from_bits(word)
+    }
+
     fn recall(runtime: &Runtime, key: u64) -> Option<Self> {
         u64::recall(runtime, key).map(f64::from_bits)
     }
@@ -75,6 +91,14 @@ impl Remembered for f64 {
 }
 
 impl Remembered for Magnitude {
+    fn from_word(word: u64) -> Self {
+        f64::from_bits(word).into()
+    }
+
+    fn from_wide(wide: Magnitude) -> Self {
+        wide
+    }
+
     fn recall(runtime: &Runtime, key: u64) -> Option<Self> {
         runtime.magnitudes.get(key)
     }
@@ -94,6 +118,13 @@ pub(super) enum Word {
 impl Word {
     pub fn code(code: impl Fn(&mut Runtime) -> u64 + Send + Sync + 'static) -> Self {
         Self::Code(Box::new(code))
+    }
+
+    pub fn into_code(self) -> Code<u64> {
+        match self {
+            Self::Code(code) => code,
+            word => Box::new(move |m| word.get(m)),
+        }
     }
 
     #[inline(always)]

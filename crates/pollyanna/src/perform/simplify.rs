@@ -46,8 +46,7 @@ impl Residue {
     /// Drops the terms of the cost that are the same for every option.
     pub fn for_choosing(mut self) -> Self {
         let cost = Arc::make_mut(&mut self.theory.definitions[self.theory.cost]);
-        let varying = cost.body.terms().into_iter().filter(|term| term.mentions(OPTION)).map(|term| term.clone());
-        cost.body = varying.reduce(|sum, term| Expr::binary(Op::Add, sum, term)).unwrap_or(Expr::number(0.0));
+        cost.body.keep_terms_of(OPTION);
         self
     }
 }
@@ -139,6 +138,12 @@ impl Simplifier<'_> {
 }
 
 impl Expr {
+    /// Leaves out of a sum the terms that do not mention `var`.
+    pub(super) fn keep_terms_of(&mut self, var: &str) {
+        let varying = self.terms().into_iter().filter(|term| term.mentions(var)).map(|term| term.clone());
+        *self = varying.reduce(|sum, term| Expr::binary(Op::Add, sum, term)).unwrap_or(Expr::number(0.0));
+    }
+
     /// A constant item, or the bits of a constant set.
     pub(crate) fn as_word(&self) -> u64 {
         match self {

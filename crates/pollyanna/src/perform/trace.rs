@@ -1,11 +1,12 @@
 //! A plain interpreter that chains back through the definitions, and records what each call came to and why.
 
 use foldhash::HashMap;
+use smallvec::SmallVec;
 
 use super::simplify::arithmetic;
 use crate::{
-    Items, Magnitude, Theory, View,
-    language::{Expr, Fold, Kind, Name, Op, Scalar, blurred, typical},
+    Assumption, Assumptions, Error, Items, Magnitude, Theory, View,
+    language::{Expr, Fold, Kind, MOST_ARGUMENTS, Op, Scalar, blurred, typical},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,18 +19,27 @@ pub(crate) enum Value {
 /// One call.
 pub(crate) struct Inference {
     pub definition: usize,
-    pub arguments: Vec<usize>,
+    pub arguments: Arguments,
     pub value: Value,
     /// The calls that it made outside any sum, product or draw.
-    pub premises: Vec<usize>,
+    pub premises: SmallVec<[usize; 4]>,
 }
+
+type Arguments = SmallVec<[usize; MOST_ARGUMENTS]>;
 
 /// The calls made so far on one view. Each comes after all that it rests on.
 pub(crate) struct Trace<'a> {
     theory: &'a Theory,
     pub view: &'a View,
     pub inferences: Vec<Inference>,
-    known: HashMap<(usize, Vec<usize>), usize>,
+    /// By the definition and a byte for each argument.
+    known: HashMap<u64, usize>,
+    /// The variables of the calls that are under way, the innermost last.
+    scope: Vec<(&'a str, usize)>,
+    /// The premises of those calls so far.
+    premises: Vec<usize>,
+    /// If only some assumptions are of interest, those that have had no say yet, each with its target.
+    awaited: Option<Vec<(usize, &'a Assumption)>>,
 }
 
 impl Value {
@@ -56,31 +66,64 @@ impl Value {
 
 impl<'a> Trace<'a> {
     pub fn new(theory: &'a Theory, view: &'a View) -> Self {
-        Self { theory, view, inferences: Vec::new(), known: HashMap::default() }
+        Self {
+            theory,
+            view,
+            inferences: Vec::new(),
+            known: HashMap::default(),
+            scope: Vec::new(),
+            premises: Vec::new(),
+            awaited: None,
+        }
+    }
+
+    /// The assumptions in force that have a say in some option's cost.
+    pub fn touched(theory: &Theory, assumptions: &Assumptions, view: &View) -> Result<Vec<Assumption>, Error> {
+        let assumed = theory.assuming(assumptions)?;
+        let (reachable, mut trace) = (assumed.reachable(), Trace::new(&assumed, view));
+        let target = |it: &Assumption| theory.find(&it.target).filter(|at| reachable.contains(at));
+        trace.awaited = Some(theory.in_force(assumptions).filter_map(|it| Some((target(it)?, it))).collect());
+        view.options().iter().for_each(|option| _ = trace.call(theory.cost, &[option]));
+        Ok(theory.in_force(assumptions).filter(|it| trace.touches(it)).cloned().collect())
+    }
+
+    /// Whether an assumption has had a say in any call.
+    pub fn touches(&self, assumption: &Assumption) -> bool {
+        let target = self.theory.find(&assumption.target);
+        let mut calls = self.inferences.iter().filter(|call| Some(call.definition) == target);
+        calls.any(|call| assumption.covers(self.theory, call.definition, &call.arguments))
     }
 
     /// Where in `inferences` this call is.
-    pub fn call(&mut self, definition: usize, arguments: Vec<usize>) -> usize {
-        let key = (definition, arguments);
+    pub fn call(&mut self, definition: usize, arguments: &[usize]) -> usize {
+        let key = arguments.iter().fold(0, |key, argument| (key << 8) | *argument as u64) | (definition as u64) << 32;
         if let Some(&known) = self.known.get(&key) {
             return known;
         }
-        let (callee, mut premises) = (&self.theory.definitions[definition], Vec::new());
-        let names = callee.parameters.iter().map(|(name, _)| name.clone());
-        let value = self.value(&callee.body, &names.zip(key.1.iter().copied()).collect::<Vec<_>>(), &mut premises);
+        let (callee, variables, premises) =
+            (&self.theory.definitions[definition], self.scope.len(), self.premises.len());
+        self.scope.extend(callee.parameters.iter().map(|(name, _)| &**name).zip(arguments.iter().copied()));
+        if let Some(awaited) = &mut self.awaited {
+            awaited.retain(|(target, it)| *target != definition || !it.covers(self.theory, definition, arguments));
+        }
+        // Once nothing is awaited no value matters, and zeros soon end the calls that are under way.
+        let is_moot = self.awaited.as_ref().is_some_and(Vec::is_empty);
+        let value = if is_moot { Value::whole(0) } else { self.value(&callee.body) };
         let value = if let Kind::Item(_) = callee.kind { Value::Item(value.word() as usize) } else { value };
-        self.inferences.push(Inference { definition, arguments: key.1.clone(), value, premises });
+        self.scope.truncate(variables);
+        let premises = self.premises.drain(premises..).collect();
+        self.inferences.push(Inference { definition, arguments: arguments.into(), value, premises });
         self.known.insert(key, self.inferences.len() - 1);
         self.inferences.len() - 1
     }
 
-    fn value(&mut self, term: &Expr, scope: &[(Name, usize)], premises: &mut Vec<usize>) -> Value {
+    fn value(&mut self, term: &'a Expr) -> Value {
         match term {
             Expr::Number(number) => Value::Number(*number),
             Expr::Set(set) => Value::Set(*set),
-            Expr::Var(var) => Value::Item(scope.iter().rfind(|(name, _)| name == var).expect("it is bound").1),
+            Expr::Var(var) => Value::Item(self.scope.iter().rfind(|(name, _)| **name == **var).expect("it is bound").1),
             Expr::Apply(op @ (Op::If | Op::Multiply), parts) => {
-                let mut part = |at: usize| self.value(&parts[at], scope, premises);
+                let mut part = |at: usize| self.value(&parts[at]);
                 let (first, one) = (part(0).number(), Magnitude::from(1.0));
                 match op {
                     Op::Multiply => Value::Number(if first.is_zero() { first } else { first * part(1).number() }),
@@ -94,14 +137,18 @@ impl<'a> Trace<'a> {
                 }
             }
             Expr::Apply(op, parts) => {
-                let values: Vec<Value> = parts.iter().map(|part| self.value(part, scope, premises)).collect();
-                self.apply(*op, &values, premises)
+                let values: SmallVec<[Value; MOST_ARGUMENTS]> = parts.iter().map(|part| self.value(part)).collect();
+                self.apply(*op, &values)
             }
             Expr::Fold(kind, var, parts) => {
-                let set = Items(self.value(&parts[0], scope, premises).word());
+                let set = Items(self.value(&parts[0]).word());
                 let mut each = |item| {
-                    let scope = [scope, &[(var.clone(), item)]].concat();
-                    self.value(&parts[1], &scope, &mut Vec::new()).number()
+                    let premises = self.premises.len();
+                    self.scope.push((var, item));
+                    let value = self.value(&parts[1]).number();
+                    self.scope.pop();
+                    self.premises.truncate(premises);
+                    value
                 };
                 let zero = Magnitude::default();
                 Value::Number(match kind {
@@ -120,13 +167,14 @@ impl<'a> Trace<'a> {
         }
     }
 
-    fn apply(&mut self, op: Op, values: &[Value], premises: &mut Vec<usize>) -> Value {
+    fn apply(&mut self, op: Op, values: &[Value]) -> Value {
         let [a, b, c] = [0, 1, 2].map(|at| values.get(at).map_or(0, |value| value.word()));
         let vocabulary = &self.theory.vocabulary;
         match op {
             Op::Call(callee) => {
-                let inference = self.call(callee, values.iter().map(|value| value.word() as usize).collect());
-                premises.push(inference);
+                let inference =
+                    self.call(callee, &values.iter().map(|value| value.word() as usize).collect::<Arguments>());
+                self.premises.push(inference);
                 self.inferences[inference].value
             }
             Op::Fact(fact) => {
@@ -171,7 +219,7 @@ mod tests {
             let (assumed, view) = (theory.assuming(&assumptions).unwrap(), domain.view(&lesson.position));
             let mut trace = Trace::new(&assumed, &view);
             for (option, cost) in Program::of_term(&assumed, &theory.goal()).unwrap().costs(&view) {
-                let at = trace.call(theory.cost, vec![option]);
+                let at = trace.call(theory.cost, &[option]);
                 let expected = trace.inferences[at].value.number();
                 let is_close = |(a, b): (f64, f64)| (a - b).abs() <= 1e-8 * (1.0 + b.abs());
                 assert!(cost.0.into_iter().zip(expected.0).all(is_close), "{assumptions}: {cost} is not {expected}");
@@ -191,7 +239,7 @@ mod tests {
         let view = View::new(Items(0b111)).fact(0b111).table([3], |[day]| [0.5_f64, -2.0, -0.25][day].to_bits());
         let (costs, mut trace) = (Program::in_hindsight(&theory).costs(&view), Trace::new(&theory, &view));
         for ((day, cost), expected) in costs.into_iter().zip([1.0, -3.0, -0.5]) {
-            let at = trace.call(theory.cost, vec![day]);
+            let at = trace.call(theory.cost, &[day]);
             assert_eq!([cost, trace.inferences[at].value.number()], [expected.into(); 2]);
         }
     }
