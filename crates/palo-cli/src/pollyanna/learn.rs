@@ -6,15 +6,15 @@ use clap::ValueEnum;
 use palo_core::Verdict;
 use palo_files::Source;
 use pollyanna::{
-    Arena, Domain, Heuristic, Learned, LearnerKind, Notation, Options, PlayerFile, Ranges, hearts::Duplicate,
+    Arena, Chooser, Domain, Heuristic, Learned, LearnerKind, Notation, Options, PlayerFile, Ranges, hearts::Duplicate,
 };
 
 use super::{
     page::sections,
     players::{AssumeArgs, SettingArgs, StyleArgs, World, check_simulated, in_world, no_simulator},
-    summary::Findings,
+    summary::{Findings, share},
 };
-use crate::{failure::Failure, learning::LearningArgs, outputs, progress::Progress};
+use crate::{failure::Failure, learning::LearningArgs, outputs, progress::Progress, wording::count};
 
 /// Find the assumptions that explain a teacher, or that lose least, and prove them better than the root
 ///
@@ -64,8 +64,8 @@ pub fn run(args: &Args) -> Result<(), Failure> {
 
     let learned =
         args.examples.as_ref().map(|path| in_world!(&world, from_examples(&world, path, args))).transpose()?;
-    let verdict = match (&learned, &world) {
-        (Some(learned), _) => learned.verdict.clone(),
+    let (verdict, seen) = match (&learned, &world) {
+        (Some(learned), _) => (learned.verdict.clone(), None),
         (None, World::Declared(_)) => return Err(no_simulator()),
         (None, World::JobShop(shop)) => from_outcomes(shop, args)?,
         (None, World::Hearts(hearts)) => {
@@ -84,7 +84,8 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         PlayerFile { setting: world.setting(), theory: world.theory().text().to_owned(), heuristic, proven, ranges };
     let state = learned.as_ref().and_then(|learned| outputs::state(&learning.state, || learned.state.to_text()));
     let has_page = learning.exports.report.is_some();
-    let findings = Findings::new(world.theory(), &verdict, learned.as_ref(), args.frontier || has_page)?;
+    let mut findings = Findings::new(world.theory(), &verdict, learned.as_ref(), args.frontier || has_page)?;
+    findings.seen = seen;
     let (files, summary) =
         ([state, outputs::file(&learning.output, || player.to_text())], findings.summary(learning, args.frontier)?);
     let sections =
@@ -112,12 +113,28 @@ fn from_examples(domain: &impl Notation, world: &World, path: &Path, args: &Args
     learning.learn(|progress| Ok(pollyanna::learn(domain, progress.reading(source), &options, state, progress)?))
 }
 
-fn from_outcomes(arena: &impl Arena, args: &Args) -> Result<Verdict<Heuristic>, Failure> {
+/// The verdict and, if a gain is proven, its size in the user's units.
+fn from_outcomes(arena: &impl Arena, args: &Args) -> Result<(Verdict<Heuristic>, Option<String>), Failure> {
     check_simulated(arena.domain().theory())?;
     let (learning, episodes) = (&args.learning, args.episodes.expect("clap requires it without examples"));
     let settings = learning.choices().settings(arena.worst() / 100.0).map_err(Failure::input)?;
     let mut progress = Progress::new();
     progress.count("assumptions adopted", 0, None);
     let adopted = |so_far: &pollyanna::Assumptions| progress.count("assumptions adopted", so_far.len() as u64, None);
-    Ok(pollyanna::improve(arena, settings, episodes as usize, learning.proof.seed(), adopted)?)
+    let verdict = pollyanna::improve(arena, settings, episodes as usize, learning.proof.seed(), adopted)?;
+    if verdict.certificate.steps.is_empty() {
+        return Ok((verdict, None));
+    }
+    let mean_loss = |heuristic: &Heuristic| {
+        let (domain, seed) = (arena.domain(), !learning.proof.seed());
+        let chooser = Chooser::new(domain.theory(), heuristic)?;
+        Ok::<_, Failure>(arena.score(&|it, _| chooser.choose(&domain.view(it)), episodes as usize, seed).mean)
+    };
+    let (before, after) = (mean_loss(&Heuristic::default())?, mean_loss(&verdict.result)?);
+    let change = format!("{} {}", share((1.0 - after / before).abs()), if after <= before { "less" } else { "more" });
+    let seen = format!(
+        "it loses {change} ({before:.2} → {after:.2} an episode), in {}",
+        count(episodes.into(), "new episode")
+    );
+    Ok((verdict, Some(seen)))
 }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::{
     failure::Failure,
     learning::LearningArgs,
-    summary::{Column, Nouns, Summary, Table},
+    summary::{Column, GainContext, Next, Nouns, Summary, Table},
     wording::count,
 };
 
@@ -19,6 +19,8 @@ pub struct Findings<'a> {
     pub verdict: &'a Verdict<Heuristic>,
     /// There is none without a teacher.
     pub learned: Option<&'a Learned>,
+    /// Without a teacher, what the root and the result lose in an episode.
+    pub seen: Option<String>,
     powers: Vec<(Assumption, Power)>,
     pub frontier: Vec<(Assumptions, Merit)>,
 }
@@ -32,7 +34,7 @@ impl<'a> Findings<'a> {
     ) -> Result<Self, Failure> {
         let (guess, mut findings) = (
             &verdict.best_guess.assumptions,
-            Self { theory, verdict, learned, powers: Vec::new(), frontier: Vec::new() },
+            Self { theory, verdict, learned, seen: None, powers: Vec::new(), frontier: Vec::new() },
         );
         if let Some(Learned { examples, .. }) = learned {
             findings.powers = pollyanna::powers(theory, guess, examples)?;
@@ -63,7 +65,9 @@ impl<'a> Findings<'a> {
         let (verdict, nouns) = (self.verdict, self.nouns());
         let mut summary = Summary::of(verdict, nouns);
         self.heuristic(&mut summary, "player", "", &verdict.result)?;
-        summary.gain(&verdict.certificate, nouns);
+        let context =
+            GainContext { seen: self.seen.clone(), is_share: self.learned.is_some(), ..GainContext::default() };
+        summary.gain_in(&verdict.certificate, nouns, &context);
         summary.proof(verdict, nouns);
         if verdict.best_guess != verdict.result {
             self.heuristic(&mut summary, "best guess", "(unproven) ", &verdict.best_guess)?;
@@ -75,7 +79,7 @@ impl<'a> Findings<'a> {
                 (learned.left_out > 0).then(|| format!("left out {} already used", count(learned.left_out, "example"))),
             );
         } else if verdict.outcome == Outcome::Undecided {
-            summary.say("next", "more --episodes may settle it");
+            summary.next = Some(Next::advice("more --episodes may settle it"));
         }
         let result = match (verdict.result == Heuristic::default(), verdict.best_guess == verdict.result) {
             (false, _) => "the player",
@@ -83,6 +87,9 @@ impl<'a> Findings<'a> {
             (true, false) => "the root (--unproven writes the best guess)",
         };
         learning.wrote(&mut summary, result);
+        learning.suggest_use(&mut summary, verdict, ("player", ".json"), |player| {
+            Next::palo("read the player's rules", &["pollyanna", "rules", player])
+        });
         let tables = [Some(self.power_table()), with_frontier.then(|| self.frontier_table())];
         summary.tables.extend(tables.into_iter().flatten().filter(|table| !table.rows.is_empty()));
         Ok(summary)

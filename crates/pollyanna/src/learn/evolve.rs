@@ -13,7 +13,7 @@ use crate::{Arena, Assumptions, Domain, Program, View};
 const GENERATIONS: usize = 60;
 /// Each mutation is tried on so many episodes, which spreads the cost of compiling it.
 const EPISODES_EACH: usize = 8;
-/// The length of a mutation, in typical leads of the best option. A longer one finds what suits a blurred heuristic.
+/// The length of a mutation, in typical leads of the best option. A longer one finds what is best for a blurred heuristic.
 const MUTATION: f64 = 0.45;
 /// The length of the first generation's step, as a share of that. The last one's is a third as long.
 const FIRST_STEP: f64 = 0.8;

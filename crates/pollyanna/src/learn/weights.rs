@@ -28,11 +28,13 @@ struct Weight {
     assumption: Assumption,
     /// The amount at which it changes nothing.
     start: f64,
+    /// A constant that stands for a chance may not pass 1.
+    most: f64,
 }
 
 impl Weight {
     /// The weight that a candidate stands for, if any. The candidates give each place several amounts, of which one will do.
-    fn of(candidate: Assumption, made: &[&Assumption]) -> Option<Self> {
+    fn of(theory: &Theory, candidate: Assumption, made: &[&Assumption]) -> Option<Self> {
         let applies =
             |it: &&&Assumption| it.target == candidate.target && (it.scope.is_none() || it.scope == candidate.scope);
         let constant = made.iter().rev().filter(applies).find_map(|it| match it.schema {
@@ -47,11 +49,17 @@ impl Weight {
             }
             _ => return None,
         };
-        Some(Self { assumption: candidate, start: start.magnitude().real() })
+        let is_chance =
+            constant.is_some() && theory.definitions[theory.find(&candidate.target)?].gloss.starts_with("whether ");
+        Some(Self {
+            assumption: candidate,
+            start: start.magnitude().real(),
+            most: if is_chance { 1.0 } else { f64::MAX },
+        })
     }
 
     fn at(&self, value: f64) -> Assumption {
-        let amount = Amount::ratio((value.max(0.0) * f64::from(HUNDREDTHS)).round() as u32, HUNDREDTHS);
+        let amount = Amount::ratio((value.clamp(0.0, self.most) * f64::from(HUNDREDTHS)).round() as u32, HUNDREDTHS);
         let schema = match self.assumption.schema {
             Schema::Constant(_) => Schema::Constant(amount),
             Schema::WeighTerm(term, _) => Schema::WeighTerm(term, amount),
@@ -71,7 +79,7 @@ impl<'a> Weights<'a> {
         let (program, made) =
             (Program::new(theory, base).ok()?, theory.root().iter().chain(base.iter()).collect::<Vec<_>>());
         let heeded = theory.candidates(Grain::Fine).into_iter().filter(|it| program.heeds(theory, it));
-        let mut weights: Vec<Weight> = heeded.filter_map(|it| Weight::of(it, &made)).collect();
+        let mut weights: Vec<Weight> = heeded.filter_map(|it| Weight::of(theory, it, &made)).collect();
         // Of two with the same effect, the more general is kept.
         weights.sort_by_key(|it| (it.start == 0.0, !it.is_constant(), it.assumption.scope.is_some()));
         let baseline = Baseline::new(theory, base, views)?;
@@ -135,7 +143,7 @@ impl<'a> Baseline<'a> {
         let unmoved = at(weight.start, &self.views[..self.views.len().div_ceil(10)])?;
         unmoved.iter().flatten().zip(self.costs.iter().flatten()).all(|(a, b)| a.compare(*b).is_eq()).then_some(())?;
         let slopes = |nudge: f64| Some(self.slopes(&at(weight.start + nudge, self.views)?, nudge));
-        let effect = slopes(NUDGES[0])?;
+        let effect = slopes(if weight.start + NUDGES[0] > weight.most { -NUDGES[0] } else { NUDGES[0] })?;
         if weight.is_constant() || weight.start + NUDGES[1] < 0.0 {
             return Some(effect);
         }

@@ -77,6 +77,7 @@ pub(super) struct Linked<'a> {
     view_hash: u64,
 }
 
+/// Hashes are combined by exclusive or, so things of different kinds must not hash alike.
 fn hash(value: impl std::hash::Hash) -> u64 {
     FixedState::default().hash_one(value)
 }
@@ -105,7 +106,9 @@ impl<'a> Linker<'a> {
             versions: Vec::new(),
             slots: Vec::new(),
             root: Vec::new(),
-            links: (0..count).map(|at| Link { version: 0, depends_on: hash(at), holds: 0, is_wide: false }).collect(),
+            links: (0..count)
+                .map(|at| Link { version: 0, depends_on: hash(("definition", at)), holds: 0, is_wide: false })
+                .collect(),
             memory: Memory { narrow: vec![(0, 0); REMEMBERED], wide: vec![Default::default(); REMEMBERED / 4] },
         };
         let root = theory.assuming(&Assumptions::default()).expect("the root was checked");
@@ -219,8 +222,12 @@ impl<'a> Linker<'a> {
         view: &View,
         work: impl FnOnce(&mut dyn FnMut(usize) -> Magnitude) -> T,
     ) -> T {
-        let linked =
-            Linked { versions: &self.versions, links: &self.links, memory: &mut self.memory, view_hash: hash((id, 0)) };
+        let linked = Linked {
+            versions: &self.versions,
+            links: &self.links,
+            memory: &mut self.memory,
+            view_hash: hash(("view", id)),
+        };
         let mut runtime = Runtime::new(view, 0);
         (runtime.slots, runtime.linked) = (std::mem::take(&mut self.slots).into(), Some(linked));
         let result = work(&mut |option| call(&mut runtime, self.theory.cost, [option as u64]));
