@@ -178,3 +178,25 @@ fn fewer_positions_are_made_up_if_their_facts_are_large() {
     assert!((4..100).contains(&hearts.made_up(&Default::default(), 200, 0).len()));
     assert_eq!(declared(COURIERS).unwrap().made_up(&Default::default(), 200, 0).len(), 200);
 }
+
+#[test]
+fn timestamps_that_differ_in_their_last_digit_do_not_tie() {
+    let tasks = declared("sort task\nvisible due(t: task): number\ncost(c: task) = due(c)").unwrap();
+    let root = Program::new(tasks.theory(), &Default::default()).unwrap();
+    for now in [0_u64, 1_700_000_000, 1_700_000_000_000, 1_700_000_000_000_000] {
+        let line = json!({"due": {"a": now + 1, "b": now, "c": now}, "options": ["a", "b", "c"]});
+        assert_eq!(root.choose(&view(&tasks, &line).unwrap()), Items(0b110), "{now}");
+    }
+}
+
+#[test]
+fn the_root_alone_explains_a_choice_beside_a_large_term_or_an_idle_draw() {
+    let facts = "sort task\nvisible now: number\nvisible size(t: task): number\nhidden NEXT: task
+end(c: task) = now + size(c)\nlater(c: task) = draw t in tasks = NEXT: size(t)\nwet = size(NEXT)\nassume wet := 0";
+    let line = json!({"now": 1.7e12, "size": {"a": 9, "b": 2, "c": 4}, "options": ["a", "b", "c"]});
+    for cost in ["end(c) + size(c)", "size(c) + later(c) * wet"] {
+        let tasks = declared(&format!("{facts}\ncost(c: task) = {cost}")).unwrap();
+        let example = Example { view: view(&tasks, &line).unwrap(), choice: Items(0b10) };
+        assert!(pollyanna::least_sets(tasks.theory(), &example).contains(&Default::default()), "{cost}");
+    }
+}

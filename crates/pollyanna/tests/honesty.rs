@@ -239,3 +239,14 @@ fn a_stored_player_replays_from_the_exact_text() {
         assert_eq!(assumption.to_string().parse(), Ok(assumption));
     }
 }
+
+#[test]
+fn a_search_finds_the_same_with_any_number_of_threads() {
+    let shop = JobShop::default();
+    let examples = support::examples(&shop, "random", 30, 0);
+    let [one, three] = [1, 3].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| pollyanna::search(shop.theory(), &examples))
+    });
+    assert_eq!(one, three);
+}

@@ -141,14 +141,18 @@ impl SettingArgs {
         let implied = given.as_ref().and_then(|(_, text)| Setting::implied_by(&Outline::of(text)));
         let setting =
             self.setting(stored.as_ref().map(|it| it.setting).or(implied).or(variant.map(Setting::Hearts)))?;
-        let theory = |bundled: &str| match (given, &stored) {
-            (Some((name, text)), _) => Source::from_bytes(&name, text),
+        let theory = |bundled: &str| match (&given, &stored) {
+            (Some((name, text)), _) => Source::from_bytes(name, text.clone()),
             (None, Some(file)) => Source::from_bytes("the player's theory", file.theory.clone()),
             (None, None) => Source::from_bytes("the bundled theory", bundled),
         };
         Ok(match setting {
             Setting::Hearts(variant) => {
-                World::Hearts(Hearts::with_theory(variant, theory(hearts::bundled_theory(variant)))?)
+                let read = |variant| Hearts::with_theory(variant, theory(hearts::bundled_theory(variant)));
+                World::Hearts(read(variant).map_err(|fault| match read(Variant::STANDARD) {
+                    Ok(_) => Failure::input(format_args!("{fault}; that theory is for --rules standard")),
+                    Err(_) => fault.into(),
+                })?)
             }
             Setting::Jobshop => World::JobShop(JobShop::with_theory(theory(jobshop::THEORY))?),
             Setting::Declared => World::Declared(Declared::new(theory(BIN_PACKING))?),

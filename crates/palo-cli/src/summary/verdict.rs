@@ -49,12 +49,7 @@ impl Summary {
         Self::new(verdict.outcome, claim)
     }
 
-    /// The gain over the start, in the certificate's measure.
-    pub fn gain<E>(&mut self, certificate: &Certificate<E>, nouns: Nouns) {
-        self.gain_in(certificate, nouns, &GainContext::default());
-    }
-
-    /// The same, after the change that was seen.
+    /// The change that was seen, and then the gain over the start in the certificate's measure.
     pub fn gain_in<E>(&mut self, certificate: &Certificate<E>, nouns: Nouns, context: &GainContext) {
         let gain = &certificate.gain;
         if certificate.steps.is_empty() {

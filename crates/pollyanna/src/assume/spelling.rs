@@ -6,7 +6,8 @@ use super::{Amount, Assumption, Assumptions, Schema};
 use crate::Error;
 
 const FORMS: &str = "expected one of: f := 1/2, f := {}, f *= tie, f.2 *= 0, f.x := 1, f.x := any, f[x=1] := 0, \
-                     uniform f, linearise f, soften f by 2, count f by g, merge f.x by g";
+                     uniform f, linearise f, soften f by 2, count f by g, merge f.x by g; an amount is \
+                     eps, tie, or a number or fraction from 0 to 4,000,000,000";
 const HIGHEST_DEGREE: u32 = 32;
 
 impl FromStr for Assumption {

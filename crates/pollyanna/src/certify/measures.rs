@@ -149,7 +149,10 @@ impl Measure for Agreement<'_> {
         }
     }
 
-    fn propose(&self, _: &Heuristic, seen: &[Vec<Example>]) -> Option<Heuristic> {
-        (!seen.is_empty()).then(|| self.kind.fit_sharing(self.heuristics.theory, &seen.concat(), self.stages))
+    fn propose(&self, at: &Heuristic, seen: &[Vec<Example>]) -> Option<Heuristic> {
+        let examples = Some(seen.concat()).filter(|it| !it.is_empty())?;
+        let fit = self.kind.fit_sharing(self.heuristics.theory, &examples, self.stages);
+        // A search can stall where an earlier one, on fewer examples, did not.
+        Some(if self.score(at, &examples) > self.score(&fit, &examples) { at.clone() } else { fit })
     }
 }

@@ -9,6 +9,7 @@ use std::{
 
 /// Sums that differ only in the order of their terms must tie.
 const ROUNDING: f64 = 1e-11;
+const LEAST_ROUNDING: f64 = 1e-14;
 
 /// A number `a + b·eps + c·tie + d·tie·eps`, where `eps` is less than any positive number and `tie` is its square.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -32,7 +33,11 @@ impl Magnitude {
 
     /// Compares the largest parts that differ by more than rounding.
     pub fn compare(self, other: Self) -> Ordering {
-        let differs = |(a, b): &(f64, f64)| (a - b).abs() > ROUNDING * a.abs().max(b.abs()).max(1e-3);
+        let differs = |(a, b): &(f64, f64)| {
+            let size = a.abs().max(b.abs()).max(1e-3);
+            // A large number is often a timestamp, whose last digits count, so it is allowed less rounding.
+            (a - b).abs() > (ROUNDING * size).min((LEAST_ROUNDING * size).clamp(1e-4, 0.5))
+        };
         self.0.into_iter().zip(other.0).find(differs).map_or(Ordering::Equal, |(a, b)| a.total_cmp(&b))
     }
 }

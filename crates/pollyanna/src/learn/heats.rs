@@ -33,7 +33,7 @@ struct Runner {
 }
 
 impl Runner {
-    fn rank(&self) -> f64 {
+    fn charged(&self) -> f64 {
         self.loss + CHARGES[0] * self.assumptions.len() as f64 + SLOWNESS * (self.size as f64).ln_1p()
     }
 }
@@ -64,7 +64,7 @@ impl<'a> Heats<'a> {
             if run == 0 && wrong.is_empty() {
                 self.count_steps(&mut field);
             }
-            field.sort_by(|a, b| a.rank().total_cmp(&b.rank()));
+            field.sort_by(|a, b| a.charged().total_cmp(&b.charged()));
             // Most neighbours change no choice. A few of those are enough to cross a plateau.
             let (mut alike, is_last) = (HashMap::<u64, usize>::default(), until == order.len());
             field.retain(|it| {

@@ -263,6 +263,6 @@ fn remembering<T: Remembered, const N: usize>(
     })
 }
 
-fn slot_of(var: &Name, scope: Scope) -> usize {
+pub(super) fn slot_of(var: &Name, scope: Scope) -> usize {
     scope.iter().rfind(|(name, _)| name == var).expect("every variable is bound").1
 }

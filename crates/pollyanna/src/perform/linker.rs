@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     Assumption, Assumptions, Error, Items, Magnitude, Theory, View,
-    language::{Expr, Kind, Op},
+    language::{Expr, Fold, Kind, Op},
 };
 
 const REMEMBERED: usize = 1 << 15;
@@ -163,6 +163,8 @@ impl<'a> Linker<'a> {
             Expr::Apply(Op::Call(callee), arguments) if assumed.is_primitive(*callee) => {
                 *part = unfolded(&assumed.definitions[*callee], arguments);
             }
+            // A set that needs no hidden fact keeps a draw only where its value cannot matter.
+            Expr::Fold(Fold::Draw, ..) => *part = Expr::number(0.0),
             _ => (),
         });
         // A large term that all options share would drown their differences in rounding.

@@ -1,12 +1,12 @@
 //! Compiling the terms whose values are numbers.
 
 use super::{
-    compile::{Compiler, Scope},
+    compile::{Compiler, Scope, slot_of},
     runtime::{Code, Remembered, Runtime},
 };
 use crate::{
     Items, Magnitude,
-    language::{Expr, Fold, Name, Op, Scalar},
+    language::{Comparison, Expr, Fold, Name, Op, Scalar},
 };
 
 impl Compiler<'_> {
@@ -57,6 +57,20 @@ impl Compiler<'_> {
             (Op::Compare(test), [a, b]) if self.is_word(a) && self.is_word(b) => {
                 let (a, b) = (self.word(a, scope), self.word(b, scope));
                 return Box::new(move |m| truth(test.holds(a.get(m).cmp(&b.get(m)))));
+            }
+            // A fitted player has dozens of amounts that hold for one value of an argument, so these two need no calls.
+            (Op::If, [test, Expr::Number(then), otherwise]) if let Some((slot, value)) = case(test, scope) => {
+                let (then, otherwise) = (N::narrowed(*then), self.number::<N>(otherwise, scope));
+                return Box::new(move |m| if m.slots[slot] == value { then } else { otherwise(m) });
+            }
+            (Op::Multiply, [Expr::Apply(Op::If, choice), other])
+                if let [test, Expr::Number(weight), one] = &choice[..]
+                    && one.is(1.0)
+                    && !weight.is_zero()
+                    && let Some((slot, value)) = case(test, scope) =>
+            {
+                let (weight, other) = (N::narrowed(*weight), self.number::<N>(other, scope));
+                return Box::new(move |m| if m.slots[slot] == value { weight * other(m) } else { other(m) });
             }
             (Op::Subtract | Op::Multiply, [Expr::Number(constant), other]) => {
                 let (constant, other) = (N::narrowed(*constant), self.number::<N>(other, scope));
@@ -157,4 +171,11 @@ impl Compiler<'_> {
         let level = |class: Items| Some((values[class.first()?] as f64, class.0)).filter(|(value, _)| *value > 0.0);
         Some(self.theory.vocabulary.classes(*fact).into_iter().filter_map(level).collect())
     }
+}
+
+/// If `test` is that a variable has one value: its slot, and that value.
+fn case(test: &Expr, scope: Scope) -> Option<(usize, u64)> {
+    let Expr::Apply(Op::Compare(Comparison::EQUAL), sides) = test else { return None };
+    let [Expr::Var(var), value @ Expr::Number(_)] = &sides[..] else { return None };
+    value.is(value.as_word() as f64).then(|| (slot_of(var, scope), value.as_word()))
 }
