@@ -142,7 +142,7 @@ fn proven(summary: &mut Summary, verdict: &Verdict, claim: &Claim, climb: &Climb
         let (from, risk) = (count(problems, &noun), risk(certificate.delta));
         summary.say("proven", format_args!("on {from}; {risk}"));
     }
-    summary.say("measure", &certificate.measure);
+    summary.say("measure", words.measure(&certificate.measure));
     if claim.basis != Basis::Plain {
         let rate = 100.0 * (1.0 - certificate.delta.powf(1.0 / claim.exposure));
         gaps.push(format!(

@@ -64,6 +64,16 @@ impl CostFormat {
         format!("at least {amount} {way}{}", of_old.unwrap_or_default())
     }
 
+    /// A certificate's `measure`, with a unit on its cap on one difference. The libraries know no units.
+    pub fn measure(self, measure: &str) -> String {
+        let with_unit = |before: &str| {
+            let (head, rest) = measure.split_once(before)?;
+            let (cap, tail) = rest.split_once(' ')?;
+            Some(format!("{head}{before}{} {tail}", self.cost(cap.parse().ok()?)))
+        };
+        ["counting at most ", " ("].into_iter().find_map(with_unit).unwrap_or(measure.to_owned())
+    }
+
     /// What a cost of this size is multiplied by to be shown, and what then follows it.
     pub fn unit(self, cost: f64) -> (f64, &'static str) {
         match self.is_timed {
@@ -99,6 +109,14 @@ mod tests {
         assert_eq!(COST.change(10.0, -5.0), "15.0 lower cost (10.0 → -5.00)");
         assert_eq!(CostFormat { maximise: true, ..COST }.change(0.5, 0.6), "20.0% higher score (0.500 → 0.600)");
         assert_eq!(CostFormat { is_timed: true, ..COST }.change(0.2, 0.05), "75.0% less time (200 ms → 50.0 ms)");
+    }
+
+    #[test]
+    fn the_cap_of_a_time_has_its_unit() {
+        let time = CostFormat { is_timed: true, ..COST };
+        assert_eq!(time.measure("cost, counting at most 0.0152 of it"), "cost, counting at most 15.2 ms of it");
+        assert_eq!(time.measure("over 2 instances (2.00 on average)"), "over 2 instances (2.00 s on average)");
+        assert_eq!(time.measure("mean cost over runs and seeds"), "mean cost over runs and seeds");
     }
 
     #[test]

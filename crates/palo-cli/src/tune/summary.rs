@@ -73,7 +73,7 @@ pub fn of(tuned: &Tuned, session: &Session, tested: Option<&TestSetCosts>) -> Su
     gain(&mut summary, verdict, session);
     if let Some(claim) = verdict.claim {
         scope(&mut summary, claim, session);
-        proof(&mut summary, claim, verdict);
+        proof(&mut summary, claim, verdict, CostFormat::of(session));
     }
     if let Some(cause) = unchecked(verdict, session) {
         summary.say("unchecked", cause);
@@ -160,7 +160,7 @@ fn gain(summary: &mut Summary, verdict: &Verdict, session: &Session) {
     }
 }
 
-fn proof(summary: &mut Summary, claim: Claim, Verdict { certificate, .. }: &Verdict) {
+fn proof(summary: &mut Summary, claim: Claim, Verdict { certificate, .. }: &Verdict, wording: CostFormat) {
     let (pairs, risk) = (certificate.gain.problems, risk(certificate.delta));
     let how = match claim.exact_repeats.map(|repeats| count(repeats, "repeated run")) {
         Some(repeats) if claim.is_exact => {
@@ -170,7 +170,7 @@ fn proof(summary: &mut Summary, claim: Claim, Verdict { certificate, .. }: &Verd
         None => format!("on {} of runs; {risk}", count(pairs, "fresh pair")),
     };
     summary.say("proven", how);
-    summary.say("measure", &certificate.measure);
+    summary.say("measure", wording.measure(&certificate.measure));
     if let Some(rate) = claim.failure_rate_not_excluded.filter(|_| claim.mean_clip.is_some()) {
         let rate = (100.0 * rate).ceil();
         summary.say(
