@@ -15,6 +15,7 @@ import pyspiel
 
 GAME = pyspiel.load_game("hearts")
 ALL_POINTS = 26
+SEATS, DECK, PASSED = 4, 52, 3
 
 
 def games(count: int) -> None:
@@ -29,14 +30,27 @@ def games(count: int) -> None:
         print(*state.history(), "|", *legal, "|", *(ALL_POINTS - int(reward) for reward in state.returns()))
 
 
+def as_first_to_pass(history: list[int]) -> list[int]:
+    """While cards are passed, turns the table so that the seat to move passes first. It knows just what it knew.
+
+    OpenSpiel's guess at the hidden cards is not a legal deal once a seat has been passed cards that it has yet to see,
+    and its search then crashes.
+    """
+    direction, deal, moves = history[0], history[1 : 1 + DECK], history[1 + DECK :]
+    seat = len(moves) // PASSED
+    if direction == 0 or seat >= SEATS:
+        return history
+    return [direction, *deal[seat:], *deal[:seat], *moves[seat * PASSED :]]
+
+
 def ismcts(simulations: int, uct_c: float) -> None:
     most_visited, any_samples = pyspiel.ISMCTSFinalPolicyType.MAX_VISIT_COUNT, -1
     evaluator = pyspiel.RandomRolloutEvaluator(1, 0)
     bot = pyspiel.ISMCTSBot(0, evaluator, uct_c, simulations, any_samples, most_visited, False, False)
     for line in sys.stdin:
         state = GAME.new_initial_state()
-        for action in line.split():
-            state.apply_action(int(action))
+        for action in as_first_to_pass([int(number) for number in line.split()]):
+            state.apply_action(action)
         began = time.process_time()
         print(bot.step(state), time.process_time() - began, flush=True)
 
