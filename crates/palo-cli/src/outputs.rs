@@ -1,11 +1,12 @@
 //! The files that a command writes: checked before the work, and replaced only after it.
 
 use std::{
+    collections::HashMap,
     io::{self, Write},
     path::{Path, PathBuf},
 };
 
-use palo_files::{Replacement, Standard, same_file};
+use palo_files::{FileKey, Replacement, Standard, same_file};
 use serde::Serialize;
 
 use crate::failure::Failure;
@@ -41,7 +42,8 @@ pub fn state(path: &Option<PathBuf>, text: impl FnOnce() -> String) -> Option<Ou
 
 /// Refuses outputs that cannot be written, or that would replace an input or each other. Each comes with its option.
 pub fn check(inputs: &[&Path], outputs: &[(&str, Option<&Path>)]) -> Result<(), Failure> {
-    let mut taken = inputs.to_vec();
+    // Of several paths to one file, the first is the one to name.
+    let mut taken: HashMap<_, _> = inputs.iter().rev().filter_map(|&path| Some((FileKey::of(path)?, path))).collect();
     for (option, path) in outputs.iter().filter_map(|&(option, path)| Some((option, path?))) {
         if path == Path::new("-") {
             return Err(Failure::input(format_args!("{option} needs the name of a file")));
@@ -50,7 +52,8 @@ pub fn check(inputs: &[&Path], outputs: &[(&str, Option<&Path>)]) -> Result<(), 
         if path.exists() && !path.is_file() && !path.is_dir() {
             continue;
         }
-        if let Some(other) = taken.iter().find(|other| same_file(other, path)) {
+        let key = FileKey::of(path);
+        if let Some(other) = key.as_ref().and_then(|key| taken.get(key)) {
             return Err(refusal(option, other.display()));
         } else if Standard::Input.is_file_at(path) {
             return Err(refusal(option, format_args!("{}, which is standard input", path.display())));
@@ -58,7 +61,7 @@ pub fn check(inputs: &[&Path], outputs: &[(&str, Option<&Path>)]) -> Result<(), 
             return Err(refusal(option, format_args!("{}, which this command prints to", path.display())));
         }
         Replacement::begin(path)?;
-        taken.extend((!is_printed_to(path)).then_some(path));
+        taken.extend(key.filter(|_| !is_printed_to(path)).map(|key| (key, path)));
     }
     Ok(())
 }

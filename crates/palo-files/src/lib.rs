@@ -48,7 +48,7 @@ pub use ledger::Ledger;
 pub use line_count::LONGEST_ROW;
 pub use lines::{Lines, first_line, numbered_lines, place};
 pub use lock::Lock;
-pub use paths::same_file;
+pub use paths::{FileKey, same_file};
 pub use repeats::Likeness;
 pub use row::Row;
 pub use source::Source;

@@ -32,10 +32,25 @@ pub(crate) fn resolve(path: &Path) -> io::Result<PathBuf> {
 
 /// Whether two paths lead to one file, which need not exist yet.
 pub fn same_file(a: &Path, b: &Path) -> bool {
-    match (fs::metadata(a), fs::metadata(b)) {
-        (Ok(a), Ok(b)) => identity(&a) == identity(&b),
-        (Err(_), Err(_)) => matches!((resolve(a), resolve(b)), (Ok(a), Ok(b)) if a == b),
-        _ => false,
+    FileKey::of(a).is_some_and(|key| Some(key) == FileKey::of(b))
+}
+
+/// What all the paths to one file share, for finding it among many.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum FileKey {
+    /// Its device and its inode.
+    Existing(u64, u64),
+    /// The one true path of a file that does not exist yet.
+    Missing(PathBuf),
+}
+
+impl FileKey {
+    /// There is none if the file's folder cannot be found.
+    pub fn of(path: &Path) -> Option<Self> {
+        match fs::metadata(path) {
+            Ok(file) => Some(Self::Existing(file.dev(), file.ino())),
+            Err(_) => resolve(path).ok().map(Self::Missing),
+        }
     }
 }
 

@@ -3,10 +3,11 @@
 //! Each is locked while it is in use. A lock ends with its process, so one that can be taken marks a leftover.
 
 use std::{
+    cell::RefCell,
     fs::{self, DirEntry, File, Permissions, TryLockError},
     io,
     os::unix::fs::{OpenOptionsExt, PermissionsExt},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use tempfile::{Builder, TempDir, TempPath};
@@ -18,11 +19,18 @@ const FILE_PREFIX: &str = ".palo-";
 const FILE_SUFFIX: &str = ".tmp";
 const FOLDER_LOCK: &str = ".palo-lock";
 
+thread_local! {
+    /// The folder that was cleared last. Listing it again for each of many files would take quadratic time.
+    static CLEARED: RefCell<Option<PathBuf>> = const { RefCell::new(None) };
+}
+
 /// A new file in `folder`, with these permissions less the umask.
 pub(crate) fn file_in(folder: &Path, mode: u32) -> io::Result<(File, TempPath)> {
-    for file in named_like(folder, FILE_PREFIX, FILE_SUFFIX).map(|entry| entry.path()) {
-        if let Some(_lock) = abandoned(&file) {
-            let _ = fs::remove_file(file);
+    if CLEARED.replace(Some(folder.to_owned())).is_none_or(|last| last != folder) {
+        for file in named_like(folder, FILE_PREFIX, FILE_SUFFIX).map(|entry| entry.path()) {
+            if let Some(_lock) = abandoned(&file) {
+                let _ = fs::remove_file(file);
+            }
         }
     }
     let mut builder = Builder::new();

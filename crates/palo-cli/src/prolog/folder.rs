@@ -1,6 +1,9 @@
 //! `--output` as a folder, which gets each file of the program.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
 
 use palo_prolog::Program;
 
@@ -35,7 +38,8 @@ impl Folder {
         };
         let mut checked: Vec<_> = files.iter().map(first_new).collect();
         checked.sort();
-        checked.dedup_by(|a, b| a == b && !files.contains(a));
+        let own_files: HashSet<_> = files.iter().collect();
+        checked.dedup_by(|a, b| a == b && !own_files.contains(a));
         let inputs: Vec<_> = inputs.iter().copied().chain(loaded.iter().map(PathBuf::as_path)).collect();
         let own = checked.iter().map(|path| ("--output", Some(path.as_path())));
         exports.check(&inputs, &own.chain(others.iter().copied()).collect::<Vec<_>>())?;
