@@ -106,6 +106,12 @@ impl Record {
         self.versions.get(&version).into_iter().flat_map(|runs| runs.cells.values())
     }
 
+    /// The instances on which a version has a score, ascending, each with its mean.
+    pub fn means(&self, version: usize) -> impl Iterator<Item = (usize, f64)> {
+        let cells = self.versions.get(&version).into_iter().flat_map(|runs| &runs.cells);
+        cells.filter_map(|(instance, cell)| Some((*instance, cell.mean()?)))
+    }
+
     pub fn mean(&self, version: usize, instance: usize) -> Option<f64> {
         self.cell(version, instance).and_then(Cell::mean)
     }

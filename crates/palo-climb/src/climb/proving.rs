@@ -71,10 +71,13 @@ impl Climb {
     /// anything that the start has scored that its whole gain may be gone.
     pub(super) fn unchecked_disaster(&self, proof: &Proof) -> Option<usize> {
         let test = proof.test.as_ref().filter(|test| test.duel.is_won())?;
-        let worst = self.listed.iter().filter_map(|at| self.record.mean(0, *at)).reduce(f64::min)?;
-        let bar = worst - test.gains.mean().max(0.0) * self.listed.len() as f64;
-        let is_disaster = |at: &usize| self.record.mean(proof.version, *at).is_some_and(|score| score < bar);
-        self.listed.iter().copied().find(|at| !proof.listed.has(*at) && is_disaster(at))
+        // This is asked after every pair, so it reads only what has been run, which may be little of a long list.
+        let lower = |worst: Option<f64>, (at, score): (usize, f64)| {
+            if worst.is_none_or(|worst| score < worst) && !self.is_held_back(at) { Some(score) } else { worst }
+        };
+        let bar = self.record.means(0).fold(None, lower)? - test.gains.mean().max(0.0) * self.listed.len() as f64;
+        let disasters = self.record.means(proof.version).filter(|(_, score)| *score < bar);
+        disasters.map(|(at, _)| at).find(|at| !self.is_held_back(*at) && !proof.listed.has(*at))
     }
 
     /// What a version gains on each listed instance, by the record. Where either has no score, that is nothing.

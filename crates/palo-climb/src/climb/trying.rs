@@ -57,10 +57,12 @@ impl Climb {
 
     /// A guess at the variance of a pair's gain over the list.
     fn usual_spread(&self) -> f64 {
-        let of_start: Moments = self.listed.iter().filter_map(|instance| self.record.mean(0, *instance)).collect();
-        let first_guess = 2.0 * self.record.noise() + 0.01 * of_start.mean_square_about(0.0);
+        let first_guess = || {
+            let of_start: Moments = self.listed.iter().filter_map(|instance| self.record.mean(0, *instance)).collect();
+            2.0 * self.record.noise() + 0.01 * of_start.mean_square_about(0.0)
+        };
         let earlier = self.spreads.iter().rev().copied().filter(|spread| *spread > 0.0).take(LATEST);
-        median(earlier).unwrap_or(first_guess).max(1e-100)
+        median(earlier).unwrap_or_else(first_guess).max(1e-100)
     }
 
     fn rule<'a>(&self, trial: &'a Trial) -> &'a Rule {
