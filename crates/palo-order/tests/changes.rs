@@ -25,7 +25,9 @@ fn check_changes(source: impl Fn(usize) -> String) {
         let list = if number % 2 == 1 { source(part) } else { "README.md".to_owned() };
         fs::write(lists.join(format!("{number}.txt")), list).unwrap();
         let result = |test: usize| row(format!("{}Test::works", PARTS[test]), 1.0, test == part && number % 2 == 1);
-        (0..PARTS.len()).map(result).collect()
+        // A test that expires gives all the others new numbers.
+        let retired = (number < 4).then(|| row("oldTest::retires", 1.0, false));
+        retired.into_iter().chain((0..PARTS.len()).map(result)).collect()
     };
     let cycles: Vec<_> = (0..121).map(&mut cycle).collect();
     fs::write(&next, format!("\u{feff}M\t./{}\r\n\r\n", source(6))).unwrap();

@@ -231,7 +231,7 @@ impl Replay {
             }
             let (files, cycle) = (changed.of_cycle(&run.label), Cycle::of(run, known_tests.items.len()));
             if let Some(files) = files.as_ref().filter(|_| cycle.results.iter().any(|test| test.ends())) {
-                Lists::expect_past(files, past, blame, &known_tests.items);
+                changed.expect_past(files, past, blame, &known_tests.items);
             }
             let extent = missing_tests.judge(&cycle, &known_tests.items, scorer.has_start());
             known_tests.count(matches!(extent, Extent::Whole));
@@ -257,6 +257,7 @@ impl Replay {
             own_times.renumber(&renumbering);
             slow_tests.renumber(&renumbering);
             following.renumber(&renumbering);
+            changed.renumber(&renumbering);
             scorer.renumber();
         }
         scores

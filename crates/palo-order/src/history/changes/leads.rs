@@ -94,7 +94,7 @@ impl Leads {
         let mut found: HashMap<Key, (f64, f64)> =
             self.0.iter().flat_map(|lead| &lead.keys).map(|(key, _)| (*key, (0.0, 0.0))).collect();
         for key in tests.iter().flat_map(|test| test.all()) {
-            found.entry(key).and_modify(|(tests, _)| *tests += 1.0);
+            found.get_mut(&key).into_iter().for_each(|(tests, _)| *tests += 1.0);
         }
         for Lead { weight, keys } in &self.0 {
             let breadth: f64 = keys.iter().map(|(key, strength)| found[key].0 * strength).sum();

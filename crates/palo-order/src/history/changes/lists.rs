@@ -5,8 +5,11 @@ use std::path::{Path, PathBuf};
 use foldhash::HashMap;
 use palo_files::{Error, Source, numbered_lines};
 
-use super::{Blame, Change, Keys, Leads, Project, weigh};
-use crate::{history::past::Past, items::Items};
+use super::{Blame, Change, Keys, Leads, Project, weigher};
+use crate::{
+    history::past::Past,
+    items::{Items, Renumbering},
+};
 
 const LARGEST: u64 = 64 << 20;
 
@@ -19,6 +22,8 @@ pub(in crate::history) struct Lists {
     /// The name of a cycle that was looked for, unless any has been found.
     missed: Option<String>,
     has_found: bool,
+    /// Those of the first tests. They are made when a list first needs them.
+    keys: Vec<Keys>,
 }
 
 impl Lists {
@@ -68,25 +73,29 @@ impl Lists {
 
     /// Has `past` expect the next cycle's changes, if they were given. Only for that cycle are the sources as they are
     /// now, so only it may be ordered by what they import and mention.
-    pub fn expect_next(&self, past: &mut Past, blame: &Blame, items: &Items) {
+    pub fn expect_next(&mut self, past: &mut Past, blame: &Blame, items: &Items) {
         if let Some(files) = &self.next {
             let has_python = files.iter().any(|file| file.ends_with(".py"));
             let project = if has_python { Project::find(Path::new(".")) } else { Project::default() };
-            expect(&project.changes_to(files), &project, (past, blame, items));
+            self.expect(&project.changes_to(files), &project, (past, blame, items));
         }
     }
 
     /// Has `past` expect a cycle before which `files` changed.
-    pub fn expect_past(files: &[String], past: &mut Past, blame: &Blame, items: &Items) {
+    pub fn expect_past(&mut self, files: &[String], past: &mut Past, blame: &Blame, items: &Items) {
         let project = Project::default();
-        expect(&project.changes_to(files), &project, (past, blame, items));
+        self.expect(&project.changes_to(files), &project, (past, blame, items));
     }
-}
 
-fn expect(changes: &[Change], project: &Project, (past, blame, items): (&mut Past, &Blame, &Items)) {
-    let keys: Vec<Keys> = (0..items.len()).map(|test| Keys::of(items.name(test))).collect();
-    let leads = Leads::of(changes, project, blame);
-    past.expect(|forecasts| weigh(forecasts, &keys, &leads));
+    fn expect(&mut self, changes: &[Change], project: &Project, (past, blame, items): (&mut Past, &Blame, &Items)) {
+        self.keys.extend((self.keys.len()..items.len()).map(|test| Keys::of(items.name(test))));
+        let leads = Leads::of(changes, project, blame);
+        past.expect(weigher(&self.keys, &leads));
+    }
+
+    pub fn renumber(&mut self, renumbering: &Renumbering) {
+        renumbering.table(&mut self.keys);
+    }
 }
 
 /// A path on each line, as `git diff --name-only` prints them. Of `--name-status`, the paths are taken.

@@ -1,6 +1,6 @@
 //! Changed files as evidence of which tests will fail.
 //!
-//! A change gives [`Leads`], and [`weigh`] joins them with each test's past. The weights were chosen on faults injected
+//! A change gives [`Leads`], and [`weigher`] joins them with each test's past. The weights were chosen on faults injected
 //! into two projects; docs/results/pytest.md has those, and a third that was held back.
 
 mod blame;
@@ -44,18 +44,23 @@ impl Change {
 }
 
 /// Turns what the past expects of each test into a weight for its being the first to fail, given the leads.
-pub(super) fn weigh(forecasts: &mut [Forecast], tests: &[Keys], leads: &Leads) {
+pub(super) fn weigher(tests: &[Keys], leads: &Leads) -> impl Fn(&mut [Forecast]) {
+    let suspicions = leads.suspicions(tests);
+    move |forecasts| weigh(forecasts, tests, &suspicions, !leads.is_empty())
+}
+
+fn weigh(forecasts: &mut [Forecast], tests: &[Keys], suspicions: &[f64], has_changed: bool) {
     let usual: f64 = forecasts.iter().map(|forecast| forecast.failures).sum();
     let count = |tier| forecasts.iter().filter(|forecast| forecast.tier == tier).count() as f64;
     let (unseen, all) = (count(Tier::Unseen), forecasts.len() as f64);
-    for (forecast, suspicion) in forecasts.iter_mut().zip(leads.suspicions(tests)) {
+    for (forecast, suspicion) in forecasts.iter_mut().zip(suspicions) {
         let novelty = if forecast.tier == Tier::Unseen { NOVELTY / unseen } else { 0.0 };
         forecast.failures = suspicion + novelty + PAST * forecast.failures / usual + CHANCE / all;
     }
     discount(forecasts, |test| tests[test].function, |turn| turn);
     discount(forecasts, |test| tests[test].class, f64::sqrt);
     // After a change, a failure may have been mended. Once a few of the last failures pass, the others likely will.
-    if !leads.is_empty() {
+    if has_changed {
         let mut failed: Vec<&mut Forecast> = forecasts.iter_mut().filter(|it| it.tier == Tier::FailedLast).collect();
         failed.sort_by(|a, b| a.time.total_cmp(&b.time));
         (1..).zip(failed).for_each(|(turn, forecast)| forecast.failures += RELAPSE / f64::from(turn).powi(3));
@@ -67,7 +72,7 @@ pub(super) fn weigh(forecasts: &mut [Forecast], tests: &[Keys], leads: &Leads) {
 fn discount(forecasts: &mut [Forecast], group: impl Fn(usize) -> u64, divisor: fn(f64) -> f64) {
     let mut order: Vec<u64> = forecasts.iter().enumerate().map(|(test, forecast)| forecast.key(test)).collect();
     order.sort_unstable();
-    let mut turns: HashMap<u64, f64> = HashMap::default();
+    let mut turns: HashMap<u64, f64> = HashMap::with_capacity_and_hasher(order.len(), Default::default());
     for test in order.into_iter().map(Forecast::number_in) {
         let turn = turns.entry(group(test)).or_default();
         *turn += 1.0;

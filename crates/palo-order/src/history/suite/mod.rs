@@ -143,7 +143,7 @@ impl Adviser {
         }
         let keys: Vec<Keys> = collection.tests.iter().map(|test| Keys::of(test)).collect();
         let mut forecasts = self.memory.forecasts(&collection.tests);
-        super::changes::weigh(&mut forecasts, &keys, &self.leads);
+        super::changes::weigher(&keys, &self.leads)(&mut forecasts);
         let order = ranking::order(forecasts, collection, |fixture| self.memory.fixture_time(fixture));
         let fixed = self.memory.fixed_beginning(&collection.tests);
         let cut = collection.blocks.iter().filter(|block| block.tests.start < fixed).map(|block| block.tests.end);
