@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 Literal: TypeAlias = str | int
 T = TypeVar("T")
-LARGEST = 2**31 - 1
 # An array is converted this many rows at a time, so that its copies stay in the processor's cache.
 BATCH = 1 << 14
 
@@ -55,7 +54,10 @@ class Theory:
 
     def entails(self, clause: Iterable[Literal]) -> bool:
         """Whether at least one of these literals holds in every model."""
-        return bool(_aside(self._theory.entails, self._packed([clause]), None)[0])
+        numbers = self._packed([clause])
+        # Starting a thread takes far longer than most answers do.
+        answer = self._theory.entails_soon(numbers)
+        return bool(_aside(self._theory.entails, numbers, None)[0]) if answer is None else answer
 
     def entails_all(self, clauses: "Iterable[Iterable[Literal]] | NDArray[Any]") -> "NDArray[np.bool_]":
         """The same for many clauses. The fastest form is an array of DIMACS numbers, with rows padded by 0."""
@@ -77,9 +79,8 @@ class Theory:
     def _entails_rows(self, clauses: "NDArray[Any]") -> bytearray:
         answers = bytearray()
         for first in range(0, len(clauses), BATCH):
-            rows = clauses[first : first + BATCH]
-            fitted = rows if rows.itemsize <= 4 else rows.clip(-LARGEST, LARGEST)
-            answers += self._theory.entails(fitted.astype("<i4", copy=False).tobytes(), clauses.shape[1])
+            rows = clauses[first : first + BATCH].astype("<i8", copy=False)
+            answers += self._theory.entails(rows.tobytes(), clauses.shape[1])
         return answers
 
     def _numbers(self, literals: Iterable[Literal]) -> list[int]:
@@ -92,7 +93,7 @@ class Theory:
         return numbers
 
     def _packed(self, clauses: Iterable[Iterable[Literal]]) -> bytes:
-        numbers = array.array("i")
+        numbers = array.array("q")
         for clause in clauses:
             try:
                 numbers.fromlist(self._numbers(clause))

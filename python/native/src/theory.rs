@@ -34,21 +34,16 @@ impl Theory {
         self.input.theory().literal(word).map(Lit::to_dimacs).map_err(refused)
     }
 
-    /// A byte for each query, which is 1 if it is entailed. The queries are rows of `width` DIMACS numbers of four bytes,
-    /// padded with 0. If there is no width, each ends at its 0.
+    /// Whether one clause is entailed, unless that takes the solver or another question is under way.
+    fn entails_soon(&self, py: Python, numbers: &[u8]) -> PyResult<Option<bool>> {
+        let queries = self.queries(numbers, None)?;
+        Ok(py.detach(|| self.team.try_lock().ok()?.first().entails_without_solver(&queries[0])))
+    }
+
+    /// A byte for each query, which is 1 if it is entailed.
     fn entails<'py>(&self, py: Python<'py>, numbers: &[u8], width: Option<usize>) -> PyResult<Bound<'py, PyByteArray>> {
         let answers = py.detach(|| {
-            let (numbers, mut queries) = (numbers.as_chunks::<4>().0, Cnf::default());
-            let numbers = || numbers.iter().map(|bytes| i64::from(i32::from_le_bytes(*bytes)));
-            let mut clause = Vec::new();
-            for (number, count) in numbers().zip(1..) {
-                if number != 0 {
-                    clause.push(self.literal(number)?);
-                }
-                if width.map_or(number == 0, |width| usize::is_multiple_of(count, width)) {
-                    queries.push(clause.drain(..));
-                }
-            }
+            let queries = self.queries(numbers, width)?;
             let answers = self.team.lock().expect("no holder panics").ask_all(&queries);
             PyResult::Ok(answers.iter().map(|answer| u8::from(*answer == Answer::Yes)).collect::<Vec<_>>())
         });
@@ -71,6 +66,21 @@ impl Theory {
 }
 
 impl Theory {
+    /// Reads rows of `width` DIMACS numbers of eight bytes, padded with 0. If there is no width, each ends at its 0.
+    fn queries(&self, numbers: &[u8], width: Option<usize>) -> PyResult<Cnf> {
+        let (numbers, variables, mut queries) = (numbers.as_chunks().0, self.variables() as u64, Cnf::default());
+        let number = |bytes: &[u8; 8]| i64::from_le_bytes(*bytes);
+        if let Some(unknown) = numbers.iter().map(number).find(|number| number.unsigned_abs() > variables) {
+            self.literal(unknown)?;
+        }
+        let add = |row: &[[u8; 8]]| queries.push(row.iter().map(number).filter_map(Lit::from_dimacs));
+        match width {
+            Some(width) => numbers.chunks(width).for_each(add),
+            None => numbers.split_inclusive(|bytes| number(bytes) == 0).for_each(add),
+        }
+        Ok(queries)
+    }
+
     fn literal(&self, number: i64) -> PyResult<Lit> {
         let unknown =
             || refused(format_args!("{number} is not a literal: the variables are 1 to {}", self.variables()));

@@ -119,6 +119,12 @@ impl Cascade {
         self.ask_with(clause, Fallback::Solve) == Answer::Yes
     }
 
+    /// The same, or `None` if that would take the solver. So it returns soon.
+    pub fn entails_without_solver(&mut self, clause: &[Lit]) -> Option<bool> {
+        let answer = self.ask_with(clause, Fallback::Unknown);
+        (answer != Answer::Unknown).then_some(answer == Answer::Yes)
+    }
+
     /// Whether a literal holds in the first model that was found.
     pub(crate) fn base_has(&self, lit: Lit) -> bool {
         !self.stages.theory.image(lit).is_positive()
