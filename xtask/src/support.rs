@@ -91,12 +91,17 @@ pub fn cost(program: &Path, arguments: &[&str]) -> Result<Cost> {
     cost_in(Path::new("."), program, arguments)
 }
 
+/// The same in a folder. As in a shell, the arguments may end with `<` and a file.
 pub fn cost_in(folder: &Path, program: &Path, arguments: &[&str]) -> Result<Cost> {
+    let (arguments, input) = match arguments {
+        [arguments @ .., "<", file] => (arguments, std::fs::File::open(folder.join(file))?.into()),
+        _ => (arguments, Stdio::null()),
+    };
     // A direct child would count this process's memory as its own, and GNU time rounds its times to hundredths.
     let (report, mut command) = (tempfile::NamedTempFile::new()?, Command::new("time"));
     command.args(["--format", "%M", "--output"]).arg(report.path()).arg(program).args(arguments);
     let (began, before) = (Instant::now(), children_cpu_seconds()?);
-    output(command.current_dir(folder).stdout(Stdio::null()))?;
+    output(command.current_dir(folder).stdin(input).stdout(Stdio::null()))?;
     let (seconds, cpu_seconds) = (began.elapsed().as_secs_f64(), children_cpu_seconds()? - before);
     let kilobytes: f64 = std::fs::read_to_string(report.path())?.trim().parse()?;
     Ok(Cost { seconds, cpu_seconds, megabytes: kilobytes / 1024.0 })

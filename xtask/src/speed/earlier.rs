@@ -1,4 +1,4 @@
-//! Every command beside an earlier binary of ours, on the usual input.
+//! Every command beside an earlier binary of ours, on the usual input. Those that it lacks are left out.
 
 use std::{env, path::PathBuf};
 
@@ -22,11 +22,13 @@ pub fn run(record: &mut Record) -> Result<()> {
         let (folder, size) = (tempfile::tempdir()?, input.usual.unwrap_or(input.small));
         (input.write)(folder.path(), size)?;
         for job in input.jobs {
-            let command = job.command.replace("{size}", &size.to_string());
+            if job.cost(&binaries[0], folder.path(), size).is_err_and(|fault| is_unknown_usage(&fault.to_string())) {
+                continue;
+            }
             let mut best = [Cost { seconds: f64::MAX, cpu_seconds: f64::MAX, megabytes: f64::MAX }; 2];
             for runs in 1..=ENOUGH.0 {
                 for (best, binary) in best.iter_mut().zip(&binaries) {
-                    let cost = support::cost_in(folder.path(), binary, &command.split(' ').collect::<Vec<_>>())?;
+                    let cost = job.cost(binary, folder.path(), size)?;
                     best.cpu_seconds = best.cpu_seconds.min(cost.cpu_seconds);
                     best.megabytes = best.megabytes.min(cost.megabytes);
                 }
@@ -54,4 +56,8 @@ pub fn run(record: &mut Record) -> Result<()> {
         format_args!("no command is over 10% slower or larger: at worst {most:.2}, for {name}"),
     );
     Ok(())
+}
+
+fn is_unknown_usage(message: &str) -> bool {
+    ["error: unrecognized subcommand", "error: unexpected argument"].iter().any(|refusal| message.contains(refusal))
 }

@@ -3,7 +3,7 @@
 use std::{fmt::Write, fs, path::Path};
 
 use anyhow::{Result, bail};
-use horn::{Cascade, Consequences, Explainer, Options, Queries, Team, Theory};
+use horn::{Cascade, Configurator, Consequences, Defects, Explainer, Options, Queries, Team, Theory};
 use palo_files::Source;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
@@ -18,6 +18,9 @@ const COMPILE: Job = Job {
     command: "horn compile theory --queries queries --jobs 1 --output new",
     library: compile,
 };
+const CHECK: Job =
+    Job { name: "horn check", command: "horn check theory", library: |_| used(Defects::of(&theory()?)?) };
+const SESSION: Job = Job { name: "horn session", command: "horn session theory < clicks", library: |_| session() };
 
 pub const INPUTS: &[Input] = &[
     Input {
@@ -34,6 +37,7 @@ pub const INPUTS: &[Input] = &[
         write: |to, size| write(to, size, 3000),
         jobs: &[ASK, FORCES, WHY, COMPILE],
     },
+    Input { unit: "features in UVL", small: 50, usual: Some(3000), write: write_uvl, jobs: &[CHECK, SESSION] },
 ];
 
 /// A random tree of groups, with constraints across it that one planted configuration meets, and queries of three literals.
@@ -69,6 +73,39 @@ fn write(folder: &Path, features: usize, queries: usize) -> Result<()> {
     Ok(())
 }
 
+/// A tree in which each feature has a group of four, with a constraint for every eighth feature that one planted
+/// configuration meets; and 100 clicks, which are undone after every tenth.
+fn write_uvl(folder: &Path, features: usize) -> Result<()> {
+    let (mut rng, mut text, mut is_on) = (Pcg64::seed_from_u64(3), "features\n".to_owned(), vec![true; features]);
+    let mut unwritten = vec![(0, 1)];
+    while let Some((feature, indent)) = unwritten.pop() {
+        writeln!(text, "{:indent$}F{feature}", "")?;
+        let group = 4 * feature + 1..(4 * feature + 5).min(features);
+        if !group.is_empty() {
+            let kind = ["optional", "optional", "mandatory", "alternative", "or"][rng.random_range(0..5)];
+            let chosen = rng.random_range(group.clone());
+            writeln!(text, "{:indent$} {kind}", "")?;
+            for child in group {
+                is_on[child] = is_on[feature]
+                    && (child == chosen || kind != "alternative" && (kind == "mandatory" || rng.random()));
+                unwritten.push((child, indent + 2));
+            }
+        }
+    }
+    text += "constraints\n";
+    let drawn = std::iter::repeat_with(|| (rng.random_range(0..features), rng.random_range(0..features), rng.random()));
+    for (one, other, needs) in
+        drawn.filter(|&(one, other, needs)| !is_on[one] || is_on[other] == needs).take(features / 8)
+    {
+        writeln!(text, " F{one} => {}F{other}", if needs { "" } else { "!" })?;
+    }
+    let planted: Vec<usize> = (0..features).filter(|feature| is_on[*feature]).collect();
+    let mut click = |_| format!("choose F{}\n", planted[rng.random_range(0..planted.len())]);
+    let clicks: String = (0..10).map(|_| (0..10).map(&mut click).collect::<String>() + &"undo\n".repeat(10)).collect();
+    fs::write(folder.join("clicks"), clicks)?;
+    Ok(fs::write(folder.join("theory"), text)?)
+}
+
 fn theory() -> Result<Theory> {
     Ok(Theory::read(Source::open("theory")?)?)
 }
@@ -92,4 +129,13 @@ fn forces(explains: bool) -> Result<()> {
 
 fn compile(_: usize) -> Result<()> {
     used(horn::compile(&theory()?, Source::open("queries")?, &Options::default(), None, &mut ())?)
+}
+
+fn session() -> Result<()> {
+    let theory = theory()?;
+    let mut configurator = Configurator::new(Cascade::new(&theory)?);
+    fs::read_to_string("clicks")?.lines().try_for_each(|click| match click.strip_prefix("choose ") {
+        Some(name) => used(configurator.choose(&[theory.literal(name)?])),
+        None => used(configurator.undo()),
+    })
 }

@@ -27,7 +27,9 @@ pub const EXPERIMENTS: &[Experiment] = &[
     Experiment::new("speed-theorist", "palo theorist at three sizes", |record| run(record, theorist::INPUTS)),
     Experiment::new("speed-horn", "palo horn at three sizes", |record| run(record, horn::INPUTS)),
     Experiment::new("speed-pollyanna", "palo pollyanna at three sizes", |record| run(record, pollyanna::INPUTS)),
-    Experiment::new("speed-tune", "palo tune and compare at three sizes", |record| run(record, commands::INPUTS)),
+    Experiment::new("speed-tune", "palo tune, compare and climb at three sizes", |record| {
+        run(record, commands::INPUTS)
+    }),
     Experiment::new("earlier", "Every command beside the binary that PALO_EARLIER names", earlier::run)
         .without_quick_size(),
 ];
@@ -59,6 +61,13 @@ struct Job {
     command: &'static str,
     /// The same work from the same files, with nothing printed or written.
     library: fn(usize) -> Result<()>,
+}
+
+impl Job {
+    fn cost(&self, palo: &Path, folder: &Path, size: usize) -> Result<Cost> {
+        let words = shlex::split(&self.command.replace("{size}", &size.to_string())).context("a quote is left open")?;
+        support::cost_in(folder, palo, &words.iter().map(String::as_str).collect::<Vec<_>>())
+    }
 }
 
 /// The command's cost, and the library call's.
@@ -111,11 +120,9 @@ fn run(record: &mut Record, inputs: &[Input]) -> Result<()> {
 }
 
 fn measure(palo: &Path, folder: &Path, input: &Input, job: &Job, size: usize, most_runs: usize) -> Result<Costs> {
-    let (size, xtask) = (size.to_string(), env::current_exe()?);
-    let arguments = job.command.replace("{size}", &size);
-    let command = || support::cost_in(folder, palo, &arguments.split(' ').collect::<Vec<_>>());
+    let (xtask, command) = (env::current_exe()?, || job.cost(palo, folder, size));
     let library = || -> Result<Cost> {
-        let cost = support::cost_in(folder, &xtask, &["library-call", job.name, input.unit, &size])?;
+        let cost = support::cost_in(folder, &xtask, &["library-call", job.name, input.unit, &size.to_string()])?;
         Ok(Cost { cpu_seconds: fs::read_to_string(folder.join(SECONDS))?.parse()?, ..cost })
     };
     let mut best = [command()?, library()?];

@@ -35,6 +35,11 @@ const TESTS: &[Job] = &[
         command: "order reports --jobs 1 --output new --emit pytest",
         library: |_| emit(Runner::Pytest),
     },
+    Job {
+        name: "order --changed",
+        command: "order runs.csv --jobs 1 --output new --changed changed",
+        library: |_| learn("runs.csv", Options { changed: vec!["changed".into()], ..Options::default() }),
+    },
 ];
 const SOLVERS: &[Job] = &[
     Job {
@@ -81,13 +86,16 @@ pub const INPUTS: &[Input] = &[
 ];
 
 /// Writes one history both as a table and as reports. Tests break and stay broken for a while, so nearly every cycle
-/// fails and must be scored.
+/// fails and must be scored. Each cycle has a list of ten changed files.
 fn history(folder: &Path, cycles: usize, count: usize) -> Result<()> {
     let mut rng = Pcg64::seed_from_u64(2);
     let mut tests: Vec<(f64, bool)> = (0..count).map(|_| (rng.random::<f64>().powi(4) * 5.0, false)).collect();
     let mut table = table(folder)?;
     fs::create_dir_all(folder.join("reports"))?;
+    fs::create_dir_all(folder.join("changed"))?;
     for cycle in 0..cycles {
+        let changed = (0..10).map(|file| format!("src/m{}.rs\n", (7 * cycle + 31 * file) % count.div_ceil(20)));
+        fs::write(folder.join(format!("changed/{cycle}.txt")), changed.collect::<String>())?;
         let mut report = BufWriter::new(File::create(folder.join(format!("reports/{cycle}.xml")))?);
         writeln!(report, "<testsuite>")?;
         for (test, (usual, is_broken)) in tests.iter_mut().enumerate() {
