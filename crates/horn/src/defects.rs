@@ -63,6 +63,13 @@ impl Defects {
         let redundant = removable(theory, implied_constraints(theory)?);
         Ok(Self { core, dead: dead.into_iter().map(|lit| !lit).collect(), false_optional, redundant })
     }
+
+    /// A [reason](Redundant::reason) for each redundant constraint, for much less work than asking one by one.
+    pub fn redundancy_reasons(&self, theory: &Theory) -> Vec<Reason> {
+        let rules: Vec<usize> = self.redundant.iter().map(|it| it.rule).collect();
+        let traced = self.redundant.iter().zip(Explainer::trace_redundancies(theory, &rules));
+        traced.map(|(it, reasons)| reasons.map_or_else(|| it.reason(theory), |reasons| it.joined(reasons))).collect()
+    }
 }
 
 impl Redundant {
@@ -74,8 +81,13 @@ impl Redundant {
         let rest =
             theory.with_same_rules(clauses.map(|(at, it)| if demands.contains(&at) { &always } else { it }).collect());
         let mut explainer = Explainer::new(&rest, &[]);
-        let reasons = demands.filter_map(|clause| explainer.entailed(&theory.clauses()[clause]));
-        let mut rules: Vec<usize> = reasons.flat_map(|reason| reason.clauses).filter(|it| *it != self.rule).collect();
+        self.joined(demands.filter_map(|clause| explainer.entailed(&theory.clauses()[clause])))
+    }
+
+    /// One reason, from those for each of its demands.
+    fn joined(self, reasons: impl IntoIterator<Item = Reason>) -> Reason {
+        let mut rules: Vec<usize> =
+            reasons.into_iter().flat_map(|reason| reason.clauses).filter(|it| *it != self.rule).collect();
         rules.sort_unstable();
         rules.dedup();
         Reason { choices: Vec::new(), clauses: rules }

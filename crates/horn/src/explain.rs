@@ -35,6 +35,8 @@ pub struct Explainer<'a> {
     /// Where the assumptions end, unless propagation has found them in conflict.
     assumed: Option<Mark>,
     solver: Option<Varisat>,
+    /// A rule whose demands do not count, though its helper variables are still defined.
+    waived: Option<usize>,
 }
 
 impl<'a> Explainer<'a> {
@@ -47,7 +49,41 @@ impl<'a> Explainer<'a> {
         let mut propagator = Propagator::default();
         switched(theory, &numbers, |clause| _ = propagator.add_clause(clause));
         let assumed = propagator.assume_all(&assumptions).then(|| propagator.mark());
-        Self { theory, choices, numbers, assumptions, premises, propagator, assumed, solver: None }
+        Self { theory, choices, numbers, assumptions, premises, propagator, assumed, solver: None, waived: None }
+    }
+
+    /// For each of some ascending `rules` of a theory that has a model, why each of its demands follows from the other
+    /// rules; or `None` if propagation does not show that. The rules before each are propagated once for all.
+    pub(crate) fn trace_redundancies(theory: &'a Theory, rules: &[usize]) -> Vec<Option<Vec<Reason>>> {
+        // Rule r has two switches: 2r for the clauses that define its helper variables, and 2r + 1 for its demands.
+        let numbers = Renumbering::of(theory.clauses().lits().iter());
+        let switches: Vec<Lit> = (0..2 * theory.rules()).map(|at| Var::new(numbers.count() + at).positive()).collect();
+        let (mut propagator, mut lits) = (Propagator::default(), Vec::new());
+        for rule in 0..theory.rules() {
+            let definitions = theory.clauses_of(rule).count() - theory.demands(rule).len();
+            for (place, clause) in theory.clauses_of(rule).enumerate() {
+                let switch = switches[2 * rule + usize::from(place >= definitions)];
+                lits.clear();
+                lits.extend(clause.iter().map(|&lit| numbers.lit(lit)).chain([!switch]));
+                propagator.add_clause(&lits);
+            }
+        }
+        let premises = switches.iter().enumerate().map(|(at, &switch)| (switch, at / 2)).collect();
+        let (assumptions, assumed, solver, waived) = Default::default();
+        let mut explainer =
+            Self { theory, choices: &[], numbers, assumptions, premises, propagator, assumed, solver, waived };
+        let mut next = 0;
+        let trace = |&rule: &usize| {
+            let own = 2 * rule + 1;
+            explainer.propagator.assume_all(&switches[std::mem::replace(&mut next, own)..own]);
+            let before = explainer.propagator.mark();
+            explainer.propagator.assume_all(&switches[own + 1..]);
+            (explainer.assumed, explainer.waived) = (Some(explainer.propagator.mark()), Some(rule));
+            let reasons = theory.demands(rule).map(|at| explainer.explain(&theory.clauses()[at], false)).collect();
+            explainer.propagator.undo(before);
+            reasons
+        };
+        rules.iter().map(trace).collect()
     }
 
     /// Why no model has the choices, or `None` if one does.
@@ -63,6 +99,10 @@ impl<'a> Explainer<'a> {
 
     /// Why every model with the choices satisfies a clause, or `None` if one does not.
     pub fn entailed(&mut self, clause: &[Lit]) -> Option<Reason> {
+        self.explain(clause, true)
+    }
+
+    fn explain(&mut self, clause: &[Lit], may_search: bool) -> Option<Reason> {
         let Some(assumed) = self.assumed else { return self.conflict() };
         let mut denial: Vec<Lit> = clause.iter().map(|&lit| !lit).collect();
         if !tidy(&mut denial) {
@@ -71,7 +111,7 @@ impl<'a> Explainer<'a> {
         let numbered: Vec<Lit> = denial.iter().filter_map(|&lit| self.numbers.get(lit)).collect();
         let traced = (!self.propagator.assume_all(&numbered)).then(|| self.trace(self.propagator.clash()));
         self.propagator.undo(assumed);
-        let premises = traced.or_else(|| self.solve(&numbered))?;
+        let premises = traced.or_else(|| may_search.then(|| self.solve(&numbered))?)?;
         Some(self.conclude(premises, &denial))
     }
 
@@ -124,6 +164,10 @@ impl<'a> Explainer<'a> {
             };
             match premise.checked_sub(rules) {
                 Some(at) => add(&self.choices[at..=at]),
+                None if self.waived == Some(premise) => {
+                    let definitions = self.theory.clauses_of(premise).count() - self.theory.demands(premise).len();
+                    self.theory.clauses_of(premise).take(definitions).for_each(add);
+                }
                 None => self.theory.clauses_of(premise).for_each(add),
             }
         }

@@ -154,9 +154,11 @@ fn the_configurations_the_defects_and_their_reasons_are_those_of_the_text() {
         assert_eq!(defects.redundant.iter().map(|it| place(it.rule)).collect::<Vec<_>>(), implied.collect::<Vec<_>>());
         let gone: Vec<usize> = defects.redundant.iter().filter(|it| it.is_removable).map(|it| place(it.rule)).collect();
         assert_eq!(model.allowed(|at| !gone.contains(&at)), allowed);
-        for redundant in &defects.redundant {
-            let (reason, own) = (redundant.reason(&theory).clauses, place(redundant.rule));
-            assert!(!reason.contains(&redundant.rule) && by(&reason).into_iter().all(&model.lines[own].1));
+        for (redundant, together) in defects.redundant.iter().zip(defects.redundancy_reasons(&theory)) {
+            let own = place(redundant.rule);
+            for reason in [redundant.reason(&theory).clauses, together.clauses] {
+                assert!(!reason.contains(&redundant.rule) && by(&reason).into_iter().all(&model.lines[own].1));
+            }
             assert!(redundant.is_removable || model.allowed(|at| !gone.contains(&at) && at != own) != allowed);
         }
         let counts = [0, defects.dead.len(), expected.len(), gone.len(), defects.redundant.len() - gone.len()];

@@ -72,7 +72,11 @@ fn reasons(theory: &Theory, defects: &Defects, are_wanted: bool) -> Reasons {
     [
         defects.dead.iter().map(|&feature| why(&[!feature])).collect(),
         defects.false_optional.iter().map(|it| why(&[!it.parent, it.feature])).collect(),
-        defects.redundant.iter().map(|it| are_wanted.then(|| it.reason(theory))).collect(),
+        if are_wanted {
+            defects.redundancy_reasons(theory).into_iter().map(Some).collect()
+        } else {
+            vec![None; defects.redundant.len()]
+        },
     ]
 }
 
