@@ -14,6 +14,7 @@
 
 mod atomic;
 mod blocks;
+mod decimals;
 mod decode;
 mod descriptor;
 mod encoding;
@@ -37,6 +38,7 @@ mod unzip;
 
 pub use atomic::Replacement;
 pub use blocks::Blocks;
+pub use decimals::Decimals;
 pub use decode::Guessing;
 pub use descriptor::Standard;
 pub use encoding::Encoding;

@@ -1,57 +1,28 @@
 //! Costs as files spell them.
 
-use palo_files::{normalised, quoted_list};
+use palo_files::{Decimals, quoted_list};
 
 /// The largest cost or cutoff, which keeps their sums far from overflow.
 pub const MOST_COST: f64 = 1e18;
 
 /// Reads the costs of one file, which may have decimal commas or thousands separators, but not both.
 #[derive(Default)]
-pub(super) struct CostReader {
-    has_decimal_point: bool,
-    has_decimal_comma: bool,
-    /// The first such as `1,234`, which was read with a decimal comma, and its place.
-    doubtful: Option<(u64, String)>,
-}
+pub(super) struct CostReader(Decimals);
 
 impl CostReader {
     #[inline]
     pub fn read(&mut self, text: &str, place: u64) -> Result<f64, String> {
-        let cost = match text.parse::<f64>() {
-            Ok(cost) => {
-                self.has_decimal_point = self.has_decimal_point || text.contains('.');
-                cost
-            }
-            Err(_) => seconds(text).or_else(|| self.read_separated(text, place)).unwrap_or(f64::NAN),
-        };
+        let cost = self.0.read(text, place).or_else(|| seconds(text)).unwrap_or(f64::NAN);
         match cost {
-            _ if self.has_decimal_point && self.has_decimal_comma => Err(mixed_marks(text)),
+            _ if self.0.is_mixed() => Err(mixed_marks(text)),
             0.0..=MOST_COST => Ok(cost.abs()),
             _ => Err(fault(text, cost)),
         }
     }
 
-    fn read_separated(&mut self, text: &str, place: u64) -> Option<f64> {
-        let text = normalised(text).replace([' ', '\'', '’'], "").replace('−', "-");
-        let Some((whole, rest)) = text.rsplit_once(',') else { return text.parse().ok() };
-        if rest.contains('.') || whole.contains(',') {
-            self.has_decimal_point = true;
-            return is_grouped(text.split('.').next()?, ',').then(|| text.replace(',', "").parse().ok())?;
-        }
-        if is_grouped(&text, ',') {
-            self.doubtful.get_or_insert((place, text.clone()));
-        } else {
-            self.has_decimal_comma = true;
-        }
-        (!whole.contains('.') || is_grouped(whole, '.'))
-            .then(|| format!("{}.{rest}", whole.replace('.', "")).parse().ok())?
-    }
-
     /// A cost that nothing in the file has made plain, and its place.
     pub fn doubt(&self) -> Option<(u64, String)> {
-        let (place, text) = self.doubtful.as_ref().filter(|_| !self.has_decimal_comma)?;
-        let (decimal, whole) = (text.replace(',', "."), text.replace(',', ""));
-        Some((*place, format!("the cost {text:?} may be {decimal} or {whole}; write it as one of those")))
+        self.0.doubt().map(|(place, doubt)| (place, format!("the cost {doubt}")))
     }
 }
 
@@ -61,13 +32,6 @@ fn seconds(text: &str) -> Option<f64> {
     let minutes: u8 = rest.get(hours.len() + 1..)?.parse().ok()?;
     let seconds: f64 = seconds.replace(',', ".").parse().ok().filter(|seconds| (0.0..60.0).contains(seconds))?;
     Some(f64::from(hours.parse::<u32>().ok()?) * 3600.0 + f64::from(minutes) * 60.0 + seconds)
-}
-
-/// Whether digits are set apart in thousands by `mark`.
-fn is_grouped(text: &str, mark: char) -> bool {
-    let mut groups = text.trim_start_matches(['+', '-']).split(mark);
-    groups.next().is_some_and(|first| (1..=3).contains(&first.len()) && !first.starts_with('0'))
-        && groups.all(|group| group.len() == 3)
 }
 
 fn mixed_marks(text: &str) -> String {
