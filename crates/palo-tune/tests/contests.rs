@@ -158,7 +158,65 @@ fn a_table_s_header_and_units_say_which_way_is_better_or_else_nothing_does() {
     assert_eq!(["points", "tokens/s", "rows_per_sec", "error_score", "neg_loss"].map(long), [None; 5]);
     let others = ["a,b\n2ms,1s\n", "old_ms,new_ms\n1,2\n", "model,id,metric,value\na,x,loss,1\nb,x,loss,2\n"];
     assert_eq!(others.map(|text| maximise(text.into(), None)), [Some(false); 3]);
-    assert_eq!(maximise("gpt-s,gpt-l\n1,2\n".into(), None), Some(true));
+    let wide = |text: &str| maximise(text.into(), None);
+    assert_eq!(wide("oldTimeMs,newTimeMs\n1,2\n"), Some(false));
+    assert_eq!(["gpt-s,gpt-l\n1,0\n", "old_f1,new_f1\n0.5,0.7\n"].map(wide), [Some(true); 2]);
+    assert_eq!(["before,after\n10.5,13.5\n", "a,b\n0.2,0.3\n", "gpt-s,gpt-l\n1,2\n"].map(wide), [None; 3]);
+}
+
+fn read_columns(text: &str, candidates: &[&str]) -> Result<ScoreTable, String> {
+    let named = Columns { candidates: candidates.iter().map(|name| name.to_string()).collect(), ..Columns::default() };
+    ScoreTable::read(Source::from_bytes("t", text.to_owned()), &named, None).map_err(|cause| cause.to_string())
+}
+
+#[test]
+fn scores_may_have_decimal_commas_thousands_separators_and_units() {
+    for text in [
+        "a;b\n1435,5;1,250\n",
+        "a;b\n1.435,5;1,25\n",
+        "a,b\n\"1,435.5\",1.25\n",
+        "a,b\n1 435.5,1.25\n",
+        "a,b\n1435.5 s,1250 ms\n",
+    ] {
+        assert_eq!(read_columns(text, &[]).unwrap().columns, [[1435.5], [1.25]], "{text}");
+    }
+}
+
+#[test]
+fn scores_that_cannot_be_compared_are_refused() {
+    for (text, expected) in [
+        ("a,b\n1435.6 ms,1145.9\n", "t:2: the scores \"1435.6 ms\", \"1145.9\" are not in like units"),
+        ("a,b\n0,0.5 s\n2 s,0.5\n", "t:3: the scores \"0.5 s\", \"0.5\" are not in like units"),
+        ("a,b\n85%,60\n", "not in like units"),
+        ("a,b\n85 ms,60 MB\n", "not in like units"),
+        ("model,id,time\na,x,85 ms\nb,x,60\n", "not in like units"),
+        ("old (s),new (ms)\n1.5,136\n", "name different units"),
+        ("old_kb,new_mb\n900,2\n", "name different units"),
+        ("a;b\n1.104;758,5\n", "both a point and a comma"),
+        ("a;b\n7;900\n1,104;758\n", "t:3: the score \"1,104\" may be 1.104 or 1104"),
+    ] {
+        let fault = read_columns(text, &[]).unwrap_err();
+        assert!(fault.contains(expected), "{fault}");
+    }
+}
+
+#[test]
+fn a_column_of_other_numbers_is_never_ranked_as_a_candidate() {
+    for (text, odd, listed) in [
+        ("id,base,new,words\nx,0,1,480\ny,1,1,95\n", "words", "base,new"),
+        ("id,a,b,timestamp\nx,0.5,1.5,1700000000\n", "timestamp", "a,b"),
+        ("rows,old_ms,new_ms\n500,10,13\n", "rows", "old_ms,new_ms"),
+        ("file,old_ms,new_ms,diff_ms\nx,10,13,3\n", "diff_ms", "old_ms,new_ms"),
+    ] {
+        let fault = read_columns(text, &[]).unwrap_err();
+        assert!(fault.contains(&format!("{odd:?}")) && fault.ends_with(&format!("--columns {listed}")), "{fault}");
+        let listed: Vec<&str> = listed.split(',').collect();
+        assert_eq!(read_columns(text, &listed).unwrap().names, listed);
+    }
+    let table = read_columns("id,whole,diff,udiff\nx,1,0,1\n", &["diff", "whole"]).unwrap();
+    assert!(table.names == ["diff", "whole"] && table.columns == [[0.0], [1.0]], "{table:?}");
+    assert_eq!(read_columns("yolo_s,yolo_m,old_ratio\n3,4,5\n", &["yolo_s", "yolo_m"]).unwrap().names.len(), 2);
+    assert_eq!(read_columns("old_ratio,new_ratio,best_ratio\n3,4,5\n", &[]).unwrap().names.len(), 3);
 }
 
 #[test]

@@ -119,6 +119,10 @@ pub struct ScoresArgs {
     /// The column that names the problem [default: id, problem, instance, or the like]
     #[arg(long, visible_alias = "id", value_name = "COLUMN", help_heading = "Scores")]
     problem: Option<String>,
+    /// With a column for each candidate, those to compare, with the one to beat first [default: all with scores]
+    #[arg(long, value_name = "A,B,…", value_delimiter = ',', help_heading = "Scores")]
+    #[arg(conflicts_with_all = ["candidate", "score"])]
+    columns: Vec<String>,
     /// With a row for each score, the column that names the candidate [default: candidate, model, or the like]
     #[arg(long, value_name = "COLUMN", help_heading = "Scores")]
     candidate: Option<String>,
@@ -135,8 +139,14 @@ pub struct ScoresArgs {
 
 impl ScoresArgs {
     pub fn columns(&self) -> Columns {
-        let Self { group, problem, candidate, score, .. } = self;
-        Columns { candidate: candidate.clone(), score: score.clone(), problem: problem.clone(), group: group.clone() }
+        let Self { group, problem, columns, candidate, score, .. } = self;
+        Columns {
+            candidates: columns.clone(),
+            candidate: candidate.clone(),
+            score: score.clone(),
+            problem: problem.clone(),
+            group: group.clone(),
+        }
     }
 }
 

@@ -6,6 +6,8 @@ use palo_files::{Error, LONGEST_ROW, Lines, MOST_COLUMNS, Row, Source, Table};
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
+use super::spelling::ScoreReader;
+
 pub(super) enum Sheet {
     Separated(Box<Table>),
     Objects(Box<Objects>),
@@ -157,6 +159,7 @@ impl<'a> ScoreRow<'a> {
         }
     }
 
+    #[inline]
     pub fn text(&self, column: usize) -> &'a str {
         str::from_utf8(self.bytes(column)).unwrap_or_default()
     }
@@ -165,27 +168,7 @@ impl<'a> ScoreRow<'a> {
         palo_run::is_time_or_size(self.text(column))
     }
 
-    /// A finite number, which may have a unit or a decimal comma; or a word for right or wrong.
-    #[inline]
-    pub fn score(&self, column: usize) -> Option<f64> {
-        if let [digit @ b'0'..=b'9'] = self.bytes(column) {
-            return Some(f64::from(digit - b'0'));
-        }
-        let text = self.text(column);
-        text.parse().ok().or_else(|| spelled_score(text)).filter(|score: &f64| score.is_finite())
-    }
-}
-
-fn spelled_score(text: &str) -> Option<f64> {
-    let is_among = |words: [&str; 4]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
-    match (text.strip_suffix('%'), text.split_once(',')) {
-        _ if is_among(["true", "yes", "pass", "passed"]) => Some(1.0),
-        _ if is_among(["false", "no", "fail", "failed"]) => Some(0.0),
-        (Some(percent), _) if !percent.contains('%') => spelled_score(percent.trim_end()).map(|it| it / 100.0),
-        // `1,234` may be a thousand.
-        (_, Some((whole, rest))) if rest.len() != 3 || whole.trim_start_matches('-') == "0" => {
-            format!("{whole}.{rest}").parse().ok()
-        }
-        _ => palo_run::parse_quantity(text),
+    pub fn has_score(&self, column: usize) -> bool {
+        ScoreReader::is_score(self.text(column))
     }
 }

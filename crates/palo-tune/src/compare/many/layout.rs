@@ -4,7 +4,7 @@ use palo_files::{folded, quoted_list};
 
 use super::{
     cells::ScoreRow,
-    direction::{is_among, is_higher_better, is_higher_better_in_all},
+    direction::{is_among, is_higher_better},
 };
 
 const CANDIDATES: &str = "candidate model system method variant agent config configuration solver algorithm command \
@@ -23,6 +23,8 @@ const MISSING: &str = "na n/a nan none null nil - ? error #n/a inf -inf";
 /// The columns that a user has named. Those that are not named are found by their usual names.
 #[derive(Clone, Debug, Default)]
 pub struct Columns {
+    /// In a wide table, those of the candidates, with the one to beat first. If there are none, all with scores are.
+    pub candidates: Vec<String>,
     /// In a long table, that of the candidate's name.
     pub candidate: Option<String>,
     /// In a long table, that of the score.
@@ -35,7 +37,8 @@ pub struct Columns {
 
 impl Columns {
     pub(super) fn named(&self) -> Vec<&str> {
-        [&self.candidate, &self.score, &self.problem, &self.group].into_iter().flatten().map(String::as_str).collect()
+        let single = [&self.candidate, &self.score, &self.problem, &self.group].into_iter().flatten();
+        single.chain(&self.candidates).map(String::as_str).collect()
     }
 }
 
@@ -54,7 +57,7 @@ pub(super) struct Layout {
     pub group: Option<usize>,
     /// The column that says what each score measures.
     pub measure: Option<usize>,
-    /// Whether higher is better, if the header and the units tell.
+    /// Whether higher is better, if the units or a long table's header tell.
     pub maximise: Option<bool>,
 }
 
@@ -79,18 +82,18 @@ impl Layout {
     /// From the header and the `first` row.
     pub fn find(header: &[String], first: &ScoreRow, named: &Columns) -> Result<Self, String> {
         let keys: Vec<String> = header.iter().map(|name| key(name)).collect();
-        let column = |name: &Option<String>| {
-            let Some(name) = name else { return Ok(None) };
+        let column = |name: &String| {
             let place = header.iter().position(|it| it == name).or_else(|| keys.iter().position(|it| *it == key(name)));
-            place
-                .map(Some)
-                .ok_or_else(|| format!("there is no column {name:?}; the header has {}", quoted_list(header)))
+            place.ok_or_else(|| format!("there is no column {name:?}; the header has {}", quoted_list(header)))
         };
-        let (candidate, score) = (column(&named.candidate)?, column(&named.score)?);
-        let (problem, group) = (column(&named.problem)?, column(&named.group)?);
+        let optional = |name: &Option<String>| name.as_ref().map(column).transpose();
+        let (candidate, score) = (optional(&named.candidate)?, optional(&named.score)?);
+        let (problem, group) = (optional(&named.problem)?, optional(&named.group)?);
+        let listed = named.candidates.iter().map(column).collect::<Result<Vec<usize>, _>>()?;
         let is_long = candidate.or(score).is_some();
         let mut free: Vec<usize> =
             (0..header.len()).filter(|it| ![candidate, score, problem, group].contains(&Some(*it))).collect();
+        free.retain(|column| !listed.contains(column));
         free.retain(|column| !header[*column].is_empty() || !first.text(*column).is_empty());
         let usual = |free: &[usize], names: &str| {
             names.split_whitespace().find_map(|name| free.iter().copied().find(|column| keys[*column] == name))
@@ -102,15 +105,15 @@ impl Layout {
 
         let candidate = candidate.or_else(|| usual(&free, CANDIDATES));
         match (candidate, score.or_else(|| usual(&free, SCORES)).or_else(|| usual(&free, COSTS))) {
-            (Some(candidate), Some(score)) => {
+            (Some(candidate), Some(score)) if listed.is_empty() => {
                 free.retain(|column| ![candidate, score].contains(column));
                 let measure = usual(&free, MEASURES);
                 free.retain(|column| Some(*column) != measure);
                 let problem = problem.or_else(|| by_name(&free)).or(free.first().copied().filter(|_| free.len() == 1));
                 let problem =
                     problem.or(group).ok_or("no column says which problem a score is of; name it with --problem")?;
-                let name = measure.map_or_else(|| keys[score].clone(), |column| key(first.text(column)));
-                let maximise = if first.has_unit_of_cost(score) { Some(false) } else { is_higher_better(&name) };
+                let name = measure.map_or(header[score].as_str(), |column| first.text(column));
+                let maximise = if first.has_unit_of_cost(score) { Some(false) } else { is_higher_better(name) };
                 Ok(Self {
                     shape: TableShape::Long { candidate, score },
                     problem: Some(problem),
@@ -123,21 +126,24 @@ impl Layout {
             _ => {
                 let is_text = |column: &usize| {
                     let cell = first.text(*column);
-                    first.score(*column).is_none() && !cell.is_empty() && !is_among(&folded(cell), MISSING)
+                    !first.has_score(*column) && !cell.is_empty() && !is_among(&folded(cell), MISSING)
                 };
-                let guessed = free.iter().copied().filter(|it| is_text(it) && !names_problems(&keys[*it])).collect();
+                let is_guessed = |it: &usize| listed.is_empty() && is_text(it) && !names_problems(&keys[*it]);
+                let guessed = free.iter().copied().filter(is_guessed).collect();
                 let problem = problem.or_else(|| by_name(&free)).or(free.first().copied().filter(is_text));
                 free.retain(|column| Some(*column) != problem);
-                let (texts, candidates): (Vec<usize>, Vec<usize>) =
-                    free.into_iter().partition(|column| is_text(column) || names_problems(&keys[*column]));
+                let (texts, candidates): (Vec<usize>, Vec<usize>) = match listed.is_empty() {
+                    true => free.into_iter().partition(|column| is_text(column) || names_problems(&keys[*column])),
+                    false => (free, listed),
+                };
                 if candidates.len() < 2 {
                     let hint = "for a row for each score, name its columns with --candidate, --problem and --score";
-                    return Err(format!("fewer than two of the columns {} hold scores; {hint}", quoted_list(header)));
+                    return Err(format!(
+                        "fewer than two of the columns {} hold a score in this row; {hint}",
+                        quoted_list(header)
+                    ));
                 }
-                let maximise = match candidates.iter().any(|column| first.has_unit_of_cost(*column)) {
-                    true => Some(false),
-                    false => is_higher_better_in_all(candidates.iter().map(|column| keys[*column].as_str())),
-                };
+                let maximise = candidates.iter().any(|column| first.has_unit_of_cost(*column)).then_some(false);
                 Ok(Self {
                     shape: TableShape::Wide { candidates, texts, guessed },
                     problem,

@@ -6,9 +6,11 @@ mod contest;
 mod direction;
 mod estimates;
 mod layout;
+mod odd_columns;
 mod pairwise;
 mod ranking;
 mod scores;
+mod spelling;
 mod table;
 
 pub use self::{

@@ -8,11 +8,14 @@ use rand_pcg::Pcg64;
 
 use super::{
     cells::{ScoreRow, Sheet},
+    direction::is_higher_better_in_all,
     estimates::ranked,
     layout::{Columns, Layout, TableShape},
+    odd_columns::{check_all_are_candidates, check_units_agree, is_marks},
     pairwise::PairwiseTests,
     ranking::{Exact, Ranking},
     scores::{Scores, Terms},
+    spelling::ScoreReader,
 };
 use crate::{Error, compare::pair::check_range};
 
@@ -41,7 +44,7 @@ pub struct ScoreTable {
     pub columns: Vec<Vec<f64>>,
     /// For each row, any number that it shares with those of its group. A group is one problem.
     pub groups: Option<Vec<usize>>,
-    /// Whether higher is better, if its header or its units tell.
+    /// Whether higher is better, if its header or its units tell, or a wide table has only right and wrong.
     pub maximise: Option<bool>,
     /// What to know of how it was read.
     pub notes: Vec<String>,
@@ -118,6 +121,9 @@ impl<T: Eq + std::hash::Hash> Numbering<T> {
 struct Reader<'a> {
     header: &'a [String],
     layout: Layout,
+    /// Whether the user has said which columns are candidates.
+    is_listed: bool,
+    spelling: ScoreReader,
     /// The column that names the measure, and what the first row has there.
     measure: Option<(usize, String)>,
     range: Option<(f64, f64)>,
@@ -155,7 +161,22 @@ impl<'a> Reader<'a> {
                 (!texts.is_empty()).then(|| format!("these columns are not candidates: {}", quoted_list(&texts))),
             );
         }
-        Ok(Self { header, layout, measure, range, table, candidates, groups, rows, lines, repeats, scores_in_texts })
+        let (is_listed, spelling) = (!named.candidates.is_empty(), ScoreReader::default());
+        Ok(Self {
+            header,
+            layout,
+            is_listed,
+            spelling,
+            measure,
+            range,
+            table,
+            candidates,
+            groups,
+            rows,
+            lines,
+            repeats,
+            scores_in_texts,
+        })
     }
 
     fn label(&self, row: &ScoreRow, column: usize) -> Result<String, String> {
@@ -188,7 +209,7 @@ impl<'a> Reader<'a> {
                     return Err(format!("{name:?} is not in the first row, and every candidate needs every problem"));
                 }
                 cells.extend(candidates.iter().copied().enumerate());
-                for column in guessed.iter().filter(|column| row.score(**column).is_some()) {
+                for column in guessed.iter().filter(|column| row.has_score(**column)) {
                     *self.scores_in_texts.entry(*column).or_default() += 1;
                 }
             }
@@ -211,7 +232,8 @@ impl<'a> Reader<'a> {
     #[inline]
     fn put(&mut self, candidate: usize, place: usize, row: &ScoreRow, column: usize) -> Result<(), String> {
         let name = &self.table.names[candidate];
-        let score = row.score(column).ok_or_else(|| match row.text(column) {
+        let text = row.text(column);
+        let score = self.spelling.read(text, row.line())?.ok_or_else(|| match text {
             "" => format!("{name:?} has no score here; give it one, or drop the problem for every candidate"),
             text => format!("the score of {name:?} is {}, which is not a number", quoted_list(&[text])),
         })?;
@@ -246,7 +268,12 @@ impl<'a> Reader<'a> {
             table.notes.push(format!("line {} sums up the others, and was left out", self.lines.remove(last)));
         }
         let counts_up = table.columns[0].windows(2).all(|pair| pair[1] == pair[0] + 1.0);
-        if counts_up && self.lines.len() > 4 && self.layout.problem.is_none() && table.columns.len() > 2 {
+        if counts_up
+            && !self.is_listed
+            && self.lines.len() > 4
+            && self.layout.problem.is_none()
+            && table.columns.len() > 2
+        {
             table.columns.remove(0);
             table
                 .notes
@@ -254,8 +281,25 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Checks that a wide table's columns measure one thing, and finds which way is better in it.
+    fn settle_wide(&mut self) -> Result<(), String> {
+        let TableShape::Wide { .. } = self.layout.shape else { return Ok(()) };
+        let ScoreTable { names, columns, maximise, .. } = &mut self.table;
+        if !self.is_listed {
+            check_all_are_candidates(names, columns)?;
+        }
+        // Units in the cells have been converted, whatever the header says.
+        if maximise.is_none() {
+            check_units_agree(names)?;
+            let are_marks = || columns.iter().all(|column| is_marks(column));
+            *maximise = is_higher_better_in_all(names).or_else(|| are_marks().then_some(true));
+        }
+        Ok(())
+    }
+
     /// A fault comes with its line.
     fn finish(mut self) -> Result<ScoreTable, (u64, String)> {
+        self.spelling.doubt().map_or(Ok(()), Err)?;
         self.drop_margins();
         let rows = self.lines.len();
         let is_mostly_scores =
@@ -280,6 +324,7 @@ impl<'a> Reader<'a> {
         for ([candidate, row], repeats) in &self.repeats {
             self.table.columns[*candidate][*row] /= f64::from(repeats + 1);
         }
+        self.settle_wide().map_err(|cause| (self.lines[0], cause))?;
         if let Some(column) = self.layout.problem.filter(|_| !self.repeats.is_empty()) {
             let name = &self.header[column];
             self.table.notes.push(format!("scores that share their {name:?} were averaged, which leaves {rows} rows"));
