@@ -224,3 +224,13 @@ fn no_output_replaces_an_imported_model() {
     folder.palo("horn compile fleet.uvl --queries q -o car.uvl").refused("car.uvl");
     assert!(folder.read("car.uvl").contains("Cassette"));
 }
+
+#[test]
+fn habits_from_other_notations_get_their_remedy() {
+    let folder = car();
+    for query in ["Touring => Navigation", "Touring -> Navigation", "!Touring | Navigation"] {
+        folder.pipe("horn ask car.cnf", query).refused("write !A B");
+    }
+    folder.pipe("horn check -", "# a phone\nfeatures\n\tPhone\n").refused("comments after //");
+    folder.pipe("horn check -", "features\n\tPhone\n\t\toptional\n\t\t\tWi-Fi\n").refused("double quotes");
+}

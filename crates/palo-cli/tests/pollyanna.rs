@@ -246,3 +246,15 @@ fn a_domain_in_text_is_learned_stored_and_answered_in_its_own_names() {
         folder.palo(&format!("pollyanna {command} --theory due.theory")).refused("only examples give due");
     }
 }
+
+#[test]
+fn slips_in_a_domain_of_one_s_own_get_their_remedy() {
+    let folder = Folder::new();
+    let theory = "sort lane\n## the people who wait in lane {l}\nvisible people(l: lane): number\n";
+    let rules = |cost: &str| folder.pipe("pollyanna rules root --theory -", &format!("{theory}{cost}\n"));
+    assert!(rules("cost(c: lane) = people(c)").succeeded().stdout.contains("the fewest people who wait in it"));
+    rules("cost(c: lane) = max(0, people(c))").refused("if [a > b] then a else b");
+    rules("cost(c) = people(c)").refused("the sort of c");
+    let position = r#"{"people": {"A": 1, "B": 2}, "options": ["A", "B"]}"#;
+    folder.pipe("pollyanna choose root", position).refused("give its --theory");
+}

@@ -8,6 +8,8 @@ use palo_sat::{Cnf, Lit};
 use super::{MOST_VARIABLES, Names, Theory, needs_quotes, quoted};
 
 const HEADER: &str = "\"p cnf VARIABLES CLAUSES\"";
+/// Any file that is not plainly a feature model is read as DIMACS.
+const OTHERS: &str = "if this is UVL, begin with \"features\", and write comments after //";
 
 /// What the header claims. Nothing is allocated on its word.
 #[derive(Clone, Copy)]
@@ -44,7 +46,9 @@ impl<'a> Reader<'a> {
             (b'c' | b'C' | b'#', _) => self.comments.push(&line[1..]),
             (b'p' | b'P', None) => self.header = Some(header(number, line)?),
             (b'p' | b'P', Some(first)) => return Err(format!("a second header; the first is on line {}", first.line)),
-            (_, None) => return Err(format!("expected the header {HEADER}, but found {}", quoted_list(&[line]))),
+            (_, None) => {
+                return Err(format!("expected the header {HEADER}, but found {}; {OTHERS}", quoted_list(&[line])));
+            }
             (_, Some(header)) if line.is_ascii() => self.words(header, line.split_ascii_whitespace())?,
             (_, Some(header)) => self.words(header, line.split_whitespace())?,
         }
@@ -73,7 +77,8 @@ impl<'a> Reader<'a> {
     }
 
     fn finish(self) -> Result<Theory, String> {
-        let Header { line, variables, clauses } = self.header.ok_or(format!("there is no header {HEADER}"))?;
+        let Header { line, variables, clauses } =
+            self.header.ok_or(format!("there is no header {HEADER}; {OTHERS}"))?;
         let found = self.clauses.len();
         if !self.clause.is_empty() {
             return Err("the last clause does not end in 0; is the file cut off?".to_owned());

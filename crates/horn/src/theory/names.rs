@@ -103,6 +103,10 @@ impl Names {
                 let (first, second) = (first.positive(), second.positive());
                 Err(format!("{} could be variable {first} or {second}; give its number", quoted()))
             }
+            _ if !name.is_empty() && name.chars().all(|letter| "=<>&|".contains(letter)) => Err(
+                "there are no operators here, only names with spaces between; to ask whether A implies B, write !A B"
+                    .into(),
+            ),
             _ if self.by_var.is_empty() => {
                 Err(format!("{} is not a number, and the theory names no variable", quoted()))
             }

@@ -59,6 +59,8 @@ pub(super) fn read(variant: Variant, fields: &Map<String, Value>) -> Result<Posi
         return Err(format!("it is a game of {}, but is being read as {}", recorded.options(), variant.options()));
     } else if !variant.is_standard() && field(fields, "passed").is_ok() && field(fields, "pass").is_ok() {
         return Err("it has a pass, which the paper's game lacks; give --rules standard".to_owned());
+    } else if field(fields, "hand").is_err() && ["options", "jobs"].iter().any(|name| field(fields, name).is_ok()) {
+        return Err("it has no \"hand\", so it is not a position of hearts; give its --theory or --domain".to_owned());
     }
     // The seats' numbers change nothing, and the standard game finds its leader by the cards.
     let seat_0 = Value::from(0);

@@ -42,7 +42,9 @@ impl<'a> Parser<'a> {
             if parameters.len() == MOST_ARGUMENTS || parameters.iter().any(|(earlier, _)| *earlier == parameter) {
                 return Err(token.fault(format_args!("there may be {MOST_ARGUMENTS} parameters, all different")));
             }
-            self.expect(":")?;
+            if !self.take(":") {
+                return Err(self.expected(&format!("\":\" and the sort of {parameter}")));
+            }
             parameters.push((parameter, self.sort()?));
             more = self.take(",");
             if !more {
@@ -106,7 +108,13 @@ impl<'a> Parser<'a> {
 
     fn operand(&mut self, known: &[Definition]) -> Result<Expr, Fault> {
         let token = self.peek(0);
-        if let Some(kind) = self.one_of(&FOLDS) {
+        let is_defined = || known.iter().any(|definition| &*definition.name == token.text);
+        if ["max", MIN].contains(&token.text) && self.peek(1).text == "(" && !is_defined() {
+            let (name, sign) = (token.text, if token.text == MIN { '<' } else { '>' });
+            Err(token.fault(format_args!(
+                "{name} runs over a set, as in {name} x in S: a; of two numbers, write if [a {sign} b] then a else b"
+            )))
+        } else if let Some(kind) = self.one_of(&FOLDS) {
             self.fold(kind, known)
         } else if self.peek(2).text == "in" && self.peek(1).is_name() && self.take(MIN) {
             self.fold(Fold::Min, known)

@@ -21,6 +21,8 @@ fn ends_in_s(word: &str) -> bool {
     word.ends_with('s') && !["ss", "us", "is"].iter().any(|end| word.ends_with(end))
 }
 
+const IRREGULAR_PLURALS: [&str; 4] = ["people", "children", "men", "women"];
+
 /// A noun phrase without its article, such as "boxes" and " that are full".
 pub(super) struct Noun<'a> {
     pub head: &'a str,
@@ -44,7 +46,7 @@ impl<'a> Noun<'a> {
     }
 
     pub fn is_plural(&self) -> bool {
-        ends_in_s(self.head)
+        ends_in_s(self.head) || self.head.rsplit(' ').next().is_some_and(|last| IRREGULAR_PLURALS.contains(&last))
     }
 
     /// The verb and what follows it, if this is "the weight that `subject` carries" or the like.

@@ -103,6 +103,11 @@ impl<'a> Tokens<'a> {
             return Err(format!("this feature has a cardinality of its own, and {ONLY_BOOLEAN}"));
         }
         let mut more = self.takes("{");
+        if !more && !self.rest.is_empty() {
+            return Err(
+                self.expected("the end of the line") + "; a name with a space or a hyphen goes in double quotes"
+            );
+        }
         while more {
             if self.takes_word("constraint") {
                 constraints.push(self.constraint()?);
