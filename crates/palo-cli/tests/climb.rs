@@ -276,3 +276,9 @@ fn a_state_of_version_1_opens_and_goes_on() {
     assert_eq!(folder.json("climb prove --state s -o best")["result"], 4);
     assert_eq!(folder.read("best"), "800\n");
 }
+
+#[test]
+fn a_candidate_that_has_not_changed_needs_no_undoing() {
+    let run = exact().palo("climb try n --state s");
+    assert!(run.code == 3 && run.stdout.ends_with("palo climb try n --state s\n"), "{run:?}");
+}

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use palo_climb::{Climb, Decision, Finding, Try, Verdict, command::Status};
+use palo_climb::{Climb, Decision, Finding, Reason, Try, Verdict, command::Status};
 use palo_files::same_file;
 
 use super::summary::held_back_noun;
@@ -83,6 +83,9 @@ impl<'a> ClimbPaths<'a> {
     pub fn after_try(&self, tried: &Try, path: &Path) -> Next {
         match tried.decision {
             Some(Decision::Keep) => self.command("try more changes, or prove what is kept", &["prove"]),
+            _ if tried.reason == Some(Reason::Seen(tried.against)) => {
+                self.command("make a change, and try it", &["try", &argument(path)])
+            }
             _ if same_file(path, self.candidate) || path.canonicalize().ok() == self.candidate.canonicalize().ok() => {
                 self.command("undo this change before you make another", &["restore", &argument(path)])
             }

@@ -83,7 +83,11 @@ pub fn of_try(each: &Try, climb: &Climb) -> Summary {
             format_args!("about {amount} of the start's {noun}, unproven"),
         );
     }
-    kept(&mut summary, &climb.verdict(), climb);
+    match climb.kept() {
+        // The first line has already guessed its gain over the start.
+        kept if kept == each.number && each.against == 0 => summary.say("kept", format_args!("try {kept}, unproven")),
+        _ => kept(&mut summary, &climb.verdict(), climb),
+    }
     summary.say("runs", each.runs);
     summary
 }
@@ -171,7 +175,10 @@ pub fn tries(climb: &Climb) -> Table {
             (Some(Decision::Discard), _) => "discard",
             (None, _) => "unfinished",
         };
-        let gain = each.gain.map(|gain| format!("{}{}", if gain > 0.0 { "+" } else { "" }, figures(gain)));
+        let gain = each.gain.map(|gain| match gain {
+            0.0 => figures(gain),
+            _ => format!("{}{}", if gain > 0.0 { "+" } else { "-" }, wording(climb).cost(gain.abs())),
+        });
         let remark = match (&each.withdrawn, &each.reason) {
             (Some(cause), _) | (_, Some(Reason::Failed(cause))) => cause.clone(),
             (_, Some(Reason::Seen(version))) => format!("same as {}", name_of(*version)),
