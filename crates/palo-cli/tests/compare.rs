@@ -280,3 +280,37 @@ fn a_table_is_judged_by_its_groups_and_in_its_own_direction() {
     folder.palo("compare --scores t.csv --baseline newer").refused("no candidate \"newer\"");
     folder.palo("compare --scores t.csv --export-json t.csv").refused("would replace");
 }
+
+#[test]
+fn a_slower_column_is_not_called_an_improvement() {
+    let folder = Folder::new();
+    let row = |row: usize| format!("b{row},10.{row},13.{row},0.8\n");
+    folder.write("t.csv", format!("benchmark,before,after,speedup\n{}", (0..40).map(row).collect::<String>()));
+    folder.palo("compare --scores t.csv").refused("--columns before,after");
+    folder.palo("compare --scores t.csv --columns before,after").refused("--minimise");
+    assert_eq!(folder.json("compare --scores t.csv --columns before,after --minimise")["outcome"], "first-better");
+}
+
+#[test]
+fn a_command_that_writes_a_file_does_not_win_by_printing_no_bytes() {
+    let folder = Folder::new();
+    compare(&folder, "--cost bytes", &["echo long", "touch out"]).refused("the second command prints nothing");
+    folder.write("words", "absent\nword\n").write("text", "a word\n");
+    let options = "--cost bytes --instances words --ok-exit 0,1";
+    let run = compare(&folder, options, &["grep {instance} text", "grep -o {instance} text"]).succeeded();
+    assert!(run.stdout.starts_with("second-better"), "{run:?}");
+}
+
+#[test]
+fn the_usual_slips_in_a_command_get_their_remedy() {
+    let folder = Folder::new();
+    folder.write("mine.sh", "true");
+    for (command, remedy) in [
+        ("LC_ALL=C sort", "put env in front"),
+        ("mine.sh", "put ./ in front"),
+        ("grep absent mine.sh", "--ok-exit 0,1"),
+    ] {
+        let run = compare(&folder, "", &["true", command]);
+        assert!(run.code == 1 && run.stderr.contains(remedy), "{run:?}");
+    }
+}

@@ -316,3 +316,24 @@ fn what_has_left_the_group_is_ended_too() {
     child.kill().and_then(|()| child.wait()).unwrap();
     eventually(|| !folder.read("pids").lines().any(is_running));
 }
+
+#[test]
+fn the_bytes_of_a_command_that_prints_nothing_are_not_measured() {
+    let folder = folder("seq $1 > out");
+    for options in ["--cost bytes", "--cost cpu --limit bytes=101%"] {
+        folder.palo(&format!("tune -p x=1..20@3 --runs 30 {options} -- sh run.sh {{x}}")).refused("file:PATH");
+    }
+}
+
+#[test]
+fn a_limit_with_a_plus_is_so_much_more_than_the_default_s() {
+    let folder = folder("head -c $(( 100 + $1 )) /dev/zero | tr '\\0' ' '; echo $(( 90 - $1 ))");
+    let run = folder.palo("tune -p x=0,3,20 --runs 40 --cost stdout --limit bytes=+5% -- sh run.sh {x}").succeeded();
+    assert!(run.stdout.starts_with("improved") && run.stdout.contains("sh run.sh 3\n"), "{run:?}");
+}
+
+#[test]
+fn a_cost_that_no_parameter_changes_is_pointed_out() {
+    let run = folder("echo accuracy $1, took 12").palo(&format!("{TUNE} -- sh run.sh {{x}}")).succeeded();
+    assert!(run.stdout.contains("every run gave 12"), "{run:?}");
+}

@@ -81,7 +81,8 @@ impl Launch {
     /// Runs it to its end. Once `stop` is set, all that it started is ended and the result is [`Error::Interrupted`].
     pub(crate) fn run(&self, stop: &AtomicBool) -> Result<Finished, Error> {
         let program = self.words.first().map_or("", String::as_str);
-        let finished = self.follow(program, stop).map_err(Error::system(format_args!("cannot run {program:?}")))?;
+        let finished = self.follow(program, stop).map_err(|cause| explained(cause, program));
+        let finished = finished.map_err(Error::system(format_args!("cannot run {program:?}")))?;
         if stop.load(Ordering::Relaxed) { Err(Error::Interrupted) } else { Ok(finished) }
     }
 
@@ -184,4 +185,15 @@ impl Streams {
         }
         Ok((ready.next() == Some(true), has_read))
     }
+}
+
+/// Names the usual reasons for which a program is not found.
+fn explained(cause: io::Error, program: &str) -> io::Error {
+    let is_file = std::path::Path::new(program).is_file();
+    let remedy = match cause.kind() {
+        io::ErrorKind::NotFound if program.contains('=') && !is_file => "to set a variable, put env in front of it",
+        io::ErrorKind::NotFound if !program.contains('/') && is_file => "it is not on the PATH; put ./ in front of it",
+        _ => return cause,
+    };
+    io::Error::new(cause.kind(), remedy)
 }

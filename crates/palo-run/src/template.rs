@@ -154,7 +154,7 @@ pub fn split(command: &str) -> Result<Vec<String>, String> {
     });
     if let Some((_, letter)) = special {
         return Err(format!(
-            "{command:?} has {letter:?}, which needs a shell: give --shell sh, or put it in single quotes"
+            "{command:?} has {letter:?}, which needs a shell; add --shell, or put \\ before it to pass it to the program"
         ));
     }
     shlex::split(command)

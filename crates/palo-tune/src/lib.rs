@@ -42,6 +42,7 @@ mod run;
 mod scenario;
 mod search;
 mod session;
+mod silence;
 mod space;
 mod study;
 mod tuner;

@@ -12,7 +12,8 @@ use std::{
 use palo_stats::Moments;
 
 use crate::{
-    Configuration, Ending, Error, Options, Run, Settings, Space, Study, Target, Tuned, Verdict, command::Runner,
+    Configuration, Ending, Error, Limit, Measured, Options, Reading, Run, Settings, Space, Study, Target, Tuned,
+    Verdict, command::Runner, silence::Silence,
 };
 
 /// Everything that tuning a command needs.
@@ -87,7 +88,7 @@ impl Session {
     ) -> Result<(), Error> {
         let jobs = if self.target.builds_in_place() { 1 } else { self.settings.jobs.max(1) };
         let (sender, results) = mpsc::channel();
-        let mut running = 0;
+        let (mut running, mut silence) = (0, Silence::default());
         thread::scope(|scope| {
             let mut step = || {
                 if stop.load(Ordering::Relaxed) && !study.tuner().is_done() {
@@ -103,6 +104,9 @@ impl Session {
                 }
                 let (measured, run) = results.recv().expect("a sender is kept here");
                 let measured = measured?;
+                if let Some(bytes) = self.bytes_of(&measured).filter(|_| run.configuration == *self.space.default()) {
+                    silence.observe(bytes, run.instance, self.target.instances.len(), "the default")?;
+                }
                 (running, done) = (running - 1, done + 1);
                 runner.note_time(&run.configuration, measured.seconds);
                 study.tell(run.id, measured).map_err(|cause| cause.showing(runner.default_transcript()))?;
@@ -112,6 +116,16 @@ impl Session {
             while step().inspect_err(|_| stop.store(true, Ordering::Relaxed))? {}
             Ok(())
         })
+    }
+
+    /// The size of a run's output, if that is its cost or is limited. A limit of 0 asks for no output, and is left out.
+    fn bytes_of(&self, run: &Measured) -> Option<f64> {
+        let is_limited = self.target.size == Some(Reading::Bytes) && self.settings.limit != Some(Limit::Absolute(0.0));
+        match run.ending {
+            Ending::Cost(bytes) if self.target.cost == Reading::Bytes => Some(bytes),
+            Ending::Cost(_) if is_limited => run.size,
+            _ => None,
+        }
     }
 
     /// A configuration's mean cost on other instances, with one run on each.

@@ -152,7 +152,8 @@ fn limit(text: &str) -> Result<(Reading, Limit), String> {
     let limit = match quantity(most) {
         Ok(most) => Limit::Absolute(most),
         _ => {
-            Limit::Relative(share(most.trim()).or(Err("expected a number, or a share of the default's such as 105%"))?)
+            let share = share(most.trim()).or(Err("expected a number, or a share of the default's such as 105%"))?;
+            Limit::Relative(if most.trim().starts_with('+') { 1.0 + share } else { share })
         }
     };
     Ok((reading(what.trim_end_matches('<').trim())?, limit))

@@ -1,7 +1,8 @@
 //! What to do after tuning, with a command that does it.
 
-use palo_tune::{Session, Tuned, Verdict};
+use palo_tune::{Ending, Session, Tuned, Verdict, figures};
 
+use super::summary::looks_better;
 use crate::{
     summary::{Next, unused_name},
     wording::count,
@@ -23,9 +24,12 @@ pub fn of(tuned: &Tuned, session: &Session) -> Next {
             ("a larger budget checks the result on every instance".into(), whole.max(2 * unchecked + 20))
         }
         _ if verdict.claim.is_some() => return Next::advice("nothing more is needed; use the result"),
-        _ if verdict.best_guess == verdict.result => return Next::advice(nothing_better(verdict)),
+        _ if verdict.best_guess == verdict.result => return Next::advice(nothing_better(tuned, session)),
         _ if held_back > 0 && held_back <= verdict.pairs.max(FEW_INSTANCES) => {
             return Next::advice("the held-back instances ran out; a proof needs more of them");
+        }
+        _ if !looks_better(verdict, session) && !verdict.default_breaks_limit => {
+            ("the best guess did no better than the default, so keep that or search for longer".into(), verdict.runs)
         }
         Some(more) => (format!("about {} may prove the best guess", count(more, "more run")), more),
         None => ("a larger budget may prove the best guess".into(), verdict.runs),
@@ -36,14 +40,27 @@ pub fn of(tuned: &Tuned, session: &Session) -> Next {
     Next::again(format!("{advice}; {how}"), budget.chain(journal))
 }
 
-fn nothing_better(verdict: &Verdict) -> &'static str {
+fn nothing_better(tuned: &Tuned, session: &Session) -> String {
+    let verdict = &tuned.verdict;
     if verdict.default_breaks_limit {
-        "nothing that was tried keeps the limit; raise it, widen the space, or give a larger budget"
+        "nothing that was tried keeps the limit; raise it, widen the space, or give a larger budget".into()
     } else if verdict.failures.rejected > 0 {
-        "nothing that passed its checks looks better; keep the default, or see why the others were rejected"
+        "nothing that passed its checks looks better; keep the default, or see why the others were rejected".into()
+    } else if let Some(cost) = constant_cost(tuned, session) {
+        format!(
+            "every run gave {}; check that this is the number to improve, and that the parameters reach it",
+            figures(cost)
+        )
     } else {
-        "nothing that was tried looks better; keep the default, or widen the space"
+        "nothing that was tried looks better; keep the default, or widen the space".into()
     }
+}
+
+/// The cost of every run, if no configuration changed it.
+fn constant_cost(Tuned { runs, .. }: &Tuned, session: &Session) -> Option<f64> {
+    let Ending::Cost(cost) = runs.first()?.measured.ending else { return None };
+    let has_varied = runs.iter().any(|run| run.configuration != *session.space.default());
+    (has_varied && runs.iter().all(|run| run.measured.ending == Ending::Cost(cost))).then_some(cost)
 }
 
 /// The options that allow so many `more` runs.

@@ -150,14 +150,19 @@ fn gain(summary: &mut Summary, verdict: &Verdict, session: &Session) {
         None => {
             let on = (session.settings.instances > 1).then(|| format!(" on {}", count(means.instances, "instance")));
             let runs = count(means.runs, "run") + &on.unwrap_or_default();
-            summary.say(
-                "measured",
-                format_args!(
-                    "{change} for the best guess, in {runs}; it was picked for doing well there, so expect less"
-                ),
-            );
+            let caveat = match looks_better(verdict, session) {
+                true => "; it was picked for doing well there, so expect less",
+                false => "",
+            };
+            summary.say("measured", format_args!("{change} for the best guess, in {runs}{caveat}"));
         }
     }
+}
+
+/// Whether the best guess did better than the default in its own runs, or has yet to be run.
+pub fn looks_better(verdict: &Verdict, session: &Session) -> bool {
+    let sign = if session.settings.maximise { -1.0 } else { 1.0 };
+    verdict.measured.is_none_or(|means| sign * means.best_guess < sign * means.default)
 }
 
 fn proof(summary: &mut Summary, claim: Claim, Verdict { certificate, .. }: &Verdict, wording: CostFormat) {

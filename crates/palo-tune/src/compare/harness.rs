@@ -1,13 +1,19 @@
 //! Running compared commands, with the untimed scripts around them.
 
-use std::{cell::OnceCell, sync::atomic::AtomicBool};
+use std::{
+    cell::{OnceCell, RefCell},
+    sync::atomic::AtomicBool,
+};
 
 use palo_run::{
     Context, Ending, Invocation, Launch, Measured, Observed, Reading, check_instances,
     template::{self, Values},
 };
 
-use crate::Error;
+use crate::{Error, silence::Silence};
+
+/// Programs that exit with 1 to give an answer.
+const ANSWERING_WITH_1: [&str; 6] = ["grep", "egrep", "fgrep", "rg", "diff", "cmp"];
 
 /// A command to compare. It may hold `{instance}` and `{seed}`.
 #[derive(Clone, Debug, Default)]
@@ -52,11 +58,13 @@ pub(super) struct Runs<'a> {
     commands: &'a [ComparedCommand],
     /// The surroundings of the first cost that was printed, with which all others must agree.
     context: OnceCell<Context>,
+    silences: RefCell<Vec<Silence>>,
 }
 
 impl<'a> Runs<'a> {
     pub fn new(harness: &'a Harness, commands: &'a [ComparedCommand]) -> Result<Self, Error> {
-        let runs = Self { harness, commands, context: OnceCell::new() };
+        let silences = RefCell::new(vec![Silence::default(); commands.len()]);
+        let runs = Self { harness, commands, context: OnceCell::new(), silences };
         check_instances(runs.mentions("instance"), &harness.instances)?;
         harness.cost.check()?;
         commands.iter().try_for_each(|compared| runs.words(compared, &|_| None).map(drop))?;
@@ -104,7 +112,12 @@ impl<'a> Runs<'a> {
         let Observed { measured, transcript, context } = observed?;
         if let Ending::Crashed(cause) = &measured.ending {
             let transcript = transcript.map(|shown| compared.name.iter().fold(shown, |shown, name| shown.named(name)));
-            return Err(self.failure(place, cause).showing(transcript.as_ref()));
+            let answers = compared.command.split_whitespace().any(|word| ANSWERING_WITH_1.contains(&word));
+            let hint = (answers && cause.ends_with("status: 1")).then_some("; if that is no fault, give --ok-exit 0,1");
+            let cause = format!("{cause}{}", hint.unwrap_or_default());
+            return Err(self.failure(place, &cause).showing(transcript.as_ref()));
+        } else if let (Ending::Cost(bytes), Reading::Bytes) = (&measured.ending, &harness.cost) {
+            self.silences.borrow_mut()[place].observe(*bytes, instance, harness.instances.len(), &self.title(place))?;
         }
         context.into_iter().for_each(|context| _ = self.context.set(context));
         Ok(measured)

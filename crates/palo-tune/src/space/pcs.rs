@@ -28,7 +28,8 @@ pub(super) fn read_line(draft: &mut Draft, line: &str) -> Result<(), String> {
     } else if let Some((child, condition)) = line.split_once('|') {
         draft.defer(Role::Condition(child.trim().into()), condition, parse_condition);
     } else if !matches!(line, "Conditionals:" | "Forbidden:") {
-        return Err("expected name {values} [default], name [low, high] [default], or a condition".into());
+        let forms = "name {values} [default], name [low, high] [default], or a condition";
+        return Err(format!("expected a line of PCS: {forms}; the other formats are irace's and ConfigSpace's"));
     }
     Ok(())
 }
