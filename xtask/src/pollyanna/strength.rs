@@ -1,6 +1,6 @@
 //! Points and speed at hearts, side by side.
 
-use std::hint::black_box;
+use std::{hint::black_box, time::Duration};
 
 use anyhow::Result;
 use cpu_time::ProcessTime;
@@ -13,6 +13,9 @@ use pollyanna::{
 
 use super::{UNSEEN, teacher};
 use crate::experiments::{Plot, Record, grouped};
+
+const TURNS: usize = 15;
+const TURN: Duration = Duration::from_millis(50);
 
 /// The deals, the opponents and the positions that every player meets.
 struct Bench<'a> {
@@ -38,18 +41,21 @@ pub fn run(record: &mut Record) -> Result<()> {
     let plot = Plot::lines("Against three Appendix II players", "decisions a second", "points a hand").log_x();
     let mut bench = Bench { hearts: &hearts, opponents: [&naive, &random, root], positions, plot };
     let sampling = |playouts: u32| Sampled::new(&hearts, Chooser::new(hearts.theory(), &heuristic)?, playouts, None);
-    let (trial, bar) = (sampling(500)?, bench.rate(&monte_carlo));
+    let trial = sampling(500)?;
+    let [trial_rate, bar] = bench.rates([&|position, rng| trial.choose(position, rng), &monte_carlo]);
     // A tenth is left over, so that the time is no more than equal however the machine's speed drifts.
-    let playouts = (450.0 * bench.rate(&|position, rng| trial.choose(position, rng)) / bar) as u32;
+    let playouts = (450.0 * trial_rate / bar) as u32;
     let sampled = sampling(playouts)?;
+    let sampled: &Policy<Position> = &|position, rng| sampled.choose(position, rng);
+    let [root_rate, learned_rate, sampled_rate, peer_rate, naive_rate] =
+        bench.rates([root, learned, sampled, &monte_carlo, &naive]);
 
     record.table("player | deals | v. Appendix II | v. random | v. the root | decisions a second");
-    let (root, _) = bench.row(record, "the root", root, 8 * deals);
-    let (learned, learned_rate) = bench.row(record, "learned", learned, 8 * deals);
-    let name = format!("learned, with {playouts} playouts");
-    let (sampled, sampled_rate) = bench.row(record, &name, &|position, rng| sampled.choose(position, rng), deals);
-    let (peer, peer_rate) = bench.row(record, "Monte-Carlo, 1,000 playouts", &monte_carlo, deals);
-    bench.row(record, "Appendix II", &naive, 8 * deals);
+    let root = bench.row(record, "the root", root, root_rate, 8 * deals);
+    let learned = bench.row(record, "learned", learned, learned_rate, 8 * deals);
+    let sampled = bench.row(record, &format!("learned, with {playouts} playouts"), sampled, sampled_rate, deals);
+    let peer = bench.row(record, "Monte-Carlo, 1,000 playouts", &monte_carlo, peer_rate, deals);
+    bench.row(record, "Appendix II", &naive, naive_rate, 8 * deals);
     record.plot(&bench.plot)?;
 
     for (key, score) in [("root", root), ("learned", learned), ("sampled", sampled), ("peer", peer)] {
@@ -102,25 +108,31 @@ pub(super) fn learn(record: &mut Record, arena: &Duplicate, options: &str) -> Re
 }
 
 impl Bench<'_> {
-    /// Decisions a second of CPU time, in the quickest of several passes, since a busy machine only slows one.
-    fn rate(&self, policy: &Policy<Position>) -> f64 {
-        let (mut rng, began, mut quickest) = (generator(0), ProcessTime::now(), f64::INFINITY);
-        while began.elapsed().as_secs_f64() < 0.7 {
-            let pass = ProcessTime::now();
-            self.positions.iter().for_each(|position| _ = black_box(policy(position, &mut rng)));
-            quickest = quickest.min(pass.elapsed().as_secs_f64());
+    /// Decisions a second of CPU time. The policies take turns, since a shared machine's speed drifts, and each is given
+    /// its best turn. A turn lasts for many ticks of the clock.
+    fn rates<const N: usize>(&self, policies: [&Policy<Position>; N]) -> [f64; N] {
+        let (mut rng, mut rates) = (generator(0), [0.0_f64; N]);
+        for _ in 0..TURNS {
+            for (rate, policy) in rates.iter_mut().zip(policies) {
+                let (began, mut decisions) = (ProcessTime::now(), 0);
+                while began.elapsed() < TURN {
+                    self.positions.iter().for_each(|position| _ = black_box(policy(position, &mut rng)));
+                    decisions += self.positions.len();
+                }
+                *rate = rate.max(decisions as f64 / began.elapsed().as_secs_f64());
+            }
         }
-        self.positions.len() as f64 / quickest
+        rates
     }
 
-    /// Returns the score against Appendix II, and the rate. The other opponents get a fifth of the deals.
-    fn row(&mut self, record: &mut Record, name: &str, policy: &Policy<Position>, deals: usize) -> (Score, f64) {
+    /// Returns the score against Appendix II. The other opponents get a fifth of the deals.
+    fn row(&mut self, record: &mut Record, name: &str, policy: &Policy<Position>, rate: f64, deals: usize) -> Score {
         let scores = [(0, deals), (1, deals / 5), (2, deals / 5)].map(|(at, deals)| {
             Duplicate { hearts: self.hearts, opponents: self.opponents[at] }.score(policy, deals, UNSEEN)
         });
-        let (cells, rate) = (scores.map(|it| format!("{:.2} ± {:.2}", it.mean, it.standard_error)), self.rate(policy));
+        let cells = scores.map(|it| format!("{:.2} ± {:.2}", it.mean, it.standard_error));
         record.row(format_args!("{name} | {} | {} | {}", grouped(deals as f64), cells.join(" | "), grouped(rate)));
         self.plot.point(name, rate, scores[0].mean);
-        (scores[0], rate)
+        scores[0]
     }
 }
